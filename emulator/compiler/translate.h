@@ -1,0 +1,62 @@
+/* The compiler's back half: one kernel of a library's bitcode becomes an OpenCL C program. */
+#ifndef FOIL_COMPILER_TRANSLATE_H
+#define FOIL_COMPILER_TRANSLATE_H
+
+#include <jansson.h>
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum { MSL_INPUT_BUFFER, MSL_INPUT_THREADGROUP, MSL_INPUT_BUILTIN } msl_input_kind;
+
+/* One value that a launch hands to the kernel, and where the kernel expects it. */
+typedef struct {
+    const char *name;
+    msl_input_kind kind;
+    int parameter;        /* position among the function's parameters, unless `global` is set */
+    const char *global;   /* symbol of a program-scope input, else NULL */
+    int64_t offset;       /* bytes into a parameter that is a struct or vector */
+    int slot;             /* buffer or threadgroup index */
+    int64_t element_size; /* of the pointee; reports count in these */
+    bool read_only;       /* in the constant address space */
+    const char *builtin;  /* the attribute's name, such as "thread_position_in_grid" */
+    int components;       /* of a built-in: 1 to 3 */
+    int component_size;   /* of a built-in, in bytes */
+} msl_input;
+
+/* A function constant: an extern global whose bytes the pipeline supplies. */
+typedef struct {
+    const char *name;
+    const char *symbol;
+    const void *value; /* NULL when the pipeline leaves it undefined */
+    size_t size;
+} msl_constant;
+
+/* Source lines whose contraction differs from the library's. The last match wins. */
+typedef struct {
+    const char *file;
+    int first_line, last_line;
+    bool contract_across_statements;
+} msl_fp_region;
+
+typedef struct {
+    LLVMModuleRef module; /* may be loaded lazily; never changed, so it serves many kernels */
+    const char *symbol;
+    const msl_input *inputs; /* parameters that no input covers are undefined */
+    size_t input_count;
+    const msl_constant *constants;
+    size_t constant_count;
+    bool contract_across_statements;
+    const msl_fp_region *fp_regions;
+    size_t fp_region_count;
+    const char *stdlib_directory;  /* reports skip frames in files under it */
+    const char *runtime_directory; /* holds the OpenCL C that programs start with */
+    const json_t *variant;         /* from emu_variant_describe */
+} msl_translation;
+
+/* Returns {"source": OpenCL C, "program": what emu_program_create reads}, or
+ * {"error": "FILE:LINE:COL: error: ..."}. */
+json_t *msl_translate(const msl_translation *translation);
+
+#endif

@@ -1,0 +1,124 @@
+/* The host side of a running kernel. The device starts a program's `foil_main` with one work-item
+ * per worker, local size 1, and the address of an emu_launch as its only (ulong) argument. */
+#ifndef FOIL_RUNTIME_LAUNCH_H
+#define FOIL_RUNTIME_LAUNCH_H
+
+#include <jansson.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    EMU_SLOTS = 31,
+    EMU_FIRST_BUFFER_ID = 1 << 14, /* lower ids name objects that live for one launch */
+    EMU_BUFFER_ID_LIMIT = 1 << 20,
+};
+
+typedef enum {
+    EMU_OUT_OF_BOUNDS,
+    EMU_MISALIGNED,
+    EMU_BARRIER_DIVERGENCE,
+    EMU_TIMEOUT,
+    EMU_RACE,
+    EMU_UNINITIALIZED,
+    EMU_INACTIVE_LANE,
+    EMU_OVERFLOW,
+} emu_check;
+
+typedef struct emu_shadow emu_shadow;
+
+/* Device memory. Kernels may touch `length` bytes from `data` and nothing else. */
+typedef struct {
+    void *data;
+    uint64_t length;
+    uint32_t id;        /* unique among live buffers; 0 for inline bytes */
+    emu_shadow *shadow; /* which bytes were never written; NULL when all count as written */
+} emu_buffer;
+
+/* What kernels see as the address of a buffer's first byte. */
+uint64_t emu_buffer_address(uint32_t id);
+
+typedef struct {
+    emu_buffer *buffer; /* NULL when unbound */
+    uint64_t offset;
+} emu_binding;
+
+/* Behaviour that Apple leaves open. Zero is Foil's model of the hardware. */
+typedef struct {
+    bool keep_denormals;
+    bool no_contraction;
+    enum { EMU_SUM_NEIGHBOURS, EMU_SUM_HALVES, EMU_SUM_SEQUENTIAL } sum_order;
+    bool force_general; /* never use the tuned case */
+} emu_options;
+
+typedef struct {
+    uint32_t threads[3]; /* the whole grid; edge threadgroups are smaller */
+    uint32_t group_size[3];
+    emu_binding bindings[EMU_SLOTS];
+    uint32_t threadgroup_lengths[EMU_SLOTS];
+    emu_buffer *const *declared; /* reached through stored pointers */
+    size_t declared_count;
+    unsigned checks; /* bit n is emu_check n */
+    emu_options options;
+    uint64_t seed;                /* 0 runs groups in order */
+    double timeout;               /* seconds; 0 for no limit; negative for the count of steps */
+    bool concurrent;              /* nothing orders it after this emu_launch's previous dispatch */
+    const atomic_bool *cancelled; /* may be NULL */
+    int max_workers;
+} emu_dispatch;
+
+typedef struct emu_program emu_program;
+
+/* Returns NULL when the description is malformed or memory runs out. */
+emu_program *emu_program_create(const json_t *description);
+void emu_program_destroy(emu_program *program);
+int64_t emu_program_threadgroup_bytes(const emu_program *program);
+bool emu_program_is_tuned(const emu_program *program);
+
+/* A kernel is compiled once for each variant that its dispatches need. */
+typedef uint32_t emu_variant;
+emu_variant emu_variant_default(unsigned checks, const emu_options *options);
+emu_variant emu_variant_choose(const emu_program *any_variant, const emu_dispatch *dispatch);
+json_t *emu_variant_describe(emu_variant variant);
+
+typedef struct {
+    const char *file;
+    const char *function;
+    int line, column;
+} emu_frame;
+
+/* Everything that one site did wrong in one dispatch. Valid during the callback only. */
+typedef struct {
+    emu_check kind;
+    bool is_warning;
+    const char *message; /* one line, such as "write of element 5 of 'out', which has 5" */
+    const emu_frame *frames; /* the user's innermost line first, then its callers */
+    size_t frame_count;
+    uint32_t thread[3], group[3]; /* the first offender's positions in the grid */
+    uint64_t count;
+    const char *note; /* the other side of a race, or a value's origin; may be NULL */
+    const emu_frame *note_frames;
+    size_t note_frame_count;
+} emu_fault;
+
+typedef struct {
+    void (*fault)(void *context, const emu_fault *fault);
+    void (*log)(void *context, const char *line);
+    void *context;
+} emu_sink;
+
+/* Scratch memory for one dispatch at a time. A warm one allocates nothing. */
+typedef struct emu_launch emu_launch;
+
+emu_launch *emu_launch_create(void);
+void emu_launch_destroy(emu_launch *launch);
+
+/* Returns the number of workers to start, or 0 when memory runs out. Both arguments must
+ * outlive the dispatch. */
+int emu_launch_begin(emu_launch *launch, const emu_program *program, const emu_dispatch *dispatch);
+
+/* Call once every worker has returned. False when memory ran out during the dispatch. */
+bool emu_launch_end(emu_launch *launch, const emu_sink *sink);
+
+#endif
