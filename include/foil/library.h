@@ -1,0 +1,94 @@
+/* Libraries: compiled MSL source. */
+#ifndef FOIL_LIBRARY_H
+#define FOIL_LIBRARY_H
+
+#include <foil/base.h>
+#include <foil/reflection.h>
+
+FOIL_BEGIN_DECLS
+
+/* A language version, numbered as __METAL_VERSION__ is: FOIL_MSL(3, 1) is 310. */
+#define FOIL_MSL(major, minor) (((major) * 100) + ((minor) * 10))
+
+typedef enum foil_math_mode {
+    FOIL_MATH_FAST = 0, /* Metal's default */
+    FOIL_MATH_RELAXED = 1,
+    FOIL_MATH_SAFE = 2
+} foil_math_mode;
+
+/* What a float function means when the source says neither fast:: nor precise::. */
+typedef enum foil_math_functions {
+    FOIL_FUNCTIONS_FAST = 0, /* Metal's default */
+    FOIL_FUNCTIONS_PRECISE = 1
+} foil_math_functions;
+
+typedef struct foil_source_file {
+    const char *path;
+    const char *text;
+    int64_t length; /* 0 when `text` ends at its first NUL */
+} foil_source_file;
+
+typedef struct foil_library_desc {
+    const char *source;        /* NULL to read the file at `path` */
+    int64_t source_length;     /* 0 when `source` ends at its first NUL */
+    const char *path;          /* names the source in messages, and anchors #include "..." */
+    const foil_option *macros; /* a NULL value means 1 */
+    int64_t macro_count;
+    const char *const *include_dirs;
+    int64_t include_dir_count;
+    const foil_source_file *files; /* #include finds these as if they were on the disk */
+    int64_t file_count;
+    bool isolated; /* #include sees only `files` and the system's headers, never the user's disk */
+    int language_version; /* 0 for the device's default */
+    foil_math_mode math_mode;
+    foil_math_functions math_functions;
+    uint64_t reserved[8];
+} foil_library_desc;
+
+typedef struct foil_kernel_info {
+    const char *name;        /* its host_name, if it has one */
+    const char *unsupported; /* why no pipeline can be made from it, or NULL */
+    uint64_t reserved[4];
+} foil_kernel_info;
+
+typedef struct foil_library_info {
+    const foil_kernel_info *kernels;
+    int64_t kernel_count;
+    const foil_constant_info *constants;
+    int64_t constant_count;
+    const char *warnings; /* the compiler's; may be empty */
+    /* Makes the same library anywhere: it is isolated, and `files` has every included file. */
+    const foil_library_desc *desc;
+} foil_library_info;
+
+foil_status foil_library_create(foil_device *device, const foil_library_desc *desc,
+                                foil_library **library);
+
+/* Shorthands with default options. The file may hold MSL, or be one from foil_library_save. */
+foil_status foil_library_from_source(foil_device *device, const char *source,
+                                     foil_library **library);
+foil_status foil_library_from_file(foil_device *device, const char *path, foil_library **library);
+
+/* Writes a library file: the sources and options in one versioned bundle that any back end loads.
+ */
+foil_status foil_library_save(const foil_library *library, const char *path);
+
+/* The same bundle in memory, for foil_free. */
+foil_status foil_library_serialize(const foil_library *library, void **data, int64_t *length);
+
+/* Loads such a bundle. A .metallib from Apple's compiler gives FOIL_ERROR_UNSUPPORTED, and anything
+ * else FOIL_ERROR_FORMAT. */
+foil_status foil_library_deserialize(foil_device *device, const void *data, int64_t length,
+                                     foil_library **library);
+
+foil_library *foil_library_retain(foil_library *library);
+void foil_library_release(foil_library *library);
+
+foil_device *foil_library_device(const foil_library *library);
+
+/* Valid for the library's life. */
+const foil_library_info *foil_library_get_info(const foil_library *library);
+
+FOIL_END_DECLS
+
+#endif

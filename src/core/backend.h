@@ -1,0 +1,238 @@
+/* The interface between core and a back end.
+ *
+ * Core validates every call, owns the structs below, counts references, and does all scheduling:
+ * batching, order between queues, events, callbacks and threads. A back end makes the native
+ * objects, keeping them in each struct's `state`, and runs one batch at a time for each queue.
+ *
+ * Any function may be called from any thread, several at once. One that fails returns
+ * core_fail(...) and leaves nothing to destroy. */
+#ifndef FOIL_CORE_BACKEND_H
+#define FOIL_CORE_BACKEND_H
+
+#include "core/error.h"
+
+#include <foil/foil.h>
+#include <jansson.h>
+#include <stdatomic.h>
+
+enum { BACKEND_SLOTS = 31 };
+
+typedef struct backend backend;
+
+/* The options in force, as plain data. */
+typedef struct {
+    uint32_t checks; /* foil_check bits */
+    double timeout;  /* seconds for each launch; 0 for no limit; negative when not set */
+    uint64_t seed;
+    uint64_t own[8]; /* zero, then whatever the back end's parse_option stores */
+} backend_settings;
+
+typedef struct {
+    const backend *ops;
+    foil_device_info info; /* filled in by `open`, but for `backend`; its strings are borrowed */
+    void *state;
+    void *recorder; /* this field, in every struct, belongs to the trace recorder */
+} backend_device;
+
+typedef struct {
+    uint64_t id; /* from 1, never reused on a device; likewise for the other objects */
+    int64_t length;
+    foil_storage storage; /* private or shared */
+    bool zeroed;          /* must start as zeros, which count as written */
+    bool wraps;           /* `host` is given: the user's memory, at any alignment */
+    const char *label;    /* never NULL */
+    void *host;           /* out: a shared buffer's first byte */
+    uint64_t address;     /* out: the first byte as kernels see it */
+    void *state;
+    void *recorder;
+} backend_buffer;
+
+/* Reflection travels as JSON, and core turns it into the public structs. Keys marked ? are
+ * optional.
+ *
+ * library:   {"kernels": [{"name", "unsupported"?: why}], "warnings"?: text,
+ *             "constants"?: [{"name", "index", "scalar": "float", "components"?, "required"?}],
+ *             "includes"?: [path of each user file that was included, as reports spell it]}
+ * pipeline:  {"parameters": [{"name", "space": "device"|"constant"|"threadgroup", "slot",
+ *                             "type": TYPE, "reference"?, "read_only"?, "used"?}],
+ *             "max_threads"?, "threadgroup_memory"?: static bytes, "details"?: {name: text}}
+ * TYPE:      {"kind": "opaque"|"scalar"|"vector"|"matrix"|"array"|"struct"|"pointer", "name"?,
+ *             "size", "alignment", "scalar"?: "half", "count"?, "element"?: TYPE,
+ *             "members"?: [{"name", "offset", "type": TYPE}]}
+ *            A vector may leave out "element". */
+typedef struct {
+    uint64_t id;
+    /* `source`, `path` and every length are set, and every macro has a value. Once library_create
+     * has returned, core adds the includes to `files` and sets `isolated`. */
+    foil_library_desc desc;
+    json_t *reflection; /* out; core releases it */
+    void *state;
+    void *recorder;
+} backend_library;
+
+typedef struct {
+    uint64_t id;
+    backend_library *library; /* outlives the pipeline */
+    /* The kernel exists. Each constant is declared, appears once, and has every field set. */
+    foil_pipeline_desc desc;
+    json_t *reflection;      /* out; core releases it */
+    foil_pipeline_info info; /* set by core once pipeline_create has returned */
+    void *state;
+    void *recorder;
+} backend_pipeline;
+
+typedef struct {
+    uint64_t id;
+    const char *label; /* never NULL */
+    void *state;
+} backend_queue;
+
+typedef struct {
+    uint64_t id;
+    void *state;
+} backend_event;
+
+/* A buffer, inline bytes, or threadgroup memory. Only slots that the kernel has appear, once each.
+ */
+typedef struct {
+    const foil_parameter *parameter;
+    backend_buffer *buffer;
+    int64_t offset;
+    const void *bytes;  /* aligned to 16 */
+    int64_t length;     /* of `bytes`, or of threadgroup memory */
+    const char *layout; /* foil_argument's, while recording; else NULL */
+} backend_binding;
+
+typedef enum { BACKEND_GRID_THREADS, BACKEND_GRID_GROUPS, BACKEND_GRID_INDIRECT } backend_grid;
+
+typedef struct {
+    backend_pipeline *pipeline;
+    backend_grid grid;
+    uint32_t size[3]; /* in threads or in groups; never 0 unless the grid is indirect */
+    uint32_t group_size[3];
+    backend_buffer *indirect; /* its counts are unchecked, and may be 0 */
+    int64_t indirect_offset;
+    const backend_binding *bindings;
+    size_t binding_count;
+    backend_buffer *const *declared;
+    size_t declared_count;
+    bool concurrent;   /* nothing orders it after the previous command, which is a dispatch */
+    const char *label; /* while recording; may be NULL */
+} backend_dispatch;
+
+typedef struct {
+    backend_buffer *to, *from;
+    int64_t to_offset, from_offset, length; /* never empty; may exceed 4 GiB */
+} backend_copy;
+
+typedef struct {
+    backend_buffer *buffer;
+    int64_t offset, length;
+    uint8_t value;
+    bool poison; /* the bytes count as uninitialised afterwards */
+} backend_fill;
+
+typedef struct {
+    backend_event *event;
+    uint64_t value;
+} backend_sync;
+
+typedef enum {
+    BACKEND_DISPATCH,
+    BACKEND_COPY,
+    BACKEND_FILL,
+    BACKEND_SIGNAL, /* only at the end of a batch */
+    BACKEND_WAIT,   /* only at the start of a batch */
+} backend_command_kind;
+
+typedef struct {
+    backend_command_kind kind;
+    union {
+        backend_dispatch dispatch;
+        backend_copy copy;
+        backend_fill fill;
+        backend_sync sync;
+    };
+} backend_command;
+
+/* Where a running batch sends what its kernels say, before `run` returns and one call at a time.
+ * Core fills in a report's `kernel` and `text`, and decides whether it fails a wait. */
+typedef struct {
+    void (*report)(void *context, const backend_dispatch *dispatch, const foil_report *report);
+    void (*log)(void *context, const char *line);
+    void *context;
+} backend_sink;
+
+typedef struct {
+    const backend_command *commands;
+    size_t command_count;
+    backend_settings settings;
+    backend_sink sink;
+    const atomic_bool *cancelled;
+    double start_time, end_time; /* out, optional: device seconds on core_now's clock */
+} backend_batch;
+
+struct backend {
+    const char *name;
+
+    /* Stores one of the back end's own options in `settings->own`, or fails with the allowed
+     * values. The name is in lower case. An unknown one gives FOIL_ERROR_NOT_FOUND. Optional. */
+    foil_status (*parse_option)(backend_settings *settings, const char *name, const char *value);
+
+    foil_status (*open)(backend_device *device);
+    void (*close)(backend_device *device); /* after every other object has been destroyed */
+    foil_status (*self_test)(backend_device *device); /* optional */
+
+    foil_status (*buffer_create)(backend_device *device, const backend_settings *settings,
+                                 backend_buffer *buffer);
+    void (*buffer_destroy)(backend_device *device, backend_buffer *buffer);
+    /* Optional. The host wrote this range of a shared buffer, or was given the means to. */
+    void (*buffer_host_wrote)(backend_device *device, backend_buffer *buffer, int64_t offset,
+                              int64_t length);
+
+    foil_status (*library_create)(backend_device *device, backend_library *library);
+    void (*library_destroy)(backend_device *device, backend_library *library);
+
+    foil_status (*pipeline_create)(backend_device *device, const backend_settings *settings,
+                                   backend_pipeline *pipeline);
+    /* Optional. */
+    foil_status (*pipeline_prepare)(backend_device *device, const backend_settings *settings,
+                                    backend_pipeline *pipeline);
+    void (*pipeline_destroy)(backend_device *device, backend_pipeline *pipeline);
+
+    foil_status (*queue_create)(backend_device *device, backend_queue *queue);
+    void (*queue_destroy)(backend_device *device, backend_queue *queue);
+
+    /* Runs the commands in order and returns when they have ended. A report is no failure: the
+     * rest of the batch still runs. Batches of different queues may run at once. */
+    foil_status (*run)(backend_device *device, backend_queue *queue, backend_batch *batch);
+
+    /* Optional, all or none. A back end without events skips signal and wait commands, because
+     * core holds a batch back until its waits are over. One with events gets the batch as soon as
+     * the matching signals have been handed to `run`, and lets the device do the waiting.
+     * event_signal raises the value from the host; core also calls it when a batch fails. */
+    foil_status (*event_create)(backend_device *device, backend_event *event);
+    void (*event_destroy)(backend_device *device, backend_event *event);
+    void (*event_signal)(backend_device *device, backend_event *event, uint64_t value);
+
+    /* Optional. */
+    foil_status (*cache_get_info)(foil_cache_info *info);
+    foil_status (*cache_clear)(void);
+};
+
+extern const backend emulator_backend; /* when FOIL_WITH_EMULATOR is defined */
+extern const backend metal_backend;    /* when FOIL_WITH_METAL is defined */
+
+/* Starts recording an open device, by pointing `device->ops` at a table that forwards to the old
+ * one. Core calls it before any object exists. Defined in src/trace. */
+foil_status trace_recorder_attach(backend_device *device, const char *directory);
+
+/* Seconds on a monotonic clock. */
+double core_now(void);
+
+/* The library file that holds `desc`, as JSON, and the reverse. A parsed descriptor is one
+ * allocation, for free(). */
+json_t *core_library_desc_to_json(const foil_library_desc *desc);
+foil_status core_library_desc_from_json(const json_t *json, foil_library_desc **desc);
+
+#endif
