@@ -2,17 +2,31 @@
 #ifndef FOIL_FOIL_H
 #define FOIL_FOIL_H
 
+#include <foil/array.h>
 #include <foil/base.h>
 #include <foil/buffer.h>
 #include <foil/cache.h>
+#include <foil/copy.h>
 #include <foil/device.h>
 #include <foil/event.h>
+#include <foil/exchange.h>
 #include <foil/launch.h>
 #include <foil/library.h>
+#include <foil/linalg.h>
+#include <foil/map.h>
+#include <foil/parallel.h>
 #include <foil/pipeline.h>
+#include <foil/pool.h>
 #include <foil/preferences.h>
 #include <foil/queue.h>
+#include <foil/random.h>
+#include <foil/reduce.h>
 #include <foil/reflection.h>
 #include <foil/report.h>
+#include <foil/shape.h>
+#include <foil/sort.h>
+#include <foil/type.h>
+#include <foil/value.h>
+#include <foil/view.h>
 
 #endif
