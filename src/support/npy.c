@@ -1,15 +1,14 @@
 #include "support/npy_internal.h"
 
+#include "support/file.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Foil needs a little-endian host");
 
@@ -222,32 +221,11 @@ static bool write_header(FILE *file, const npy_array *array) {
                    text) > 0;
 }
 
-static bool write_and_close(FILE *file, const npy_array *array) {
-    if (!file)
-        return false;
+static bool write_array(FILE *file, const void *context) {
+    const npy_array *array = context;
     size_t count = (size_t)array->count;
-    bool written = write_header(file, array) &&
-                   (count == 0 || fwrite(array->data, array->item_size, count, file) == count);
-    return fclose(file) == 0 && written;
-}
-
-static bool replace_file(const char *path, const npy_array *array) {
-    static atomic_uint serial;
-    struct stat existing;
-    if (lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
-        return write_and_close(fopen(path, "wb"), array);
-    size_t size = strlen(path) + 48;
-    char *draft = malloc(size);
-    if (!draft)
-        return false;
-    (void)snprintf(draft, size, "%s.%ld-%u.tmp", path, (long)getpid(), serial++);
-    bool written = write_and_close(fopen(draft, "wb"), array) && rename(draft, path) == 0;
-    int cause = errno;
-    if (!written)
-        unlink(draft);
-    free(draft);
-    errno = cause;
-    return written;
+    return write_header(file, array) &&
+           (count == 0 || fwrite(array->data, array->item_size, count, file) == count);
 }
 
 bool npy_write(const char *path, const npy_array *array, npy_error *why) {
@@ -260,7 +238,7 @@ bool npy_write(const char *path, const npy_array *array, npy_error *why) {
     bool widen = array->type == NPY_BF16 || array->type == NPY_C32;
     if (widen && !npy_convert_copy(&stored, array->type == NPY_C32 ? NPY_C64 : NPY_F32, path, why))
         return false;
-    bool written = replace_file(path, &stored) ||
+    bool written = file_replace(path, write_array, &stored) ||
                    npy_refuse(why, path, "cannot write it: %s", strerror(errno));
     if (widen)
         free(stored.data);

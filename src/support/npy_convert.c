@@ -1,5 +1,7 @@
 #include "support/npy_internal.h"
 
+#include "support/number.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -13,10 +15,6 @@ typedef struct {
     double real;
 } number;
 
-typedef struct {
-    int fraction_bits, bias;
-} float_format;
-
 static bool is_signed(npy_type type) {
     return type == NPY_I8 || type == NPY_I16 || type == NPY_I32 || type == NPY_I64;
 }
@@ -25,53 +23,23 @@ static bool is_float(npy_type type) {
     return type >= NPY_F16 && type <= NPY_F64;
 }
 
-static float_format format_of(npy_type type) {
-    if (type == NPY_F16)
-        return (float_format){10, 15};
-    return (float_format){type == NPY_BF16 ? 7 : 23, 127};
+static number_format format_of(npy_type type) {
+    switch (type) {
+    case NPY_F16: return NUMBER_HALF;
+    case NPY_BF16: return NUMBER_BFLOAT;
+    case NPY_F32: return NUMBER_FLOAT;
+    default: return NUMBER_DOUBLE;
+    }
 }
 
 static double decode(uint64_t bits, npy_type type) {
-    double value;
-    if (type == NPY_F64) {
-        memcpy(&value, &bits, sizeof value);
-        return value;
-    }
-    float_format format = format_of(type);
-    uint64_t one = UINT64_C(1) << format.fraction_bits, fraction = bits & (one - 1);
-    int top = 2 * format.bias + 1, exponent = (int)(bits >> format.fraction_bits) & top;
-    if (exponent == top)
-        value = fraction ? NAN : INFINITY;
-    else
-        value = ldexp((double)(exponent ? one | fraction : fraction),
-                      (exponent ? exponent : 1) - format.bias - format.fraction_bits);
-    return bits >> (npy_type_size(type) * 8 - 1) ? -value : value;
+    return number_decode(bits, format_of(type));
 }
 
-/* Rounds once, to nearest even, whatever the thread's floating-point mode. */
+/* False when a finite value would become infinite. */
 static bool encode(double value, npy_type type, uint64_t *bits) {
-    if (type == NPY_F64) {
-        memcpy(bits, &value, sizeof value);
-        return true;
-    }
-    float_format format = format_of(type);
-    uint64_t infinity = (uint64_t)(2 * format.bias + 1) << format.fraction_bits;
-    if (isfinite(value)) {
-        int least = 1 - format.bias;
-        int exponent = value == 0 || ilogb(value) < least ? least : ilogb(value);
-        double steps = ldexp(fabs(value), format.fraction_bits - exponent);
-        uint64_t whole = (uint64_t)steps;
-        double rest = steps - (double)whole;
-        whole += rest > 0.5 || (rest == 0.5 && whole % 2);
-        *bits = ((uint64_t)(exponent - least) << format.fraction_bits) + whole;
-        if (*bits >= infinity)
-            return false;
-    } else {
-        *bits = infinity | (isnan(value) ? UINT64_C(1) << (format.fraction_bits - 1) : 0);
-    }
-    if (signbit(value))
-        *bits |= UINT64_C(1) << (npy_type_size(type) * 8 - 1);
-    return true;
+    *bits = number_encode(value, format_of(type));
+    return !isfinite(value) || isfinite(decode(*bits, type));
 }
 
 static number load(const void *at, npy_type type) {

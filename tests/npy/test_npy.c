@@ -1,7 +1,8 @@
+#include "conformance/harness/test.h"
 #include "support/npy.h"
 
-#include <CUnit/Basic.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,35 +23,35 @@ static bool parse(const char *header, size_t data_size, npy_array *array) {
     return npy_parse(bytes, 10 + (size_t)length + data_size, "x.npy", array, &why);
 }
 
-static void every_layout_reads_as_row_major(void) {
+TEST(every_layout_reads_as_row_major) {
     static const char *const names[] = {"version1",   "version2", "version3",
                                         "fortran",    "bytes",    "big_endian_fortran",
                                         "big_endian", "half",     "bfloat"};
     for (size_t n = 0; n < sizeof names / sizeof *names; n++) {
         npy_array a;
-        CU_ASSERT_FATAL(read_file(names[n], &a) && npy_convert(&a, NPY_I32, names[n], &why));
-        CU_ASSERT(a.rank == 3 && a.shape[0] == 2 && a.shape[1] == 3 && a.shape[2] == 4);
+        REQUIRE(read_file(names[n], &a) && npy_convert(&a, NPY_I32, names[n], &why));
+        CHECK(a.rank == 3 && a.shape[0] == 2 && a.shape[1] == 3 && a.shape[2] == 4);
         for (int i = 0; i < 24; i++)
-            CU_ASSERT_EQUAL(((int32_t *)a.data)[i], i);
+            CHECK_INT(((int32_t *)a.data)[i], i);
         npy_free(&a);
     }
 }
 
-static void scalar_empty_and_complex(void) {
+TEST(scalar_empty_and_complex) {
     npy_array a;
-    CU_ASSERT_FATAL(read_file("scalar", &a));
-    CU_ASSERT(a.rank == 0 && a.count == 1 && *(double *)a.data == 2.5);
+    REQUIRE(read_file("scalar", &a));
+    CHECK(a.rank == 0 && a.count == 1 && *(double *)a.data == 2.5);
     npy_free(&a);
-    CU_ASSERT_FATAL(read_file("empty", &a) && npy_convert(&a, NPY_F16, "empty", &why));
-    CU_ASSERT(a.rank == 3 && a.count == 0 && a.shape[0] == 3);
+    REQUIRE(read_file("empty", &a) && npy_convert(&a, NPY_F16, "empty", &why));
+    CHECK(a.rank == 3 && a.count == 0 && a.shape[0] == 3);
     npy_free(&a);
-    CU_ASSERT_FATAL(read_file("complex", &a) && npy_convert(&a, NPY_F32, "complex", &why));
+    REQUIRE(read_file("complex", &a) && npy_convert(&a, NPY_F32, "complex", &why));
     const float *v = a.data;
-    CU_ASSERT(a.rank == 2 && a.count == 4 && v[0] == 1 && v[1] == 2 && v[2] == 3 && v[3] == -4);
+    CHECK(a.rank == 2 && a.count == 4 && v[0] == 1 && v[1] == 2 && v[2] == 3 && v[3] == -4);
     npy_free(&a);
 }
 
-static void records_keep_their_layout(void) {
+TEST(records_keep_their_layout) {
     const struct {
         int16_t pi;
         struct {
@@ -59,15 +60,15 @@ static void records_keep_their_layout(void) {
         } inner[2];
     } *record;
     npy_array a;
-    CU_ASSERT_FATAL(read_file("record", &a) && a.item_size == sizeof *record);
+    REQUIRE(read_file("record", &a) && a.item_size == sizeof *record);
     record = a.data;
-    CU_ASSERT(record->pi == -2 && record->inner[0].v[0] == 1.5F && record->inner[1].v[1] == 4.5F);
-    CU_ASSERT(record->inner[1].tag == 2 && a.field_count == 5);
-    CU_ASSERT(!npy_convert(&a, NPY_F32, "record", &why));
+    CHECK(record->pi == -2 && record->inner[0].v[0] == 1.5F && record->inner[1].v[1] == 4.5F);
+    CHECK(record->inner[1].tag == 2 && a.field_count == 5);
+    CHECK(!npy_convert(&a, NPY_F32, "record", &why));
     npy_free(&a);
 }
 
-static void refusals_name_the_cause(void) {
+TEST(refusals_name_the_cause) {
     static const char *const files[][2] = {
         {"strings", "strings"}, {"objects", "pickled"}, {"dates", "dates"}, {"absent", "No such"}};
     static const char *const headers[][2] = {
@@ -86,14 +87,13 @@ static void refusals_name_the_cause(void) {
     };
     npy_array a;
     for (size_t i = 0; i < sizeof files / sizeof *files; i++)
-        CU_ASSERT(!read_file(files[i][0], &a) && strstr(why.text, files[i][1]));
+        CHECK(!read_file(files[i][0], &a) && strstr(why.text, files[i][1]));
     for (size_t i = 0; i < sizeof headers / sizeof *headers; i++)
-        CU_ASSERT(!parse(headers[i][0], 16, &a) && strstr(why.text, headers[i][1]));
-    CU_ASSERT(!npy_parse("", 0, "x", &a, &why) && strstr(why.text, "not a .npy"));
-    CU_ASSERT(!npy_parse("PK\x03\x04zzzz", 8, "x", &a, &why) && strstr(why.text, ".npz"));
-    CU_ASSERT(!npy_parse("\x93NUMPY\x04\0\0\0", 10, "x", &a, &why) && strstr(why.text, "4.0"));
-    CU_ASSERT(!npy_parse("\x93NUMPY\x02\0\0\0\0\x7f", 12, "x", &a, &why) &&
-              strstr(why.text, "MiB"));
+        CHECK(!parse(headers[i][0], 16, &a) && strstr(why.text, headers[i][1]));
+    CHECK(!npy_parse("", 0, "x", &a, &why) && strstr(why.text, "not a .npy"));
+    CHECK(!npy_parse("PK\x03\x04zzzz", 8, "x", &a, &why) && strstr(why.text, ".npz"));
+    CHECK(!npy_parse("\x93NUMPY\x04\0\0\0", 10, "x", &a, &why) && strstr(why.text, "4.0"));
+    CHECK(!npy_parse("\x93NUMPY\x02\0\0\0\0\x7f", 12, "x", &a, &why) && strstr(why.text, "MiB"));
 }
 
 /* The bits of `value` as `to`, or -1 when refused. */
@@ -109,7 +109,7 @@ static int64_t converted(const void *value, npy_type from, npy_type to) {
     return bits;
 }
 
-static void narrowing_rounds_once_or_refuses(void) {
+TEST(narrowing_rounds_once_or_refuses) {
     static const struct {
         double value;
         npy_type to;
@@ -135,13 +135,12 @@ static void narrowing_rounds_once_or_refuses(void) {
         {2, NPY_BOOL, -1},
     };
     for (size_t i = 0; i < sizeof reals / sizeof *reals; i++)
-        CU_ASSERT_EQUAL(converted(&reals[i].value, NPY_F64, reals[i].to), reals[i].bits);
-    CU_ASSERT_EQUAL(converted(&(int64_t){INT32_MIN}, NPY_I64, NPY_I32), 0x80000000);
-    CU_ASSERT_EQUAL(converted(&(int64_t){INT64_MIN}, NPY_I64, NPY_F32), 0xdf000000);
-    CU_ASSERT_EQUAL(converted(&(int64_t){(1LL << 60) + (1LL << 36) + 1}, NPY_I64, NPY_F32),
-                    0x5d800001);
-    CU_ASSERT_EQUAL(converted(&(int64_t){1LL << 31}, NPY_I64, NPY_I32), -1);
-    CU_ASSERT_STRING_EQUAL(why.text, "x: element 0 is 2147483648 (int64), which int32 cannot hold");
+        CHECK_INT(converted(&reals[i].value, NPY_F64, reals[i].to), reals[i].bits);
+    CHECK_INT(converted(&(int64_t){INT32_MIN}, NPY_I64, NPY_I32), 0x80000000);
+    CHECK_INT(converted(&(int64_t){INT64_MIN}, NPY_I64, NPY_F32), 0xdf000000);
+    CHECK_INT(converted(&(int64_t){(1LL << 60) + (1LL << 36) + 1}, NPY_I64, NPY_F32), 0x5d800001);
+    CHECK_INT(converted(&(int64_t){1LL << 31}, NPY_I64, NPY_I32), -1);
+    CHECK_STR(why.text, "x: element 0 is 2147483648 (int64), which int32 cannot hold");
 }
 
 static size_t slurp(const char *path, char *bytes, size_t capacity) {
@@ -152,33 +151,18 @@ static size_t slurp(const char *path, char *bytes, size_t capacity) {
     return size;
 }
 
-static void writes_the_bytes_that_numpy_writes(void) {
+TEST(writes_the_bytes_that_numpy_writes) {
     char path[64], ours[512], theirs[512];
     npy_array a;
     (void)snprintf(path, sizeof path, "test_npy.%ld.npy", (long)getpid());
-    CU_ASSERT_FATAL(read_file("bfloat", &a)); /* widened, so it equals the float32 file */
-    CU_ASSERT(npy_write(path, &a, &why));
+    REQUIRE(read_file("bfloat", &a)); /* widened, so it equals the float32 file */
+    CHECK(npy_write(path, &a, &why));
     size_t size = slurp(path, ours, sizeof ours);
-    CU_ASSERT(size > 0 && size == slurp(NPY_FILES "/version1.npy", theirs, sizeof theirs));
-    CU_ASSERT(memcmp(ours, theirs, size) == 0);
-    CU_ASSERT(!npy_write("absent/x.npy", &a, &why) && strstr(why.text, "cannot write"));
+    CHECK(size > 0 && size == slurp(NPY_FILES "/version1.npy", theirs, sizeof theirs));
+    CHECK(memcmp(ours, theirs, size) == 0);
+    CHECK(!npy_write("absent/x.npy", &a, &why) && strstr(why.text, "cannot write"));
     npy_free(&a);
     for (size_t cut = 0; cut < size; cut++)
-        CU_ASSERT(!npy_parse(ours, cut, "x", &a, &why));
+        CHECK(!npy_parse(ours, cut, "x", &a, &why));
     unlink(path);
-}
-
-int main(void) {
-    CU_initialize_registry();
-    CU_pSuite suite = CU_add_suite("npy", NULL, NULL);
-    CU_ADD_TEST(suite, every_layout_reads_as_row_major);
-    CU_ADD_TEST(suite, scalar_empty_and_complex);
-    CU_ADD_TEST(suite, records_keep_their_layout);
-    CU_ADD_TEST(suite, refusals_name_the_cause);
-    CU_ADD_TEST(suite, narrowing_rounds_once_or_refuses);
-    CU_ADD_TEST(suite, writes_the_bytes_that_numpy_writes);
-    CU_basic_run_tests();
-    unsigned failures = CU_get_number_of_failures();
-    CU_cleanup_registry();
-    return failures != 0;
 }

@@ -1,0 +1,59 @@
+# One non-recursive Makefile. Each folder adds to these lists in its own Makefile.inc.
+
+ACLOCAL_AMFLAGS = -I m4
+AM_MAKEFLAGS = --no-print-directory
+
+AM_CPPFLAGS = -include config.h -I$(srcdir) -I$(srcdir)/include -I$(srcdir)/src \
+	$(JANSSON_CFLAGS) $(XXHASH_CFLAGS) $(ZSTD_CFLAGS) $(CUNIT_CFLAGS) $(FFI_CFLAGS) $(OPENCL_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	$(WERROR)
+
+bin_PROGRAMS =
+pkglibexec_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+lib_LTLIBRARIES = libfoil.la
+pkglib_LTLIBRARIES =
+noinst_LTLIBRARIES = libinternal.la
+check_LTLIBRARIES =
+check_LIBRARIES =
+check_DATA =
+pkginclude_HEADERS =
+TESTS =
+TEST_EXTENSIONS = .sh .suite .on_metal
+EXTRA_DIST = LICENSE .clang-format .clang-tidy
+CLEANFILES = $(BUILT_SOURCES)
+
+# All of libfoil, with its internal names still visible to unit tests.
+libinternal_la_SOURCES =
+libinternal_la_LIBADD = libsupport.la
+
+libfoil_la_SOURCES =
+libfoil_la_LIBADD = libinternal.la
+libfoil_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^foil_'
+
+# `EMBEDDED += FILE` makes FILE.embed: its bytes and a NUL, to include between an array's braces.
+EMBEDDED =
+EXTRA_DIST += $(EMBEDDED)
+BUILT_SOURCES = install_dirs.h $(EMBEDDED:=.embed)
+
+%.embed: %
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	{ od -An -v -tx1 $< | sed "s/ *\([0-9a-f][0-9a-f]\)/'\\\\x\1',/g"; echo 0; } >$@
+
+# Rewritten only when a directory changes, so that `make install prefix=P` is right too.
+install_dirs.h: FORCE
+	@printf '#define FOIL_%s "%s"\n' BINDIR '$(bindir)' LIBDIR '$(libdir)' \
+		PKGLIBDIR '$(pkglibdir)' PKGLIBEXECDIR '$(pkglibexecdir)' PKGDATADIR '$(pkgdatadir)' \
+		>$@.$$$$ && if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv $@.$$$$ $@; fi
+FORCE:
+
+# Automake makes BUILT_SOURCES for `all` only, and not for a target that is asked for by name.
+$(foreach object,$(filter %_OBJECTS,$(.VARIABLES)),$($(object))): | $(BUILT_SOURCES)
+
+include src/support/Makefile.inc
+include src/core/Makefile.inc
+include conformance/Makefile.inc
+include tests/Makefile.inc
+include tests/npy/Makefile.inc

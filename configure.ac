@@ -1,0 +1,62 @@
+AC_PREREQ([2.69])
+AC_INIT([Foil], [0.1.0], [], [foil])
+AC_CONFIG_SRCDIR([include/foil/foil.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability -Wno-override])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+: "${AR_FLAGS=cr}" "${ARFLAGS=cr}"
+AC_SUBST([ARFLAGS])
+AM_PROG_AR
+LT_INIT([disable-static pic-only])
+m4_ifndef([PKG_PROG_PKG_CONFIG],
+  [m4_fatal([pkg-config's macros are missing; on Debian or Ubuntu, install pkg-config])])
+PKG_PROG_PKG_CONFIG
+
+AC_DEFINE([_GNU_SOURCE], [1], [Ask glibc for everything.])
+AC_DEFINE([_DARWIN_C_SOURCE], [1], [Ask macOS for everything.])
+AS_CASE([$host_os], [darwin*], [on_darwin=yes off_darwin=no], [on_darwin=no off_darwin=yes])
+AM_CONDITIONAL([ON_DARWIN], [test "$on_darwin" = yes])
+
+FOIL_PART([emulator], [EMULATOR], [$off_darwin], [the emulator (default: except on macOS)])
+FOIL_PART([metal], [METAL], [yes], [the Metal back end])
+FOIL_PART([framework], [FRAMEWORK], [$enable_emulator],
+  [Metal's own API for Linux programs (default: with the emulator)])
+AS_IF([test "$enable_emulator$enable_metal" = nono], [AC_MSG_ERROR([no back end is enabled])])
+AS_IF([test "$enable_emulator$enable_framework" = noyes],
+  [AC_MSG_ERROR([the framework needs the emulator])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_SEARCH_LIBS([dladdr], [dl])
+FOIL_NEED_MODULE([JANSSON], [jansson >= 2.13], [libjansson-dev])
+FOIL_NEED_MODULE([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
+FOIL_NEED_MODULE([ZSTD], [libzstd], [libzstd-dev])
+FOIL_NEED_MODULE([CUNIT], [cunit], [libcunit1-dev])
+AS_IF([test "$enable_metal" = yes || test "$enable_framework" = yes],
+  [FOIL_NEED_MODULE([FFI], [libffi], [libffi-dev])])
+AS_IF([test "$enable_emulator" = yes],
+  [FOIL_NEED_MODULE([OPENCL], [OpenCL], [ocl-icd-opencl-dev])
+   FOIL_NEED_LLVM
+   FOIL_WANT_POCL])
+AS_IF([test "$enable_framework" = yes],
+  [FOIL_NEED_LIBRARY([OBJC], [objc], [objc_allocateClassPair],
+     [libobjc-`$CC -dumpversion | cut -d. -f1`-dev])
+   FOIL_NEED_LIBRARY([BLOCKS], [BlocksRuntime], [_Block_copy], [libblocksruntime-dev])])
+FOIL_REPORT_MISSING
+
+dnl Only `make bench` uses it, as a peer.
+PKG_CHECK_MODULES([OPENBLAS], [openblas],
+  [have_openblas=yes
+   AC_DEFINE([HAVE_OPENBLAS], [1], [OpenBLAS is there for benchmarks.])],
+  [have_openblas=no])
+AM_CONDITIONAL([HAVE_OPENBLAS], [test "$have_openblas" = yes])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+AC_MSG_NOTICE([emulator: $enable_emulator; Metal back end: $enable_metal; framework: $enable_framework])

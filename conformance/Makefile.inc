@@ -1,0 +1,25 @@
+# A suite is one file, and needs only `CONFORMANCE_SUITES += FILE`. See harness/conformance.h.
+CONFORMANCE_SUITES =
+CONFORMANCE_HELPERS =
+
+HARNESS_SOURCES = conformance/harness/test.c conformance/harness/test.h
+
+# The program behind `foil conformance`.
+check_PROGRAMS += conformance/runner
+conformance_runner_SOURCES = $(HARNESS_SOURCES) $(CONFORMANCE_SUITES) $(CONFORMANCE_HELPERS) \
+	conformance/harness/conformance.c conformance/harness/conformance.h \
+	conformance/harness/runner.c conformance/harness/runner.h
+conformance_runner_LDADD = libfoil.la libsupport.la $(CUNIT_LIBS)
+
+# Unit tests take their `main` and the same macros from here.
+check_LIBRARIES += conformance/libunit.a
+conformance_libunit_a_SOURCES = conformance/harness/unit_main.c $(HARNESS_SOURCES)
+UNIT_LDADD = conformance/libunit.a libsupport.la $(CUNIT_LIBS)
+
+# Each suite runs as its own process, and again on the Metal back end over the Linux framework.
+TESTS += $(CONFORMANCE_SUITES:.c=.suite)
+SUITE_LOG_COMPILER = conformance/runner --suite
+ON_METAL_LOG_COMPILER = conformance/runner --backend metal --suite
+
+%.suite: ; @:
+%.on_metal: ; @:

@@ -1,0 +1,74 @@
+dnl Checks for Foil's dependencies. Each one notes what is missing and carries on, so that
+dnl FOIL_REPORT_MISSING can name every package at once.
+
+dnl FOIL_PART(option, NAME, default, help)
+AC_DEFUN([FOIL_PART],
+[AC_ARG_ENABLE([$1], [AS_HELP_STRING([--disable-$1], [leave out $4])], [], [enable_$1=$3])
+AM_CONDITIONAL([WITH_$2], [test "$enable_$1" = yes])
+AS_IF([test "$enable_$1" = yes], [AC_DEFINE([FOIL_WITH_$2], [1], [Build $4.])])])
+
+dnl FOIL_MISSING(what, Debian package)
+AC_DEFUN([FOIL_MISSING],
+[foil_missing="$foil_missing
+  $1"
+foil_packages="$foil_packages $2"])
+
+dnl FOIL_NEED_MODULE(VARIABLE, pkg-config module, Debian package)
+AC_DEFUN([FOIL_NEED_MODULE], [PKG_CHECK_MODULES([$1], [$2], [], [FOIL_MISSING([$2], [$3])])])
+
+dnl FOIL_NEED_LIBRARY(VARIABLE, library, function, Debian package)
+AC_DEFUN([FOIL_NEED_LIBRARY],
+[AC_CHECK_LIB([$2], [$3], [AC_SUBST([$1_LIBS], [-l$2])], [FOIL_MISSING([lib$2], [$4])])])
+
+dnl Finds an LLVM with its C API and the clang of the same version, which writes bitcode that it reads.
+AC_DEFUN([FOIL_NEED_LLVM],
+[AC_ARG_VAR([LLVM_CONFIG], [llvm-config of LLVM 18 or later])
+AC_ARG_VAR([CLANG], [clang of the same version as LLVM_CONFIG])
+AC_MSG_CHECKING([for LLVM 18 or later and its clang])
+foil_try_llvm() {
+  foil_llvm=`"$[]1" --version 2>/dev/null | cut -d. -f1`
+  test "${foil_llvm:-0}" -ge 18 || return
+  test -f "`"$[]1" --includedir`/llvm-c/Core.h" || return
+  for foil_name in "${CLANG:-`"$[]1" --bindir`/clang}" "${CLANG:-clang-$foil_llvm}" \
+      "${CLANG:-clang$foil_llvm}" "${CLANG:-clang}"; do
+    foil_clang=`command -v "$foil_name"` || continue
+    test "`"$foil_clang" -dumpversion | cut -d. -f1`" = "$foil_llvm" && return
+  done
+  return 1
+}
+foil_found=no
+AS_IF([test -n "$LLVM_CONFIG"], [foil_try_llvm "$LLVM_CONFIG" && foil_found=yes],
+  [for foil_version in 19 20 21 22 23 24 25 18; do
+     for LLVM_CONFIG in llvm-config-$foil_version llvm-config$foil_version \
+         /usr/lib/llvm-$foil_version/bin/llvm-config /usr/lib64/llvm$foil_version/bin/llvm-config; do
+       foil_try_llvm "$LLVM_CONFIG" && foil_found=yes && break 2
+     done
+   done
+   test $foil_found = yes || { LLVM_CONFIG=llvm-config; foil_try_llvm llvm-config && foil_found=yes; }])
+AS_IF([test $foil_found = yes],
+  [CLANG=$foil_clang
+   AC_MSG_RESULT([$LLVM_CONFIG, $CLANG])
+   foil_libdir=`"$LLVM_CONFIG" --libdir`
+   AC_SUBST([LLVM_CPPFLAGS], ["-isystem `"$LLVM_CONFIG" --includedir`"])
+   AC_SUBST([LLVM_LIBS],
+     ["-L$foil_libdir -Wl,-rpath,$foil_libdir `"$LLVM_CONFIG" --libs --system-libs | tr '\n' ' '`"])
+   AC_DEFINE_UNQUOTED([FOIL_CLANG], ["$CLANG"], [The clang that compiles MSL.])
+   AC_DEFINE_UNQUOTED([FOIL_LLVM_VERSION], ["`"$LLVM_CONFIG" --version`"], [LLVM's version.])],
+  [AC_MSG_RESULT([no])
+   FOIL_MISSING([clang and LLVM 18 or later, of one version (or set LLVM_CONFIG and CLANG)],
+     [clang-19 llvm-19-dev])])])
+
+dnl PoCL is needed to run and not to build, so its absence is only a warning.
+AC_DEFUN([FOIL_WANT_POCL],
+[AC_MSG_CHECKING([whether the ICD loader knows PoCL])
+AS_IF([grep -qis pocl "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}"/*.icd "$OCL_ICD_VENDORS"],
+  [AC_MSG_RESULT([yes])],
+  [AC_MSG_RESULT([no])
+   AC_MSG_WARN([kernels need PoCL to run; on Debian or Ubuntu, install pocl-opencl-icd])
+   foil_wanted=" pocl-opencl-icd"])])
+
+AC_DEFUN([FOIL_REPORT_MISSING],
+[AS_IF([test -n "$foil_missing"],
+  [AC_MSG_ERROR([these are missing:$foil_missing
+On Debian or Ubuntu, run ./quickstart, or:
+  sudo apt-get install$foil_packages$foil_wanted])])])

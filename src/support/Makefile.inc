@@ -1,0 +1,13 @@
+noinst_LTLIBRARIES += libsupport.la
+libsupport_la_LIBADD = $(JANSSON_LIBS) $(XXHASH_LIBS) -lm
+libsupport_la_SOURCES = \
+	src/support/encoding.c src/support/encoding.h \
+	src/support/file.c src/support/file.h \
+	src/support/grow.c src/support/grow.h \
+	src/support/hash.c src/support/hash.h \
+	src/support/junit.c src/support/junit.h \
+	src/support/npy.c src/support/npy.h src/support/npy_internal.h \
+	src/support/npy_convert.c src/support/npy_header.c \
+	src/support/number.c src/support/number.h \
+	src/support/path.c src/support/path.h \
+	src/support/text.c src/support/text.h

@@ -1,0 +1,28 @@
+# How tests run. They share one compile cache in the build tree, and ignore the user's settings.
+TEST_CACHE = $(abs_builddir)/test-cache
+AM_TESTS_ENVIRONMENT = \
+	unset FOIL_BACKEND FOIL_STORAGE FOIL_TIMEOUT FOIL_RECORD FOIL_REPORT_DIR; \
+	export top_srcdir='$(abs_srcdir)' top_builddir='$(abs_builddir)' \
+		FOIL='$(abs_builddir)/foil' FOIL_CACHE_DIR='$(TEST_CACHE)' \
+		POCL_CACHE_DIR='$(TEST_CACHE)-pocl' CC='$(CC)' CFLAGS='$(CFLAGS)';
+SH_LOG_COMPILER = $(SHELL)
+
+check-am: all-am $(check_PROGRAMS) $(check_LTLIBRARIES) $(check_DATA)
+	@$(MAKE) $(AM_MAKEFLAGS) check-TESTS; status=$$?; \
+	$(SHELL) $(srcdir)/build-aux/count-cases $(TEST_LOGS) && exit $$status
+
+check-full:
+	@FOIL_TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
+
+clean-local: clean-test-cache
+clean-test-cache:
+	rm -rf test-cache test-cache-pocl
+
+.PHONY: check-full clean-test-cache
+EXTRA_DIST += build-aux/count-cases
+
+check_PROGRAMS += tests/support/test_support
+TESTS += tests/support/test_support
+tests_support_test_support_SOURCES = \
+	tests/support/files.c tests/support/numbers.c tests/support/strings.c
+tests_support_test_support_LDADD = $(UNIT_LDADD)
