@@ -39,6 +39,18 @@ typedef struct {
 /* What kernels see as the address of a buffer's first byte. */
 uint64_t emu_buffer_address(uint32_t id);
 
+/* A shadow for a buffer made while `uninitialized` is checked. No byte counts as written yet.
+ * Returns NULL when memory runs out. */
+emu_shadow *emu_shadow_create(uint64_t length);
+void emu_shadow_destroy(emu_shadow *shadow); /* accepts NULL */
+
+/* These record what happens outside kernels, and ignore a buffer that has no shadow. They leave
+ * the data alone. Any thread may call them. */
+void emu_buffer_mark_written(const emu_buffer *buffer, uint64_t offset, uint64_t length);
+void emu_buffer_mark_unwritten(const emu_buffer *buffer, uint64_t offset, uint64_t length);
+void emu_buffer_mark_copied(const emu_buffer *to, uint64_t to_offset, const emu_buffer *from,
+                            uint64_t from_offset, uint64_t length);
+
 typedef struct {
     emu_buffer *buffer; /* NULL when unbound */
     uint64_t offset;
@@ -49,7 +61,8 @@ typedef struct {
     bool keep_denormals;
     bool no_contraction;
     enum { EMU_SUM_NEIGHBOURS, EMU_SUM_HALVES, EMU_SUM_SEQUENTIAL } sum_order;
-    bool force_general; /* never use the tuned case */
+    bool force_general;    /* never use the tuned case */
+    bool lenient_barriers; /* `race` lets every barrier order all memory, whatever its flags */
 } emu_options;
 
 typedef struct {
@@ -70,14 +83,16 @@ typedef struct {
 
 typedef struct emu_program emu_program;
 
-/* Returns NULL when the description is malformed or memory runs out. */
-emu_program *emu_program_create(const json_t *description);
+/* A kernel is compiled once for each variant that its dispatches need. */
+typedef uint32_t emu_variant;
+
+/* Takes the compiler's answer to a request for `variant`. Returns NULL when the description is
+ * malformed or memory runs out. */
+emu_program *emu_program_create(const json_t *description, emu_variant variant);
 void emu_program_destroy(emu_program *program);
 int64_t emu_program_threadgroup_bytes(const emu_program *program);
 bool emu_program_is_tuned(const emu_program *program);
 
-/* A kernel is compiled once for each variant that its dispatches need. */
-typedef uint32_t emu_variant;
 emu_variant emu_variant_default(unsigned checks, const emu_options *options);
 emu_variant emu_variant_choose(const emu_program *any_variant, const emu_dispatch *dispatch);
 json_t *emu_variant_describe(emu_variant variant);
@@ -92,7 +107,7 @@ typedef struct {
 typedef struct {
     emu_check kind;
     bool is_warning;
-    const char *message; /* one line, such as "write of element 5 of 'out', which has 5" */
+    const char *message;     /* one line, such as "write of element 5 of 'out', which has 5" */
     const emu_frame *frames; /* the user's innermost line first, then its callers */
     size_t frame_count;
     uint32_t thread[3], group[3]; /* the first offender's positions in the grid */
