@@ -1,0 +1,55 @@
+// Scalar type names. `half` and `bfloat` are built in: the compiler respells them for clang.
+#pragma once
+
+#define METAL_FUNC inline __attribute__((__always_inline__))
+#define is_function_constant_defined(name) __foil_constant_defined(&(name))
+#define NULL nullptr
+#define offsetof(type, member) __builtin_offsetof(type, member)
+// As in Metal's default build, which sets NDEBUG.
+#define assert(...) ((void)0)
+
+#define FOIL_SCALAR_NAME(name, type)                                                               \
+    typedef type name;                                                                             \
+    namespace metal {                                                                              \
+    using ::name;                                                                                  \
+    }
+FOIL_SCALAR_NAME(uchar, unsigned char)
+FOIL_SCALAR_NAME(ushort, unsigned short)
+FOIL_SCALAR_NAME(uint, unsigned int)
+FOIL_SCALAR_NAME(ulong, unsigned long)
+FOIL_SCALAR_NAME(int8_t, signed char)
+FOIL_SCALAR_NAME(uint8_t, unsigned char)
+FOIL_SCALAR_NAME(int16_t, short)
+FOIL_SCALAR_NAME(uint16_t, unsigned short)
+FOIL_SCALAR_NAME(int32_t, int)
+FOIL_SCALAR_NAME(uint32_t, unsigned int)
+FOIL_SCALAR_NAME(int64_t, long)
+FOIL_SCALAR_NAME(uint64_t, unsigned long)
+FOIL_SCALAR_NAME(size_t, unsigned long)
+FOIL_SCALAR_NAME(ptrdiff_t, long)
+FOIL_SCALAR_NAME(intptr_t, long)
+FOIL_SCALAR_NAME(uintptr_t, unsigned long)
+FOIL_SCALAR_NAME(nullptr_t, decltype(nullptr))
+#undef FOIL_SCALAR_NAME
+
+// The bits of a value, as another type of the same size.
+template <typename To, typename From> constexpr To as_type(From value) {
+    static_assert(sizeof(To) == sizeof(From), "as_type needs two types of the same size");
+    return __builtin_bit_cast(To, value);
+}
+
+namespace metal {
+using ::as_type;
+
+// A promise to the optimiser that every thread has the same value.
+template <typename T> using uniform = T;
+template <typename T> constexpr T make_uniform(T value) {
+    return value;
+}
+} // namespace metal
+
+#if __METAL_VERSION__ >= 410
+inline thread void *operator new(size_t, thread void *place) noexcept {
+    return place;
+}
+#endif
