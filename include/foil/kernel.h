@@ -1,0 +1,13 @@
+/* For kernels, not for C: plain MSL that works on every back end. See docs/kernel-header.md. */
+#ifndef FOIL_KERNEL_H
+#define FOIL_KERNEL_H
+
+#if !defined(__METAL_VERSION__) || __METAL_VERSION__ < 310
+#error "<foil/kernel.h> is for kernels, and needs Metal 3.1 or later"
+#endif
+
+#include <foil/kernel/group.h>
+#include <foil/kernel/operators.h>
+#include <foil/kernel/sub_group.h>
+
+#endif
