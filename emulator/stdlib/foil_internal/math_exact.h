@@ -13,8 +13,8 @@ template <class Bits, class T> inline T neighbour(T x, T y) {
     Bits from_size = from & ~sign, to_size = to & ~sign;
     bool shrinks = (((from ^ to) & sign) != 0) | (from_size > to_size);
     Bits next = from_size == 0 ? (to & sign) | 1 : from + (shrinks ? -1 : 1);
-    next = (from == to) | ((from_size | to_size) == 0) ? to : next;
-    return (x != x) | (y != y) ? T(__FOIL_NAN) : __builtin_bit_cast(T, next);
+    next = ((from == to) | ((from_size | to_size) == 0)) ? to : next;
+    return ((x != x) | (y != y)) ? T(__FOIL_NAN) : __builtin_bit_cast(T, next);
 }
 
 } // namespace __impl
@@ -114,7 +114,7 @@ inline float ldexp(float x, int k) {
 
 inline float frexp(float x, thread int &exponent) {
     int above = __impl::exponent_of(x) + 1;
-    exponent = (x != 0.0f) & (__builtin_fabsf(x) < INFINITY) ? above : 0;
+    exponent = ((x != 0.0f) & (__builtin_fabsf(x) < INFINITY)) ? above : 0;
     return float(x * __impl::power_of_two(-exponent));
 }
 

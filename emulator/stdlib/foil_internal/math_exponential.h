@@ -109,10 +109,10 @@ inline float pow(float x, float y) {
     bool whole = __builtin_truncf(y) == y;
     bool odd = whole & (__builtin_truncf(y * 0.5f) != y * 0.5f);
     float result = __impl::wide_power(base, y);
-    result = (base == 1.0f) & (__builtin_fabsf(y) == __FOIL_INFINITY) ? 1.0f : result;
+    result = ((base == 1.0f) & (__builtin_fabsf(y) == __FOIL_INFINITY)) ? 1.0f : result;
     result = __impl::times_sign_of(result, odd ? x : 1.0f);
-    result = (x < 0.0f) & (base < __FOIL_INFINITY) & !whole ? __FOIL_NAN : result;
-    return (x == 1.0f) | (y == 0.0f) ? 1.0f : result;
+    result = ((x < 0.0f) & (base < __FOIL_INFINITY) & !whole) ? __FOIL_NAN : result;
+    return ((x == 1.0f) | (y == 0.0f)) ? 1.0f : result;
 }
 
 inline float sinh(float x) {
