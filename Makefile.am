@@ -57,3 +57,6 @@ include src/core/Makefile.inc
 include conformance/Makefile.inc
 include tests/Makefile.inc
 include tests/npy/Makefile.inc
+if WITH_EMULATOR
+include emulator/device/Makefile.inc
+endif

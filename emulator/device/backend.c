@@ -1,0 +1,104 @@
+/* The emulator as core sees it: an Apple GPU's limits and capabilities, and the table of functions.
+ */
+#include "emulator/device/emulator.h"
+
+#include "emulator/device/cache_store.h"
+#include "emulator/device/helpers.h"
+#include "emulator/device/toolchain.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { DETAIL_COUNT = 4 };
+
+static const uint64_t capabilities =
+    FOIL_CAP_UNIFIED_MEMORY | FOIL_CAP_BFLOAT | FOIL_CAP_FLOAT_ATOMICS |
+    FOIL_CAP_ATOMIC_MIN_MAX_64 | FOIL_CAP_SUB_GROUPS | FOIL_CAP_SUB_GROUPS_LINEAR |
+    FOIL_CAP_SUB_GROUPS_INDEPENDENT | FOIL_CAP_SUB_GROUPS_PARTITIONABLE |
+    FOIL_CAP_SIMDGROUP_MATRIX | FOIL_CAP_NONUNIFORM_GROUPS | FOIL_CAP_BUFFER_ADDRESS |
+    FOIL_CAP_KERNEL_LOG | FOIL_CAP_CHECKS | FOIL_CAP_TYPE_REFLECTION | FOIL_CAP_EXACT_MODEL;
+
+static const uint64_t shuffle_types = 1U << FOIL_SCALAR_CHAR | 1U << FOIL_SCALAR_UCHAR |
+                                      1U << FOIL_SCALAR_SHORT | 1U << FOIL_SCALAR_USHORT |
+                                      1U << FOIL_SCALAR_INT | 1U << FOIL_SCALAR_UINT |
+                                      1U << FOIL_SCALAR_HALF | 1U << FOIL_SCALAR_FLOAT;
+
+static foil_limits apple_limits(void) {
+    const int64_t memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    return (foil_limits){
+        .max_buffer_length = memory,
+        .max_threads_per_group = EMULATOR_MAX_THREADS,
+        .max_group_size = {EMULATOR_MAX_THREADS, EMULATOR_MAX_THREADS, EMULATOR_MAX_THREADS},
+        .max_threads_per_axis = UINT32_MAX,
+        .max_threadgroup_memory = 32 << 10,
+        .max_inline_bytes = 4 << 10,
+        .buffer_slots = EMU_SLOTS,
+        .threadgroup_slots = EMU_SLOTS,
+        .threadgroup_length_multiple = 16,
+        .constant_offset_alignment = 4,
+        .recommended_memory = memory / 4 * 3,
+    };
+}
+
+static foil_status open_device(backend_device *device) {
+    foil_status status = cache_store_check_settings();
+    if (status == FOIL_OK)
+        status = opencl_open();
+    if (status != FOIL_OK)
+        return status;
+    foil_option *details = calloc(DETAIL_COUNT, sizeof *details);
+    if (!details)
+        return core_out_of_memory();
+    const opencl_facts *pocl = opencl_get_facts();
+    details[0] = (foil_option){"PoCL", pocl->version};
+    details[1] = (foil_option){"CPU", pocl->device};
+    details[2] = (foil_option){"clang", toolchain_clang()};
+    details[3] = (foil_option){"LLVM", FOIL_LLVM_VERSION};
+    device->state = details;
+    device->info = (foil_device_info){
+        .backend = device->info.backend,
+        .name = "Foil emulator",
+        .capabilities = capabilities,
+        .sub_group_size = 32,
+        .shuffle_types = shuffle_types,
+        .compute_units = pocl->threads,
+        .language_version = FOIL_MSL(4, 1),
+        .limits = apple_limits(),
+        .details = details,
+        .detail_count = DETAIL_COUNT,
+    };
+    helpers_hold();
+    return FOIL_OK;
+}
+
+static void close_device(backend_device *device) {
+    helpers_let_go();
+    free(device->state);
+}
+
+static foil_status self_test(backend_device *device) {
+    (void)device;
+    const toolchain *tools = NULL;
+    return toolchain_get(&tools);
+}
+
+const backend emulator_backend = {
+    .name = "emulator",
+    .parse_option = emulator_parse_option,
+    .open = open_device,
+    .close = close_device,
+    .self_test = self_test,
+    .buffer_create = emulator_buffer_create,
+    .buffer_destroy = emulator_buffer_destroy,
+    .buffer_host_wrote = emulator_buffer_host_wrote,
+    .library_create = emulator_library_create,
+    .library_destroy = emulator_library_destroy,
+    .pipeline_create = emulator_pipeline_create,
+    .pipeline_prepare = emulator_pipeline_prepare,
+    .pipeline_destroy = emulator_pipeline_destroy,
+    .queue_create = emulator_queue_create,
+    .queue_destroy = emulator_queue_destroy,
+    .run = emulator_run,
+    .cache_get_info = cache_store_get_info,
+    .cache_clear = cache_store_clear,
+};

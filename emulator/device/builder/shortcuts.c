@@ -1,0 +1,72 @@
+#include "emulator/device/builder/shortcuts.h"
+
+#include "emulator/device/pocl.h"
+#include "support/file.h"
+#include "support/path.h"
+#include "support/text.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static bool skips_library;
+
+void shortcut_skip_library(void) {
+    skips_library = true;
+}
+
+static bool is_library(const char *path) {
+    return text_starts_with(path_name(path), "kernel-") && text_ends_with(path, ".bc");
+}
+
+/* LLVM takes text for bitcode. PoCL 3 insists on a printf, of any type. */
+static int open_empty_library(void) {
+    static const char module[] = "declare i32 @printf(...)\n";
+    const int file = memfd_create("empty-library", MFD_CLOEXEC);
+    if (file >= 0 && pwrite(file, module, strlen(module), 0) < 0) {
+        close(file);
+        return -1;
+    }
+    return file;
+}
+
+/* PoCL has no setting for its library's path, so this stands in for the C library's open() in the
+ * builder's process. */
+int shortcut_open(const char *path, int flags, ...) __asm__("open");
+
+int shortcut_open(const char *path, int flags, ...) {
+    if (skips_library && is_library(path))
+        return open_empty_library();
+    va_list arguments;
+    va_start(arguments, flags);
+    const bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
+    const mode_t mode = creates ? va_arg(arguments, mode_t) : 0;
+    va_end(arguments);
+    return openat(AT_FDCWD, path, flags, mode);
+}
+
+static void link_local_sizes(const char *program_bitcode) {
+    char *program = path_directory(program_bitcode);
+    char *any = program ? text_format("%s/" POCL_ENTRY "/0-0-0", program) : NULL;
+    char *one = program ? text_format("%s/" POCL_ENTRY "/1-1-1-goffs0-smallgrid", program) : NULL;
+    if (any && one && file_make_directories(any))
+        (void)!symlink(any, one);
+    free(one);
+    free(any);
+    free(program);
+}
+
+void shortcut_share_machine_code(const char *cache_directory) {
+    char *pattern = path_join(cache_directory, "*/*/program.bc");
+    glob_t found = {0};
+    if (pattern && glob(pattern, 0, NULL, &found) == 0) {
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            link_local_sizes(found.gl_pathv[i]);
+        globfree(&found);
+    }
+    free(pattern);
+}

@@ -1,0 +1,68 @@
+/* The emulator's side of core/backend.h, shared by the files that implement it. */
+#ifndef FOIL_DEVICE_EMULATOR_H
+#define FOIL_DEVICE_EMULATOR_H
+
+#include "core/backend.h"
+#include "emulator/device/opencl.h"
+#include "emulator/runtime/launch.h"
+#include "support/hash.h"
+
+enum { EMULATOR_MAX_THREADS = 1024 };
+
+/* options.c. These index backend_settings.own, where 0 is each one's default. */
+enum {
+    EMULATOR_SUM_ORDER,
+    EMULATOR_NO_CONTRACTION,
+    EMULATOR_KEEP_DENORMALS,
+    EMULATOR_LENIENT_BARRIERS,
+    EMULATOR_FORCE_GENERAL,
+    EMULATOR_THREAD_LIMIT,
+    EMULATOR_WORKERS,
+};
+
+foil_status emulator_parse_option(backend_settings *settings, const char *name, const char *value);
+emu_options emulator_options(const backend_settings *settings);
+unsigned emulator_kernel_checks(const backend_settings *settings); /* as emu_dispatch has them */
+
+/* buffer.c. A buffer's state is its emu_buffer. */
+foil_status emulator_buffer_create(backend_device *device, const backend_settings *settings,
+                                   backend_buffer *buffer);
+void emulator_buffer_destroy(backend_device *device, backend_buffer *buffer);
+void emulator_buffer_host_wrote(backend_device *device, backend_buffer *buffer, int64_t offset,
+                                int64_t length);
+void emulator_copy(const backend_copy *copy);
+void emulator_fill(const backend_fill *fill);
+
+/* library.c */
+foil_status emulator_library_create(backend_device *device, backend_library *library);
+void emulator_library_destroy(backend_device *device, backend_library *library);
+
+/* Stands for the compiled library, and the compiler that made it, in cache keys. */
+hash128 emulator_library_key(const backend_library *library);
+
+/* The compiled library as a file for foil-mslc, valid for the library's life. */
+foil_status emulator_library_file(backend_library *library, const char **path);
+
+/* pipeline.c */
+foil_status emulator_pipeline_create(backend_device *device, const backend_settings *settings,
+                                     backend_pipeline *pipeline);
+foil_status emulator_pipeline_prepare(backend_device *device, const backend_settings *settings,
+                                      backend_pipeline *pipeline);
+void emulator_pipeline_destroy(backend_device *device, backend_pipeline *pipeline);
+
+/* A variant of a pipeline, ready to run. Both parts live as long as the pipeline. */
+typedef struct {
+    const emu_program *program;
+    opencl_program *native;
+} emulator_kernel;
+
+/* Finds the variant that a dispatch needs, compiling it if it is new. */
+foil_status emulator_pipeline_kernel(backend_pipeline *pipeline, const emu_dispatch *dispatch,
+                                     emulator_kernel *kernel);
+
+/* run.c */
+foil_status emulator_queue_create(backend_device *device, backend_queue *queue);
+void emulator_queue_destroy(backend_device *device, backend_queue *queue);
+foil_status emulator_run(backend_device *device, backend_queue *queue, backend_batch *batch);
+
+#endif

@@ -1,0 +1,202 @@
+/* Libraries: compiled by foil-mslc, or found in the cache.
+ *
+ * A request's key names a manifest, which holds the reflection, the files that the compiler looked
+ * at, and the key of the compiled library. That is fetched only if a pipeline is not cached too. */
+#include "emulator/device/emulator.h"
+
+#include "emulator/device/cache.h"
+#include "emulator/device/helpers.h"
+#include "emulator/device/requests.h"
+#include "emulator/device/toolchain.h"
+#include "emulator/device/workdir.h"
+#include "support/file.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+typedef struct {
+    hash128 key;
+    pthread_mutex_t lock;
+    char *file; /* NULL until foil-mslc needs one */
+} compiled_library;
+
+/* Adds each file's contents to `hash`. False if one cannot be read, or changed after `since`. */
+static bool hash_files(const json_t *paths, const struct timespec *since, hash128 *hash) {
+    bool steady = true;
+    for (size_t i = 0; i < json_array_size(paths) && steady; i++) {
+        char *path = request_text_from_json(json_array_get(paths, i));
+        struct stat status;
+        size_t size = 0;
+        char *contents = path && stat(path, &status) == 0 && S_ISREG(status.st_mode)
+                             ? file_read(path, &size)
+                             : NULL;
+        steady =
+            contents && stat(path, &status) == 0 &&
+            (!since || status.st_ctim.tv_sec < since->tv_sec ||
+             (status.st_ctim.tv_sec == since->tv_sec && status.st_ctim.tv_nsec < since->tv_nsec));
+        if (steady)
+            hash_add(hash, contents, size);
+        free(contents);
+        free(path);
+    }
+    return steady;
+}
+
+static bool are_all_missing(const json_t *paths) {
+    bool missing = true;
+    for (size_t i = 0; i < json_array_size(paths) && missing; i++) {
+        char *path = request_text_from_json(json_array_get(paths, i));
+        missing = path && (!file_exists(path) || file_is_directory(path));
+        free(path);
+    }
+    return missing;
+}
+
+static bool is_current(const json_t *manifest) {
+    hash128 then;
+    hash128 now = {0};
+    return cache_key_from_json(json_object_get(manifest, "contents"), &then) &&
+           hash_files(json_object_get(manifest, "read"), NULL, &now) && hash_equal(then, now) &&
+           are_all_missing(json_object_get(manifest, "missed"));
+}
+
+static foil_status compile(compiled_library *self, json_t *request, json_t **reply) {
+    char *output = NULL;
+    foil_status status = workdir_new_path(&output);
+    if (status != FOIL_OK)
+        return status;
+    if (request_place_library(request, output))
+        status = helpers_call(HELPER_COMPILER, request, reply);
+    else
+        status = core_out_of_memory();
+    if (status == FOIL_OK) {
+        self->file = output;
+    } else {
+        unlink(output);
+        free(output);
+    }
+    return status;
+}
+
+/* Starts from the compiler's identity, which `self->key` holds. */
+static foil_status store_library(compiled_library *self) {
+    size_t size = 0;
+    char *contents = file_read(self->file, &size);
+    if (!contents && errno == ENOMEM)
+        return core_out_of_memory();
+    if (!contents)
+        return core_fail(FOIL_ERROR_IO, "cannot read '%s': %s", self->file, strerror(errno));
+    hash_add(&self->key, contents, size);
+    cache_write(self->key, contents, size);
+    free(contents);
+    return FOIL_OK;
+}
+
+static foil_status compile_and_store(compiled_library *self, json_t *request, hash128 request_key,
+                                     json_t **manifest) {
+    struct timespec started;
+    clock_gettime(CLOCK_REALTIME, &started);
+    helpers_start_early(HELPER_COMPILER);
+    helpers_start_early(HELPER_BUILDER);
+    foil_status status = compile(self, request, manifest);
+    if (status == FOIL_OK)
+        status = store_library(self);
+    hash128 contents = {0};
+    if (status == FOIL_OK && hash_files(json_object_get(*manifest, "read"), &started, &contents) &&
+        json_object_set_new(*manifest, "contents", cache_key_to_json(contents)) == 0 &&
+        json_object_set_new(*manifest, "library", cache_key_to_json(self->key)) == 0)
+        cache_write_json(request_key, *manifest);
+    return status;
+}
+
+static foil_status find_manifest(compiled_library *self, json_t *request, json_t **manifest) {
+    const toolchain *tools = NULL;
+    const foil_status status = toolchain_get(&tools);
+    if (status != FOIL_OK)
+        return status;
+    hash128 request_key = tools->identity;
+    if (!request || !cache_key_add_json(&request_key, request))
+        return core_out_of_memory();
+    *manifest = cache_read_json(request_key);
+    if (is_current(*manifest) &&
+        cache_key_from_json(json_object_get(*manifest, "library"), &self->key))
+        return FOIL_OK;
+    json_decref(*manifest);
+    *manifest = NULL;
+    self->key = tools->identity;
+    return compile_and_store(self, request, request_key, manifest);
+}
+
+foil_status emulator_library_create(backend_device *device, backend_library *library) {
+    foil_status status = opencl_check_process();
+    if (status != FOIL_OK)
+        return status;
+    compiled_library *self = calloc(1, sizeof *self);
+    if (!self)
+        return core_out_of_memory();
+    pthread_mutex_init(&self->lock, NULL);
+    library->state = self;
+    json_t *request = request_for_library(&library->desc);
+    json_t *manifest = NULL;
+    status = find_manifest(self, request, &manifest);
+    if (status == FOIL_OK)
+        library->reflection = json_incref(json_object_get(manifest, "reflection"));
+    else
+        emulator_library_destroy(device, library);
+    json_decref(manifest);
+    json_decref(request);
+    return status;
+}
+
+void emulator_library_destroy(backend_device *device, backend_library *library) {
+    (void)device;
+    compiled_library *self = library->state;
+    if (self->file && !opencl_is_forked())
+        unlink(self->file);
+    free(self->file);
+    pthread_mutex_destroy(&self->lock);
+    free(self);
+    library->state = NULL;
+}
+
+hash128 emulator_library_key(const backend_library *library) {
+    const compiled_library *self = library->state;
+    return self->key;
+}
+
+static void fetch_file(compiled_library *self) {
+    size_t size = 0;
+    void *contents = cache_read(self->key, &size);
+    char *path = NULL;
+    if (contents && workdir_new_path(&path) == FOIL_OK && file_write_atomic(path, contents, size))
+        self->file = path;
+    else
+        free(path);
+    free(contents);
+}
+
+/* By now the descriptor holds every included file, so changes on the disk do not matter. */
+static foil_status compile_again(compiled_library *self, const foil_library_desc *desc) {
+    json_t *request = request_for_library(desc);
+    json_t *reply = NULL;
+    const foil_status status = compile(self, request, &reply);
+    json_decref(reply);
+    json_decref(request);
+    return status;
+}
+
+foil_status emulator_library_file(backend_library *library, const char **path) {
+    compiled_library *self = library->state;
+    pthread_mutex_lock(&self->lock);
+    if (!self->file)
+        fetch_file(self);
+    const foil_status status = self->file ? FOIL_OK : compile_again(self, &library->desc);
+    *path = self->file;
+    pthread_mutex_unlock(&self->lock);
+    return status;
+}

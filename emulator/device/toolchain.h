@@ -1,0 +1,23 @@
+/* Where the helper programs and their data are: installed, moved as a whole, or in a build tree. */
+#ifndef FOIL_DEVICE_TOOLCHAIN_H
+#define FOIL_DEVICE_TOOLCHAIN_H
+
+#include "support/hash.h"
+
+#include <foil/base.h>
+#include <limits.h>
+
+typedef struct {
+    char compiler[PATH_MAX]; /* foil-mslc */
+    char builder[PATH_MAX];  /* foil-builder */
+    char data[PATH_MAX];     /* holds stdlib and runtime */
+    hash128 identity;        /* of the compiler, its data and clang */
+} toolchain;
+
+/* Looks on first use. */
+foil_status toolchain_get(const toolchain **tools);
+
+/* The clang that the compiler runs. */
+const char *toolchain_clang(void);
+
+#endif
