@@ -1,0 +1,178 @@
+#include "emulator/compiler/ir/ir.h"
+
+#include <string.h>
+
+/* Value numbering packs ids into 24 bits. */
+enum { MAX_VALUES = 1 << 24 };
+
+const uint8_t ir_op_traits[IR_OP_COUNT] = {
+#define OP(name, traits) (traits),
+#include "emulator/compiler/ir/ops.def"
+#undef OP
+};
+
+void ir_fail(ir_function *fn, int place, const char *message) {
+    const ir_place *at = &fn->places[place];
+    fn->error = arena_format(&fn->memory, "%s:%d:%d: error: %s", at->file, at->line, at->column,
+                             message);
+    longjmp(*fn->memory.exhausted, 1);
+}
+
+int ir_add_place(ir_function *fn, ir_place place) {
+    ARENA_PUSH(&fn->memory, fn->places, fn->place_count, place);
+    return (int)fn->place_count - 1;
+}
+
+int ir_add_site(ir_function *fn, const char *kind, int place, json_t *fields) {
+    json_t *site = fields ? fields : json_object();
+    json_object_set_new(site, "kind", json_string(kind));
+    json_object_set_new(site, "place", json_integer(place));
+    if (json_array_append_new(fn->sites, site) != 0)
+        longjmp(*fn->memory.exhausted, 1);
+    return (int)json_array_size(fn->sites);
+}
+
+json_t *ir_site(const ir_function *fn, int site) {
+    return json_array_get(fn->sites, (size_t)site - 1);
+}
+
+ir_object *ir_new_object(ir_function *fn, ir_object_kind kind, const char *name, int64_t size) {
+    ir_object *object = ARENA_NEW(&fn->memory, ir_object, 1);
+    *object = (ir_object){.kind = kind, .name = name, .size = size, .element_size = 1};
+    if (kind == IR_CONSTANT) {
+        object->read_only = true;
+        object->bytes = arena_allocate(&fn->memory, (size_t)size);
+    }
+    return object;
+}
+
+int64_t ir_reserve_frame(ir_function *fn, int64_t bytes) {
+    int64_t alignment = bytes >= 32 ? 64 : 8;
+    int64_t offset = (fn->frame_bytes + alignment - 1) / alignment * alignment;
+    fn->frame_bytes = offset + bytes;
+    return offset;
+}
+
+ir_value *ir_new_value(ir_function *fn, ir_op op, int bits, int arg_count, ir_value *const *args) {
+    if (fn->value_count == MAX_VALUES)
+        longjmp(*fn->memory.exhausted, 1);
+    ir_value *value = ARENA_NEW(&fn->memory, ir_value, 1);
+    value->op = op;
+    value->bits = bits;
+    value->id = fn->value_count++;
+    value->possible = ir_ones(bits);
+    value->varying = ir_has(value, IR_VARYING);
+    ir_append_args(fn, value, arg_count, args);
+    for (int i = 0; i < arg_count && !ir_has(value, IR_UNIFORM); i++)
+        value->varying |= ir_arg(value, i)->varying;
+    return value;
+}
+
+static uint64_t possible_leaf_bits(const ir_value *leaf) {
+    uint64_t below_max_threads = EMU_MAX_THREADS - 1;
+    if (leaf->op == IR_CONST)
+        return leaf->imm;
+    if (leaf->op == IR_LANE)
+        return EMU_LANES - 1;
+    if (leaf->op == IR_LOCAL)
+        return below_max_threads;
+    if (leaf->op != IR_GRID)
+        return ir_ones(leaf->bits);
+    switch ((ir_grid_field)(leaf->imm / 3)) {
+    case IR_GRID_REQUESTED_SIZE:
+    case IR_GRID_GROUP_SIZE:
+        return below_max_threads | EMU_MAX_THREADS;
+    case IR_GRID_FIRST_LOCAL:
+        return below_max_threads;
+    case IR_GRID_SIMDGROUP:
+        return EMU_MAX_SIMDGROUPS - 1;
+    default:
+        return UINT32_MAX;
+    }
+}
+
+ir_value *ir_leaf(ir_function *fn, ir_op op, int bits, uint64_t imm) {
+    void **slot = table_slot(&fn->memory, &fn->leaves, imm, (uint64_t)op << 8 | (uint64_t)bits);
+    if (!*slot) {
+        ir_value *leaf = ir_new_value(fn, op, bits, 0, NULL);
+        leaf->imm = imm;
+        leaf->possible = possible_leaf_bits(leaf);
+        ARENA_PUSH(&fn->memory, fn->leaf_list, fn->leaf_count, leaf);
+        *slot = leaf;
+    }
+    return ir_current(*slot);
+}
+
+ir_value *ir_object_leaf(ir_function *fn, ir_op op, int bits, ir_object *object) {
+    ir_value *leaf = ir_leaf(fn, op, bits, (uintptr_t)object);
+    if (leaf->op == op)
+        leaf->object = object;
+    return leaf;
+}
+
+ir_value *ir_constant(ir_function *fn, int bits, uint64_t value) {
+    return ir_leaf(fn, IR_CONST, bits, value & ir_ones(bits));
+}
+
+void ir_append_args(ir_function *fn, ir_value *value, int count, ir_value *const *args) {
+    if (count == 0)
+        return;
+    ir_value **grown = ARENA_NEW(&fn->memory, ir_value *, (size_t)(value->arg_count + count));
+    for (int i = 0; i < value->arg_count; i++)
+        grown[i] = value->args[i];
+    memcpy(grown + value->arg_count, args, (size_t)count * sizeof *args);
+    value->args = grown;
+    value->arg_count += count;
+}
+
+void ir_insert(ir_block *block, ir_value *before, ir_value *value) {
+    value->block = block;
+    value->next = before;
+    value->previous = before ? before->previous : block->last;
+    *(value->previous ? &value->previous->next : &block->first) = value;
+    *(before ? &before->previous : &block->last) = value;
+}
+
+void ir_remove(ir_value *value) {
+    ir_block *block = value->block;
+    *(value->previous ? &value->previous->next : &block->first) = value->next;
+    *(value->next ? &value->next->previous : &block->last) = value->previous;
+}
+
+void ir_replace(ir_value *value, ir_value *replacement) {
+    value->replacement = replacement;
+    if (value->block)
+        ir_remove(value);
+}
+
+void ir_clear_marks(ir_function *fn) {
+    for (size_t i = 0; i < fn->leaf_count; i++) {
+        fn->leaf_list[i]->mark = 0;
+        fn->leaf_list[i]->scratch = NULL;
+    }
+    IR_EACH_BLOCK(block, fn) {
+        IR_EACH_VALUE(value, block) {
+            value->mark = 0;
+            value->scratch = NULL;
+        }
+    }
+}
+
+ir_object *ir_static_address(ir_value *pointer, int64_t *offset) {
+    *offset = 0;
+    if (pointer->op == IR_OFFSET && ir_arg(pointer, 1)->op == IR_CONST) {
+        *offset = (int64_t)ir_arg(pointer, 1)->imm;
+        pointer = ir_arg(pointer, 0);
+    }
+    return pointer->op == IR_OBJECT ? pointer->object : NULL;
+}
+
+ir_object *ir_safe_access(const ir_value *access, int64_t *offset) {
+    const ir_access *shape = access->access;
+    ir_object *object = ir_static_address(ir_arg(access, IR_POINTER), offset);
+    if (!object || object->kind == IR_BUFFER || object->kind == IR_THREADGROUP_ARGUMENT)
+        return NULL;
+    bool fits = *offset >= 0 && *offset <= object->size - shape->width * shape->count;
+    bool allowed = access->op == IR_LOAD || !object->read_only;
+    return fits && allowed && *offset % shape->alignment == 0 ? object : NULL;
+}

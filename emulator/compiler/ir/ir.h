@@ -1,0 +1,302 @@
+/* One kernel, fully inlined, in SSA form.
+ *
+ * LLVM's passes erase bad accesses, unwritten variables and endless loops, and reorder blocks.
+ * This form keeps all of those, and keeps blocks in source order. A loop is the run of blocks from
+ * its header to its latch, the only block that jumps back; `break` and `return` arms lie inside. */
+#ifndef FOIL_IR_H
+#define FOIL_IR_H
+
+#include "emulator/compiler/ir/arena.h"
+#include "emulator/runtime/abi.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+
+enum {
+    IR_LEAF = 1,
+    IR_PURE = 2, /* depends on its operands alone, so it may move or be shared */
+    IR_COMMUTES = 4,
+    IR_EFFECT = 8,   /* stays even when unused */
+    IR_STOP = 16,    /* the general case hands control to the host here */
+    IR_VARYING = 32, /* differs between lanes, whatever the operands */
+    IR_UNIFORM = 64, /* never does */
+};
+
+typedef enum {
+#define OP(name, traits) IR_##name,
+#include "emulator/compiler/ir/ops.def"
+#undef OP
+    IR_OP_COUNT
+} ir_op;
+
+typedef enum {
+    IR_GRID_THREADS,
+    IR_GRID_GROUPS,
+    IR_GRID_REQUESTED_SIZE,
+    IR_GRID_GROUP,
+    IR_GRID_GROUP_SIZE,
+    IR_GRID_FIRST_LOCAL, /* lane 0's position in the threadgroup */
+    IR_GRID_SIMDGROUP,
+} ir_grid_field;
+
+typedef enum {
+    IR_FIELD_POINTER,
+    IR_FIELD_FIRST,
+    IR_FIELD_HOST,
+    IR_FIELD_READ_LENGTH,
+    IR_FIELD_WRITE_LENGTH,
+} ir_object_field;
+
+/* The selectors of intrinsics.h. */
+enum { IR_DO_ADD, IR_DO_MULTIPLY, IR_DO_MIN, IR_DO_MAX, IR_DO_AND, IR_DO_OR, IR_DO_XOR };
+enum { IR_AS_INT, IR_AS_UINT, IR_AS_FLOAT, IR_AS_HALF };
+enum { IR_REDUCE, IR_INCLUSIVE_SCAN, IR_EXCLUSIVE_SCAN };
+
+enum { IR_LANE_BITS = 5, IR_ROW_BYTES = 4 * EMU_LANES };
+
+typedef struct ir_value ir_value;
+typedef struct ir_block ir_block;
+typedef struct ir_object ir_object;
+
+typedef struct {
+    const char *file, *function;
+    int line, column;
+    int caller; /* a place, or 0 */
+} ir_place;
+
+typedef enum {
+    IR_BUFFER,
+    IR_THREADGROUP_ARGUMENT,
+    IR_THREADGROUP,
+    IR_CONSTANT,
+    IR_THREAD,
+} ir_object_kind;
+
+/* A pointer within constant data. The bytes at `offset` hold the distance into the target. */
+typedef struct {
+    int64_t offset;
+    ir_object *target;
+} ir_link;
+
+struct ir_object {
+    ir_object_kind kind;
+    const char *name;
+    int64_t size, alignment, element_size;
+    int slot;
+    bool read_only;
+    int place;
+    uint8_t *bytes; /* of a constant */
+    ir_link *links;
+    size_t link_count;
+    const char *missing; /* why a constant has no value; an error if the kernel needs one */
+    bool initialising;   /* a constant whose bytes are still being computed */
+    int number;          /* from 1, for the objects that a launch needs */
+    int64_t frame_offset;
+    void *scratch;
+};
+
+typedef enum {
+    IR_BY_HOST,    /* always a call */
+    IR_BY_ADDRESS, /* one address for all who run it */
+    IR_BY_ROWS,    /* thread memory, at one offset for all who run it */
+    IR_BY_WINDOWS, /* the lanes' elements lie in a few short runs of memory */
+} ir_route;
+
+/* Operands of LOAD and STORE: the pointer, the object's number, and a store's elements. An inline
+ * route appends whether it may be taken, its address or offset, and for windows the outer strides
+ * and then the formula's arguments. Shadows append each element's shadow, and then its origin. */
+enum { IR_POINTER, IR_OWNER, IR_FIRST_ELEMENT };
+
+typedef struct {
+    int width, count, alignment;
+    bool is_volatile;
+    bool may_be_thread; /* the pointer's type does not rule out thread memory */
+    json_t *padding;    /* borrowed; may be NULL */
+    ir_route route;
+    int window_elements;      /* in each window */
+    int outer_count;          /* there are two to this power windows */
+    uint16_t *lane_positions; /* of each lane's element 0, in the windows laid end to end */
+} ir_access;
+
+struct ir_value {
+    ir_op op;
+    int bits; /* 1, 8, 16, 32 or 64; 0 when there is no result */
+    int id;
+    int place, site;
+    int arg_count;
+    ir_value **args;
+    uint64_t imm;
+    uint64_t possible; /* the bits that may be 1 */
+    union {
+        ir_object *object;
+        ir_access *access;
+        const char *text;
+    };
+    bool varying;
+    bool contracts; /* a float operation that may fuse with its neighbour */
+    int64_t home;   /* one more than its offset in the frame, for a variable that lives there */
+    ir_block *block;
+    ir_value *previous, *next;
+    ir_value *replacement;
+    int mark;      /* these two belong to the running pass */
+    void *scratch;
+};
+
+typedef struct ir_loop {
+    ir_block *header, *latch;
+    struct ir_loop *parent;
+    bool diverges; /* some lanes may leave while others go round */
+} ir_loop;
+
+/* A block ends the kernel when it has no successor, and branches on `condition` when it has two.
+ * Phis come first, with one operand for each predecessor. */
+struct ir_block {
+    ir_value *first, *last;
+    ir_value *condition;
+    int place;       /* of the branch */
+    bool in_library; /* the branch is the standard library's */
+    ir_block *successors[2];
+    ir_block **predecessors;
+    int predecessor_count;
+    ir_block *previous, *next;
+    int mark;
+
+    /* Set by ir_analyse_flow. */
+    int index;
+    ir_block *dominator;
+    int tree_start, tree_size;
+    ir_loop *loop; /* the innermost */
+
+    /* Set by the analysis of divergence. */
+    uint64_t *waiting; /* by index, the later blocks where lanes may wait while this one runs */
+    bool is_awaited;   /* it is in such a set */
+};
+
+typedef struct {
+    arena memory;
+    ir_block *first, *last; /* only `last` has no successor */
+    int value_count, block_count;
+    ir_block **blocks; /* by index */
+    bool is_irreducible;
+    table leaves;
+    ir_value **leaf_list;
+    size_t leaf_count;
+    ir_place *places; /* number 0 is unknown */
+    size_t place_count;
+    ir_object **objects; /* by number, less one */
+    size_t object_count;
+    json_t *sites, *kept; /* `kept` owns JSON that values borrow */
+    int64_t frame_bytes;
+    bool keep_denormals, sees_packing;
+    const char *error;
+} ir_function;
+
+#define IR_EACH_BLOCK(block, fn) for (ir_block *block = (fn)->first; (block); (block) = (block)->next)
+
+/* The body may remove `value`, and does not visit what it inserts just after it. */
+#define IR_EACH_VALUE(value, block)                                                                \
+    for (ir_value *value = (block)->first, *after_##value;                                         \
+         (value) && (after_##value = (value)->next, true); (value) = after_##value)
+
+/* Ends the translation. */
+_Noreturn void ir_fail(ir_function *fn, int place, const char *message);
+
+int ir_add_place(ir_function *fn, ir_place place);
+
+/* Takes `fields`, which may be NULL. Returns the site's number. */
+int ir_add_site(ir_function *fn, const char *kind, int place, json_t *fields);
+json_t *ir_site(const ir_function *fn, int site);
+
+ir_object *ir_new_object(ir_function *fn, ir_object_kind kind, const char *name, int64_t size);
+
+/* Takes room in every SIMD-group's frame, and returns its offset. */
+int64_t ir_reserve_frame(ir_function *fn, int64_t bytes);
+
+/* Values */
+
+extern const uint8_t ir_op_traits[IR_OP_COUNT];
+
+static inline bool ir_has(const ir_value *value, unsigned traits) {
+    return (ir_op_traits[value->op] & traits) != 0;
+}
+
+static inline uint64_t ir_ones(int bits) { return bits >= 64 ? UINT64_MAX : (1ULL << bits) - 1; }
+static inline uint64_t ir_sign_bit(int bits) { return 1ULL << (bits - 1); }
+
+static inline int64_t ir_signed(uint64_t value, int bits) {
+    return (int64_t)(((value & ir_ones(bits)) ^ ir_sign_bit(bits)) - ir_sign_bit(bits));
+}
+
+static inline bool ir_is_power_of_two(uint64_t value) { return value && !(value & (value - 1)); }
+
+static inline ir_value *ir_current(ir_value *value) {
+    while (value->replacement)
+        value = value->replacement;
+    return value;
+}
+
+/* Operands are always read through here, which is what makes a replacement take effect. */
+static inline ir_value *ir_arg(const ir_value *value, int index) {
+    return value->args[index] = ir_current(value->args[index]);
+}
+
+static inline bool ir_is_constant(const ir_value *value, uint64_t constant) {
+    return value->op == IR_CONST && value->imm == (constant & ir_ones(value->bits));
+}
+
+static inline bool ir_is_access(const ir_value *value) {
+    return value->op == IR_LOAD || value->op == IR_STORE || value->op == IR_ATOMIC;
+}
+
+/* Where the operands that a route or the shadows append begin. */
+static inline int ir_access_end(const ir_value *access) {
+    return IR_FIRST_ELEMENT + (access->op == IR_STORE ? access->access->count : 0);
+}
+
+/* A value in no block yet. */
+ir_value *ir_new_value(ir_function *fn, ir_op op, int bits, int arg_count, ir_value *const *args);
+ir_value *ir_leaf(ir_function *fn, ir_op op, int bits, uint64_t imm);
+ir_value *ir_object_leaf(ir_function *fn, ir_op op, int bits, ir_object *object);
+ir_value *ir_constant(ir_function *fn, int bits, uint64_t value);
+void ir_append_args(ir_function *fn, ir_value *value, int count, ir_value *const *args);
+
+/* A NULL `before` is the block's end. */
+void ir_insert(ir_block *block, ir_value *before, ir_value *value);
+void ir_remove(ir_value *value);
+void ir_replace(ir_value *value, ir_value *replacement);
+
+/* Zeroes `mark` and `scratch` of every value. */
+void ir_clear_marks(ir_function *fn);
+
+/* The object and offset of a pointer that is known at compile time, else NULL. */
+ir_object *ir_static_address(ir_value *pointer, int64_t *offset);
+
+/* The same for an access that is also aligned and in bounds, so that it cannot go wrong. */
+ir_object *ir_safe_access(const ir_value *access, int64_t *offset);
+
+/* Blocks */
+
+/* A NULL `after` starts the function. */
+ir_block *ir_new_block(ir_function *fn, ir_block *after);
+void ir_unlink_block(ir_function *fn, ir_block *block);
+
+/* The caller gives each phi of `to` its operand. */
+void ir_add_predecessor(ir_function *fn, ir_block *to, ir_block *from);
+void ir_remove_predecessor(ir_block *to, const ir_block *from);
+int ir_predecessor_index(const ir_block *to, const ir_block *from);
+void ir_jump(ir_function *fn, ir_block *from, ir_block *to);
+void ir_branch(ir_function *fn, ir_block *from, ir_value *condition, ir_block *yes, ir_block *no);
+ir_value *ir_first_after_phis(const ir_block *block);
+
+/* Numbers the blocks, and finds dominators and loops. Any change to the edges outdates them. */
+void ir_analyse_flow(ir_function *fn);
+bool ir_dominates(const ir_block *a, const ir_block *b);
+
+static inline bool ir_loop_contains(const ir_loop *loop, const ir_block *block) {
+    return !loop || (loop->header->index <= block->index && block->index <= loop->latch->index);
+}
+
+/* The outermost loop around `inside` that does not hold `outside`, or NULL. */
+ir_loop *ir_loop_between(const ir_block *inside, const ir_block *outside);
+
+#endif
