@@ -1,0 +1,12 @@
+/* Foil's Metal is a Mac's. */
+#ifndef FOIL_METAL_TARGET_CONDITIONALS_H
+#define FOIL_METAL_TARGET_CONDITIONALS_H
+
+#define TARGET_OS_MAC 1
+#define TARGET_OS_OSX 1
+#define TARGET_OS_IPHONE 0
+#define TARGET_OS_IOS 0
+#define TARGET_OS_TV 0
+#define TARGET_OS_SIMULATOR 0
+
+#endif

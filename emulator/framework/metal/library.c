@@ -1,0 +1,168 @@
+/* MTLLibrary, from source or from a library file that `foil check -o` wrote. */
+#include "emulator/framework/metal/programs.h"
+#include "support/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+foil_status compile_source(const mtl_device *device, foil_library_desc desc, foil_library **code) {
+    desc.path = "program_source"; /* as in Metal's diagnostics */
+    desc.isolated = true;
+    return foil_library_create(device->gpu, &desc, code);
+}
+
+static compilation_outputs adopt_code(mtl_device *device, foil_status status, foil_library *code) {
+    if (status != FOIL_OK) {
+        return compilation_failure(status);
+    }
+    mtl_library *library = mtl_object_new(&mtl_library_class, device);
+    library->code = code;
+    return (compilation_outputs){.result = library};
+}
+
+static compilation_outputs compile_library(const compilation_inputs *inputs) {
+    foil_library *code = NULL;
+    const foil_status status =
+        compile_with_options(inputs->receiver, inputs->subject, inputs->settings, &code);
+    compilation_outputs outputs = adopt_code(inputs->receiver, status, code);
+    const char *warnings = status == FOIL_OK ? foil_library_get_info(code)->warnings : "";
+    if (warnings[0] != '\0') {
+        outputs.error = error_new(MTLLibraryErrorDomain, MTL_LIBRARY_COMPILE_WARNING,
+                                  "Compilation succeeded with:\n\n%s", warnings);
+    }
+    return outputs;
+}
+
+static compilation_inputs source_inputs(RECEIVER(mtl_device), const ns_string *source,
+                                        const mtl_compile_options *options) {
+    REQUIRE_KIND(source, ns_string_class);
+    REQUIRE_KIND_OR_NIL(options, mtl_compile_options_class);
+    return (compilation_inputs){.receiver = self, .subject = source, .settings = options};
+}
+
+static mtl_library *new_from_source(RECEIVER(mtl_device), const ns_string *source,
+                                    const mtl_compile_options *options, ns_error **error) {
+    const compilation_inputs inputs = source_inputs(self, cmd, source, options);
+    return compilation_hand_over(compile_library(&inputs), NULL, error);
+}
+
+static void new_from_source_later(RECEIVER(mtl_device), const ns_string *source,
+                                  const mtl_compile_options *options, const block *handler) {
+    REQUIRE_POINTER(handler);
+    const compilation_inputs inputs = source_inputs(self, cmd, source, options);
+    compile_later(compile_library, &inputs, handler, HANDLER_PLAIN);
+}
+
+static compilation_outputs load_bytes(mtl_device *device, const char *bytes, size_t size) {
+    const size_t head = strlen(SERVICE_LIBRARY_HEAD);
+    const size_t wrapping = head + strlen(SERVICE_LIBRARY_TAIL);
+    if (size >= wrapping && memcmp(bytes, SERVICE_LIBRARY_HEAD, head) == 0) {
+        bytes += head;
+        size -= wrapping;
+    }
+    foil_library *code = NULL;
+    const foil_status status = foil_library_deserialize(device->gpu, bytes, (int64_t)size, &code);
+    return adopt_code(device, status, code);
+}
+
+static compilation_outputs load_file(mtl_device *device, const char *path) {
+    size_t size = 0;
+    char *bytes = NULL;
+    const int problem = file_read(path, &bytes, &size);
+    if (problem != 0) {
+        return (compilation_outputs){
+            .error = error_new(MTLLibraryErrorDomain, MTL_LIBRARY_FILE_NOT_FOUND,
+                               "cannot read %s: %s; `foil check -o` writes a library file from "
+                               "the sources",
+                               path, strerror(problem))};
+    }
+    compilation_outputs outputs = load_bytes(device, bytes, size);
+    free(bytes);
+    if (outputs.error != NULL) {
+        ns_error *unplaced = outputs.error;
+        outputs.error =
+            error_new(MTLLibraryErrorDomain, unplaced->code, "%s: %s", path, foil_last_error());
+        object_release(unplaced);
+    }
+    return outputs;
+}
+
+static compilation_outputs load_default(mtl_device *device, const ns_bundle *bundle) {
+    ns_string *path = string_new_format("%s/default.metallib", string_utf8(bundle->path));
+    const compilation_outputs outputs = load_file(device, string_utf8(path));
+    object_release(path);
+    return outputs;
+}
+
+static mtl_library *new_from_data(RECEIVER(mtl_device), const dispatch_data *data,
+                                  ns_error **error) {
+    REQUIRE_KIND(data, dispatch_data_class);
+    return compilation_hand_over(load_bytes(self, data->bytes, data->size), NULL, error);
+}
+
+static mtl_library *new_from_file(RECEIVER(mtl_device), const ns_string *path, ns_error **error) {
+    REQUIRE_KIND(path, ns_string_class);
+    return compilation_hand_over(load_file(self, string_utf8(path)), NULL, error);
+}
+
+static mtl_library *new_from_url(RECEIVER(mtl_device), const ns_url *url, ns_error **error) {
+    REQUIRE_KIND(url, ns_url_class);
+    return new_from_file(self, cmd, url->path, error);
+}
+
+static mtl_library *new_from_bundle(RECEIVER(mtl_device), const ns_bundle *bundle,
+                                    ns_error **error) {
+    REQUIRE_KIND(bundle, ns_bundle_class);
+    return compilation_hand_over(load_default(self, bundle), NULL, error);
+}
+
+static mtl_library *new_default(RECEIVER(mtl_device)) {
+    const compilation_outputs outputs = load_default(self, bundle_main());
+    if (outputs.error != NULL) {
+        explain_nil(self, cmd, error_text(outputs.error));
+    }
+    return compilation_hand_over(outputs, NULL, NULL);
+}
+
+static ns_array *function_names(RECEIVER(mtl_library)) {
+    const foil_library_info *info = foil_library_get_info(self->code);
+    ns_array *names = array_new();
+    for (int64_t i = 0; i < info->kernel_count; i++) {
+        array_adopt(names, string_new(info->kernels[i].name));
+    }
+    return object_autorelease(names);
+}
+
+static int64_t executable_type(RECEIVER(mtl_library)) {
+    return 0;
+}
+
+static void destroy(void *object) {
+    foil_library_release(((mtl_library *)object)->code);
+}
+
+const method_spec device_library_methods[] = {
+    METHOD("newLibraryWithSource:options:error:", "@@:@@^@", new_from_source),
+    METHOD("newLibraryWithSource:options:completionHandler:", "v@:@@@?", new_from_source_later),
+    METHOD("newLibraryWithData:error:", "@@:@^@", new_from_data),
+    METHOD("newLibraryWithFile:error:", "@@:@^@", new_from_file),
+    METHOD("newLibraryWithURL:error:", "@@:@^@", new_from_url),
+    METHOD("newDefaultLibraryWithBundle:error:", "@@:@^@", new_from_bundle),
+    METHOD("newDefaultLibrary", "@@:", new_default),
+    {0},
+};
+
+class_spec mtl_library_class = {
+    .name = "MTLLibrary",
+    .super = &mtl_object_class,
+    .is_protocol = true,
+    .size = sizeof(mtl_library),
+    .destroy = destroy,
+    .methods =
+        (const method_spec[]){
+            METHOD("functionNames", "@@:", function_names),
+            METHOD("type", "q@:", executable_type),
+            {0},
+        },
+};

@@ -1,0 +1,116 @@
+/* MTLLogState. The emulator does not say which queue a line came from, so every log state of the
+ * device gets it. */
+#include "emulator/framework/metal/metal.h"
+
+#include <stdio.h>
+
+enum { LEVEL_NOTICE = 3, SMALLEST_BUFFER = 1024, ERROR_INVALID_SIZE = 1 };
+
+EXPORT_STRING(MTLLogStateErrorDomain, "MTLLogStateErrorDomain");
+
+typedef struct mtl_log_state_descriptor {
+    ns_object base;
+    int64_t level, buffer_size;
+} mtl_log_state_descriptor;
+
+struct mtl_log_state {
+    mtl_object object;
+    ns_array *handlers;
+    mtl_log_state *next;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void call_handlers(void *line_and_handlers) {
+    const ns_array *items = line_and_handlers;
+    ns_string *empty = object_autorelease(string_new(""));
+    for (size_t i = 1; i < items->count; i++) {
+        const block *handler = ((kept_block *)items->items[i])->copy;
+        BLOCK_FUNCTION(handler, ns_string *, ns_string *, int64_t, ns_string *)
+        (handler, empty, empty, LEVEL_NOTICE, items->items[0]);
+    }
+}
+
+void log_deliver(const char *line, void *device) {
+    ns_array *items = array_new();
+    array_adopt(items, string_new(line));
+    pthread_mutex_lock(&lock);
+    for (mtl_log_state *log = ((mtl_device *)device)->log_states; log != NULL; log = log->next) {
+        array_extend(items, log->handlers);
+    }
+    pthread_mutex_unlock(&lock);
+    if (items->count > 1 && !process_is_exiting()) {
+        job_run(call_handlers, items);
+    } else {
+        (void)fprintf(stderr, "%s\n", line);
+        object_release(items);
+    }
+}
+
+static mtl_log_state *new_log_state(RECEIVER(mtl_device),
+                                    const mtl_log_state_descriptor *descriptor, ns_error **error) {
+    REQUIRE_KIND(descriptor, mtl_log_state_descriptor_class);
+    if (descriptor->buffer_size < SMALLEST_BUFFER) {
+        error_hand_over(error_new(MTLLogStateErrorDomain, ERROR_INVALID_SIZE,
+                                  "bufferSize must be at least %d", SMALLEST_BUFFER),
+                        error);
+        return NULL;
+    }
+    mtl_log_state *log = mtl_object_new(&mtl_log_state_class, self);
+    log->handlers = array_new();
+    pthread_mutex_lock(&lock);
+    log->next = self->log_states;
+    self->log_states = log;
+    pthread_mutex_unlock(&lock);
+    return log;
+}
+
+static void add_handler(RECEIVER(mtl_log_state), const block *handler) {
+    REQUIRE_POINTER(handler);
+    pthread_mutex_lock(&lock);
+    array_adopt(self->handlers, block_keep(handler));
+    pthread_mutex_unlock(&lock);
+}
+
+static void destroy(void *object) {
+    mtl_log_state *self = object;
+    pthread_mutex_lock(&lock);
+    mtl_log_state **link = &self->object.device->log_states;
+    while (*link != self) {
+        link = &(*link)->next;
+    }
+    *link = self->next;
+    pthread_mutex_unlock(&lock);
+    object_release(self->handlers);
+}
+
+static void set_descriptor_defaults(void *object) {
+    ((mtl_log_state_descriptor *)object)->buffer_size = SMALLEST_BUFFER;
+}
+
+const method_spec device_log_methods[] = {
+    METHOD("newLogStateWithDescriptor:error:", "@@:@^@", new_log_state),
+    {0},
+};
+
+class_spec mtl_log_state_class = {
+    .name = "MTLLogState",
+    .super = &mtl_object_class,
+    .is_protocol = true,
+    .size = sizeof(mtl_log_state),
+    .destroy = destroy,
+    .methods = (const method_spec[]){METHOD("addLogHandler:", "v@:@?", add_handler), {0}},
+};
+
+class_spec mtl_log_state_descriptor_class = {
+    .name = "MTLLogStateDescriptor",
+    .is_mutable = true,
+    .size = sizeof(mtl_log_state_descriptor),
+    .set_defaults = set_descriptor_defaults,
+    .properties =
+        (const property_spec[]){
+            PROPERTY("level", "setLevel:", mtl_log_state_descriptor, level),
+            PROPERTY("bufferSize", "setBufferSize:", mtl_log_state_descriptor, buffer_size),
+            {0},
+        },
+};

@@ -1,0 +1,175 @@
+/* MTLResidencySet. Kernels may reach a set's buffers through stored addresses once it has been
+ * committed, and either attached to their queue or command buffer, or asked to be resident. */
+#include "emulator/framework/metal/resources.h"
+
+typedef struct mtl_residency_set_descriptor {
+    ns_object base;
+    ns_string *label;
+    uint64_t initial_capacity;
+} mtl_residency_set_descriptor;
+
+struct mtl_residency_set {
+    mtl_object object;
+    ns_array *staged;    /* the program's alone: Metal's sets are not thread-safe */
+    ns_array *committed; /* under the lock, as are the fields below */
+    bool is_requested;
+    mtl_residency_set *next_requested;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+void residency_collect(const mtl_device *device, const ns_array *sets, ns_array *buffers) {
+    pthread_mutex_lock(&lock);
+    for (const mtl_residency_set *s = device->requested_sets; s != NULL; s = s->next_requested) {
+        array_extend(buffers, s->committed);
+    }
+    for (size_t i = 0; i < sets->count; i++) {
+        const mtl_residency_set *set = sets->items[i];
+        if (!set->is_requested) {
+            array_extend(buffers, set->committed);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static mtl_residency_set *new_set(RECEIVER(mtl_device),
+                                  const mtl_residency_set_descriptor *descriptor,
+                                  IGNORED ns_error **error) {
+    REQUIRE_KIND(descriptor, mtl_residency_set_descriptor_class);
+    mtl_residency_set *set = mtl_object_new(&mtl_residency_set_class, self);
+    set->object.label = object_retain(descriptor->label);
+    set->staged = array_new();
+    set->committed = array_new();
+    return set;
+}
+
+static void add(RECEIVER(mtl_residency_set), const mtl_buffer *allocation) {
+    REQUIRE_OWN(allocation, mtl_buffer_class);
+    array_include(self->staged, allocation);
+}
+
+static void add_many(RECEIVER(mtl_residency_set), const mtl_buffer *const *allocations,
+                     uint64_t count) {
+    REQUIRE_ARRAY(allocations, count);
+    for (uint64_t i = 0; i < count; i++) {
+        add(self, cmd, allocations[i]);
+    }
+}
+
+static void remove_one(RECEIVER(mtl_residency_set), const mtl_buffer *allocation) {
+    REQUIRE_OWN(allocation, mtl_buffer_class);
+    array_exclude(self->staged, allocation);
+}
+
+static void remove_many(RECEIVER(mtl_residency_set), const mtl_buffer *const *allocations,
+                        uint64_t count) {
+    REQUIRE_ARRAY(allocations, count);
+    for (uint64_t i = 0; i < count; i++) {
+        remove_one(self, cmd, allocations[i]);
+    }
+}
+
+static void remove_all(RECEIVER(mtl_residency_set)) {
+    array_clear(self->staged);
+}
+
+static bool contains(RECEIVER(mtl_residency_set), const mtl_buffer *allocation) {
+    return array_find(self->staged, allocation) < self->staged->count;
+}
+
+static ns_array *all_allocations(RECEIVER(mtl_residency_set)) {
+    return object_autorelease(array_new_copy(self->staged));
+}
+
+static uint64_t allocation_count(RECEIVER(mtl_residency_set)) {
+    return self->staged->count;
+}
+
+static uint64_t allocated_size(RECEIVER(mtl_residency_set)) {
+    uint64_t size = 0;
+    for (size_t i = 0; i < self->committed->count; i++) {
+        size += ((const mtl_buffer *)self->committed->items[i])->length;
+    }
+    return size;
+}
+
+static void commit(RECEIVER(mtl_residency_set)) {
+    pthread_mutex_lock(&lock);
+    ns_array *previous = self->committed;
+    self->committed = array_new_copy(self->staged);
+    pthread_mutex_unlock(&lock);
+    object_release(previous);
+}
+
+static void request_residency(RECEIVER(mtl_residency_set)) {
+    pthread_mutex_lock(&lock);
+    if (!self->is_requested) {
+        self->is_requested = true;
+        self->next_requested = self->object.device->requested_sets;
+        self->object.device->requested_sets = self;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static void end_residency(RECEIVER(mtl_residency_set)) {
+    pthread_mutex_lock(&lock);
+    if (self->is_requested) {
+        self->is_requested = false;
+        mtl_residency_set **link = &self->object.device->requested_sets;
+        while (*link != self) {
+            link = &(*link)->next_requested;
+        }
+        *link = self->next_requested;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static void destroy(void *object) {
+    mtl_residency_set *self = object;
+    end_residency(self, NULL);
+    object_release(self->staged);
+    object_release(self->committed);
+}
+
+const method_spec device_residency_methods[] = {
+    METHOD("newResidencySetWithDescriptor:error:", "@@:@^@", new_set),
+    {0},
+};
+
+class_spec mtl_residency_set_class = {
+    .name = "MTLResidencySet",
+    .super = &mtl_object_class,
+    .is_protocol = true,
+    .size = sizeof(mtl_residency_set),
+    .destroy = destroy,
+    .methods =
+        (const method_spec[]){
+            METHOD("addAllocation:", "v@:@", add),
+            METHOD("addAllocations:count:", "v@:^@Q", add_many),
+            METHOD("removeAllocation:", "v@:@", remove_one),
+            METHOD("removeAllocations:count:", "v@:^@Q", remove_many),
+            METHOD("removeAllAllocations", "v@:", remove_all),
+            METHOD("containsAllocation:", "B@:@", contains),
+            METHOD("allAllocations", "@@:", all_allocations),
+            METHOD("allocationCount", "Q@:", allocation_count),
+            METHOD("allocatedSize", "Q@:", allocated_size),
+            METHOD("commit", "v@:", commit),
+            METHOD("requestResidency", "v@:", request_residency),
+            METHOD("endResidency", "v@:", end_residency),
+            {0},
+        },
+};
+
+class_spec mtl_residency_set_descriptor_class = {
+    .name = "MTLResidencySetDescriptor",
+    .is_mutable = true,
+    .size = sizeof(mtl_residency_set_descriptor),
+    .properties =
+        (const property_spec[]){
+            OBJECT_PROPERTY("label", "setLabel:", mtl_residency_set_descriptor, label,
+                            &ns_string_class),
+            PROPERTY("initialCapacity", "setInitialCapacity:", mtl_residency_set_descriptor,
+                     initial_capacity),
+            {0},
+        },
+};

@@ -1,0 +1,53 @@
+#include "emulator/framework/objc/validation.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void print_message_name(const void *self, SEL cmd) {
+    const bool is_class = class_isMetaClass(object_getClass((id)self));
+    (void)fprintf(stderr, "foil: %c[%s %s]: ", is_class ? '+' : '-', class_name_of(self),
+                  sel_getName(cmd));
+}
+
+void fatal(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    (void)fputs("foil: ", stderr);
+    (void)vfprintf(stderr, format, arguments);
+    (void)fputc('\n', stderr);
+    va_end(arguments);
+    abort();
+}
+
+void fail_assertion(const void *self, SEL cmd, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_message_name(self, cmd);
+    (void)fputs("failed assertion `", stderr);
+    (void)vfprintf(stderr, format, arguments);
+    (void)fputs("'\n", stderr);
+    va_end(arguments);
+    abort();
+}
+
+void fail_argument(const void *self, SEL cmd, const void *argument, const class_spec *kind,
+                   const char *name) {
+    if (argument == NULL) {
+        fail_assertion(self, cmd, "%s must not be nil", name);
+    }
+    if (object_is_deallocated(argument)) {
+        fail_assertion(self, cmd, "%s is a deallocated %s", name, class_name_of(argument));
+    }
+    fail_assertion(self, cmd, "%s must be of type %s, not %s", name, kind->name,
+                   class_name_of(argument));
+}
+
+void fail_unrecognized(const void *self, SEL cmd) {
+    print_message_name(self, cmd);
+    (void)fputs(object_is_deallocated(self)
+                    ? "message sent to a deallocated instance\n"
+                    : "unrecognized selector; Foil implements the compute subset of Metal\n",
+                stderr);
+    abort();
+}

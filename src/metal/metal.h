@@ -1,0 +1,66 @@
+/* What the parts of the Metal back end share. Each object's `state` is its Metal object, unless a
+ * struct here says otherwise. */
+#ifndef FOIL_METAL_METAL_H
+#define FOIL_METAL_METAL_H
+
+#include "core/backend.h"
+#include "metal/messages.h"
+
+enum { METAL_SIMD_WIDTH = 32 };
+
+/* The values of Metal's enumerations. */
+enum { MTL_RESOURCE_SHARED = 0, MTL_RESOURCE_PRIVATE = 32 };
+enum { MTL_DISPATCH_SERIAL = 0, MTL_DISPATCH_CONCURRENT = 1 };
+enum { MTL_PIPELINE_BINDING_INFO = 1, MTL_PIPELINE_BUFFER_TYPE_INFO = 2 };
+enum { MTL_BINDING_BUFFER = 0, MTL_BINDING_THREADGROUP = 1 };
+
+typedef struct {
+    objc_id device;
+    char name[128];
+    char family[32];
+    foil_option details[2];
+} metal_device;
+
+typedef struct {
+    objc_id buffer;
+    uint64_t offset; /* of wrapped memory, within the pages that enclose it */
+} metal_buffer;
+
+static inline objc_id metal_device_of(const backend_device *device) {
+    return ((const metal_device *)device->state)->device;
+}
+
+/* device.c */
+foil_status metal_open(backend_device *device);
+void metal_close(backend_device *device);
+
+/* self_test.c */
+foil_status metal_self_test(backend_device *device);
+
+/* buffer.c */
+foil_status metal_buffer_create(backend_device *device, const backend_settings *settings,
+                                backend_buffer *buffer);
+void metal_buffer_destroy(backend_device *device, backend_buffer *buffer);
+
+/* library.c. metal_compile_options gives an object for the caller to release. */
+foil_status metal_library_create(backend_device *device, backend_library *library);
+objc_id metal_compile_options(int language_version);
+
+/* pipeline.c */
+foil_status metal_pipeline_create(backend_device *device, const backend_settings *settings,
+                                  backend_pipeline *pipeline);
+
+/* reflection.c: Metal's descriptions as the JSON that core reads. */
+foil_status metal_reflect_library(objc_id library, json_t *description);
+foil_status metal_reflect_parameters(objc_id reflection, const char *kernel, json_t *parameters);
+
+/* data_type.c. A data type is an MTLDataType. */
+uint64_t metal_data_type(foil_scalar scalar, int components);
+bool metal_split_data_type(uint64_t data_type, foil_scalar *scalar, int *components);
+json_t *metal_describe_buffer_type(objc_id binding);
+json_t *metal_describe_opaque_type(uint64_t size, uint64_t alignment);
+
+/* batch.c */
+foil_status metal_run(backend_device *device, backend_queue *queue, backend_batch *batch);
+
+#endif

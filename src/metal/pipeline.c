@@ -1,0 +1,76 @@
+#include "metal/metal.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* A function that has constants, even optional ones, can only be made this way. */
+static foil_status specialize(const backend_pipeline *pipeline, objc_id *function) {
+    const foil_pipeline_desc *desc = &pipeline->desc;
+    objc_id values = metal_new("MTLFunctionConstantValues");
+    for (int64_t i = 0; i < desc->constant_count; i++) {
+        const foil_constant *constant = &desc->constants[i];
+        /* Metal reads a vector of three with its padding. */
+        uint64_t padded[4] = {0};
+        memcpy(padded, constant->value,
+               (size_t)(foil_scalar_size(constant->scalar) * constant->components));
+        mtl_constant_values_set(values, padded,
+                                metal_data_type(constant->scalar, constant->components),
+                                (uint64_t)constant->index);
+    }
+    objc_id error = NULL;
+    *function = mtl_library_specialize(pipeline->library->state, metal_string(desc->kernel), values,
+                                       &error);
+    ns_release(values);
+    if (!*function)
+        return core_fail(FOIL_ERROR_COMPILE, "kernel %s: %s", desc->kernel, metal_error_text(error));
+    return FOIL_OK;
+}
+
+static foil_status describe(backend_pipeline *pipeline, objc_id reflection) {
+    const uint64_t width = mtl_pipeline_width(pipeline->state);
+    if (width != METAL_SIMD_WIDTH)
+        return core_fail(FOIL_ERROR_UNSUPPORTED,
+                         "kernel %s has an execution width of %" PRIu64
+                         " on this GPU, and Foil needs SIMD-groups of %d",
+                         pipeline->desc.kernel, width, METAL_SIMD_WIDTH);
+    pipeline->reflection =
+        json_pack("{s[] sI sI}", "parameters", "max_threads",
+                  (json_int_t)mtl_pipeline_max_threads(pipeline->state), "threadgroup_memory",
+                  (json_int_t)mtl_pipeline_static_memory(pipeline->state));
+    if (!pipeline->reflection)
+        return core_out_of_memory();
+    return metal_reflect_parameters(reflection, pipeline->desc.kernel,
+                                    json_object_get(pipeline->reflection, "parameters"));
+}
+
+static foil_status build(objc_id device, backend_pipeline *pipeline) {
+    objc_id function = NULL;
+    const foil_status status = specialize(pipeline, &function);
+    if (status != FOIL_OK)
+        return status;
+    objc_id reflection = NULL;
+    objc_id error = NULL;
+    pipeline->state = mtl_device_new_pipeline(
+        device, function, MTL_PIPELINE_BINDING_INFO | MTL_PIPELINE_BUFFER_TYPE_INFO, &reflection,
+        &error);
+    ns_release(function);
+    if (!pipeline->state)
+        return core_fail(FOIL_ERROR_COMPILE, "kernel %s: %s", pipeline->desc.kernel,
+                         metal_error_text(error));
+    return describe(pipeline, reflection);
+}
+
+foil_status metal_pipeline_create(backend_device *device, const backend_settings *settings,
+                                  backend_pipeline *pipeline) {
+    (void)settings;
+    objc_id pool = metal_pool();
+    const foil_status status = build(metal_device_of(device), pipeline);
+    if (status != FOIL_OK) {
+        ns_release(pipeline->state);
+        json_decref(pipeline->reflection);
+        pipeline->state = NULL;
+        pipeline->reflection = NULL;
+    }
+    ns_release(pool);
+    return status;
+}
