@@ -22,7 +22,7 @@ check_DATA =
 pkginclude_HEADERS =
 TESTS =
 TEST_EXTENSIONS = .sh .suite .on_metal
-EXTRA_DIST = LICENSE .clang-format .clang-tidy
+EXTRA_DIST = LICENSE quickstart
 CLEANFILES = $(BUILT_SOURCES)
 
 # All of libfoil, with its internal names still visible to unit tests.
@@ -52,6 +52,7 @@ FORCE:
 # Automake makes BUILT_SOURCES for `all` only, and not for a target that is asked for by name.
 $(foreach object,$(filter %_OBJECTS,$(.VARIABLES)),$($(object))): | $(BUILT_SOURCES)
 
+include build-aux/lint.inc
 include src/support/Makefile.inc
 include src/core/Makefile.inc
 include conformance/Makefile.inc

@@ -49,6 +49,8 @@ AS_IF([test "$enable_framework" = yes],
    FOIL_NEED_LIBRARY([BLOCKS], [BlocksRuntime], [_Block_copy], [libblocksruntime-dev])])
 FOIL_REPORT_MISSING
 
+FOIL_WANT_PYTHON
+
 dnl Only `make bench` uses it, as a peer.
 PKG_CHECK_MODULES([OPENBLAS], [openblas],
   [have_openblas=yes

@@ -67,6 +67,16 @@ AS_IF([grep -qis pocl "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}"/*.icd "$OCL_ICD_
    AC_MSG_WARN([kernels need PoCL to run; on Debian or Ubuntu, install pocl-opencl-icd])
    foil_wanted=" pocl-opencl-icd"])])
 
+dnl Some tests and benchmarks compare with NumPy, and are skipped without it.
+AC_DEFUN([FOIL_WANT_PYTHON],
+[AC_ARG_VAR([PYTHON], [a Python 3 with NumPy, for tests and benchmarks])
+AC_MSG_CHECKING([for a Python with NumPy])
+for foil_name in "$PYTHON" python3 /usr/bin/python3 ''; do
+  "$foil_name" -c 'import numpy' 2>/dev/null && break
+done
+PYTHON=$foil_name
+AC_MSG_RESULT([${PYTHON:-no}])])
+
 AC_DEFUN([FOIL_REPORT_MISSING],
 [AS_IF([test -n "$foil_missing"],
   [AC_MSG_ERROR([these are missing:$foil_missing

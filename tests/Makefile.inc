@@ -4,7 +4,7 @@ AM_TESTS_ENVIRONMENT = \
 	unset FOIL_BACKEND FOIL_STORAGE FOIL_TIMEOUT FOIL_RECORD FOIL_REPORT_DIR; \
 	export top_srcdir='$(abs_srcdir)' top_builddir='$(abs_builddir)' \
 		FOIL='$(abs_builddir)/foil' FOIL_CACHE_DIR='$(TEST_CACHE)' \
-		POCL_CACHE_DIR='$(TEST_CACHE)-pocl' CC='$(CC)' CFLAGS='$(CFLAGS)';
+		POCL_CACHE_DIR='$(TEST_CACHE)-pocl' CC='$(CC)' CFLAGS='$(CFLAGS)' PYTHON='$(PYTHON)';
 SH_LOG_COMPILER = $(SHELL)
 
 check-am: all-am $(check_PROGRAMS) $(check_LTLIBRARIES) $(check_DATA)

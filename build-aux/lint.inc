@@ -1,0 +1,49 @@
+# `make lint` checks every file, and `make lint FILES='src/cli tests/x.c'` only those, named from the
+# top of the source tree. `make format` takes FILES too.
+FILES = .
+CLANG_FORMAT = clang-format-19
+CLANG_TIDY = clang-tidy-19
+RUFF = ruff
+MYPY = mypy
+SHELLCHECK = shellcheck
+
+lint_files = $(patsubst ./%,%,$(shell cd $(srcdir) && \
+	find $(FILES) \( -path './build*' ! -path './build-aux*' -o -name .git -o -name ltmain.sh \) \
+	-prune -o -type f -print))
+lint_c = $(filter %.c %.h,$(lint_files))
+lint_python = $(filter %.py,$(lint_files))
+lint_typed = $(filter-out tests/%,$(lint_python))
+lint_shell = $(filter %.sh %.bash quickstart .ci/run build-aux/count-cases,$(lint_files))
+
+# One set of flags serves every file: all that any target adds.
+tidy_flags = $(DEFS) $(DEFAULT_INCLUDES) -std=c11 -w -include config.h \
+	$(subst -include config.h,,$(foreach flags,$(filter %_CPPFLAGS,$(.VARIABLES)),$($(flags))))
+
+# $(call lint_with,COMMAND,FILES) does nothing when there are no files.
+lint_with = $(if $(2),cd $(srcdir) && $(1) $(2))
+
+lint: lint-format lint-tidy lint-python lint-shell
+
+format:
+	@$(call lint_with,$(CLANG_FORMAT) -i,$(lint_c))
+	@$(call lint_with,$(RUFF) format -q --no-cache,$(lint_python))
+
+lint-format:
+	@$(call lint_with,$(CLANG_FORMAT) --dry-run -Werror,$(lint_c))
+
+lint-tidy: $(BUILT_SOURCES)
+	@$(MAKE) $(AM_MAKEFLAGS) -s -k $(addsuffix .tidy,$(filter %.c,$(lint_c))) FORCE
+
+%.tidy: FORCE
+	@found=$$($(CLANG_TIDY) --quiet $(srcdir)/$* -- $(tidy_flags) 2>&1) || { echo "$$found"; exit 1; }
+
+lint-python:
+	@$(call lint_with,$(RUFF) check -q --no-cache,$(lint_python))
+	@$(call lint_with,$(RUFF) format -q --no-cache --check,$(lint_python))
+	@$(call lint_with,$(MYPY) --no-error-summary,$(lint_typed))
+
+lint-shell:
+	@$(call lint_with,$(SHELLCHECK) --severity=warning,$(lint_shell))
+
+.PHONY: lint format lint-format lint-tidy lint-python lint-shell
+EXTRA_DIST += .clang-format .clang-tidy pyproject.toml
