@@ -61,3 +61,9 @@ include tests/npy/Makefile.inc
 if WITH_EMULATOR
 include emulator/device/Makefile.inc
 endif
+if WITH_METAL
+include src/metal/Makefile.inc
+endif
+if WITH_FRAMEWORK
+include emulator/framework/Makefile.inc
+endif

@@ -8,4 +8,5 @@ libinternal_la_SOURCES += \
 	src/metal/runtime.c src/metal/runtime.h
 libinternal_la_LIBADD += $(FFI_LIBS)
 
-EMBEDDED += emulator/stdlib/foil/kernel.h
+EMBEDDED += include/foil/kernel.h include/foil/kernel/group.h include/foil/kernel/operators.h \
+	include/foil/kernel/sub_group.h

@@ -28,8 +28,9 @@ static void use_encoder(encoding *state, encoder_kind kind) {
     else if (kind == ENCODER_BLIT)
         state->encoder = mtl_commands_blit(state->commands);
     else
-        state->encoder = mtl_commands_compute(
-            state->commands, kind == ENCODER_SERIAL ? MTL_DISPATCH_SERIAL : MTL_DISPATCH_CONCURRENT);
+        state->encoder =
+            mtl_commands_compute(state->commands, kind == ENCODER_SERIAL ? MTL_DISPATCH_SERIAL
+                                                                         : MTL_DISPATCH_CONCURRENT);
     if (kind != ENCODER_NONE && !state->encoder)
         state->failed = true;
 }
@@ -83,7 +84,8 @@ static void encode_dispatch(const encoding *state, const backend_dispatch *dispa
     const mtl_size group = size_of(dispatch->group_size);
     if (dispatch->grid == BACKEND_GRID_INDIRECT)
         mtl_compute_dispatch_indirect(encoder, object_of(dispatch->indirect),
-                                      offset_in(dispatch->indirect, dispatch->indirect_offset), group);
+                                      offset_in(dispatch->indirect, dispatch->indirect_offset),
+                                      group);
     else if (dispatch->grid == BACKEND_GRID_THREADS)
         mtl_compute_dispatch_threads(encoder, size_of(dispatch->size), group);
     else
@@ -97,9 +99,9 @@ static uint64_t blit_length(int64_t length, uint64_t done) {
 
 static void encode_copy(objc_id encoder, const backend_copy *copy) {
     for (uint64_t done = 0; done < (uint64_t)copy->length; done += longest_blit)
-        mtl_blit_copy(encoder, object_of(copy->from), offset_in(copy->from, copy->from_offset) + done,
-                      object_of(copy->to), offset_in(copy->to, copy->to_offset) + done,
-                      blit_length(copy->length, done));
+        mtl_blit_copy(encoder, object_of(copy->from),
+                      offset_in(copy->from, copy->from_offset) + done, object_of(copy->to),
+                      offset_in(copy->to, copy->to_offset) + done, blit_length(copy->length, done));
 }
 
 static void encode_fill(objc_id encoder, const backend_fill *fill) {

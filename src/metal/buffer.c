@@ -21,8 +21,9 @@ static void allocate(const backend_device *device, backend_buffer *buffer, metal
     if (buffer->wraps)
         state->buffer = wrap_pages(metal_device_of(device), buffer, &state->offset);
     else
-        state->buffer = mtl_device_new_buffer(metal_device_of(device), (uint64_t)buffer->length,
-                                              is_shared ? MTL_RESOURCE_SHARED : MTL_RESOURCE_PRIVATE);
+        state->buffer =
+            mtl_device_new_buffer(metal_device_of(device), (uint64_t)buffer->length,
+                                  is_shared ? MTL_RESOURCE_SHARED : MTL_RESOURCE_PRIVATE);
     if (is_shared && !buffer->wraps)
         buffer->host = mtl_buffer_contents(state->buffer);
     if (device->info.capabilities & FOIL_CAP_BUFFER_ADDRESS)

@@ -12,10 +12,10 @@ enum { VECTOR_TYPES = 4, MATRIX_TYPES = 9 };
 
 /* Each scalar is followed by its three vectors, and float and half then by their nine matrices. */
 static const uint64_t first_data_type[] = {
-    [FOIL_SCALAR_FLOAT] = 3,  [FOIL_SCALAR_HALF] = 16,  [FOIL_SCALAR_INT] = 29,
-    [FOIL_SCALAR_UINT] = 33,  [FOIL_SCALAR_SHORT] = 37, [FOIL_SCALAR_USHORT] = 41,
-    [FOIL_SCALAR_CHAR] = 45,  [FOIL_SCALAR_UCHAR] = 49, [FOIL_SCALAR_BOOL] = 53,
-    [FOIL_SCALAR_LONG] = 81,  [FOIL_SCALAR_ULONG] = 85, [FOIL_SCALAR_BFLOAT] = 121,
+    [FOIL_SCALAR_FLOAT] = 3, [FOIL_SCALAR_HALF] = 16,  [FOIL_SCALAR_INT] = 29,
+    [FOIL_SCALAR_UINT] = 33, [FOIL_SCALAR_SHORT] = 37, [FOIL_SCALAR_USHORT] = 41,
+    [FOIL_SCALAR_CHAR] = 45, [FOIL_SCALAR_UCHAR] = 49, [FOIL_SCALAR_BOOL] = 53,
+    [FOIL_SCALAR_LONG] = 81, [FOIL_SCALAR_ULONG] = 85, [FOIL_SCALAR_BFLOAT] = 121,
 };
 
 /* A type as Metal reports it, and the place that it has to fit. */
@@ -74,7 +74,8 @@ static json_t *describe_vector(foil_scalar scalar, int count, uint64_t room, uin
     const char *scalar_name = foil_scalar_name(scalar);
     const uint64_t unit = (uint64_t)foil_scalar_size(scalar);
     if (count == 1)
-        return with(new_type("scalar", scalar_name, unit, unit), "scalar", json_string(scalar_name));
+        return with(new_type("scalar", scalar_name, unit, unit), "scalar",
+                    json_string(scalar_name));
     const uint64_t padded = unit * (uint64_t)(count == 3 ? 4 : count);
     const bool is_packed = room < padded || alignment < padded;
     char name[32];

@@ -117,11 +117,13 @@ static void describe(metal_device *state, foil_device_info *info) {
                                      1U << FOIL_SCALAR_HALF | 1U << FOIL_SCALAR_FLOAT;
     const bool is_stand_in = metal_loaded_runtime()->is_stand_in;
     const int family = apple_family(state->device);
-    (void)snprintf(state->name, sizeof state->name, "%s", metal_text(mtl_device_name(state->device)));
+    (void)snprintf(state->name, sizeof state->name, "%s",
+                   metal_text(mtl_device_name(state->device)));
     (void)snprintf(state->family, sizeof state->family, "Apple%d", family);
     state->details[0] = (foil_option){"GPU family", family > 0 ? state->family : "not Apple's"};
-    state->details[1] = (foil_option){
-        "Metal", is_stand_in ? "FOIL_METAL_FRAMEWORK; no Apple hardware takes part" : "the system's"};
+    state->details[1] =
+        (foil_option){"Metal", is_stand_in ? "FOIL_METAL_FRAMEWORK; no Apple hardware takes part"
+                                           : "the system's"};
 
     info->name = state->name;
     info->is_hardware = !is_stand_in;

@@ -28,7 +28,9 @@ size_t directive_identifier_length(const char *text) {
 static size_t line_end_at(const directive_scanner *scanner, size_t at) {
     if (at >= scanner->length || (scanner->text[at] != '\n' && scanner->text[at] != '\r'))
         return 0;
-    return scanner->text[at] == '\r' && at + 1 < scanner->length && scanner->text[at + 1] == '\n' ? 2 : 1;
+    return scanner->text[at] == '\r' && at + 1 < scanner->length && scanner->text[at + 1] == '\n'
+               ? 2
+               : 1;
 }
 
 /* The next character, after joining continued lines. Every kind of line end is '\n'. */
@@ -97,7 +99,8 @@ static void skip_literal(directive_scanner *scanner, int quote, text_buffer *wor
 static void skip_raw_string(directive_scanner *scanner) {
     const char *delimiter = scanner->text + scanner->at + 1;
     const size_t left = scanner->length - scanner->at - 1;
-    const char *open = memchr(delimiter, '(', left <= LONGEST_RAW_DELIMITER ? left : LONGEST_RAW_DELIMITER + 1);
+    const char *open =
+        memchr(delimiter, '(', left <= LONGEST_RAW_DELIMITER ? left : LONGEST_RAW_DELIMITER + 1);
     if (!open)
         return;
     const size_t length = (size_t)(open - delimiter);
@@ -119,7 +122,8 @@ static void skip_word(directive_scanner *scanner, int first, text_buffer *words)
         last = take(scanner);
         keep(words, last);
     }
-    const bool is_raw_prefix = last == 'R' && (length == 1 || (length <= 3 && strchr("uUL", first)));
+    const bool is_raw_prefix =
+        last == 'R' && (length == 1 || (length <= 3 && strchr("uUL", first)));
     if (is_raw_prefix && peek(scanner) == '"')
         skip_raw_string(scanner);
 }
@@ -219,7 +223,8 @@ char *directive_find_guard(const char *text, size_t length) {
     char *guard = NULL;
     if (directive_next(&scanner) && !scanner.saw_code)
         guard = macro_tested_for_absence(&scanner);
-    const char *defined = guard && directive_next(&scanner) ? directive_operand(&scanner, "define") : NULL;
+    const char *defined =
+        guard && directive_next(&scanner) ? directive_operand(&scanner, "define") : NULL;
     const bool is_guard = defined && directive_identifier_length(defined) == strlen(guard) &&
                           text_starts_with(defined, guard) && conditional_reaches_the_end(&scanner);
     text_free(&scanner.words);

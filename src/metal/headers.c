@@ -13,7 +13,23 @@
 enum { LARGEST_HEADER = 64 << 20 };
 
 static const char kernel_header[] = {
-#include "emulator/stdlib/foil/kernel.h.embed"
+#include "include/foil/kernel.h.embed"
+};
+static const char group_header[] = {
+#include "include/foil/kernel/group.h.embed"
+};
+static const char operators_header[] = {
+#include "include/foil/kernel/operators.h.embed"
+};
+static const char sub_group_header[] = {
+#include "include/foil/kernel/sub_group.h.embed"
+};
+
+static const foil_source_file built_in_headers[] = {
+    {"foil/kernel.h", kernel_header, sizeof kernel_header - 1},
+    {"foil/kernel/group.h", group_header, sizeof group_header - 1},
+    {"foil/kernel/operators.h", operators_header, sizeof operators_header - 1},
+    {"foil/kernel/sub_group.h", sub_group_header, sizeof sub_group_header - 1},
 };
 
 static foil_status add(metal_headers *headers, const char *path, const char *bytes, size_t size,
@@ -92,18 +108,20 @@ static foil_status find_in(metal_headers *headers, const char *directory, const 
 }
 
 static foil_status find_built_in(metal_headers *headers, const char *name, metal_header **header) {
-    if (strcmp(name, "foil/kernel.h") != 0)
-        return FOIL_OK;
     for (metal_header *known = headers->latest; known; known = known->next) {
-        if (known->is_built_in)
+        if (known->is_built_in && strcmp(known->path, name) == 0)
             *header = known;
     }
-    if (*header)
-        return FOIL_OK;
-    const foil_status status = add(headers, name, kernel_header, sizeof kernel_header - 1, header);
-    if (status == FOIL_OK)
+    for (int64_t i = 0; !*header && i < FOIL_COUNT(built_in_headers); i++) {
+        const foil_source_file *file = &built_in_headers[i];
+        if (strcmp(file->path, name) != 0)
+            continue;
+        const foil_status status = add(headers, name, file->text, (size_t)file->length, header);
+        if (status != FOIL_OK)
+            return status;
         (*header)->is_built_in = true;
-    return status;
+    }
+    return FOIL_OK;
 }
 
 foil_status metal_headers_find(metal_headers *headers, const metal_header *includer,

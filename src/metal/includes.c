@@ -132,7 +132,8 @@ static foil_status find_header(inliner *state, const reading *file, const char *
                                metal_header **header) {
     *header = NULL;
     const bool is_quoted = *operand == '"';
-    const char *end = is_quoted || *operand == '<' ? strchr(operand + 1, is_quoted ? '"' : '>') : NULL;
+    const char *end =
+        is_quoted || *operand == '<' ? strchr(operand + 1, is_quoted ? '"' : '>') : NULL;
     if (!end)
         return FOIL_OK;
     char *name = strndup(operand + 1, (size_t)(end - operand - 1));
@@ -281,7 +282,8 @@ static foil_status paste(inliner *state, metal_header *header) {
     text_free(&file.name);
     text_free(&file.scanner.words);
     if (status == FOIL_OK && state->out.length > LARGEST_SOURCE)
-        return core_fail(FOIL_ERROR_COMPILE, "%s: error: with its includes, the source exceeds %d MiB",
+        return core_fail(FOIL_ERROR_COMPILE,
+                         "%s: error: with its includes, the source exceeds %d MiB",
                          state->headers.desc->path, LARGEST_SOURCE >> 20);
     return status == FOIL_OK && state->out.failed ? core_out_of_memory() : status;
 }
@@ -290,14 +292,16 @@ foil_status metal_inline_includes(const foil_library_desc *desc, json_t *include
     inliner state = {
         .headers = {.desc = desc}, .macros = json_object(), .latest_branch = OUTERMOST_BRANCH};
     for (int64_t i = 0; i < desc->macro_count; i++)
-        note_macro(&state, desc->macros[i].name, strlen(desc->macros[i].name), desc->macros[i].value);
+        note_macro(&state, desc->macros[i].name, strlen(desc->macros[i].name),
+                   desc->macros[i].value);
     metal_header *main_file = NULL;
     foil_status status = metal_headers_add_main(&state.headers, &main_file);
     if (status == FOIL_OK)
         status = paste(&state, main_file);
     for (metal_header *header = state.headers.latest; status == FOIL_OK && header != main_file;
          header = header->next) {
-        if (!header->is_built_in && json_array_insert_new(included, 0, json_string_nocheck(header->path)) != 0)
+        if (!header->is_built_in &&
+            json_array_insert_new(included, 0, json_string_nocheck(header->path)) != 0)
             state.out_of_memory = true;
     }
     if (status == FOIL_OK && state.out_of_memory)

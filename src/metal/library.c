@@ -8,7 +8,8 @@
 enum { MTL_MATH_SAFE = 0, MTL_MATH_RELAXED = 1, MTL_MATH_FAST = 2 };
 enum { MTL_FUNCTIONS_FAST = 0, MTL_FUNCTIONS_PRECISE = 1 };
 
-/* Metal's own default depends on the SDK that the program was linked with. This is the emulator's. */
+/* Metal's own default depends on the SDK that the program was linked with. This is the emulator's.
+ */
 enum { DEFAULT_LANGUAGE = FOIL_MSL(3, 2), FIRST_LANGUAGE_WITH_LOGS = FOIL_MSL(3, 2) };
 
 objc_id metal_compile_options(int language_version) {

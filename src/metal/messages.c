@@ -11,18 +11,33 @@
 #endif
 
 const metal_message metal_messages[METAL_MESSAGE_COUNT] = {
-#define MESSAGE0(name, on, need, selector, R) \
+#define MESSAGE0(name, on, need, selector, R)                                                      \
     {selector, METAL_ON_##on, METAL_##need, METAL_TYPE_##R, 0, {METAL_TYPE_VOID}},
-#define MESSAGE1(name, on, need, selector, R, A) \
+#define MESSAGE1(name, on, need, selector, R, A)                                                   \
     {selector, METAL_ON_##on, METAL_##need, METAL_TYPE_##R, 1, {METAL_TYPE_##A}},
-#define MESSAGE2(name, on, need, selector, R, A, B) \
+#define MESSAGE2(name, on, need, selector, R, A, B)                                                \
     {selector, METAL_ON_##on, METAL_##need, METAL_TYPE_##R, 2, {METAL_TYPE_##A, METAL_TYPE_##B}},
-#define MESSAGE3(name, on, need, selector, R, A, B, C) \
-    {selector, METAL_ON_##on, METAL_##need, METAL_TYPE_##R, 3, {METAL_TYPE_##A, METAL_TYPE_##B, METAL_TYPE_##C}},
-#define MESSAGE4(name, on, need, selector, R, A, B, C, D) \
-    {selector, METAL_ON_##on, METAL_##need, METAL_TYPE_##R, 4, {METAL_TYPE_##A, METAL_TYPE_##B, METAL_TYPE_##C, METAL_TYPE_##D}},
-#define MESSAGE5(name, on, need, selector, R, A, B, C, D, E) \
-    {selector, METAL_ON_##on, METAL_##need, METAL_TYPE_##R, 5, {METAL_TYPE_##A, METAL_TYPE_##B, METAL_TYPE_##C, METAL_TYPE_##D, METAL_TYPE_##E}},
+#define MESSAGE3(name, on, need, selector, R, A, B, C)                                             \
+    {selector,                                                                                     \
+     METAL_ON_##on,                                                                                \
+     METAL_##need,                                                                                 \
+     METAL_TYPE_##R,                                                                               \
+     3,                                                                                            \
+     {METAL_TYPE_##A, METAL_TYPE_##B, METAL_TYPE_##C}},
+#define MESSAGE4(name, on, need, selector, R, A, B, C, D)                                          \
+    {selector,                                                                                     \
+     METAL_ON_##on,                                                                                \
+     METAL_##need,                                                                                 \
+     METAL_TYPE_##R,                                                                               \
+     4,                                                                                            \
+     {METAL_TYPE_##A, METAL_TYPE_##B, METAL_TYPE_##C, METAL_TYPE_##D}},
+#define MESSAGE5(name, on, need, selector, R, A, B, C, D, E)                                       \
+    {selector,                                                                                     \
+     METAL_ON_##on,                                                                                \
+     METAL_##need,                                                                                 \
+     METAL_TYPE_##R,                                                                               \
+     5,                                                                                            \
+     {METAL_TYPE_##A, METAL_TYPE_##B, METAL_TYPE_##C, METAL_TYPE_##D, METAL_TYPE_##E}},
 #include "metal/messages.def"
 };
 
@@ -121,35 +136,36 @@ static reply deliver(metal_message_id message, objc_id self, void **values) {
 #define RETURN_DOUBLE(call) return (call).real
 #define RETURN_SIZE(call) return (call).size
 
-#define MESSAGE0(name, on, need, selector, R) \
-    METAL_C_##R name(objc_id self) { \
-        void *values[] = {NULL, NULL}; \
-        RETURN_##R(deliver(name##_message, self, values)); \
+#define MESSAGE0(name, on, need, selector, R)                                                      \
+    METAL_C_##R name(objc_id self) {                                                               \
+        void *values[] = {NULL, NULL};                                                             \
+        RETURN_##R(deliver(name##_message, self, values));                                         \
     }
-#define MESSAGE1(name, on, need, selector, R, A) \
-    METAL_C_##R name(objc_id self, METAL_C_##A a) { \
-        void *values[] = {NULL, NULL, (void *)&a}; \
-        RETURN_##R(deliver(name##_message, self, values)); \
+#define MESSAGE1(name, on, need, selector, R, A)                                                   \
+    METAL_C_##R name(objc_id self, METAL_C_##A a) {                                                \
+        void *values[] = {NULL, NULL, (void *)&a};                                                 \
+        RETURN_##R(deliver(name##_message, self, values));                                         \
     }
-#define MESSAGE2(name, on, need, selector, R, A, B) \
-    METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b) { \
-        void *values[] = {NULL, NULL, (void *)&a, (void *)&b}; \
-        RETURN_##R(deliver(name##_message, self, values)); \
+#define MESSAGE2(name, on, need, selector, R, A, B)                                                \
+    METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b) {                                 \
+        void *values[] = {NULL, NULL, (void *)&a, (void *)&b};                                     \
+        RETURN_##R(deliver(name##_message, self, values));                                         \
     }
-#define MESSAGE3(name, on, need, selector, R, A, B, C) \
-    METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b, METAL_C_##C c) { \
-        void *values[] = {NULL, NULL, (void *)&a, (void *)&b, (void *)&c}; \
-        RETURN_##R(deliver(name##_message, self, values)); \
+#define MESSAGE3(name, on, need, selector, R, A, B, C)                                             \
+    METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b, METAL_C_##C c) {                  \
+        void *values[] = {NULL, NULL, (void *)&a, (void *)&b, (void *)&c};                         \
+        RETURN_##R(deliver(name##_message, self, values));                                         \
     }
-#define MESSAGE4(name, on, need, selector, R, A, B, C, D) \
-    METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b, METAL_C_##C c, METAL_C_##D d) { \
-        void *values[] = {NULL, NULL, (void *)&a, (void *)&b, (void *)&c, (void *)&d}; \
-        RETURN_##R(deliver(name##_message, self, values)); \
+#define MESSAGE4(name, on, need, selector, R, A, B, C, D)                                          \
+    METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b, METAL_C_##C c, METAL_C_##D d) {   \
+        void *values[] = {NULL, NULL, (void *)&a, (void *)&b, (void *)&c, (void *)&d};             \
+        RETURN_##R(deliver(name##_message, self, values));                                         \
     }
-#define MESSAGE5(name, on, need, selector, R, A, B, C, D, E) \
-    METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b, METAL_C_##C c, METAL_C_##D d, METAL_C_##E e) { \
+#define MESSAGE5(name, on, need, selector, R, A, B, C, D, E)                                       \
+    METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b, METAL_C_##C c, METAL_C_##D d,     \
+                     METAL_C_##E e) {                                                              \
         void *values[] = {NULL, NULL, (void *)&a, (void *)&b, (void *)&c, (void *)&d, (void *)&e}; \
-        RETURN_##R(deliver(name##_message, self, values)); \
+        RETURN_##R(deliver(name##_message, self, values));                                         \
     }
 #include "metal/messages.def"
 

@@ -117,14 +117,15 @@ extern const metal_message metal_messages[METAL_MESSAGE_COUNT];
 
 #define MESSAGE0(name, on, need, selector, R) METAL_C_##R name(objc_id self);
 #define MESSAGE1(name, on, need, selector, R, A) METAL_C_##R name(objc_id self, METAL_C_##A a);
-#define MESSAGE2(name, on, need, selector, R, A, B) \
+#define MESSAGE2(name, on, need, selector, R, A, B)                                                \
     METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b);
-#define MESSAGE3(name, on, need, selector, R, A, B, C) \
+#define MESSAGE3(name, on, need, selector, R, A, B, C)                                             \
     METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b, METAL_C_##C c);
-#define MESSAGE4(name, on, need, selector, R, A, B, C, D) \
+#define MESSAGE4(name, on, need, selector, R, A, B, C, D)                                          \
     METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b, METAL_C_##C c, METAL_C_##D d);
-#define MESSAGE5(name, on, need, selector, R, A, B, C, D, E) \
-    METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b, METAL_C_##C c, METAL_C_##D d, METAL_C_##E e);
+#define MESSAGE5(name, on, need, selector, R, A, B, C, D, E)                                       \
+    METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b, METAL_C_##C c, METAL_C_##D d,     \
+                     METAL_C_##E e);
 #include "metal/messages.def"
 
 /* Loads the runtime and prepares the table, the first time that it succeeds. Everything else here

@@ -22,7 +22,8 @@ static foil_status specialize(const backend_pipeline *pipeline, objc_id *functio
                                        &error);
     ns_release(values);
     if (!*function)
-        return core_fail(FOIL_ERROR_COMPILE, "kernel %s: %s", desc->kernel, metal_error_text(error));
+        return core_fail(FOIL_ERROR_COMPILE, "kernel %s: %s", desc->kernel,
+                         metal_error_text(error));
     return FOIL_OK;
 }
 

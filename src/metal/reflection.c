@@ -19,9 +19,9 @@ static bool add_constant(objc_id constant, json_t *constants) {
         if (before < index)
             break;
     }
-    json_t *entry = json_pack("{ss sI ss si}", "name", metal_text(mtl_constant_name(constant)),
-                              "index", index, "scalar", foil_scalar_name(scalar), "components",
-                              components);
+    json_t *entry =
+        json_pack("{ss sI ss si}", "name", metal_text(mtl_constant_name(constant)), "index", index,
+                  "scalar", foil_scalar_name(scalar), "components", components);
     return json_array_insert_new(constants, place, entry) == 0;
 }
 

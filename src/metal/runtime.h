@@ -20,7 +20,7 @@ typedef struct metal_runtime {
     void *stack_block_class;
     objc_id (*create_default_device)(void);
     objc_id (*copy_all_devices)(void);
-    bool is_stand_in;                 /* FOIL_METAL_FRAMEWORK took the place of Apple's Metal */
+    bool is_stand_in; /* FOIL_METAL_FRAMEWORK took the place of Apple's Metal */
 } metal_runtime;
 
 /* Loads the libraries, which then stay for the life of the process. Not thread-safe. */

@@ -43,16 +43,26 @@ static char passing_of_letter(char letter) {
     return letter;
 }
 
-/* Reads one type of a method's encoding, in which each type is followed by its offset. */
+static const char *skip_brackets(const char *at) {
+    int depth = 0;
+    do {
+        depth += (strchr("{[(<", *at) != NULL) - (strchr("}])>", *at) != NULL);
+    } while (*++at && depth > 0);
+    return at;
+}
+
+/* Reads one type of a method's encoding, with its qualifiers and any offset. */
 static char next_passing(const char **encoding) {
-    const char *at = *encoding + strspn(*encoding, "rnNoORV");
+    const char *type = *encoding + strspn(*encoding, "rnNoORV");
+    const char *at = type + strspn(type, "^r");
     if (!*at)
         return '\0';
-    const char passing = passing_of_letter(*at);
-    for (int depth = 0; *at && (depth > 0 || *at < '0' || *at > '9'); at++)
-        depth += (strchr("{[(<", *at) != NULL) - (strchr("}])>", *at) != NULL);
+    if (text_starts_with(at, "@?")) /* a block, perhaps with its own signature */
+        at = at[2] == '<' ? skip_brackets(at + 2) : at + 2;
+    else
+        at = skip_brackets(at);
     *encoding = at + strspn(at, "0123456789");
-    return passing;
+    return passing_of_letter(*type);
 }
 
 static bool encoding_matches(const metal_message *message, const char *encoding) {
@@ -64,7 +74,7 @@ static bool encoding_matches(const metal_message *message, const char *encoding)
     return matches && !*encoding;
 }
 
-/* NULL for a class method, one that is forwarded, or an encoding without offsets. */
+/* NULL for a class method, or one that is forwarded. */
 static const char *encoding_of(objc_id object, const metal_message *message) {
     const metal_runtime *runtime = metal_loaded_runtime();
     objc_id class_object = ns_class(object);
@@ -72,8 +82,7 @@ static const char *encoding_of(objc_id object, const metal_message *message) {
         class_object == object
             ? NULL
             : runtime->get_method(class_object, runtime->register_selector(message->selector));
-    const char *encoding = method ? runtime->get_type_encoding(method) : NULL;
-    return encoding && strpbrk(encoding, "0123456789") ? encoding : NULL;
+    return method ? runtime->get_type_encoding(method) : NULL;
 }
 
 /* Checks the rows of one kind of receiver, and gives the object back only if it is safe to use. */
@@ -114,11 +123,12 @@ static void examine_reflection(text_buffer *problems, objc_id reflection) {
     examine(problems, METAL_ON_GROUP_BINDING, binding_of_kind(bindings, MTL_BINDING_THREADGROUP));
     objc_id binding =
         examine(problems, METAL_ON_BUFFER_BINDING, binding_of_kind(bindings, MTL_BINDING_BUFFER));
-    objc_id members =
-        mtl_struct_members(examine(problems, METAL_ON_STRUCT_TYPE, mtl_binding_struct_type(binding)));
+    objc_id members = mtl_struct_members(
+        examine(problems, METAL_ON_STRUCT_TYPE, mtl_binding_struct_type(binding)));
     objc_id values = examine(problems, METAL_ON_STRUCT_MEMBER, element(members, 0));
     examine(problems, METAL_ON_ARRAY_TYPE, mtl_member_array_type(values));
-    examine(problems, METAL_ON_POINTER_TYPE, values ? mtl_member_pointer_type(element(members, 1)) : NULL);
+    examine(problems, METAL_ON_POINTER_TYPE,
+            values ? mtl_member_pointer_type(element(members, 1)) : NULL);
 }
 
 static void examine_pipeline(text_buffer *problems, objc_id device, objc_id library) {
@@ -195,8 +205,8 @@ foil_status metal_self_test(backend_device *device) {
     char *problems = text_take(&found);
     foil_status status = problems ? FOIL_OK : core_out_of_memory();
     if (problems && *problems)
-        status = core_fail(FOIL_ERROR_UNAVAILABLE, "Metal differs from Foil's table of selectors:%s",
-                           problems);
+        status = core_fail(FOIL_ERROR_UNAVAILABLE,
+                           "Metal differs from Foil's table of selectors:%s", problems);
     free(problems);
     return status;
 }

@@ -26,7 +26,8 @@ static ns_url *init_with_text(RECEIVER(ns_url), const ns_string *url) {
     text += strncmp(text, scheme, strlen(scheme)) == 0 ? strlen(scheme) : 0;
     char *path = allocate(strlen(text) + 1, 1);
     for (char *out = path; *text != '\0'; out++) {
-        if (text[0] == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2])) {
+        if (text[0] == '%' && isxdigit((unsigned char)text[1]) &&
+            isxdigit((unsigned char)text[2])) {
             *out = (char)strtol((const char[]){text[1], text[2], '\0'}, NULL, 16);
             text += 3;
         } else {

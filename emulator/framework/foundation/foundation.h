@@ -29,8 +29,7 @@ typedef struct constant_string {
 enum { CONSTANT_STRING_ASCII = 0x7c8, CONSTANT_CLASS_WORDS = 32 };
 
 /* The name is the one that the compiler refers to. */
-extern void *constant_string_isa[CONSTANT_CLASS_WORDS] __asm__(
-    "__CFConstantStringClassReference");
+extern void *constant_string_isa[CONSTANT_CLASS_WORDS] __asm__("__CFConstantStringClassReference");
 
 /* Defines one of Apple's exported string constants. */
 #define EXPORT_STRING(name, text)                                                                  \
@@ -40,7 +39,8 @@ extern void *constant_string_isa[CONSTANT_CLASS_WORDS] __asm__(
 
 ns_string *string_new(const char *utf8);
 ns_string *string_new_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
-ns_string *string_new_list(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+ns_string *string_new_list(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0)));
 /* Valid as long as the string is. */
 const char *string_utf8(const ns_string *string);
 

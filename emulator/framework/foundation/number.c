@@ -1,9 +1,6 @@
 /* NSNumber, whose use in Metal is the value of a preprocessor macro. */
 #include "emulator/framework/foundation/foundation.h"
-
-#include <locale.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "support/number.h"
 
 struct ns_number {
     ns_object base;
@@ -11,27 +8,12 @@ struct ns_number {
     char encoding;
 };
 
-/* The shortest decimal that reads back as the same number. */
-static ns_string *new_real_text(const ns_number *number) {
-    char text[32];
-    const double value = (double)number->value;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    locale_t previous = uselocale(plain);
-    for (int digits = number->encoding == 'f' ? 6 : 15; digits <= 17; digits++) {
-        (void)snprintf(text, sizeof text, "%.*g", digits, value);
-        if ((number->encoding == 'f' ? strtof(text, NULL) : strtod(text, NULL)) == value) {
-            break;
-        }
-    }
-    uselocale(previous);
-    freelocale(plain);
-    return string_new(text);
-}
-
 ns_string *number_new_text(const ns_number *number) {
-    return number->encoding == 'f' || number->encoding == 'd'
-               ? new_real_text(number)
-               : string_new_format("%.0Lf", number->value);
+    if (number->encoding != 'f' && number->encoding != 'd') {
+        return string_new_format("%.0Lf", number->value);
+    }
+    char text[NUMBER_TEXT_SIZE];
+    return string_new(number_print((double)number->value, number->encoding == 'f' ? NUMBER_FLOAT : NUMBER_DOUBLE, text));
 }
 
 static ns_number *assign(ns_number *number, long double value, const char *encoding) {

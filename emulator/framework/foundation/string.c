@@ -333,4 +333,7 @@ class_spec ns_string_class = {
 };
 
 class_spec ns_constant_string_class = {
-.name = "NSConstantString", .super = &ns_string_class, .size = sizeof(ns_string),};
+    .name = "NSConstantString",
+    .super = &ns_string_class,
+    .size = sizeof(ns_string),
+};

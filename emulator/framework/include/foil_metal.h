@@ -2,18 +2,22 @@
 #ifndef FOIL_METAL_H
 #define FOIL_METAL_H
 
-#include <foil/device.h>
+#include <stdint.h>
 
-FOIL_BEGIN_DECLS
+#ifdef __cplusplus
+extern "C" {
+#endif
 
-/* An MTLDevice with its own checks, options and trace, which the caller releases. `desc` may be
- * NULL, and its back end is ignored. A failure gives nil, and a line on standard error. */
-void *foil_metal_create_device(const foil_device_desc *desc);
-
-/* How many Objective-C objects the process has alive, not counting the system's default device.
- * It first lets running handlers return, so a handler must not call it. */
+/* How many Objective-C objects the process has alive, not counting the device. It first lets
+ * running handlers return, so a handler must not call it. */
 int64_t foil_metal_live_objects(void);
 
-FOIL_END_DECLS
+/* Keeps the device from writing a trace, whatever FOIL_RECORD says. For a program that records its
+ * own work, and to be called before the device is first asked for. */
+void foil_metal_disable_recording(void);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

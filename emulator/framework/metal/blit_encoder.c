@@ -4,8 +4,8 @@
 static void copy(RECEIVER(mtl_encoder), mtl_buffer *source, uint64_t source_offset,
                  mtl_buffer *destination, uint64_t destination_offset, uint64_t size) {
     REQUIRE_OPEN();
-    REQUIRE_OWN(source, mtl_buffer_class);
-    REQUIRE_OWN(destination, mtl_buffer_class);
+    REQUIRE_KIND(source, mtl_buffer_class);
+    REQUIRE_KIND(destination, mtl_buffer_class);
     REQUIRE_WITHIN(source, source_offset, size);
     REQUIRE_WITHIN(destination, destination_offset, size);
     REQUIRE(source != destination || source_offset + size <= destination_offset ||
@@ -23,7 +23,7 @@ static void copy(RECEIVER(mtl_encoder), mtl_buffer *source, uint64_t source_offs
 
 static void fill(RECEIVER(mtl_encoder), mtl_buffer *buffer, ns_range range, uint8_t value) {
     REQUIRE_OPEN();
-    REQUIRE_OWN(buffer, mtl_buffer_class);
+    REQUIRE_KIND(buffer, mtl_buffer_class);
     REQUIRE(range.length > 0, "the range must not be empty");
     REQUIRE_WITHIN(buffer, range.location, range.length);
     command_buffer_use(self->commands, buffer);
@@ -36,7 +36,7 @@ static void fill(RECEIVER(mtl_encoder), mtl_buffer *buffer, ns_range range, uint
 
 static void synchronize(RECEIVER(mtl_encoder), mtl_buffer *resource) {
     REQUIRE_OPEN();
-    REQUIRE_OWN(resource, mtl_buffer_class);
+    REQUIRE_KIND(resource, mtl_buffer_class);
     REQUIRE(resource->storage_mode == MTL_STORAGE_MANAGED, "the storage mode must be managed");
     command_buffer_use(self->commands, resource);
 }
@@ -67,7 +67,8 @@ class_spec mtl_blit_encoder_class = {
     .size = sizeof(mtl_encoder),
     .methods =
         (const method_spec[]){
-            METHOD("copyFromBuffer:sourceOffset:toBuffer:destinationOffset:size:", "v@:@Q@QQ", copy),
+            METHOD("copyFromBuffer:sourceOffset:toBuffer:destinationOffset:size:", "v@:@Q@QQ",
+                   copy),
             METHOD("fillBuffer:range:value:", "v@:@" RANGE_ENCODING "C", fill),
             METHOD("synchronizeResource:", "v@:@", synchronize),
             {0},

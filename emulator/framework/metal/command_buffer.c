@@ -52,7 +52,8 @@ static void drop_commands(mtl_command_buffer *self) {
 /* A check's report reaches a program as what a GPU would have said, had it noticed. */
 static int64_t error_code(foil_status status, const char *message) {
     switch (status) {
-    case FOIL_ERROR_FAULT: return strstr(message, "error: [timeout]") ? ERROR_TIMEOUT : ERROR_PAGE_FAULT;
+    case FOIL_ERROR_FAULT:
+        return strstr(message, "error: [timeout]") ? ERROR_TIMEOUT : ERROR_PAGE_FAULT;
     case FOIL_ERROR_TIMEOUT: return ERROR_TIMEOUT;
     case FOIL_ERROR_MEMORY: return ERROR_OUT_OF_MEMORY;
     default: return ERROR_INTERNAL;
@@ -239,7 +240,7 @@ static void add_completed_handler(RECEIVER(mtl_command_buffer), const block *han
 static void encode_event(RECEIVER(mtl_command_buffer), command_kind kind, const mtl_event *event,
                          uint64_t value) {
     require_encodable(self, cmd);
-    REQUIRE_OWN(event, mtl_event_class);
+    REQUIRE_KIND(event, mtl_event_class);
     command_buffer_adopt(self, object_retain(event));
     command_buffer_add(self, &(command){.kind = kind, .sync = {event->counter, value}});
 }
@@ -254,7 +255,7 @@ static void encode_wait(RECEIVER(mtl_command_buffer), const mtl_event *event, ui
 
 static void use_set(RECEIVER(mtl_command_buffer), const mtl_residency_set *set) {
     require_uncommitted(self, cmd);
-    REQUIRE_OWN(set, mtl_residency_set_class);
+    REQUIRE_KIND(set, mtl_residency_set_class);
     array_include(self->residency_sets, set);
 }
 

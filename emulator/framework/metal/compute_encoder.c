@@ -33,7 +33,7 @@ typedef struct mtl_compute_encoder {
 
 static void set_pipeline(RECEIVER(mtl_compute_encoder), const mtl_pipeline *state) {
     REQUIRE_OPEN();
-    REQUIRE_OWN(state, mtl_pipeline_class);
+    REQUIRE_KIND(state, mtl_pipeline_class);
     self->pipeline = command_buffer_adopt(self->encoder.commands, object_retain(state));
 }
 
@@ -57,7 +57,7 @@ static void set_buffer(RECEIVER(mtl_compute_encoder), mtl_buffer *buffer, uint64
         REQUIRE(offset == 0, "offset (%" PRIu64 ") must be 0 when the buffer is nil", offset);
         return;
     }
-    REQUIRE_OWN(buffer, mtl_buffer_class);
+    REQUIRE_KIND(buffer, mtl_buffer_class);
     set_offset(self, cmd, offset, index);
     command_buffer_use(self->encoder.commands, buffer);
 }
@@ -97,7 +97,7 @@ static void set_threadgroup_length(RECEIVER(mtl_compute_encoder), uint64_t lengt
 static void use_resource(RECEIVER(mtl_compute_encoder), mtl_buffer *resource,
                          IGNORED uint64_t usage) {
     REQUIRE_OPEN();
-    REQUIRE_OWN(resource, mtl_buffer_class);
+    REQUIRE_KIND(resource, mtl_buffer_class);
     mtl_command_buffer *commands = self->encoder.commands;
     for (size_t i = self->first_declared; i < commands->declared.count; i++) {
         if (commands->declared.items[i] == resource) {
@@ -136,7 +136,7 @@ static void barrier_with_resources(RECEIVER(mtl_compute_encoder),
     REQUIRE_OPEN();
     REQUIRE_ARRAY(resources, count);
     for (uint64_t i = 0; i < count; i++) {
-        REQUIRE_OWN(resources[i], mtl_buffer_class);
+        REQUIRE_KIND(resources[i], mtl_buffer_class);
     }
     add_barrier(self);
 }
@@ -239,15 +239,18 @@ static void dispatch(RECEIVER(mtl_compute_encoder), foil_launch_desc desc, mtl_s
     desc.concurrent = self->dispatch_type == DISPATCH_CONCURRENT;
     const ns_string *label = self->encoder.object.label;
     if (label != NULL) {
-        desc.label = string_utf8(command_buffer_adopt(self->encoder.commands, object_retain(label)));
+        desc.label =
+            string_utf8(command_buffer_adopt(self->encoder.commands, object_retain(label)));
     }
     command_buffer_add(self->encoder.commands,
                        &(command){.kind = COMMAND_DISPATCH,
-                                  .dispatch = {desc, self->first_declared, self->encoder.commands->declared.count}});
+                                  .dispatch = {desc, self->first_declared,
+                                               self->encoder.commands->declared.count}});
 }
 
 static void dispatch_threads(RECEIVER(mtl_compute_encoder), mtl_size threads, mtl_size group_size) {
-    dispatch(self, cmd, (foil_launch_desc){.threads = grid_of(self, cmd, "threadsPerGrid", threads)},
+    dispatch(self, cmd,
+             (foil_launch_desc){.threads = grid_of(self, cmd, "threadsPerGrid", threads)},
              group_size);
 }
 
@@ -259,7 +262,7 @@ static void dispatch_groups(RECEIVER(mtl_compute_encoder), mtl_size groups, mtl_
 
 static void dispatch_indirect(RECEIVER(mtl_compute_encoder), mtl_buffer *buffer, uint64_t offset,
                               mtl_size group_size) {
-    REQUIRE_OWN(buffer, mtl_buffer_class);
+    REQUIRE_KIND(buffer, mtl_buffer_class);
     REQUIRE(offset % sizeof(uint32_t) == 0, "offset (%" PRIu64 ") must be a multiple of 4", offset);
     REQUIRE_WITHIN(buffer, offset, INDIRECT_ARGUMENTS_SIZE);
     dispatch(self, cmd,

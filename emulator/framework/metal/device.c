@@ -18,11 +18,15 @@ enum {
 
 static mtl_device *default_device;
 static pid_t default_device_process;
-static atomic_bool exiting;
+static atomic_bool exiting, is_recording_disabled;
 
-void *foil_metal_create_device(const foil_device_desc *desc) {
-    foil_device_desc emulator = desc != NULL ? *desc : (foil_device_desc){0};
-    emulator.backend = "emulator";
+void foil_metal_disable_recording(void) {
+    atomic_store(&is_recording_disabled, true);
+}
+
+static mtl_device *create_device(void) {
+    const foil_device_desc emulator = {.backend = "emulator",
+                                       .record = atomic_load(&is_recording_disabled) ? "" : NULL};
     foil_device *gpu = NULL;
     if (foil_device_open(&emulator, &gpu) != FOIL_OK) {
         (void)fprintf(stderr, "foil: there is no Metal device: %s\n", foil_last_error());
@@ -53,7 +57,7 @@ static void finish_work(void) {
 }
 
 static void open_default_device(void) {
-    default_device = foil_metal_create_device(NULL);
+    default_device = create_device();
     if (default_device != NULL) {
         object_make_immortal(default_device);
         default_device_process = getpid();
@@ -97,10 +101,6 @@ void *explain_nil(const void *self, SEL cmd, const char *cause) {
     (void)fprintf(stderr, "foil: -[%s %s] gives nil: %s\n", class_name_of(self), sel_getName(cmd),
                   cause);
     return NULL;
-}
-
-static void destroy(void *object) {
-    foil_device_close(((mtl_device *)object)->gpu);
 }
 
 /* Programs such as tinygrad take "virtual" to mean that there are no indirect command buffers. */
@@ -174,7 +174,6 @@ class_spec mtl_device_class = {
     .name = "MTLDevice",
     .is_protocol = true,
     .size = sizeof(mtl_device),
-    .destroy = destroy,
     .methods =
         (const method_spec[]){
             METHOD("name", "@@:", get_name),

@@ -29,13 +29,13 @@ static void destroy(void *object) {
  * always satisfied. The one way to misuse it that can be seen is a pass that waits for itself. */
 static void update_fence(RECEIVER(mtl_encoder), const mtl_object *fence) {
     REQUIRE_OPEN();
-    REQUIRE_OWN(fence, mtl_fence_class);
+    REQUIRE_KIND(fence, mtl_fence_class);
     array_include(self->updated_fences, fence);
 }
 
 static void wait_for_fence(RECEIVER(mtl_encoder), const mtl_object *fence) {
     REQUIRE_OPEN();
-    REQUIRE_OWN(fence, mtl_fence_class);
+    REQUIRE_KIND(fence, mtl_fence_class);
     REQUIRE(array_find(self->updated_fences, fence) == self->updated_fences->count,
             "waiting for a fence after updating it in the same pass can deadlock the GPU");
 }

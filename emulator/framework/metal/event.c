@@ -155,8 +155,10 @@ class_spec mtl_event_listener_class = {
     .name = "MTLSharedEventListener",
     .size = sizeof(mtl_event_listener),
     .set_defaults = give_listener_a_queue,
-    .methods = (const method_spec[]){METHOD("initWithDispatchQueue:", "@@:@", init_with_queue), {0}},
-    .properties = (const property_spec[]){READONLY("dispatchQueue", mtl_event_listener, queue), {0}},
+    .methods =
+        (const method_spec[]){METHOD("initWithDispatchQueue:", "@@:@", init_with_queue), {0}},
+    .properties =
+        (const property_spec[]){READONLY("dispatchQueue", mtl_event_listener, queue), {0}},
 };
 
 class_spec mtl_notification_class = {

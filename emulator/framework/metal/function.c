@@ -35,17 +35,16 @@ static compilation_outputs specialize(const compilation_inputs *inputs) {
     const foil_library_info *info = foil_library_get_info(library->code);
     const char *kernel = find_kernel(info, string_utf8(descriptor->name));
     if (kernel == NULL) {
-        return (compilation_outputs){
-            .error = error_new(MTLLibraryErrorDomain, MTL_LIBRARY_FUNCTION_NOT_FOUND,
-                               "Function %s was not found in the library",
-                               string_utf8(descriptor->name))};
+        return (compilation_outputs){.error = error_new(MTLLibraryErrorDomain,
+                                                        MTL_LIBRARY_FUNCTION_NOT_FOUND,
+                                                        "Function %s was not found in the library",
+                                                        string_utf8(descriptor->name))};
     }
     mtl_function *function = mtl_object_new(&mtl_function_class, library->object.device);
     function->library = object_retain(library);
     function->kernel = kernel;
-    function->name = object_retain(descriptor->specialized_name != NULL
-                                       ? descriptor->specialized_name
-                                       : descriptor->name);
+    function->name = object_retain(
+        descriptor->specialized_name != NULL ? descriptor->specialized_name : descriptor->name);
     function->values = object_clone(descriptor->values);
     ns_error *error = function->values == NULL
                           ? NULL

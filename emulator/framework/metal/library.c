@@ -68,14 +68,13 @@ static compilation_outputs load_bytes(mtl_device *device, const char *bytes, siz
 
 static compilation_outputs load_file(mtl_device *device, const char *path) {
     size_t size = 0;
-    char *bytes = NULL;
-    const int problem = file_read(path, &bytes, &size);
-    if (problem != 0) {
+    char *bytes = file_read(path, &size);
+    if (bytes == NULL) {
         return (compilation_outputs){
             .error = error_new(MTLLibraryErrorDomain, MTL_LIBRARY_FILE_NOT_FOUND,
                                "cannot read %s: %s; `foil check -o` writes a library file from "
                                "the sources",
-                               path, strerror(problem))};
+                               path, strerror(errno))};
     }
     compilation_outputs outputs = load_bytes(device, bytes, size);
     free(bytes);

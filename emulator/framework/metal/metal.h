@@ -47,11 +47,6 @@ bool process_is_exiting(void);
 /* For failures that Metal's API has no way to explain: prints the cause and gives nil. */
 void *explain_nil(const void *self, SEL cmd, const char *cause);
 
-#define REQUIRE_OWN(argument, kind)                                                                \
-    (REQUIRE_KIND(argument, kind),                                                                 \
-     REQUIRE(((const mtl_object *)(argument))->device == ((const mtl_object *)self)->device,       \
-             #argument " belongs to another device"))
-
 extern const ns_string *const MTLLibraryErrorDomain;
 extern const ns_string *const MTLCommandBufferErrorDomain;
 

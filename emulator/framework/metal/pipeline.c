@@ -51,7 +51,6 @@ static compilation_inputs descriptor_inputs(RECEIVER(mtl_device),
                                             uint64_t options) {
     REQUIRE_KIND(descriptor, mtl_pipeline_descriptor_class);
     REQUIRE(descriptor->function != NULL, "computeFunction must not be nil");
-    REQUIRE(descriptor->function->object.device == self, "the function belongs to another device");
     REQUIRE(descriptor->max_threads <= (uint64_t)self->limits->max_threads_per_group,
             "maxTotalThreadsPerThreadgroup (%" PRIu64 ") must be at most %" PRId64,
             descriptor->max_threads, self->limits->max_threads_per_group);
@@ -222,8 +221,8 @@ class_spec mtl_pipeline_descriptor_class = {
             OBJECT_PROPERTY("computeFunction", "setComputeFunction:", mtl_pipeline_descriptor,
                             function, &mtl_function_class),
             READONLY("buffers", mtl_pipeline_descriptor, buffers),
-            PROPERTY("maxTotalThreadsPerThreadgroup", "setMaxTotalThreadsPerThreadgroup:",
-                     mtl_pipeline_descriptor, max_threads),
+            PROPERTY("maxTotalThreadsPerThreadgroup",
+                     "setMaxTotalThreadsPerThreadgroup:", mtl_pipeline_descriptor, max_threads),
             PROPERTY("maxCallStackDepth", "setMaxCallStackDepth:", mtl_pipeline_descriptor,
                      max_call_depth),
             PROPERTY("threadGroupSizeIsMultipleOfThreadExecutionWidth",

@@ -91,7 +91,7 @@ static void destroy(void *object) {
 }
 
 static void add_set(RECEIVER(mtl_command_queue), const mtl_residency_set *set) {
-    REQUIRE_OWN(set, mtl_residency_set_class);
+    REQUIRE_KIND(set, mtl_residency_set_class);
     pthread_mutex_lock(&self->lock);
     array_include(self->residency_sets, set);
     REQUIRE(self->residency_sets->count <= MOST_RESIDENCY_SETS,
@@ -108,7 +108,7 @@ static void add_sets(RECEIVER(mtl_command_queue), const mtl_residency_set *const
 }
 
 static void remove_set(RECEIVER(mtl_command_queue), const mtl_residency_set *set) {
-    REQUIRE_OWN(set, mtl_residency_set_class);
+    REQUIRE_KIND(set, mtl_residency_set_class);
     pthread_mutex_lock(&self->lock);
     array_exclude(self->residency_sets, set);
     pthread_mutex_unlock(&self->lock);
@@ -157,8 +157,8 @@ class_spec mtl_command_queue_descriptor_class = {
     .set_defaults = set_descriptor_defaults,
     .properties =
         (const property_spec[]){
-            PROPERTY("maxCommandBufferCount", "setMaxCommandBufferCount:",
-                     mtl_command_queue_descriptor, capacity),
+            PROPERTY("maxCommandBufferCount",
+                     "setMaxCommandBufferCount:", mtl_command_queue_descriptor, capacity),
             OBJECT_PROPERTY("logState", "setLogState:", mtl_command_queue_descriptor, log_state,
                             &mtl_log_state_class),
             {0},

@@ -44,7 +44,7 @@ static mtl_residency_set *new_set(RECEIVER(mtl_device),
 }
 
 static void add(RECEIVER(mtl_residency_set), const mtl_buffer *allocation) {
-    REQUIRE_OWN(allocation, mtl_buffer_class);
+    REQUIRE_KIND(allocation, mtl_buffer_class);
     array_include(self->staged, allocation);
 }
 
@@ -57,7 +57,7 @@ static void add_many(RECEIVER(mtl_residency_set), const mtl_buffer *const *alloc
 }
 
 static void remove_one(RECEIVER(mtl_residency_set), const mtl_buffer *allocation) {
-    REQUIRE_OWN(allocation, mtl_buffer_class);
+    REQUIRE_KIND(allocation, mtl_buffer_class);
     array_exclude(self->staged, allocation);
 }
 

@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static foil_status launch(const mtl_command_buffer *commands, const command *dispatch, const ns_array *resident) {
+static foil_status launch(const mtl_command_buffer *commands, const command *dispatch,
+                          const ns_array *resident) {
     const size_t begin = dispatch->dispatch.declared_begin;
     const size_t used = dispatch->dispatch.declared_end - begin;
     const size_t count = used + resident->count;
@@ -27,7 +28,8 @@ static foil_status launch(const mtl_command_buffer *commands, const command *dis
     return status;
 }
 
-static foil_status submit_command(const mtl_command_buffer *commands, const command *next, const ns_array *resident) {
+static foil_status submit_command(const mtl_command_buffer *commands, const command *next,
+                                  const ns_array *resident) {
     foil_queue *stream = commands->queue->stream;
     switch (next->kind) {
     case COMMAND_DISPATCH: return launch(commands, next, resident);
@@ -129,8 +131,9 @@ static bool submit_first(mtl_command_queue *queue, bool may_block) {
     mtl_command_buffer *commands = queue->enqueued->items[0];
     pthread_mutex_unlock(&queue->lock);
     const bool is_whole = submit_commands(commands, may_block);
-    const bool is_lazy = commands->completed_handlers->count == 0 &&
-                         (foil_device_checks(queue->object.device->gpu) & FOIL_CHECK_UNSYNCHRONIZED);
+    const bool is_lazy =
+        commands->completed_handlers->count == 0 &&
+        (foil_device_checks(queue->object.device->gpu) & FOIL_CHECK_UNSYNCHRONIZED);
     if (is_lazy) {
         (void)foil_queue_commit(queue->stream);
     }

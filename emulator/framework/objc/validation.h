@@ -13,7 +13,8 @@ _Noreturn void fail_unrecognized(const void *self, SEL cmd);
 
 #define REQUIRE(condition, ...) ((condition) ? (void)0 : fail_assertion(self, cmd, __VA_ARGS__))
 #define REQUIRE_POINTER(argument) REQUIRE((argument) != NULL, #argument " must not be NULL")
-#define REQUIRE_ARRAY(items, count) REQUIRE((items) != NULL || (count) == 0, #items " must not be NULL")
+#define REQUIRE_ARRAY(items, count)                                                                \
+    REQUIRE((items) != NULL || (count) == 0, #items " must not be NULL")
 #define REQUIRE_KIND(argument, kind)                                                               \
     ((argument) != NULL && object_is(argument, &(kind))                                            \
          ? (void)0                                                                                 \
