@@ -1,0 +1,18 @@
+#include "cli/device_flags.h"
+
+#include <foil/device.h>
+
+int device_flags_open(const device_flags *flags, foil_device **device) {
+    foil_option *options = cli_alloc(flags->options.count, sizeof *options);
+    for (int i = 0; i < flags->options.count; i++) {
+        options[i] = cli_split(flags->options.items[i]);
+        if (!options[i].value)
+            return cli_error("--option takes NAME=VALUE, not '%s'", options[i].name);
+    }
+    const foil_device_desc desc = {.backend = flags->backend,
+                                   .checks = flags->checks,
+                                   .record = flags->record,
+                                   .options = options,
+                                   .option_count = flags->options.count};
+    return cli_status(foil_device_open(&desc, device));
+}

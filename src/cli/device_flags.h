@@ -1,0 +1,22 @@
+/* The flags that choose and set up a device. */
+#ifndef FOIL_CLI_DEVICE_FLAGS_H
+#define FOIL_CLI_DEVICE_FLAGS_H
+
+#include "cli/cli.h"
+
+typedef struct {
+    const char *backend, *checks, *record;
+    cli_list options;
+} device_flags;
+
+#define DEVICE_FLAGS(flags)                                                                        \
+    {"--backend", .value = &(flags).backend}, {"--option", .values = &(flags).options}
+
+#define DEVICE_FLAGS_HELP                                                                          \
+    "  --backend NAME         emulator or metal\n"                                                 \
+    "  --option NAME=VALUE    set an option of the back end, such as storage=shared\n"
+
+/* Gives an exit status. */
+int device_flags_open(const device_flags *flags, foil_device **device);
+
+#endif

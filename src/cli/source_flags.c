@@ -1,0 +1,125 @@
+#include "cli/source_flags.h"
+
+#include "cli/progress.h"
+#include "cli/scalar.h"
+#include "cli/values.h"
+#include "support/text.h"
+
+#include <ctype.h>
+#include <foil/library.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_CONSTANT_BYTES = 32 };
+
+/* Takes the spellings of Apple's -std= too. */
+static bool parse_standard(const char *text, int *version) {
+    static const char *const prefixes[] = {"macos-", "ios-", "metal"};
+    for (int i = 0; i < FOIL_COUNT(prefixes); i++)
+        if (text_starts_with(text, prefixes[i]))
+            text += strlen(prefixes[i]);
+    if (text[0] < '1' || text[0] > '9')
+        return false;
+    const bool has_minor = text[1] == '.' && isdigit((unsigned char)text[2]);
+    *version = FOIL_MSL(text[0] - '0', has_minor ? text[2] - '0' : 0);
+    return text[has_minor ? 3 : 1] == '\0';
+}
+
+static bool parse_math(const char *text, foil_library_desc *desc) {
+    static const char *const modes[] = {
+        [FOIL_MATH_FAST] = "fast", [FOIL_MATH_RELAXED] = "relaxed", [FOIL_MATH_SAFE] = "safe"};
+    for (int mode = 0; mode < FOIL_COUNT(modes); mode++) {
+        if (strcmp(text, modes[mode]) != 0)
+            continue;
+        desc->math_mode = mode;
+        /* As Metal's -fno-fast-math does. */
+        desc->math_functions = mode == FOIL_MATH_SAFE ? FOIL_FUNCTIONS_PRECISE : FOIL_FUNCTIONS_FAST;
+        return true;
+    }
+    return false;
+}
+
+int source_flags_compile(const source_flags *flags, foil_device *device, const char *path,
+                         foil_library **library) {
+    foil_option *macros = cli_alloc(flags->macros.count, sizeof *macros);
+    for (int i = 0; i < flags->macros.count; i++)
+        macros[i] = cli_split(flags->macros.items[i]);
+    foil_library_desc desc = {.path = path,
+                              .macros = macros,
+                              .macro_count = flags->macros.count,
+                              .include_dirs = flags->include_dirs.items,
+                              .include_dir_count = flags->include_dirs.count};
+    if (flags->standard && !parse_standard(flags->standard, &desc.language_version))
+        return cli_error("--std takes a version such as 3.1 or metal3.1, not '%s'", flags->standard);
+    if (flags->math && !parse_math(flags->math, &desc))
+        return cli_error("--math takes fast, relaxed or safe, not '%s'", flags->math);
+
+    const bool is_plain =
+        !desc.macro_count && !desc.include_dir_count && !flags->standard && !flags->math;
+    progress_show("compiling %s", path);
+    const foil_status status = is_plain ? foil_library_from_file(device, path, library)
+                                        : foil_library_create(device, &desc, library);
+    progress_end();
+    if (status == FOIL_OK)
+        (void)fputs(foil_library_get_info(*library)->warnings, stderr);
+    return cli_status(status);
+}
+
+static foil_constant constant_for(const foil_constant_info *declared, const void *value) {
+    return (foil_constant){.index = declared->index,
+                           .scalar = declared->scalar,
+                           .components = declared->components,
+                           .value = value};
+}
+
+static const foil_constant_info *find_constant(const foil_library_info *info, const char *name) {
+    int64_t index = -1;
+    const bool is_index = number_parse_int64(name, &index);
+    text_buffer names = {0};
+    for (int64_t i = 0; i < info->constant_count; i++)
+        if (is_index ? info->constants[i].index == index : !strcmp(info->constants[i].name, name))
+            return &info->constants[i];
+    for (int64_t i = 0; i < info->constant_count; i++)
+        text_printf(&names, "%s%s", i ? ", " : "", info->constants[i].name);
+    cli_error("there is no function constant '%s'; the file has %s", name,
+              names.length ? text_string(&names) : "none");
+    text_free(&names);
+    return NULL;
+}
+
+static bool parse_constant(const foil_library_info *info, const char *text, foil_constant *result) {
+    const foil_option given = cli_split(text);
+    if (!given.value)
+        return !cli_error("--constant takes NAME=VALUE, not '%s'", text);
+    const foil_constant_info *declared = find_constant(info, given.name);
+    if (!declared)
+        return false;
+    const layout type = layout_of_scalars(declared->scalar, declared->components);
+    elements value;
+    if (!values_parse(given.name, given.value, type, MAX_CONSTANT_BYTES, &value))
+        return false;
+    if (value.count != 1 || !value.bytes)
+        return !cli_error("%s: the constant is one %s, not '%s'", given.name, type.name, given.value);
+    *result = constant_for(declared, value.bytes);
+    return true;
+}
+
+int source_flags_constants(const source_flags *flags, const foil_library *library,
+                           const char *otherwise, foil_pipeline_desc *desc) {
+    const foil_library_info *info = foil_library_get_info(library);
+    const int64_t defaults = otherwise ? info->constant_count : 0;
+    foil_constant *constants = cli_alloc(defaults + flags->constants.count, sizeof *constants);
+    for (int64_t i = 0; i < defaults; i++) {
+        const foil_constant_info *declared = &info->constants[i];
+        char *value = cli_alloc(1, MAX_CONSTANT_BYTES);
+        for (int k = 0; k < declared->components; k++)
+            scalar_parse(otherwise, declared->scalar, value + k * foil_scalar_size(declared->scalar));
+        constants[i] = constant_for(declared, value);
+    }
+    for (int i = 0; i < flags->constants.count; i++)
+        if (!parse_constant(info, flags->constants.items[i], &constants[defaults + i]))
+            return CLI_REFUSED;
+    desc->constants = constants;
+    desc->constant_count = defaults + flags->constants.count;
+    return CLI_OK;
+}
