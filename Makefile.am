@@ -21,7 +21,7 @@ check_LIBRARIES =
 check_DATA =
 pkginclude_HEADERS =
 TESTS =
-TEST_EXTENSIONS = .sh .suite .on_metal
+TEST_EXTENSIONS = .sh .metal .suite .on_metal
 EXTRA_DIST = LICENSE quickstart
 CLEANFILES = $(BUILT_SOURCES)
 
@@ -55,11 +55,13 @@ $(foreach object,$(filter %_OBJECTS,$(.VARIABLES)),$($(object))): | $(BUILT_SOUR
 include build-aux/lint.inc
 include src/support/Makefile.inc
 include src/core/Makefile.inc
+include src/cli/Makefile.inc
 include conformance/Makefile.inc
 include tests/Makefile.inc
 include tests/npy/Makefile.inc
 if WITH_EMULATOR
 include emulator/device/Makefile.inc
+include tests/kernels/Makefile.inc
 endif
 if WITH_METAL
 include src/metal/Makefile.inc

@@ -8,6 +8,9 @@ AM_TESTS_ENVIRONMENT = \
 SH_LOG_COMPILER = $(SHELL)
 
 check-am: all-am $(check_PROGRAMS) $(check_LTLIBRARIES) $(check_DATA)
+	@$(MAKE) $(AM_MAKEFLAGS) run-tests
+
+run-tests:
 	@$(MAKE) $(AM_MAKEFLAGS) check-TESTS; status=$$?; \
 	$(SHELL) $(srcdir)/build-aux/count-cases $(TEST_LOGS) && exit $$status
 
@@ -18,7 +21,7 @@ clean-local: clean-test-cache
 clean-test-cache:
 	rm -rf test-cache test-cache-pocl
 
-.PHONY: check-full clean-test-cache
+.PHONY: run-tests check-full clean-test-cache
 EXTRA_DIST += build-aux/count-cases
 
 check_PROGRAMS += tests/support/test_support

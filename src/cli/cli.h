@@ -11,6 +11,10 @@ enum {
     CLI_REFUSED = 2 /* bad usage, bad input, a compile error or a launch that Metal would refuse */
 };
 
+static inline int cli_worse(int a, int b) {
+    return a > b ? a : b;
+}
+
 typedef struct {
     const char *name;
     const char *summary; /* one line for `foil --help` */

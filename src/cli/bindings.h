@@ -1,0 +1,27 @@
+/* The arguments of `foil run`, and what to do with each afterwards. Functions give an exit status. */
+#ifndef FOIL_CLI_BINDINGS_H
+#define FOIL_CLI_BINDINGS_H
+
+#include "cli/cli.h"
+#include "cli/layout.h"
+
+#include <foil/foil.h>
+
+typedef struct {
+    foil_pipeline *pipeline;
+    foil_argument *arguments;
+    elements *values; /* one for each argument */
+    int count;
+} bindings;
+
+/* Reads each NAME=VALUE and puts it on the device. Release the result even after a failure. */
+int bindings_create(foil_pipeline *pipeline, cli_list assignments, bindings *result);
+void bindings_release(bindings *bound);
+
+/* The position of the buffer argument that `flag` asks for, or -1 after an error message. */
+int bindings_find_buffer(const bindings *bound, const char *flag, const char *name);
+
+/* Copies an argument back into its `values`. */
+int bindings_fetch(bindings *bound, int index);
+
+#endif

@@ -1,0 +1,98 @@
+#include "cli/outputs.h"
+
+#include "cli/scalar.h"
+#include "cli/values.h"
+#include "support/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { SHOWN_MISMATCHES = 5 };
+
+typedef enum { PRINT, SAVE, EXPECT } action;
+
+struct output {
+    action what;
+    int argument;
+    const char *target; /* the file to write, or where `expected` came from */
+    elements expected;
+};
+
+static bool read_expected(const char *name, layout type, struct output *output) {
+    const char *text = output->target;
+    const bool is_file =
+        text[0] != '@' && (text_ends_with(text, ".npy") || text_ends_with(text, ".bin"));
+    if (is_file)
+        return values_read_file(name, text, type, &output->expected);
+    return values_parse(name, text, type, INT32_MAX, &output->expected) &&
+           (output->expected.bytes || !cli_error("%s: nothing can be expected of '%s'", name, text));
+}
+
+static bool plan_one(action what, const char *text, const bindings *bound, struct output *output) {
+    static const char *const flags[] = {"--print", "--save", "--expect"};
+    const foil_option given = what == PRINT ? (foil_option){text, NULL} : cli_split(text);
+    if (what != PRINT && !(given.value && given.value[0]))
+        return !cli_error("%s takes NAME=FILE.npy, not '%s'", flags[what], text);
+    *output = (struct output){.what = what,
+                              .argument = bindings_find_buffer(bound, flags[what], given.name),
+                              .target = given.value};
+    return output->argument >= 0 &&
+           (what != EXPECT || read_expected(given.name, bound->values[output->argument].type, output));
+}
+
+int outputs_plan(outputs *wanted, const bindings *bound) {
+    const cli_list lists[] = {wanted->print, wanted->save, wanted->expect};
+    wanted->planned = cli_alloc(lists[PRINT].count + lists[SAVE].count + lists[EXPECT].count,
+                                sizeof *wanted->planned);
+    for (action what = PRINT; what <= EXPECT; what++)
+        for (int i = 0; i < lists[what].count; i++)
+            if (!plan_one(what, lists[what].items[i], bound,
+                          &wanted->planned[wanted->planned_count++]))
+                return CLI_REFUSED;
+    return CLI_OK;
+}
+
+static int compare(const char *name, const elements *actual, const struct output *output) {
+    const int64_t count = elements_scalar_count(actual);
+    (void)fflush(stdout);
+    if (actual->count != output->expected.count) {
+        cli_error("%s has %lld values, but %s has %lld", name, (long long)count, output->target,
+                  (long long)elements_scalar_count(&output->expected));
+        return CLI_FAILED;
+    }
+    int64_t mismatches = 0;
+    for (int64_t i = 0; i < count; i++) {
+        foil_scalar scalar;
+        const char *got = elements_scalar(actual, i, &scalar);
+        const char *wanted = elements_scalar(&output->expected, i, &scalar);
+        char texts[2][NUMBER_TEXT_SIZE];
+        if (memcmp(got, wanted, foil_scalar_size(scalar)) != 0 && mismatches++ < SHOWN_MISMATCHES)
+            (void)fprintf(stderr, "%s[%lld] = %s, expected %s\n", name, (long long)i,
+                          scalar_print(got, scalar, texts[0]), scalar_print(wanted, scalar, texts[1]));
+    }
+    if (mismatches > 0)
+        cli_error("%s differs from %s in %lld of %lld values", name, output->target,
+                  (long long)mismatches, (long long)count);
+    return mismatches > 0 ? CLI_FAILED : CLI_OK;
+}
+
+static int deliver(const struct output *output, bindings *bound) {
+    const char *name = bound->arguments[output->argument].name;
+    const elements *values = &bound->values[output->argument];
+    const int status = bindings_fetch(bound, output->argument);
+    if (status != CLI_OK)
+        return status;
+    switch (output->what) {
+    case PRINT: values_print(name, values); break;
+    case SAVE: return values_save(output->target, values) ? CLI_OK : CLI_REFUSED;
+    case EXPECT: return compare(name, values, output);
+    }
+    return CLI_OK;
+}
+
+int outputs_deliver(const outputs *wanted, bindings *bound) {
+    int status = CLI_OK;
+    for (int i = 0; i < wanted->planned_count; i++)
+        status = cli_worse(status, deliver(&wanted->planned[i], bound));
+    return status;
+}

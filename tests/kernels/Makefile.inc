@@ -1,0 +1,13 @@
+# Every .metal file below this folder is a test. See tests/README.md.
+find_kernel_tests = cd $(srcdir) && find tests/kernels -name '*.metal' | LC_ALL=C sort
+KERNEL_TESTS := $(shell $(find_kernel_tests))
+all_kernel_tests = KERNEL_TESTS
+TESTS += $($(all_kernel_tests))
+METAL_LOG_COMPILER = $(SHELL) $(srcdir)/tests/kernels/run.sh
+EXTRA_DIST += tests/kernels
+
+# `make check-kernels ONLY=tests/kernels/basic` builds only the command and its helpers.
+ONLY = tests/kernels
+check-kernels: foil$(EXEEXT) $(filter emulator/%,$(pkglibexec_PROGRAMS))
+	@$(MAKE) $(AM_MAKEFLAGS) -s run-tests TESTS='$(filter $(addsuffix %,$(ONLY)),$(KERNEL_TESTS))'
+.PHONY: check-kernels
