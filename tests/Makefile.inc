@@ -7,12 +7,10 @@ AM_TESTS_ENVIRONMENT = \
 		POCL_CACHE_DIR='$(TEST_CACHE)-pocl' CC='$(CC)' CFLAGS='$(CFLAGS)' PYTHON='$(PYTHON)';
 SH_LOG_COMPILER = $(SHELL)
 
-check-am: all-am $(check_PROGRAMS) $(check_LTLIBRARIES) $(check_DATA)
-	@$(MAKE) $(AM_MAKEFLAGS) run-tests
-
-run-tests:
-	@$(MAKE) $(AM_MAKEFLAGS) check-TESTS; status=$$?; \
-	$(SHELL) $(srcdir)/build-aux/count-cases $(TEST_LOGS) && exit $$status
+# In place of Automake's summary, which counts programs and not the cases in them.
+check-TESTS:
+	@rm -f $(TEST_LOGS) $(TEST_LOGS:.log=.trs)
+	@$(MAKE) $(AM_MAKEFLAGS) -k $(TEST_LOGS) FORCE; $(SHELL) $(srcdir)/build-aux/count-cases $(TEST_LOGS)
 
 check-full:
 	@FOIL_TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
@@ -21,7 +19,7 @@ clean-local: clean-test-cache
 clean-test-cache:
 	rm -rf test-cache test-cache-pocl
 
-.PHONY: run-tests check-full clean-test-cache
+.PHONY: check-kernels check-full clean-test-cache
 EXTRA_DIST += build-aux/count-cases
 
 check_PROGRAMS += tests/support/test_support

@@ -1,6 +1,14 @@
-bin_PROGRAMS += foil
-foil_LDADD = libfoil.la libsupport.la $(FRAMEWORK_LAUNCHER)
-foil_SOURCES = \
+bin_PROGRAMS += src/cli/foil
+src_cli_foil_SOURCES = $(CLI_SOURCES)
+src_cli_foil_LDADD = libfoil.la libsupport.la $(FRAMEWORK_LAUNCHER)
+
+# So that the command is ./foil in the build tree.
+noinst_SCRIPTS = foil
+CLEANFILES += foil
+foil: src/cli/foil$(EXEEXT)
+	$(AM_V_GEN)ln -sf src/cli/foil$(EXEEXT) $@
+
+CLI_SOURCES = \
 	src/cli/bindings.c src/cli/bindings.h \
 	src/cli/cli.c src/cli/cli.h src/cli/flags.c \
 	src/cli/commands.def src/cli/main.c \
@@ -13,9 +21,9 @@ foil_SOURCES = \
 	src/cli/value_files.c src/cli/values.c src/cli/values.h
 
 # One line for each subcommand.
-foil_SOURCES += src/cli/cache.c
-foil_SOURCES += src/cli/check.c
-foil_SOURCES += src/cli/config.c
-foil_SOURCES += src/cli/conformance.c
-foil_SOURCES += src/cli/info.c
-foil_SOURCES += src/cli/run.c
+CLI_SOURCES += src/cli/cache.c
+CLI_SOURCES += src/cli/check.c
+CLI_SOURCES += src/cli/config.c
+CLI_SOURCES += src/cli/conformance.c
+CLI_SOURCES += src/cli/info.c
+CLI_SOURCES += src/cli/run.c

@@ -32,7 +32,8 @@ static int bind_threadgroup(foil_option given, foil_argument *argument) {
     if (text_starts_with(given.value, prefix) &&
         number_parse_bytes(given.value + strlen(prefix), &argument->threadgroup_length))
         return CLI_OK;
-    return cli_error("%s: a threadgroup parameter takes bytes:N, not '%s'", given.name, given.value);
+    return cli_error("%s: a threadgroup parameter takes bytes:N, not '%s'", given.name,
+                     given.value);
 }
 
 static int bind_buffer(foil_device *device, const foil_parameter *parameter, const char *text,

@@ -1,4 +1,5 @@
-/* The arguments of `foil run`, and what to do with each afterwards. Functions give an exit status. */
+/* The arguments of `foil run`, and what to do with each afterwards. Functions give an exit status.
+ */
 #ifndef FOIL_CLI_BINDINGS_H
 #define FOIL_CLI_BINDINGS_H
 

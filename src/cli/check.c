@@ -180,16 +180,17 @@ const cli_command check_command = {
     .name = "check",
     .summary = "compile .metal files and list their kernels",
     .usage = "FILE... [OPTION]...",
-    .help = "Compiles each file and lists its kernels, one to a line.\n\n"
-            "Options:\n" SOURCE_FLAGS_HELP
-            "  --build                also build every kernel to machine code; function constants\n"
-            "                         that have no --constant are 1\n"
-            "  --verbose              build, and show each kernel's parameters and how it runs\n"
-            "  --filter PATTERN       only the kernels that match this shell pattern\n"
-            "  -o LIBRARY             write a library file that any back end loads\n" DEVICE_FLAGS_HELP
-            "\nExamples:\n"
-            "  foil check kernels/*.metal -I include -D TILE=16\n"
-            "  foil check --build --filter 'gemm_*' gemm.metal\n"
-            "  foil check shaders.metal -o default.metallib\n",
+    .help =
+        "Compiles each file and lists its kernels, one to a line.\n\n"
+        "Options:\n" SOURCE_FLAGS_HELP
+        "  --build                also build every kernel to machine code; function constants\n"
+        "                         that have no --constant are 1\n"
+        "  --verbose              build, and show each kernel's parameters and how it runs\n"
+        "  --filter PATTERN       only the kernels that match this shell pattern\n"
+        "  -o LIBRARY             write a library file that any back end loads\n" DEVICE_FLAGS_HELP
+        "\nExamples:\n"
+        "  foil check kernels/*.metal -I include -D TILE=16\n"
+        "  foil check --build --filter 'gemm_*' gemm.metal\n"
+        "  foil check shaders.metal -o default.metallib\n",
     .run = run,
 };

@@ -11,8 +11,7 @@
 
 /* Looks beside this program first, for a build tree or an installation that has been moved. */
 static const char *find_runner(void) {
-    static const char *const nearby[] = {"../libexec/foil/runner", "../conformance/runner",
-                                         "conformance/runner"};
+    static const char *const nearby[] = {"../libexec/foil/runner", "../../../conformance/runner"};
     char *self = path_of_code(&conformance_command);
     const char *directory = self ? cli_keep(path_directory(cli_keep(self))) : NULL;
     for (int i = 0; directory && i < FOIL_COUNT(nearby); i++) {

@@ -10,7 +10,9 @@ typedef struct {
 } device_flags;
 
 #define DEVICE_FLAGS(flags)                                                                        \
-    {"--backend", .value = &(flags).backend}, {"--option", .values = &(flags).options}
+    {"--backend", .value = &(flags).backend}, {                                                    \
+        "--option", .values = &(flags).options                                                     \
+    }
 
 #define DEVICE_FLAGS_HELP                                                                          \
     "  --backend NAME         emulator or metal\n"                                                 \

@@ -25,7 +25,8 @@ static bool read_expected(const char *name, layout type, struct output *output) 
     if (is_file)
         return values_read_file(name, text, type, &output->expected);
     return values_parse(name, text, type, INT32_MAX, &output->expected) &&
-           (output->expected.bytes || !cli_error("%s: nothing can be expected of '%s'", name, text));
+           (output->expected.bytes ||
+            !cli_error("%s: nothing can be expected of '%s'", name, text));
 }
 
 static bool plan_one(action what, const char *text, const bindings *bound, struct output *output) {
@@ -37,7 +38,8 @@ static bool plan_one(action what, const char *text, const bindings *bound, struc
                               .argument = bindings_find_buffer(bound, flags[what], given.name),
                               .target = given.value};
     return output->argument >= 0 &&
-           (what != EXPECT || read_expected(given.name, bound->values[output->argument].type, output));
+           (what != EXPECT ||
+            read_expected(given.name, bound->values[output->argument].type, output));
 }
 
 int outputs_plan(outputs *wanted, const bindings *bound) {
@@ -68,7 +70,8 @@ static int compare(const char *name, const elements *actual, const struct output
         char texts[2][NUMBER_TEXT_SIZE];
         if (memcmp(got, wanted, foil_scalar_size(scalar)) != 0 && mismatches++ < SHOWN_MISMATCHES)
             (void)fprintf(stderr, "%s[%lld] = %s, expected %s\n", name, (long long)i,
-                          scalar_print(got, scalar, texts[0]), scalar_print(wanted, scalar, texts[1]));
+                          scalar_print(got, scalar, texts[0]),
+                          scalar_print(wanted, scalar, texts[1]));
     }
     if (mismatches > 0)
         cli_error("%s differs from %s in %lld of %lld values", name, output->target,

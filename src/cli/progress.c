@@ -31,8 +31,8 @@ static void *tick(void *unused) {
         pthread_mutex_lock(&lock);
         going = is_ticking = line[0] != '\0';
         if (going && ++ticks >= QUIET_TICKS)
-            (void)fprintf(stderr, ERASE_LINE "%.*s (%d s)", terminal_columns() - ROOM_FOR_TIME, line,
-                          ticks / TICKS_PER_SECOND);
+            (void)fprintf(stderr, ERASE_LINE "%.*s (%d s)", terminal_columns() - ROOM_FOR_TIME,
+                          line, ticks / TICKS_PER_SECOND);
         pthread_mutex_unlock(&lock);
     }
     return unused;

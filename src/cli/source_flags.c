@@ -33,7 +33,8 @@ static bool parse_math(const char *text, foil_library_desc *desc) {
             continue;
         desc->math_mode = mode;
         /* As Metal's -fno-fast-math does. */
-        desc->math_functions = mode == FOIL_MATH_SAFE ? FOIL_FUNCTIONS_PRECISE : FOIL_FUNCTIONS_FAST;
+        desc->math_functions =
+            mode == FOIL_MATH_SAFE ? FOIL_FUNCTIONS_PRECISE : FOIL_FUNCTIONS_FAST;
         return true;
     }
     return false;
@@ -50,7 +51,8 @@ int source_flags_compile(const source_flags *flags, foil_device *device, const c
                               .include_dirs = flags->include_dirs.items,
                               .include_dir_count = flags->include_dirs.count};
     if (flags->standard && !parse_standard(flags->standard, &desc.language_version))
-        return cli_error("--std takes a version such as 3.1 or metal3.1, not '%s'", flags->standard);
+        return cli_error("--std takes a version such as 3.1 or metal3.1, not '%s'",
+                         flags->standard);
     if (flags->math && !parse_math(flags->math, &desc))
         return cli_error("--math takes fast, relaxed or safe, not '%s'", flags->math);
 
@@ -99,7 +101,8 @@ static bool parse_constant(const foil_library_info *info, const char *text, foil
     if (!values_parse(given.name, given.value, type, MAX_CONSTANT_BYTES, &value))
         return false;
     if (value.count != 1 || !value.bytes)
-        return !cli_error("%s: the constant is one %s, not '%s'", given.name, type.name, given.value);
+        return !cli_error("%s: the constant is one %s, not '%s'", given.name, type.name,
+                          given.value);
     *result = constant_for(declared, value.bytes);
     return true;
 }
@@ -113,7 +116,8 @@ int source_flags_constants(const source_flags *flags, const foil_library *librar
         const foil_constant_info *declared = &info->constants[i];
         char *value = cli_alloc(1, MAX_CONSTANT_BYTES);
         for (int k = 0; k < declared->components; k++)
-            scalar_parse(otherwise, declared->scalar, value + k * foil_scalar_size(declared->scalar));
+            scalar_parse(otherwise, declared->scalar,
+                         value + k * foil_scalar_size(declared->scalar));
         constants[i] = constant_for(declared, value);
     }
     for (int i = 0; i < flags->constants.count; i++)

@@ -14,8 +14,9 @@ typedef struct {
 
 #define SOURCE_FLAGS(flags)                                                                        \
     {"-I", .values = &(flags).include_dirs}, {"-D", .values = &(flags).macros},                    \
-        {"--std", .value = &(flags).standard}, {"--math", .value = &(flags).math},                 \
-        {"--constant", .values = &(flags).constants}
+        {"--std", .value = &(flags).standard}, {"--math", .value = &(flags).math}, {               \
+        "--constant", .values = &(flags).constants                                                 \
+    }
 
 #define SOURCE_FLAGS_HELP                                                                          \
     "  -I DIR                 look for included files in DIR\n"                                    \

@@ -94,12 +94,14 @@ bool values_from_npy(const char *name, const char *path, npy_array *array, eleme
     if (array->type == NPY_RECORD && count_field_scalars(array) == type->slot_count)
         return take_fields(name, path, array, result);
     const bool is_raw = array->type == NPY_RECORD || (array->type == NPY_U8 && !type->common);
-    const npy_type wanted = type->common ? scalar_npy_type(type->common) : npy_type_part(array->type);
+    const npy_type wanted =
+        type->common ? scalar_npy_type(type->common) : npy_type_part(array->type);
     if (!is_raw && !npy_convert(array, wanted, path, &why))
         return !cli_error("%s: %s", name, why.text);
     if (is_raw || (type->common && has_padded_rows(array, type)) ||
         (layout_is_dense(type) && array->count % type->slot_count == 0))
-        return take_bytes(name, path, array->data, array->count * (int64_t)array->item_size, result);
+        return take_bytes(name, path, array->data, array->count * (int64_t)array->item_size,
+                          result);
     return take_numbers(name, path, array, result);
 }
 

@@ -90,9 +90,10 @@ bool values_parse(const char *name, const char *text, layout type, int64_t limit
         if (text_starts_with(text, pattern_names[kind]))
             return parse_pattern(name, kind, text + strlen(pattern_names[kind]), limit, result);
     if (strchr(text, ':'))
-        return !cli_error("%s: '%s' is none of 1,2,3, zeros:N, ones:N, iota:N, rand:N, uninit:N and "
-                          "@FILE; bytes:N is for a threadgroup parameter",
-                          name, text);
+        return !cli_error(
+            "%s: '%s' is none of 1,2,3, zeros:N, ones:N, iota:N, rand:N, uninit:N and "
+            "@FILE; bytes:N is for a threadgroup parameter",
+            name, text);
     return parse_list(name, text, result);
 }
 

@@ -8,6 +8,5 @@ EXTRA_DIST += tests/kernels
 
 # `make check-kernels ONLY=tests/kernels/basic` builds only the command and its helpers.
 ONLY = tests/kernels
-check-kernels: foil$(EXEEXT) $(filter emulator/%,$(pkglibexec_PROGRAMS))
-	@$(MAKE) $(AM_MAKEFLAGS) -s run-tests TESTS='$(filter $(addsuffix %,$(ONLY)),$(KERNEL_TESTS))'
-.PHONY: check-kernels
+check-kernels: foil $(filter emulator/%,$(pkglibexec_PROGRAMS))
+	@$(MAKE) $(AM_MAKEFLAGS) -s check-TESTS TESTS='$(filter $(addsuffix %,$(ONLY)),$(KERNEL_TESTS))'
