@@ -10,7 +10,7 @@ SH_LOG_COMPILER = $(SHELL)
 # In place of Automake's summary, which counts programs and not the cases in them.
 check-TESTS:
 	@rm -f $(TEST_LOGS) $(TEST_LOGS:.log=.trs)
-	@$(MAKE) $(AM_MAKEFLAGS) -k $(TEST_LOGS) FORCE; $(SHELL) $(srcdir)/build-aux/count-cases $(TEST_LOGS)
+	@$(MAKE) $(AM_MAKEFLAGS) -k $(TEST_LOGS); $(SHELL) $(srcdir)/build-aux/count-cases $(TEST_LOGS)
 
 check-full:
 	@FOIL_TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check

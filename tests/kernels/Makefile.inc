@@ -1,8 +1,8 @@
 # Every .metal file below this folder is a test. See tests/README.md.
 find_kernel_tests = cd $(srcdir) && find tests/kernels -name '*.metal' | LC_ALL=C sort
 KERNEL_TESTS := $(shell $(find_kernel_tests))
-all_kernel_tests = KERNEL_TESTS
-TESTS += $($(all_kernel_tests))
+# Automake cannot see into that list, so only make may.
+$(eval TESTS += $$(KERNEL_TESTS))
 METAL_LOG_COMPILER = $(SHELL) $(srcdir)/tests/kernels/run.sh
 EXTRA_DIST += tests/kernels
 
