@@ -59,6 +59,7 @@ include conformance/Makefile.inc
 include tests/Makefile.inc
 include tests/npy/Makefile.inc
 if WITH_EMULATOR
+include emulator/runtime/Makefile.inc
 include emulator/device/Makefile.inc
 include tests/kernels/Makefile.inc
 endif

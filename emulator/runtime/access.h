@@ -1,0 +1,28 @@
+/* The loads, stores and atomics that a program hands to the host. abi.md describes each call. */
+#ifndef FOIL_RUNTIME_ACCESS_H
+#define FOIL_RUNTIME_ACCESS_H
+
+#include "emulator/runtime/worker.h"
+
+uint64_t emu_load(worker *self, uint64_t site, uint64_t object, uint64_t pointer);
+uint64_t emu_store(worker *self, uint64_t site, uint64_t object, uint64_t pointer);
+uint64_t emu_atomic(worker *self, uint64_t site, uint64_t object, uint64_t pointer);
+
+uint64_t emu_load_lanes(worker *self, uint64_t site, uint64_t object, uint64_t mask);
+uint64_t emu_store_lanes(worker *self, uint64_t site, uint64_t object, uint64_t mask);
+uint64_t emu_atomic_lanes(worker *self, uint64_t site, uint64_t object, uint64_t mask);
+
+/* One checked access by the running thread. */
+void emu_access_read(worker *self, const program_site *site, const bound_object *object,
+                     uint64_t pointer, void *to);
+void emu_access_write(worker *self, const program_site *site, const bound_object *object,
+                      uint64_t pointer, const void *from);
+
+/* Every lane's pointer: those that the program gave, or what the site's formula makes. */
+const uint64_t *emu_lane_pointers(worker *self, const program_site *site);
+
+static inline uint64_t emu_lane_object(const worker *self, uint64_t object, uint32_t lane) {
+    return object == EMU_OBJECT_PER_LANE ? self->abi.lane_objects[lane] : object;
+}
+
+#endif

@@ -1,0 +1,122 @@
+#include "emulator/runtime/fault.h"
+
+#include "support/grow.h"
+
+#include <stdio.h>
+
+enum { MAX_FRAMES = 64 };
+
+static fault_record *find_record(const worker *self, emu_check kind, uint32_t site, bool warning) {
+    for (size_t i = self->fault_count; i-- > 0;) {
+        fault_record *fault = &self->faults[i];
+        if (fault->site == site && fault->kind == kind && fault->is_warning == warning)
+            return fault;
+    }
+    return NULL;
+}
+
+static fault_record *count_fault(worker *self, emu_check kind, uint32_t site, bool is_warning) {
+    if (!emu_checks(self, kind))
+        return NULL;
+    fault_record *fault = find_record(self, kind, site, is_warning);
+    if (fault) {
+        fault->count++;
+        return NULL;
+    }
+    if (!GROW(self->faults, self->fault_capacity, self->fault_count + 1)) {
+        emu_out_of_memory(self->launch);
+        return NULL;
+    }
+    fault = &self->faults[self->fault_count++];
+    *fault = (fault_record){.site = site,
+                            .kind = kind,
+                            .is_warning = is_warning,
+                            .turn = self->turn,
+                            .count = 1,
+                            .note_program = self->launch->program};
+    const emu_worker *abi = &self->abi;
+    const uint32_t thread = (abi->simdgroup * EMU_LANES + abi->lane) % EMU_MAX_THREADS;
+    for (int axis = 0; axis < 3; axis++) {
+        fault->group[axis] = abi->group[axis];
+        fault->thread[axis] =
+            abi->group[axis] * abi->requested_size[axis] + abi->local[axis][thread];
+    }
+    return fault;
+}
+
+fault_record *emu_fault_error(worker *self, emu_check kind, uint32_t site) {
+    return count_fault(self, kind, site, false);
+}
+
+fault_record *emu_fault_warning(worker *self, emu_check kind, uint32_t site) {
+    return count_fault(self, kind, site, true);
+}
+
+void emu_fault_say(fault_record *fault, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fault->message, sizeof fault->message, format, arguments);
+    va_end(arguments);
+}
+
+void emu_fault_note(fault_record *fault, uint32_t site, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fault->note, sizeof fault->note, format, arguments);
+    va_end(arguments);
+    fault->note_site = site;
+}
+
+static size_t list_frames(const emu_program *program, uint32_t site, emu_frame frames[MAX_FRAMES]) {
+    size_t count = 0;
+    for (uint32_t place = program->sites[site].place; place && count < MAX_FRAMES;
+         place = program->places[place].caller)
+        frames[count++] = program->places[place].frame;
+    return count;
+}
+
+static void deliver(const emu_launch *launch, const fault_record *record, const emu_sink *sink) {
+    emu_frame frames[MAX_FRAMES];
+    emu_frame note_frames[MAX_FRAMES];
+    const emu_fault fault = {
+        .kind = record->kind,
+        .is_warning = record->is_warning,
+        .message = record->message,
+        .frames = frames,
+        .frame_count = list_frames(launch->program, record->site, frames),
+        .thread = {record->thread[0], record->thread[1], record->thread[2]},
+        .group = {record->group[0], record->group[1], record->group[2]},
+        .count = record->count,
+        .note = record->note[0] ? record->note : NULL,
+        .note_frames = note_frames,
+        .note_frame_count = list_frames(record->note_program, record->note_site, note_frames),
+    };
+    sink->fault(sink->context, &fault);
+}
+
+/* A delivered record has a count of 0. */
+static fault_record *earliest_record(const emu_launch *launch) {
+    fault_record *earliest = NULL;
+    for (uint32_t w = 0; w < launch->started_workers; w++) {
+        const worker *each = launch->workers[w];
+        for (size_t i = 0; i < each->fault_count; i++)
+            if (each->faults[i].count && (!earliest || each->faults[i].turn < earliest->turn))
+                earliest = &each->faults[i];
+    }
+    return earliest;
+}
+
+void emu_faults_deliver(emu_launch *launch, const emu_sink *sink) {
+    for (fault_record *first; (first = earliest_record(launch));) {
+        for (uint32_t w = 0; w < launch->started_workers; w++) {
+            fault_record *same =
+                find_record(launch->workers[w], first->kind, first->site, first->is_warning);
+            if (same && same != first) {
+                first->count += same->count;
+                same->count = 0;
+            }
+        }
+        deliver(launch, first, sink);
+        first->count = 0;
+    }
+}

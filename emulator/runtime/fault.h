@@ -1,0 +1,33 @@
+/* Collects what each site does wrong during a dispatch. */
+#ifndef FOIL_RUNTIME_FAULT_H
+#define FOIL_RUNTIME_FAULT_H
+
+#include "emulator/runtime/worker.h"
+
+enum { FAULT_TEXT_SIZE = 320 };
+
+struct fault_record {
+    uint32_t site;
+    emu_check kind;
+    bool is_warning;
+    uint64_t turn, count;
+    uint32_t thread[3], group[3];
+    char message[FAULT_TEXT_SIZE], note[FAULT_TEXT_SIZE];
+    const emu_program *note_program; /* the running one, unless the caller changes it */
+    uint32_t note_site;
+};
+
+/* Counts a fault of the running thread. Returns a record to describe the first time, and NULL when
+ * there is one already or the check is off. */
+fault_record *emu_fault_error(worker *self, emu_check kind, uint32_t site);
+fault_record *emu_fault_warning(worker *self, emu_check kind, uint32_t site);
+
+void emu_fault_say(fault_record *fault, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+void emu_fault_note(fault_record *fault, uint32_t site, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Merges the workers' records and hands them over, in the order in which they first happened. */
+void emu_faults_deliver(emu_launch *launch, const emu_sink *sink);
+
+#endif

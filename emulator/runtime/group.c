@@ -1,0 +1,192 @@
+#include "emulator/runtime/group.h"
+
+#include "emulator/runtime/timeout.h"
+#include "emulator/runtime/uninitialized.h"
+
+#include <string.h>
+
+enum { CLAIMS_PER_WORKER = 16, THREADS_PER_CLAIM = 1 << 15, SHUFFLE_ROUNDS = 4 };
+
+uint32_t emu_groups_plan(emu_launch *launch) {
+    const emu_dispatch *dispatch = launch->dispatch;
+    uint64_t groups = 1;
+    uint64_t group_threads = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        launch->grid_groups[axis] = (dispatch->threads[axis] - 1) / dispatch->group_size[axis] + 1;
+        group_threads *= dispatch->group_size[axis];
+        if (__builtin_mul_overflow(groups, launch->grid_groups[axis], &groups) ||
+            groups > INT64_MAX)
+            groups = INT64_MAX;
+    }
+    launch->group_count = groups;
+    atomic_store_explicit(&launch->next_turn, 0, memory_order_relaxed);
+
+    /* One worker makes a seed's order reproducible, and gives `race` a single history. */
+    uint64_t workers = dispatch->max_workers > 1 ? (uint64_t)dispatch->max_workers : 1;
+    if (dispatch->seed || dispatch->checks >> EMU_RACE & 1)
+        workers = 1;
+    if (workers > groups)
+        workers = groups;
+
+    /* Groups that poll may wait for their neighbours, which must then run beside them. */
+    const uint64_t share = groups / (workers * CLAIMS_PER_WORKER);
+    const uint64_t limit = THREADS_PER_CLAIM / group_threads;
+    launch->claim_size = share < limit ? share : limit;
+    if (launch->program->polls || launch->claim_size == 0)
+        launch->claim_size = 1;
+    return (uint32_t)workers;
+}
+
+/* SplitMix64's output function. */
+static uint64_t scramble(uint64_t value) {
+    value = (value ^ value >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    value = (value ^ value >> 27) * UINT64_C(0x94d049bb133111eb);
+    return value ^ value >> 31;
+}
+
+/* A permutation of 0 to count - 1: a Feistel network, repeated until the result is in range. */
+static uint64_t shuffled(uint64_t index, uint64_t count, uint64_t seed) {
+    const int half = (65 - __builtin_clzll(count)) / 2;
+    const uint64_t low = (UINT64_C(1) << half) - 1;
+    do {
+        for (uint64_t round = 0; round < SHUFFLE_ROUNDS; round++) {
+            const uint64_t mixed = scramble(scramble(seed + round) ^ (index & low));
+            index = (index & low) << half | ((index >> half ^ mixed) & low);
+        }
+    } while (index >= count);
+    return index;
+}
+
+uint32_t emu_group_pick(worker *self, uint32_t set) {
+    uint64_t skipped = scramble(++self->group.random) % (uint64_t)__builtin_popcount(set);
+    while (skipped--)
+        set &= set - 1;
+    return (uint32_t)__builtin_ctz(set);
+}
+
+static void locate(worker *self, uint64_t index) {
+    const uint32_t *counts = self->abi.grid_groups;
+    self->abi.group[0] = (uint32_t)(index % counts[0]);
+    index /= counts[0];
+    self->abi.group[1] = (uint32_t)(index % counts[1]);
+    self->abi.group[2] = (uint32_t)(index / counts[1]);
+}
+
+static bool claim(worker *self) {
+    emu_launch *launch = self->launch;
+    const uint64_t first = atomic_fetch_add(&launch->next_turn, launch->claim_size);
+    const bool claimed = first < launch->group_count && !emu_is_stopped(launch);
+    atomic_store_explicit(&self->oldest_turn, claimed ? first : UINT64_MAX, memory_order_relaxed);
+    if (!claimed)
+        return false;
+    const uint64_t left = launch->group_count - first;
+    self->turn = first;
+    self->claimed_end = first + (left < launch->claim_size ? left : launch->claim_size);
+    locate(self, first);
+    return true;
+}
+
+static bool advance(worker *self) {
+    if (++self->turn >= self->claimed_end)
+        return claim(self);
+    for (int axis = 0; axis < 3 && ++self->abi.group[axis] == self->abi.grid_groups[axis]; axis++)
+        self->abi.group[axis] = 0;
+    return true;
+}
+
+/* Each returns the number of SIMD-groups. */
+static uint32_t lay_out_densely(emu_worker *abi) {
+    const uint32_t *size = abi->group_size;
+    const uint32_t threads = size[0] * size[1] * size[2];
+    const uint32_t simdgroups = (threads + EMU_LANES - 1) / EMU_LANES;
+    uint32_t position[3] = {0};
+    for (uint32_t thread = 0; thread < simdgroups * EMU_LANES; thread++) {
+        for (int axis = 0; axis < 3; axis++)
+            abi->local[axis][thread] = position[axis];
+        for (int axis = 0; axis < 3 && ++position[axis] == size[axis]; axis++)
+            position[axis] = 0;
+    }
+    for (uint32_t i = 0; i < simdgroups; i++)
+        abi->existing_lanes[i] = UINT32_MAX;
+    abi->existing_lanes[simdgroups - 1] >>= simdgroups * EMU_LANES - threads;
+    return simdgroups;
+}
+
+static uint32_t lay_out_in_rows(emu_worker *abi, uint32_t row) {
+    const uint32_t *size = abi->group_size;
+    const int row_bits = __builtin_ctz(row);
+    uint32_t count = 0;
+    for (uint32_t z = 0; z < size[2]; z++) {
+        for (uint32_t top = 0; top < size[1]; top += EMU_LANES / row) {
+            for (uint32_t left = 0; left < size[0]; left += row) {
+                uint32_t existing = 0;
+                for (uint32_t lane = 0; lane < EMU_LANES; lane++) {
+                    const uint32_t x = left + (lane & (row - 1));
+                    const uint32_t y = top + (lane >> row_bits);
+                    abi->local[0][count * EMU_LANES + lane] = x;
+                    abi->local[1][count * EMU_LANES + lane] = y;
+                    abi->local[2][count * EMU_LANES + lane] = z;
+                    existing |= (uint32_t)(x < size[0] && y < size[1]) << lane;
+                }
+                abi->existing_lanes[count++] = existing;
+            }
+        }
+    }
+    return count;
+}
+
+/* Keeps the last layout, even from an earlier dispatch, while the shape stays the same. */
+static void lay_out(worker *self) {
+    emu_worker *abi = &self->abi;
+    bool changed = self->laid_out_row != self->launch->row;
+    for (int axis = 0; axis < 3; axis++) {
+        const uint32_t requested = abi->requested_size[axis];
+        const uint32_t left = abi->grid_threads[axis] - abi->group[axis] * requested;
+        const uint32_t size = left < requested ? left : requested;
+        changed |= abi->group_size[axis] != size;
+        abi->group_size[axis] = size;
+    }
+    if (!changed)
+        return;
+    const uint32_t row = self->laid_out_row = self->launch->row;
+    self->simdgroup_count = row ? lay_out_in_rows(abi, row) : lay_out_densely(abi);
+}
+
+static void reset_threads(worker *self) {
+    group_state *group = &self->group;
+    const uint32_t count = self->simdgroup_count;
+    group->all = group->runnable = UINT32_MAX >> (EMU_MAX_SIMDGROUPS - count);
+    group->waiting = group->running = 0;
+    if (group->any_skipped)
+        memset(group->skipped_lanes, 0, sizeof group->skipped_lanes);
+    group->any_skipped = false;
+    if (self->launch->program->tuned) {
+        memset(self->abi.stops, EMU_AT_START, sizeof self->abi.stops);
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        group->next_lanes[i] = self->abi.existing_lanes[i];
+        memset(self->lanes[i].stops, EMU_AT_START, sizeof self->lanes[i].stops);
+        FOR_EACH_LANE (lane, ~self->abi.existing_lanes[i])
+            self->lanes[i].stops[lane] = EMU_FINISHED;
+    }
+}
+
+bool emu_group_next(worker *self) {
+    if (!advance(self))
+        return false;
+    const emu_launch *launch = self->launch;
+    const uint64_t seed = launch->dispatch->seed;
+    if (seed) {
+        locate(self, shuffled(self->turn, launch->group_count, seed));
+        self->group.random = scramble(scramble(seed) + self->turn);
+    }
+    lay_out(self);
+    reset_threads(self);
+    self->spent_fuel = 0;
+    if (launch->threadgroup_bytes)
+        memset(self->scratch, EMU_POISON, launch->threadgroup_bytes);
+    if (launch->program->shadows)
+        emu_shadow_begin_group(self);
+    return true;
+}

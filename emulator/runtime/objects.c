@@ -1,0 +1,194 @@
+#include "emulator/runtime/objects.h"
+
+#include "emulator/runtime/uninitialized.h"
+#include "support/grow.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { THREADGROUP_ALIGNMENT = 16 };
+
+static const program_object declared_buffer = {.kind = OBJECT_BUFFER, .name = ""};
+
+uint64_t emu_buffer_address(uint32_t id) {
+    return (uint64_t)id << EMU_OFFSET_BITS | UINT64_C(1) << (EMU_OFFSET_BITS - 1);
+}
+
+static uint64_t round_up(uint64_t value, uint64_t multiple) {
+    return (value + multiple - 1) / multiple * multiple;
+}
+
+static bound_object bind_buffer(const program_object *declaration, uint32_t number,
+                                emu_binding binding) {
+    const emu_buffer *buffer = binding.buffer;
+    if (!buffer)
+        return (bound_object){.declaration = declaration};
+    const uint64_t first = emu_buffer_address(buffer->id ? buffer->id : number);
+    return (bound_object){.declaration = declaration,
+                          .buffer = buffer,
+                          .pointer = first + binding.offset,
+                          .first = first,
+                          .length = buffer->length,
+                          .host = buffer->data};
+}
+
+static bound_object bind_object(emu_launch *launch, uint32_t number) {
+    const program_object *declaration = &launch->program->objects[number];
+    const object_kind kind = declaration->kind;
+    if (kind == OBJECT_BUFFER)
+        return bind_buffer(declaration, number, launch->dispatch->bindings[declaration->slot]);
+    bound_object object = {.declaration = declaration,
+                           .pointer = emu_buffer_address(number),
+                           .first = emu_buffer_address(number),
+                           .length = declaration->size,
+                           .host = declaration->bytes};
+    if (kind == OBJECT_THREADGROUP_ARGUMENT)
+        object.length = launch->dispatch->threadgroup_lengths[declaration->slot];
+    if (kind == OBJECT_THREADGROUP || kind == OBJECT_THREADGROUP_ARGUMENT) {
+        object.scratch_offset = launch->threadgroup_bytes;
+        launch->threadgroup_bytes += round_up(object.length, THREADGROUP_ALIGNMENT);
+    }
+    return object;
+}
+
+bool emu_objects_bind(emu_launch *launch) {
+    const emu_program *program = launch->program;
+    const emu_dispatch *dispatch = launch->dispatch;
+    launch->object_count = program->object_count + dispatch->declared_count;
+    if (!GROW(launch->objects, launch->object_capacity, launch->object_count))
+        return false;
+
+    launch->threadgroup_bytes = 0;
+    launch->objects[0] = (bound_object){.declaration = &declared_buffer};
+    for (uint32_t i = 1; i < program->object_count; i++)
+        launch->objects[i] = bind_object(launch, i);
+    for (size_t i = 0; i < dispatch->declared_count; i++)
+        launch->objects[program->object_count + i] =
+            bind_buffer(&declared_buffer, 0, (emu_binding){.buffer = dispatch->declared[i]});
+    launch->threadgroup_bytes = round_up(launch->threadgroup_bytes, CACHE_LINE);
+
+    const bool races = dispatch->checks >> EMU_RACE & 1;
+    for (size_t i = 1; i < launch->object_count; i++) {
+        bound_object *object = &launch->objects[i];
+        const object_kind kind = object->declaration->kind;
+        if (kind == OBJECT_THREAD)
+            object->scratch_offset = launch->threadgroup_bytes + object->declaration->offset;
+        object->is_watched = program->shadows || (races && kind != OBJECT_CONSTANT);
+    }
+
+    const uint32_t *size = dispatch->group_size;
+    const uint64_t simdgroups = launch->row && (size[1] > 1 || size[2] > 1)
+                                    ? EMU_MAX_SIMDGROUPS
+                                    : (size[0] * size[1] * size[2] + EMU_LANES - 1) / EMU_LANES;
+    launch->frame_stride = program->resumes ? program->frame_bytes : 0;
+    launch->scratch_bytes =
+        launch->threadgroup_bytes + launch->frame_stride * (simdgroups - 1) + program->frame_bytes;
+    return true;
+}
+
+void emu_objects_publish(worker *self) {
+    for (size_t i = 0; i < self->launch->object_count; i++) {
+        const bound_object *object = &self->objects[i];
+        const bool hidden = object->is_watched || object->declaration->kind == OBJECT_THREAD;
+        const uint64_t length = hidden ? 0 : object->length;
+        /* Stores to a buffer with a shadow must mark it, even once the check is off. */
+        const bool hides_writes =
+            object->declaration->read_only || (object->buffer && object->buffer->shadow);
+        self->table[i] = (emu_object){
+            .pointer = object->pointer,
+            .first = object->first,
+            .host =
+                (uintptr_t)(object->host ? object->host : self->scratch + object->scratch_offset),
+            .read_length = length,
+            .write_length = hides_writes ? 0 : length,
+        };
+    }
+    memset(self->found, 0, sizeof self->found);
+}
+
+uint64_t emu_find(worker *self, uint64_t pointer) {
+    const uint64_t id = pointer >> EMU_OFFSET_BITS;
+    const bound_object *objects = self->objects;
+    const size_t count = self->launch->object_count;
+    if (id < EMU_FIRST_BUFFER_ID)
+        return id < count && objects[id].first >> EMU_OFFSET_BITS == id ? id : 0;
+
+    uint32_t *found = &self->found[id % FOUND_OBJECTS];
+    if (objects[*found].first >> EMU_OFFSET_BITS == id)
+        return *found;
+    *found = 0;
+    for (uint32_t i = 1; i < count; i++) {
+        if (objects[i].first >> EMU_OFFSET_BITS != id)
+            continue;
+        if (!objects[i].declaration->read_only)
+            return *found = i;
+        if (!*found)
+            *found = i;
+    }
+    return *found;
+}
+
+uint64_t emu_find_lanes(worker *self, uint64_t mask) {
+    FOR_EACH_LANE (lane, (uint32_t)mask)
+        self->abi.lane_objects[lane] = (uint32_t)emu_find(self, self->abi.pointers[lane]);
+    return 0;
+}
+
+uint64_t emu_declare(worker *self, uint64_t site, uint64_t number) {
+    const bound_object *object = &self->objects[number];
+    const uint64_t words = (object->length + WORD - 1) / WORD;
+    if (self->launch->program->tuned) {
+        self->abi.lane = 0;
+        memset(emu_object_byte(self, object, 0), EMU_POISON, words * WORD_STRIDE);
+        return 0;
+    }
+    uint8_t *first = emu_object_byte(self, object, 0);
+    for (uint64_t word = 0; word < words; word++)
+        memset(first + word * WORD_STRIDE, EMU_POISON, WORD);
+    if (self->launch->program->shadows)
+        emu_shadow_declare(self, object, (uint32_t)site);
+    return 0;
+}
+
+void emu_object_read(const worker *self, const bound_object *object, uint64_t offset, void *to,
+                     size_t size) {
+    for (size_t done = 0, run = 0; done < size; done += run) {
+        run = emu_contiguous(object, offset + done, size - done);
+        emu_copy((uint8_t *)to + done, emu_object_byte(self, object, offset + done), run);
+    }
+}
+
+void emu_object_write(const worker *self, const bound_object *object, uint64_t offset,
+                      const void *from, size_t size) {
+    for (size_t done = 0, run = 0; done < size; done += run) {
+        run = emu_contiguous(object, offset + done, size - done);
+        emu_copy(emu_object_byte(self, object, offset + done), (const uint8_t *)from + done, run);
+    }
+}
+
+const char *emu_object_name(const bound_object *object, char text[OBJECT_TEXT_SIZE]) {
+    const program_object *declaration = object->declaration;
+    if (declaration->name[0])
+        snprintf(text, OBJECT_TEXT_SIZE, "'%.100s'", declaration->name);
+    else if (declaration == &declared_buffer)
+        snprintf(text, OBJECT_TEXT_SIZE, "a declared buffer");
+    else if (declaration->kind == OBJECT_BUFFER)
+        snprintf(text, OBJECT_TEXT_SIZE, "buffer %" PRIu32, declaration->slot);
+    else
+        snprintf(text, OBJECT_TEXT_SIZE, "an unnamed variable");
+    return text;
+}
+
+const char *emu_object_part(const bound_object *object, uint64_t offset,
+                            char text[OBJECT_TEXT_SIZE]) {
+    const int64_t size = (int64_t)object->declaration->element_size;
+    const int64_t byte = (int64_t)(object->first + offset - object->pointer);
+    if (object->length == (uint64_t)size && offset < object->length && !object->buffer)
+        return emu_object_name(object, text);
+    char name[OBJECT_TEXT_SIZE];
+    const int64_t index = size == 0 ? byte : byte / size - (byte % size < 0);
+    snprintf(text, OBJECT_TEXT_SIZE, "%s %" PRId64 " of %.110s", size ? "element" : "byte", index,
+             emu_object_name(object, name));
+    return text;
+}

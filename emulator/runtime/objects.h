@@ -1,0 +1,62 @@
+/* The objects that a dispatch can reach, and where their bytes are. */
+#ifndef FOIL_RUNTIME_OBJECTS_H
+#define FOIL_RUNTIME_OBJECTS_H
+
+#include "emulator/runtime/worker.h"
+
+#include <string.h>
+
+enum { WORD = 4, WORD_STRIDE = WORD * EMU_LANES, OBJECT_TEXT_SIZE = 160 };
+
+/* Numbers the objects and lays out the workers' scratch. False when memory runs out. */
+bool emu_objects_bind(emu_launch *launch);
+
+/* Fills the table that the program reads. */
+void emu_objects_publish(worker *self);
+
+uint64_t emu_find(worker *self, uint64_t pointer);
+uint64_t emu_find_lanes(worker *self, uint64_t mask);
+uint64_t emu_declare(worker *self, uint64_t site, uint64_t number);
+
+/* Where byte `offset` of the running thread's copy of an object lies in the scratch. */
+static inline uint64_t emu_scratch_position(const worker *self, const bound_object *object,
+                                            uint64_t offset) {
+    if (object->declaration->kind != OBJECT_THREAD)
+        return object->scratch_offset + offset;
+    return object->scratch_offset + self->abi.simdgroup * self->abi.frame_stride +
+           offset / WORD * WORD_STRIDE + self->abi.lane * WORD + offset % WORD;
+}
+
+/* The bytes from there on are contiguous, except that a thread object's end with the word. */
+static inline uint8_t *emu_object_byte(const worker *self, const bound_object *object,
+                                       uint64_t offset) {
+    return object->host ? object->host + offset
+                        : self->scratch + emu_scratch_position(self, object, offset);
+}
+
+/* How many of the `size` bytes at `offset` are contiguous. */
+static inline size_t emu_contiguous(const bound_object *object, uint64_t offset, size_t size) {
+    const size_t rest_of_word = WORD - offset % WORD;
+    return object->declaration->kind == OBJECT_THREAD && size > rest_of_word ? rest_of_word : size;
+}
+
+/* A copy of a size known only at run time is a call, and most accesses are one word. */
+static inline void emu_copy(void *to, const void *from, size_t size) {
+    if (size == WORD)
+        memcpy(to, from, WORD);
+    else
+        memcpy(to, from, size);
+}
+
+/* The running thread's view. The range must lie within the object. */
+void emu_object_read(const worker *self, const bound_object *object, uint64_t offset, void *to,
+                     size_t size);
+void emu_object_write(const worker *self, const bound_object *object, uint64_t offset,
+                      const void *from, size_t size);
+
+/* For messages, such as "'tile'" and "element 3 of 'tile'". Each returns `text`. */
+const char *emu_object_name(const bound_object *object, char text[OBJECT_TEXT_SIZE]);
+const char *emu_object_part(const bound_object *object, uint64_t offset,
+                            char text[OBJECT_TEXT_SIZE]);
+
+#endif

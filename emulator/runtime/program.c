@@ -1,0 +1,234 @@
+/* Reads a program's description. It may come from a damaged cache, so every index is checked. */
+#include "emulator/runtime/program.h"
+
+#include "emulator/runtime/abi.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const object_kinds[] = {
+    "buffer", "threadgroup_argument", "threadgroup", "constant", "thread", NULL};
+static const char *const site_kinds[] = {"load",   "store",    "atomic", "barrier", "simd_barrier",
+                                         "fence",  "step",     "poll",   "ballot",  "shuffle",
+                                         "matrix", "combine",  "loop",   "log",     "variable",
+                                         "use",    "overflow", NULL};
+static const char *const overflows[] = {"add",     "subtract", "multiply", "divide",
+                                        "by_zero", "wrap",     "half",     NULL};
+static const char *const node_operators[] = {"lane",  "argument", "constant", "zext", "sext",
+                                             "trunc", "add",      "sub",      "mul",  "shl",
+                                             "lshr",  "and",      "or",       "xor",  NULL};
+
+/* The position of the string in `names`, or -1. */
+static int choice(const json_t *value, const char *const *names) {
+    const char *text = json_string_value(value);
+    for (int i = 0; text && names[i]; i++)
+        if (strcmp(names[i], text) == 0)
+            return i;
+    return -1;
+}
+
+static uint64_t integer(const json_t *object, const char *key) {
+    return (uint64_t)json_integer_value(json_object_get(object, key));
+}
+
+static bool flag(const json_t *object, const char *key) {
+    return json_is_true(json_object_get(object, key));
+}
+
+static const char *string(const json_t *value) {
+    return json_is_string(value) ? json_string_value(value) : "";
+}
+
+static bool is_power_of_two(uint64_t value) {
+    return value != 0 && (value & (value - 1)) == 0;
+}
+
+static uint8_t hex_digit(char digit) {
+    return (uint8_t)(digit <= '9' ? digit - '0' : (digit | ' ') - 'a' + 10);
+}
+
+static bool read_bytes(program_object *object, const char *hex) {
+    if (strlen(hex) / 2 != object->size || !(object->bytes = malloc(object->size + 1)))
+        return false;
+    for (size_t i = 0; i < object->size; i++)
+        object->bytes[i] = (uint8_t)(hex_digit(hex[2 * i]) << 4 | hex_digit(hex[2 * i + 1]));
+    return true;
+}
+
+static bool read_object(const emu_program *program, program_object *object, const json_t *from) {
+    const int kind = choice(json_object_get(from, "kind"), object_kinds);
+    if (kind < 0)
+        return false;
+    *object = (program_object){
+        .kind = (object_kind)kind,
+        .name = string(json_object_get(from, "name")),
+        .read_only = kind == OBJECT_CONSTANT || flag(from, "read_only"),
+        .slot = (uint32_t)integer(from, "slot"),
+        .element_size = integer(from, "element_size"),
+        .size = integer(from, "size"),
+        .offset = integer(from, "offset"),
+    };
+    if (object->slot >= EMU_SLOTS || object->size > UINT32_MAX || object->offset > UINT32_MAX)
+        return false;
+    if (kind == OBJECT_THREAD)
+        return object->offset + (object->size + 3) / 4 * 4 * EMU_LANES <= program->frame_bytes;
+    return kind != OBJECT_CONSTANT || read_bytes(object, string(json_object_get(from, "bytes")));
+}
+
+static bool read_node(formula_node *node, size_t position, const json_t *from) {
+    const int operation = choice(json_array_get(from, 0), node_operators);
+    if (operation < 0)
+        return false;
+    *node = (formula_node){.operation = (node_operator)operation,
+                           .bits = (uint32_t)json_integer_value(json_array_get(from, 1)),
+                           .a = json_integer_value(json_array_get(from, 2)),
+                           .b = json_integer_value(json_array_get(from, 3))};
+    if (node->bits < 1 || node->bits > 64)
+        return false;
+    if (operation == NODE_ARGUMENT)
+        return (uint64_t)node->a < EMU_MAX_ARGUMENTS;
+    return (operation < NODE_ZEXT || (uint64_t)node->a < position) &&
+           (operation < NODE_ADD || (uint64_t)node->b < position);
+}
+
+static bool read_formula(program_site *site, const json_t *nodes) {
+    site->formula_length = json_array_size(nodes);
+    if (site->formula_length == 0)
+        return true;
+    if (!(site->formula = calloc(site->formula_length, sizeof *site->formula)))
+        return false;
+    for (size_t i = 0; i < site->formula_length; i++)
+        if (!read_node(&site->formula[i], i, json_array_get(nodes, i)))
+            return false;
+    return true;
+}
+
+static bool read_access(program_site *site, const json_t *from) {
+    const bool atomic = site->kind == SITE_ATOMIC;
+    site->width = (uint32_t)integer(from, "width");
+    site->count = atomic ? 1 : (uint32_t)integer(from, "count");
+    site->alignment = atomic ? site->width : (uint32_t)integer(from, "alignment");
+    site->is_volatile = flag(from, "volatile");
+    const json_t *padding = json_object_get(from, "padding");
+    for (size_t i = 0; i < json_array_size(padding); i++) {
+        const uint64_t byte = (uint64_t)json_integer_value(json_array_get(padding, i));
+        if (byte >= MAX_ACCESS_BYTES)
+            return false;
+        site->padding[byte / 64] |= UINT64_C(1) << byte % 64;
+    }
+    return is_power_of_two(site->width) && site->width <= sizeof(uint64_t) && site->count >= 1 &&
+           site->count <= EMU_MAX_ELEMENTS && is_power_of_two(site->alignment) &&
+           read_formula(site, json_object_get(from, "formula"));
+}
+
+static bool read_site(const emu_program *program, program_site *site, const json_t *from) {
+    const int kind = choice(json_object_get(from, "kind"), site_kinds);
+    const int overflow = choice(json_object_get(from, "operator"), overflows);
+    if (kind < 0 || (kind == SITE_OVERFLOW && overflow < 0))
+        return false;
+    *site = (program_site){
+        .kind = (site_kind)kind,
+        .number = (uint32_t)(site - program->sites),
+        .place = (uint32_t)integer(from, "place"),
+        .operation = (site_operator)integer(from, "operator"),
+        .type = (site_number)integer(from, "number"),
+        .fold = (site_fold)integer(from, "fold"),
+        .segment = (uint32_t)integer(from, "segment"),
+        .is_ordered = integer(from, "order") != 0,
+        .flags = (uint32_t)integer(from, "flags"),
+        .scope = (site_scope)integer(from, "scope"),
+        .name = string(json_object_get(from, "name")),
+        .decides_branch = strcmp(string(json_object_get(from, "as")), "branch") == 0,
+        .overflow = kind == SITE_OVERFLOW ? (site_overflow)overflow : OVERFLOW_ADD,
+        .bits = (uint32_t)integer(from, "bits"),
+    };
+    if (site->place >= program->place_count)
+        return false;
+    if (kind == SITE_COMBINE)
+        return is_power_of_two(site->segment) && site->segment <= EMU_LANES;
+    return kind > SITE_ATOMIC || read_access(site, from);
+}
+
+static bool read_place(const emu_program *program, program_place *place, const json_t *from) {
+    *place = (program_place){
+        .frame = {.file = string(json_array_get(from, 0)),
+                  .function = string(json_array_get(from, 1)),
+                  .line = (int)json_integer_value(json_array_get(from, 2)),
+                  .column = (int)json_integer_value(json_array_get(from, 3))},
+        .caller = (uint32_t)json_integer_value(json_array_get(from, 4)),
+    };
+    return place->caller < program->place_count;
+}
+
+static bool read_lists(emu_program *self) {
+    const json_t *objects = json_object_get(self->description, "objects");
+    const json_t *sites = json_object_get(self->description, "sites");
+    const json_t *places = json_object_get(self->description, "places");
+    self->objects = calloc(json_array_size(objects) + 1, sizeof *self->objects);
+    self->sites = calloc(json_array_size(sites) + 1, sizeof *self->sites);
+    self->places = calloc(json_array_size(places) + 1, sizeof *self->places);
+    if (!self->objects || !self->sites || !self->places || !json_is_array(sites) ||
+        json_array_size(objects) >= EMU_FIRST_BUFFER_ID)
+        return false;
+    self->object_count = (uint32_t)json_array_size(objects) + 1;
+    self->site_count = (uint32_t)json_array_size(sites) + 1;
+    self->place_count = (uint32_t)json_array_size(places) + 1;
+
+    for (uint32_t i = 1; i < self->place_count; i++)
+        if (!read_place(self, &self->places[i], json_array_get(places, i - 1)))
+            return false;
+    for (uint32_t i = 1; i < self->object_count; i++)
+        if (!read_object(self, &self->objects[i], json_array_get(objects, i - 1)))
+            return false;
+    for (uint32_t i = 1; i < self->site_count; i++) {
+        program_site *site = &self->sites[i];
+        if (!read_site(self, site, json_array_get(sites, i - 1)))
+            return false;
+        self->polls |= site->kind == SITE_POLL;
+        if (site->formula_length > self->longest_formula)
+            self->longest_formula = site->formula_length;
+    }
+    return true;
+}
+
+emu_program *emu_program_create(const json_t *description, emu_variant variant) {
+    emu_program *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (emu_program){
+        .description = json_incref((json_t *)description),
+        .variant = variant,
+        .tuned = flag(description, "tuned"),
+        .sees_packing = flag(description, "sees_packing"),
+        .shadows = flag(description, "shadows"),
+        .resumes = flag(description, "resumes"),
+        .frame_bytes = integer(description, "frame_bytes"),
+        .threadgroup_bytes = (int64_t)integer(description, "threadgroup_bytes"),
+    };
+    if (self->frame_bytes <= UINT32_MAX && read_lists(self))
+        return self;
+    emu_program_destroy(self);
+    return NULL;
+}
+
+void emu_program_destroy(emu_program *program) {
+    if (!program)
+        return;
+    for (uint32_t i = 0; i < program->object_count; i++)
+        free(program->objects[i].bytes);
+    for (uint32_t i = 0; i < program->site_count; i++)
+        free(program->sites[i].formula);
+    free(program->objects);
+    free(program->sites);
+    free(program->places);
+    json_decref(program->description);
+    free(program);
+}
+
+int64_t emu_program_threadgroup_bytes(const emu_program *program) {
+    return program->threadgroup_bytes;
+}
+
+bool emu_program_is_tuned(const emu_program *program) {
+    return program->tuned;
+}

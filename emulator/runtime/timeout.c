@@ -1,0 +1,85 @@
+/* The default limit counts steps, for each threadgroup, so neither a slow machine nor a large grid
+ * reaches it. Only the oldest running threadgroup is charged: a later one may be waiting for it. */
+#include "emulator/runtime/timeout.h"
+
+#include "emulator/runtime/fault.h"
+#include "support/number.h"
+
+#include <sched.h>
+#include <time.h>
+
+enum { POLLS_BETWEEN_YIELDS = 64 };
+
+static const uint64_t fuel_limit = UINT64_C(1) << 36;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+void emu_timeout_begin(emu_launch *launch) {
+    if (launch->dispatch->timeout > 0)
+        launch->deadline = now() + launch->dispatch->timeout;
+}
+
+bool emu_is_stopped(const emu_launch *launch) {
+    const atomic_bool *cancelled = launch->dispatch->cancelled;
+    return launch->stopped || (cancelled && *cancelled);
+}
+
+static bool is_oldest(const worker *self) {
+    const emu_launch *launch = self->launch;
+    for (uint32_t i = 0; i < launch->wanted_workers; i++)
+        if (launch->workers[i]->oldest_turn < self->oldest_turn)
+            return false;
+    return true;
+}
+
+static bool has_expired(worker *self) {
+    const double seconds = self->launch->dispatch->timeout;
+    if (seconds == 0 || !emu_checks(self, EMU_TIMEOUT))
+        return false;
+    if (seconds > 0)
+        return now() > self->launch->deadline;
+    if (is_oldest(self))
+        self->spent_fuel += (uint64_t)(FUEL_SLICE - self->abi.fuel);
+    return self->spent_fuel > fuel_limit;
+}
+
+static void report(worker *self, uint32_t site) {
+    if (self->launch->program->tuned)
+        self->abi.lane = 0;
+    fault_record *fault = emu_fault_error(self, EMU_TIMEOUT, site);
+    if (!fault)
+        return;
+    const double seconds = self->launch->dispatch->timeout;
+    const char *state = self->sites[site].kind == SITE_POLL ? "waiting" : "running";
+    if (seconds > 0) {
+        char text[NUMBER_TEXT_SIZE];
+        emu_fault_say(fault, "this loop was still %s after %s s", state,
+                      number_print(seconds, NUMBER_DOUBLE, text));
+        return;
+    }
+    emu_fault_say(fault, "this loop was still %s at the limit on steps for one threadgroup", state);
+    emu_fault_note(fault, 0,
+                   "if it needs longer, set FOIL_TIMEOUT to seconds, or to 0 for no limit");
+}
+
+uint64_t emu_refuel(worker *self, uint64_t site) {
+    if (has_expired(self) && !atomic_exchange(&self->launch->stopped, true))
+        report(self, (uint32_t)site);
+    if (emu_is_stopped(self->launch)) {
+        self->group.runnable = self->group.waiting = self->group.running = 0;
+        self->claimed_end = 0;
+        return 0;
+    }
+    self->abi.fuel = FUEL_SLICE;
+    return 1;
+}
+
+void emu_poll(worker *self) {
+    self->abi.fuel -= HOST_CALL_FUEL;
+    if (++self->polls % POLLS_BETWEEN_YIELDS == 0 && !is_oldest(self))
+        sched_yield();
+}

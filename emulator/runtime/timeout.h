@@ -1,0 +1,24 @@
+/* The `timeout` check, and cancelling. */
+#ifndef FOIL_RUNTIME_TIMEOUT_H
+#define FOIL_RUNTIME_TIMEOUT_H
+
+#include "emulator/runtime/worker.h"
+
+enum {
+    FUEL_SLICE = 1 << 21, /* between two looks at the limits */
+    /* These keep the count near real time when the host does the work. */
+    HOST_CALL_FUEL = 60,
+    COLLECTIVE_FUEL = 1000,
+};
+
+void emu_timeout_begin(emu_launch *launch);
+
+/* Whether the dispatch timed out, was cancelled or ran out of memory. */
+bool emu_is_stopped(const emu_launch *launch);
+
+uint64_t emu_refuel(worker *self, uint64_t site);
+
+/* Notes a turn of a polling loop, which may be waiting for another worker. */
+void emu_poll(worker *self);
+
+#endif

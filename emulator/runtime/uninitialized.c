@@ -1,0 +1,183 @@
+#include "emulator/runtime/uninitialized.h"
+
+#include "emulator/runtime/bounds.h"
+#include "emulator/runtime/buffer_shadow.h"
+#include "emulator/runtime/fault.h"
+#include "emulator/runtime/objects.h"
+#include "support/grow.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { UNDEFINED = 0xff, FROM_THE_LOAD = 0 /* the origin of memory that nothing has written */ };
+
+bool emu_shadow_prepare(worker *self) {
+    const size_t size = self->launch->scratch_bytes + WORD;
+    const size_t sites = self->launch->program->site_count;
+    if (!GROW(self->scratch_shadow, self->shadow_capacity, size) ||
+        !GROW(self->scratch_origins, self->origin_capacity, size / WORD) ||
+        !GROW(self->unwritten_objects, self->unwritten_capacity, sites))
+        return false;
+    memset(self->scratch_shadow, 0, size);
+    memset(self->unwritten_objects, 0, sites * sizeof *self->unwritten_objects);
+    return true;
+}
+
+static int fresh_shadow(const worker *self) {
+    return emu_checks(self, EMU_UNINITIALIZED) ? UNDEFINED : 0;
+}
+
+void emu_shadow_begin_group(worker *self) {
+    memset(self->scratch_shadow, fresh_shadow(self), self->launch->threadgroup_bytes);
+    memset(self->scratch_origins, FROM_THE_LOAD, self->launch->threadgroup_bytes);
+}
+
+void emu_shadow_declare(worker *self, const bound_object *object, uint32_t site) {
+    uint64_t position = emu_scratch_position(self, object, 0);
+    for (uint64_t byte = 0; byte < object->length; byte += WORD, position += WORD_STRIDE) {
+        memset(self->scratch_shadow + position, fresh_shadow(self), WORD);
+        self->scratch_origins[position / WORD] = site;
+    }
+}
+
+static void report(worker *self, uint32_t site, uint32_t origin, const char *effect) {
+    const emu_program *program = self->launch->program;
+    const program_site *source = &program->sites[origin < program->site_count ? origin : 0];
+    const bool inactive = source->kind == SITE_SHUFFLE || source->kind == SITE_MATRIX;
+    fault_record *fault =
+        emu_fault_error(self, inactive ? EMU_INACTIVE_LANE : EMU_UNINITIALIZED, site);
+    if (!fault)
+        return;
+    emu_fault_say(fault, "%s %s",
+                  inactive ? "a value from an inactive lane" : "an uninitialized value", effect);
+    char name[OBJECT_TEXT_SIZE];
+    if (inactive)
+        emu_fault_note(fault, origin, "the value comes from here, where that lane takes no part");
+    else if (source->kind == SITE_VARIABLE && source->name[0])
+        emu_fault_note(fault, origin, "the value comes from '%s', declared here", source->name);
+    else if (source->kind == SITE_VARIABLE)
+        emu_fault_note(fault, origin, "the value comes from a variable made here");
+    else if (source->number)
+        emu_fault_note(fault, origin, "the value is read here from %s, before anything writes it",
+                       emu_object_name(&self->objects[self->unwritten_objects[origin]], name));
+}
+
+void emu_shadow_report_use(worker *self, const program_site *site, uint32_t origin) {
+    report(self, site->number, origin,
+           site->decides_branch ? "decides a branch" : "decides an address");
+}
+
+static void load_byte(worker *self, const program_site *site, const bound_object *object,
+                      size_t byte, uint8_t shadow, uint32_t origin) {
+    ((uint8_t *)self->abi.data_shadow)[byte] = shadow;
+    self->abi.data_origins[byte / site->width] = origin == FROM_THE_LOAD ? site->number : origin;
+    if (origin == FROM_THE_LOAD)
+        self->unwritten_objects[site->number] = (uint32_t)(object - self->objects);
+}
+
+static void load_from_buffer(worker *self, const program_site *site, const bound_object *object,
+                             uint64_t offset) {
+    const size_t size = emu_access_size(site);
+    for (size_t done = 0; done < size; done += EMU_LANES) {
+        const size_t run = size - done < EMU_LANES ? size - done : EMU_LANES;
+        FOR_EACH_LANE (byte, (uint32_t)emu_buffer_unwritten(object->buffer, offset + done, run))
+            load_byte(self, site, object, done + byte, UNDEFINED, FROM_THE_LOAD);
+    }
+}
+
+static bool is_zero(const uint8_t *bytes, size_t size) {
+    uint32_t any = 0;
+    size_t done = 0;
+    for (; done + WORD <= size; done += WORD) {
+        uint32_t word = 0;
+        memcpy(&word, bytes + done, WORD);
+        any |= word;
+    }
+    for (; done < size; done++)
+        any |= bytes[done];
+    return any == 0;
+}
+
+static void load_from_scratch(worker *self, const program_site *site, const bound_object *object,
+                              uint64_t offset) {
+    const size_t size = emu_access_size(site);
+    for (size_t done = 0, run = 0; done < size; done += run) {
+        run = emu_contiguous(object, offset + done, size - done);
+        const uint64_t position = emu_scratch_position(self, object, offset + done);
+        if (is_zero(self->scratch_shadow + position, run))
+            continue;
+        for (size_t i = 0; i < run; i++)
+            if (self->scratch_shadow[position + i])
+                load_byte(self, site, object, done + i, self->scratch_shadow[position + i],
+                          self->scratch_origins[(position + i) / WORD]);
+    }
+}
+
+void emu_shadow_load(worker *self, const program_site *site, const bound_object *object,
+                     uint64_t offset) {
+    self->abi.data_shadow[0] = 0;
+    if (emu_access_size(site) > sizeof(uint64_t))
+        memset(self->abi.data_shadow, 0, emu_access_size(site));
+    if (!object->host)
+        load_from_scratch(self, site, object, offset);
+    else if (object->buffer && object->buffer->shadow && emu_checks(self, EMU_UNINITIALIZED))
+        load_from_buffer(self, site, object, offset);
+}
+
+/* Once reported, the bytes count as written, so that one mistake gives one report. */
+static void store_to_buffer(worker *self, const program_site *site, const bound_object *object,
+                            uint64_t offset) {
+    const uint8_t *shadow = (const uint8_t *)self->abi.data_shadow;
+    for (size_t byte = 0; byte < emu_access_size(site); byte++) {
+        if (!shadow[byte] || site->padding[byte / 64] >> byte % 64 & 1)
+            continue;
+        char part[OBJECT_TEXT_SIZE];
+        char effect[2 * OBJECT_TEXT_SIZE];
+        snprintf(effect, sizeof effect, "is written to %s",
+                 emu_object_part(object, offset + byte, part));
+        report(self, site->number, self->abi.data_origins[byte / site->width], effect);
+        return;
+    }
+}
+
+void emu_shadow_store(worker *self, const program_site *site, const bound_object *object,
+                      uint64_t offset) {
+    const uint8_t *shadow = (const uint8_t *)self->abi.data_shadow;
+    const size_t size = emu_access_size(site);
+    const bool is_defined = is_zero(shadow, size);
+    if (object->host) {
+        if (!is_defined)
+            store_to_buffer(self, site, object, offset);
+        return;
+    }
+    for (size_t done = 0, run = 0; done < size; done += run) {
+        run = emu_contiguous(object, offset + done, size - done);
+        const uint64_t position = emu_scratch_position(self, object, offset + done);
+        emu_copy(self->scratch_shadow + position, shadow + done, run);
+        for (size_t i = 0; !is_defined && i < run; i++)
+            if (shadow[done + i])
+                self->scratch_origins[(position + i) / WORD] =
+                    self->abi.data_origins[(done + i) / site->width];
+    }
+}
+
+void emu_shadow_atomic(worker *self, const program_site *site, const bound_object *object,
+                       uint64_t offset) {
+    uint64_t *shadow = &self->abi.data_shadow[0];
+    uint32_t *origin = &self->abi.data_origins[0];
+    const uint64_t operand_shadow = *shadow & UINT64_MAX >> (64 - 8 * site->width);
+    const uint32_t operand_origin = *origin;
+    emu_shadow_load(self, site, object, offset);
+    if (site->operation == OPERATOR_LOAD)
+        return;
+    const uint64_t old_shadow = *shadow;
+    const uint32_t old_origin = *origin;
+    if (site->operation == OPERATOR_STORE || site->operation == OPERATOR_EXCHANGE)
+        *shadow = 0;
+    *shadow |= operand_shadow;
+    if (operand_shadow)
+        *origin = operand_origin;
+    emu_shadow_store(self, site, object, offset);
+    *shadow = old_shadow;
+    *origin = old_origin;
+}

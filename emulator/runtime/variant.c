@@ -1,0 +1,77 @@
+/* Which variant of a kernel a dispatch needs. */
+#include "emulator/runtime/abi.h"
+#include "emulator/runtime/program.h"
+
+enum {
+    GENERAL = 1 << 0,
+    SHADOWS = 1 << 1,
+    OVERFLOW_SITES = 1 << 2,
+    ROW_BITS = 8 | 16 | 32, /* the row itself */
+    KEEP_DENORMALS = 1 << 6,
+    NO_CONTRACTION = 1 << 7,
+    SMALLEST_ROW = 8,
+};
+
+emu_variant emu_variant_default(unsigned checks, const emu_options *options) {
+    emu_variant variant = 0;
+    if (checks & (1U << EMU_UNINITIALIZED | 1U << EMU_INACTIVE_LANE))
+        variant |= GENERAL | SHADOWS;
+    if (checks & 1U << EMU_OVERFLOW)
+        variant |= GENERAL | OVERFLOW_SITES;
+    if (checks & 1U << EMU_RACE || options->force_general ||
+        options->sum_order != EMU_SUM_NEIGHBOURS)
+        variant |= GENERAL;
+    if (options->keep_denormals)
+        variant |= KEEP_DENORMALS;
+    if (options->no_contraction)
+        variant |= NO_CONTRACTION;
+    return variant & GENERAL ? variant : variant | EMU_LANES;
+}
+
+static uint32_t divide_up(uint32_t value, uint32_t divisor) {
+    return (value + divisor - 1) / divisor;
+}
+
+static uint32_t choose_row(const emu_dispatch *dispatch, bool may_pad) {
+    uint32_t size[3];
+    uint32_t edge[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const uint32_t threads = dispatch->threads[axis];
+        const uint32_t requested = dispatch->group_size[axis];
+        size[axis] = threads < requested ? threads : requested;
+        edge[axis] = threads % requested;
+    }
+    if (size[1] == 1 && size[2] == 1)
+        return EMU_LANES;
+    uint32_t row = SMALLEST_ROW;
+    while (row < size[0] && row < EMU_LANES)
+        row *= 2;
+    const uint32_t rows = EMU_LANES / row;
+    if ((size[0] | edge[0]) % row == 0 && (size[2] == 1 || (size[1] | edge[1]) % rows == 0))
+        return row;
+    const uint32_t padded = divide_up(size[0], row) * divide_up(size[1], rows) * size[2];
+    const uint32_t dense = divide_up(size[0] * size[1] * size[2], EMU_LANES);
+    return may_pad && padded <= EMU_MAX_SIMDGROUPS && padded <= 2 * dense ? row : 0;
+}
+
+emu_variant emu_variant_choose(const emu_program *any_variant, const emu_dispatch *dispatch) {
+    const emu_variant wanted = emu_variant_default(dispatch->checks, &dispatch->options);
+    if (wanted & GENERAL)
+        return wanted;
+    /* Another row would only compile the same general program again. */
+    if (!any_variant->tuned && !(any_variant->variant & GENERAL))
+        return (wanted & ~ROW_BITS) | (any_variant->variant & ROW_BITS);
+    return (wanted & ~ROW_BITS) |
+           choose_row(dispatch, any_variant->tuned && !any_variant->sees_packing);
+}
+
+uint32_t emu_program_row(const emu_program *program) {
+    return program->tuned ? program->variant & ROW_BITS : 0;
+}
+
+json_t *emu_variant_describe(emu_variant variant) {
+    return json_pack("{s:b, s:i, s:b, s:b, s:b, s:b}", "general", variant & GENERAL, "row",
+                     (int)(variant & ROW_BITS), "shadows", variant & SHADOWS, "overflow",
+                     variant & OVERFLOW_SITES, "keep_denormals", variant & KEEP_DENORMALS,
+                     "contract", !(variant & NO_CONTRACTION));
+}
