@@ -68,4 +68,7 @@ include src/metal/Makefile.inc
 endif
 if WITH_FRAMEWORK
 include emulator/framework/Makefile.inc
+include tests/framework/Makefile.inc
 endif
+include tests/metal/Makefile.inc
+include tests/downstream/Makefile.inc

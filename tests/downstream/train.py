@@ -1,0 +1,96 @@
+"""Trains one small network on tinygrad's METAL and CPU devices, and compares the two runs."""
+
+import math
+import random
+import sys
+
+from tinygrad import Context, Device, Tensor, nn
+
+BATCH, SIDE, CHANNELS, HIDDEN, CLASSES = 32, 10, 8, 32, 8
+STEPS = 12
+TOLERANCE = 1e-4
+
+
+def make_data():
+    """Noisy images, each with a bright row that gives its class."""
+    rng = random.Random(1)
+    labels = [i % CLASSES for i in range(BATCH)]
+    images = [
+        [[rng.gauss(0, 0.3) + (row == label + 1) for _ in range(SIDE)] for row in range(SIDE)]
+        for label in labels
+    ]
+    return images, labels
+
+
+def make_weights(device):
+    rng = random.Random(2)
+    features = CHANNELS * ((SIDE - 2) // 2) ** 2
+    shapes = [(CHANNELS, 1, 3, 3), (features, HIDDEN), (HIDDEN,), (HIDDEN, CLASSES)]
+    values = [[rng.gauss(0, 0.2) for _ in range(math.prod(shape))] for shape in shapes]
+    return [
+        Tensor(flat, device=device).reshape(shape).contiguous().realize()
+        for flat, shape in zip(values, shapes, strict=True)
+    ]
+
+
+def train(device):
+    """The loss at each step, and the final weights."""
+    images, labels = make_data()
+    with Context(DEV=device, TRAINING=1):
+        x = Tensor(images).reshape(BATCH, 1, SIDE, SIDE)
+        y = Tensor(labels)
+        weights = make_weights(device)
+        filters, first, bias, second = weights
+        optimizer = nn.optim.SGD(weights, lr=0.4, momentum=0.9)
+        losses = []
+        for _ in range(STEPS):
+            optimizer.zero_grad()
+            features = x.conv2d(filters).relu().avg_pool2d().flatten(1).contiguous()
+            loss = ((features @ first + bias).tanh() @ second).sparse_categorical_crossentropy(y)
+            loss.backward()
+            loss.realize(*optimizer.schedule_step())
+            losses.append(loss.item())
+        return losses, [value for weight in weights for value in weight.flatten().tolist()]
+
+
+def watch_compiler():
+    """Gives a list that collects the source of every kernel compiled for METAL."""
+    sources = []
+    compiler = type(Device["METAL"].compiler)
+    compile_source = compiler.compile
+
+    def compile_and_note(self, source):
+        sources.append(source)
+        return compile_source(self, source)
+
+    compiler.compile = compile_and_note
+    return sources
+
+
+def largest_difference(left, right):
+    differences = [abs(a - b) for a, b in zip(left, right, strict=True)]
+    return math.inf if any(map(math.isnan, differences)) else max(differences)
+
+
+def main():
+    sources = watch_compiler()
+    losses, weights = train("METAL")
+    expected_losses, expected_weights = train("CPU")
+    matrices = sum("simdgroup_multiply_accumulate" in source for source in sources)
+    loss_error = largest_difference(losses, expected_losses)
+    weight_error = largest_difference(weights, expected_weights)
+    results = {
+        f"{matrices} of {len(sources)} kernels use simdgroup matrices": matrices > 0,
+        f"the loss falls from {losses[0]:.4f} to {losses[-1]:.4f}": losses[-1] < losses[0] / 2,
+        f"losses differ from CPU's by at most {loss_error:.1e}": loss_error < TOLERANCE,
+        f"weights differ from CPU's by at most {weight_error:.1e}": weight_error < TOLERANCE,
+    }
+    for claim, holds in results.items():
+        print("ok" if holds else "not ok", "-", claim)
+    passed = sum(results.values())
+    print(f"{passed} passed, {len(results) - passed} failed")
+    return passed != len(results)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,32 @@
+if WITH_METAL
+check_PROGRAMS += tests/metal/test_includes
+TESTS += tests/metal/test_includes
+tests_metal_test_includes_LDADD = libinternal.la $(UNIT_LDADD)
+
+if WITH_FRAMEWORK
+BUILT_FRAMEWORK = $(abs_builddir)/.libs/libfoil-metal.so
+
+check_PROGRAMS += tests/metal/test_backend
+TESTS += tests/metal/test_backend
+tests_metal_test_backend_CPPFLAGS = $(AM_CPPFLAGS) -DFRAMEWORK='"$(BUILT_FRAMEWORK)"'
+tests_metal_test_backend_LDADD = libfoil-metal.la libfoil.la $(UNIT_LDADD) $(OBJC_LIBS)
+
+# The conformance suites again, on the Metal back end over the emulator.
+ON_METAL_SUITES = $(CONFORMANCE_SUITES:%.c=metal-over-emulator/%.on_metal)
+TESTS += $(ON_METAL_SUITES)
+AM_TESTS_ENVIRONMENT += export FOIL_METAL_FRAMEWORK='$(BUILT_FRAMEWORK)';
+endif
+endif
+
+# Each follows its run on the emulator, and so finds its machine code in the cache.
+$(foreach log,$(ON_METAL_SUITES:.on_metal=.log),$(eval $(log): | $(log:metal-over-emulator/%=%)))
+
+check-darwin:
+	LLVM_CONFIG='$(LLVM_CONFIG)' $(SHELL) $(srcdir)/build-aux/check-darwin $(srcdir) darwin
+
+clean-local: clean-darwin
+clean-darwin:
+	rm -rf darwin
+
+.PHONY: check-darwin clean-darwin
+EXTRA_DIST += build-aux/check-darwin
