@@ -3,6 +3,7 @@
 
 #include "emulator/runtime/bounds.h"
 #include "emulator/runtime/objects.h"
+#include "emulator/runtime/race/race.h"
 #include "emulator/runtime/timeout.h"
 #include "emulator/runtime/uninitialized.h"
 
@@ -17,6 +18,8 @@ void emu_access_read(worker *self, const program_site *site, const bound_object 
         memset(self->abi.data_shadow, 0, emu_access_size(site));
         return;
     }
+    if (object->may_race)
+        emu_race_read(self, site, object, offset);
     emu_object_read(self, object, offset, to, emu_access_size(site));
     if (self->launch->program->shadows)
         emu_shadow_load(self, site, object, offset);
@@ -28,6 +31,8 @@ void emu_access_write(worker *self, const program_site *site, const bound_object
     self->abi.fuel -= HOST_CALL_FUEL;
     if (!emu_bounds_check(self, site, object, pointer, &offset))
         return;
+    if (object->may_race)
+        emu_race_write(self, site, object, offset, from);
     emu_object_write(self, object, offset, from, emu_access_size(site));
     if (self->launch->program->shadows)
         emu_shadow_store(self, site, object, offset);

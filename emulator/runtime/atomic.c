@@ -4,6 +4,7 @@
 #include "emulator/runtime/arithmetic.h"
 #include "emulator/runtime/bounds.h"
 #include "emulator/runtime/objects.h"
+#include "emulator/runtime/race/race.h"
 #include "emulator/runtime/timeout.h"
 #include "emulator/runtime/uninitialized.h"
 
@@ -82,7 +83,9 @@ static uint64_t perform(worker *self, const program_site *site, const bound_obje
         emu_shadow_atomic(self, site, object, offset);
     if (object->buffer && emu_access_writes(site))
         emu_buffer_mark_written(object->buffer, offset, site->width);
-    update(self, site, object, offset, with, &old);
+    const bool wrote = update(self, site, object, offset, with, &old);
+    if (object->may_race)
+        emu_race_atomic(self, site, object, offset, wrote);
     return old;
 }
 

@@ -1,6 +1,7 @@
 #include "emulator/runtime/barrier.h"
 
 #include "emulator/runtime/fault.h"
+#include "emulator/runtime/race/race.h"
 
 static void report(worker *self, uint32_t simdgroup, uint32_t lanes, uint32_t skipped,
                    uint32_t reached) {
@@ -42,6 +43,8 @@ void emu_barrier_release(worker *self) {
     FOR_EACH_LANE (simdgroup, group->waiting)
         if (group->barriers[simdgroup] == earliest)
             released |= UINT32_C(1) << simdgroup;
+    if (emu_checks(self, EMU_RACE))
+        emu_race_barrier(self, &self->sites[earliest]);
     group->runnable = released;
     group->waiting &= ~released;
     if (group->waiting) {

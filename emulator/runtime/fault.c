@@ -106,6 +106,13 @@ static fault_record *earliest_record(const emu_launch *launch) {
     return earliest;
 }
 
+static bool has_error(const emu_launch *launch, const fault_record *warning) {
+    for (uint32_t w = 0; w < launch->started_workers; w++)
+        if (find_record(launch->workers[w], warning->kind, warning->site, false))
+            return true;
+    return false;
+}
+
 void emu_faults_deliver(emu_launch *launch, const emu_sink *sink) {
     for (fault_record *first; (first = earliest_record(launch));) {
         for (uint32_t w = 0; w < launch->started_workers; w++) {
@@ -116,7 +123,8 @@ void emu_faults_deliver(emu_launch *launch, const emu_sink *sink) {
                 same->count = 0;
             }
         }
-        deliver(launch, first, sink);
+        if (!first->is_warning || !has_error(launch, first))
+            deliver(launch, first, sink);
         first->count = 0;
     }
 }

@@ -1,5 +1,6 @@
 #include "emulator/runtime/group.h"
 
+#include "emulator/runtime/race/race.h"
 #include "emulator/runtime/timeout.h"
 #include "emulator/runtime/uninitialized.h"
 
@@ -188,5 +189,7 @@ bool emu_group_next(worker *self) {
         memset(self->scratch, EMU_POISON, launch->threadgroup_bytes);
     if (launch->program->shadows)
         emu_shadow_begin_group(self);
+    if (emu_checks(self, EMU_RACE))
+        emu_race_begin_group(self);
     return true;
 }

@@ -6,6 +6,7 @@
 #include "emulator/runtime/log.h"
 #include "emulator/runtime/objects.h"
 #include "emulator/runtime/overflow.h"
+#include "emulator/runtime/race/race.h"
 #include "emulator/runtime/schedule.h"
 #include "emulator/runtime/timeout.h"
 #include "emulator/runtime/uninitialized.h"
@@ -132,6 +133,7 @@ void emu_launch_destroy(emu_launch *launch) {
         destroy_worker(launch->workers[i]);
     free((void *)launch->workers);
     free(launch->objects);
+    emu_race_destroy(launch->race);
     free(launch);
 }
 
@@ -143,7 +145,7 @@ int emu_launch_begin(emu_launch *launch, const emu_program *program, const emu_d
     atomic_store_explicit(&launch->stopped, false, memory_order_relaxed);
     atomic_store_explicit(&launch->out_of_memory, false, memory_order_relaxed);
     launch->wanted_workers = emu_groups_plan(launch);
-    if (!emu_objects_bind(launch))
+    if ((dispatch->checks >> EMU_RACE & 1 && !emu_race_begin(launch)) || !emu_objects_bind(launch))
         return 0;
     for (size_t i = 0; i < launch->wanted_workers; i++)
         if ((i == launch->worker_count && !add_worker(launch)) ||
@@ -154,6 +156,8 @@ int emu_launch_begin(emu_launch *launch, const emu_program *program, const emu_d
 }
 
 bool emu_launch_end(emu_launch *launch, const emu_sink *sink) {
+    if (launch->dispatch->checks >> EMU_RACE & 1)
+        emu_race_end(launch);
     emu_log_deliver(launch, sink);
     emu_faults_deliver(launch, sink);
     return !launch->out_of_memory;

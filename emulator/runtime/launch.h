@@ -77,6 +77,7 @@ typedef struct {
     uint64_t seed;                /* 0 runs groups in order */
     double timeout;               /* seconds; 0 for no limit; negative for the count of steps */
     bool concurrent;              /* nothing orders it after this emu_launch's previous dispatch */
+    bool concurrent_with_next;    /* the next dispatch's `concurrent` */
     const atomic_bool *cancelled; /* may be NULL */
     int max_workers;
 } emu_dispatch;

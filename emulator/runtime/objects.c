@@ -1,5 +1,6 @@
 #include "emulator/runtime/objects.h"
 
+#include "emulator/runtime/race/race.h"
 #include "emulator/runtime/uninitialized.h"
 #include "support/grow.h"
 
@@ -74,7 +75,7 @@ bool emu_objects_bind(emu_launch *launch) {
         const object_kind kind = object->declaration->kind;
         if (kind == OBJECT_THREAD)
             object->scratch_offset = launch->threadgroup_bytes + object->declaration->offset;
-        object->is_watched = program->shadows || (races && kind != OBJECT_CONSTANT);
+        object->may_race = races && emu_race_tracks(launch, object);
     }
 
     const uint32_t *size = dispatch->group_size;
@@ -90,7 +91,8 @@ bool emu_objects_bind(emu_launch *launch) {
 void emu_objects_publish(worker *self) {
     for (size_t i = 0; i < self->launch->object_count; i++) {
         const bound_object *object = &self->objects[i];
-        const bool hidden = object->is_watched || object->declaration->kind == OBJECT_THREAD;
+        const bool hidden = object->may_race || self->launch->program->shadows ||
+                            object->declaration->kind == OBJECT_THREAD;
         const uint64_t length = hidden ? 0 : object->length;
         /* Stores to a buffer with a shadow must mark it, even once the check is off. */
         const bool hides_writes =

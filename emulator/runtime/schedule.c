@@ -3,6 +3,7 @@
 #include "emulator/runtime/barrier.h"
 #include "emulator/runtime/collective.h"
 #include "emulator/runtime/group.h"
+#include "emulator/runtime/race/race.h"
 #include "emulator/runtime/timeout.h"
 #include "emulator/runtime/uninitialized.h"
 
@@ -59,6 +60,11 @@ static uint32_t settle_lanes(worker *self) {
         self->group.next_lanes[simdgroup] = mask;
         emu_poll(self);
         return 0;
+    case SITE_SIMD_BARRIER:
+    case SITE_FENCE:
+        if (emu_checks(self, EMU_RACE))
+            emu_race_synchronize(self, site, mask);
+        return mask;
     case SITE_BALLOT:
     case SITE_SHUFFLE:
     case SITE_MATRIX:

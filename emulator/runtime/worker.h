@@ -21,7 +21,7 @@ typedef struct {
     uint64_t pointer, first, length;
     uint8_t *host;           /* NULL for what lies in a worker's scratch */
     uint64_t scratch_offset; /* a thread object's is that of SIMD-group 0 */
-    bool is_watched;         /* every access must come to the host */
+    bool may_race;
 } bound_object;
 
 typedef struct fault_record fault_record;

@@ -1,0 +1,61 @@
+#include "emulator/runtime/race/history.h"
+
+#include <stdlib.h>
+
+enum { BLOCK_CELLS = 1 << 15, KEPT_BLOCKS = 16 };
+
+struct history_block {
+    history_block *next;
+    history_cell cells[BLOCK_CELLS];
+};
+
+static history_cell *take_cells(race_history *history, size_t count) {
+    if (!history->current || history->used + count > BLOCK_CELLS) {
+        history_block **next = history->current ? &history->current->next : &history->blocks;
+        if (!*next && !(*next = calloc(1, sizeof **next)))
+            return NULL;
+        history->current = *next;
+        history->used = 0;
+    }
+    history->used += count;
+    return history->current->cells + history->used - count;
+}
+
+history_cell *history_refine(race_history *history, uintptr_t address, unsigned *shift) {
+    const size_t count = HISTORY_PAGE >> *shift;
+    uint64_t *page = address_map_place(&history->pages, address / HISTORY_PAGE);
+    history_cell *cells = page ? take_cells(history, count) : NULL;
+    if (!cells)
+        return NULL;
+    const unsigned old_shift = *page % sizeof(uint64_t);
+    const history_cell *old = (const history_cell *)(uintptr_t)(*page - old_shift);
+    for (size_t i = 0; old && i < count; i++)
+        cells[i] = old[i >> (old_shift - *shift)];
+    *page = (uintptr_t)cells + *shift;
+    return cells + (address % HISTORY_PAGE >> *shift);
+}
+
+static void free_blocks(history_block **first) {
+    while (*first) {
+        history_block *next = (*first)->next;
+        free(*first);
+        *first = next;
+    }
+}
+
+void history_clear(race_history *history) {
+    history_block **rest = &history->blocks;
+    for (int i = 0; i < KEPT_BLOCKS && *rest; i++)
+        rest = &(*rest)->next;
+    if (*rest)
+        address_map_free(&history->pages);
+    free_blocks(rest);
+    address_map_clear(&history->pages);
+    history->current = NULL;
+}
+
+void history_free(race_history *history) {
+    free_blocks(&history->blocks);
+    address_map_free(&history->pages);
+    history->current = NULL;
+}

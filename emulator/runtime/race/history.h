@@ -1,0 +1,49 @@
+/* The accesses that `race` remembers for each piece of memory. Only pages that a kernel touches
+ * have a history, and its cells are as coarse as the accesses to that page allow. */
+#ifndef FOIL_RACE_HISTORY_H
+#define FOIL_RACE_HISTORY_H
+
+#include "emulator/runtime/race/address_map.h"
+
+enum { HISTORY_PAGE = 256, COARSEST_CELL_SHIFT = 4, SHARED_ACCESSES = 3, ACCESS_SITE_BITS = 20 };
+
+typedef enum { ACCESS_READ, ACCESS_ATOMIC_READ, ACCESS_ATOMIC_WRITE, ACCESS_WRITE } access_kind;
+
+typedef struct {
+    uint32_t time; /* also tells the threadgroup and the dispatch */
+    uint32_t thread : 10, kind : 2, site : ACCESS_SITE_BITS;
+} past_access;
+
+typedef struct {
+    past_access write;                   /* the last plain one */
+    past_access shared[SHARED_ACCESSES]; /* a sample of the reads and atomics */
+} history_cell;
+
+typedef struct history_block history_block;
+
+typedef struct {
+    address_map pages; /* to the address of the cells, plus the shift of their size */
+    history_block *blocks, *current;
+    size_t used; /* cells of the current block */
+} race_history;
+
+history_cell *history_refine(race_history *history, uintptr_t address, unsigned *shift);
+
+/* The cell that starts at `address`, followed by those for the rest of its page. `shift` gives the
+ * largest size that will do, and takes the cells' own. NULL when memory runs out. A new cell may
+ * hold accesses from before the last clearing, so the caller must ignore old times. */
+static inline history_cell *history_cells(race_history *history, uintptr_t address,
+                                          unsigned *shift) {
+    const uint64_t page = address_map_get(&history->pages, address / HISTORY_PAGE);
+    const unsigned own = page % sizeof(uint64_t);
+    if (!page || own > *shift)
+        return history_refine(history, address, shift);
+    *shift = own;
+    return (history_cell *)(uintptr_t)(page - own) + (address % HISTORY_PAGE >> own);
+}
+
+/* Keeps a little memory, so that small dispatches allocate nothing. */
+void history_clear(race_history *history);
+void history_free(race_history *history);
+
+#endif

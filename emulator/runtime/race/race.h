@@ -1,0 +1,29 @@
+/* The `race` check. Call these only while it is on. */
+#ifndef FOIL_RACE_RACE_H
+#define FOIL_RACE_RACE_H
+
+#include "emulator/runtime/worker.h"
+
+/* Call before binding objects. False when memory runs out. */
+bool emu_race_begin(emu_launch *launch);
+void emu_race_end(emu_launch *launch);
+void emu_race_destroy(race_state *race); /* accepts NULL */
+
+/* Whether accesses to the object could race. */
+bool emu_race_tracks(const emu_launch *launch, const bound_object *object);
+
+void emu_race_begin_group(worker *self);
+void emu_race_barrier(worker *self, const program_site *site);
+
+/* A fence or SIMD-group barrier of the running SIMD-group. */
+void emu_race_synchronize(worker *self, const program_site *site, uint32_t lanes);
+
+/* Call a write's before memory changes. */
+void emu_race_read(worker *self, const program_site *site, const bound_object *object,
+                   uint64_t offset);
+void emu_race_write(worker *self, const program_site *site, const bound_object *object,
+                    uint64_t offset, const void *bytes);
+void emu_race_atomic(worker *self, const program_site *site, const bound_object *object,
+                     uint64_t offset, bool wrote);
+
+#endif

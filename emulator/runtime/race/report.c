@@ -1,0 +1,92 @@
+/* Words both sides of a race. */
+#include "emulator/runtime/race/state.h"
+
+#include "emulator/runtime/bounds.h"
+#include "emulator/runtime/fault.h"
+#include "emulator/runtime/objects.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { POSITION_TEXT_SIZE = 48 };
+
+static const past_group *group_at(const race_state *race, uint32_t time) {
+    size_t low = 0;
+    for (size_t high = race->group_count; high - low > 1;) {
+        const size_t middle = low + (high - low) / 2;
+        if (race->groups[middle].start <= time)
+            low = middle;
+        else
+            high = middle;
+    }
+    return &race->groups[low];
+}
+
+static void locate_thread(const past_dispatch *dispatch, const past_group *group, uint32_t thread,
+                          uint32_t position[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        const uint32_t requested = dispatch->group_size[axis];
+        const uint32_t first = group->position[axis] * requested;
+        const uint32_t left = dispatch->threads[axis] - first;
+        const uint32_t size = left < requested ? left : requested;
+        position[axis] = first + thread % size;
+        thread /= size;
+    }
+}
+
+static const char *print_position(const uint32_t position[3], char text[POSITION_TEXT_SIZE]) {
+    snprintf(text, POSITION_TEXT_SIZE, "(%" PRIu32 ", %" PRIu32 ", %" PRIu32 ")", position[0],
+             position[1], position[2]);
+    return text;
+}
+
+static const char *relation(const race_state *race, const past_group *group, past_access other,
+                            uint32_t thread) {
+    if (group->dispatch + 1 < race->dispatch_count)
+        return "a concurrent launch";
+    if (group != &race->groups[race->group_count - 1])
+        return "another threadgroup";
+    return other.thread / EMU_LANES == thread / EMU_LANES ? "another lane" : "another SIMD-group";
+}
+
+static const char *advice(const race_state *race, const past_group *group,
+                          const bound_object *object, past_access other) {
+    if (group != &race->groups[race->group_count - 1] || other.time >= race->last_barrier_time)
+        return "";
+    return object->buffer ? "; the barrier between them lacks mem_flags::mem_device"
+                          : "; the barrier between them lacks mem_flags::mem_threadgroup";
+}
+
+void emu_race_report(worker *self, const program_site *site, const bound_object *object,
+                     race_conflict conflict) {
+    static const char *const mitigations[] = {
+        [RACE_SAME_VALUE] = ", though the value is the same",
+        [RACE_LOCK_STEP] = ", unless the lanes run in lock-step",
+        [RACE_HARMFUL] = "",
+    };
+    const race_state *race = self->launch->race;
+    if (self->launch->out_of_memory)
+        return;
+    fault_record *fault = conflict.gravity == RACE_HARMFUL
+                              ? emu_fault_error(self, EMU_RACE, site->number)
+                              : emu_fault_warning(self, EMU_RACE, site->number);
+    if (!fault)
+        return;
+    const past_access other = conflict.other;
+    const past_group *group = group_at(race, other.time);
+    const past_dispatch *dispatch = &race->dispatches[group->dispatch];
+    const char *verb = emu_access_verb(&dispatch->program->sites[other.site]);
+    char part[OBJECT_TEXT_SIZE];
+    emu_fault_say(fault, "%s of %s races with %s %s by %s%s", emu_access_verb(site),
+                  emu_object_part(object, conflict.offset, part), verb[0] == 'a' ? "an" : "a", verb,
+                  relation(race, group, other, emu_running_thread(self)),
+                  mitigations[conflict.gravity]);
+
+    uint32_t thread[3];
+    char texts[2][POSITION_TEXT_SIZE];
+    locate_thread(dispatch, group, other.thread, thread);
+    emu_fault_note(fault, other.site, "that %s is here, in thread %s of group %s%s", verb,
+                   print_position(thread, texts[0]), print_position(group->position, texts[1]),
+                   advice(race, group, object, other));
+    fault->note_program = dispatch->program;
+}
