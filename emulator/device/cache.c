@@ -1,5 +1,6 @@
 #include "emulator/device/cache.h"
 
+#include "core/json_bytes.h"
 #include "emulator/device/cache_store.h"
 #include "support/file.h"
 #include "support/path.h"
@@ -80,14 +81,14 @@ json_t *cache_read_json(hash128 key) {
 }
 
 void cache_write_json(hash128 key, const json_t *value) {
-    char *text = json_dumps(value, JSON_COMPACT);
+    char *text = json_to_line(value, 0);
     if (text)
         cache_write(key, text, strlen(text));
     free(text);
 }
 
 bool cache_key_add_json(hash128 *key, const json_t *value) {
-    char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS);
+    char *text = json_to_line(value, JSON_SORT_KEYS);
     const bool made = text != NULL;
     hash_add_string(key, text);
     free(text);

@@ -1,6 +1,7 @@
 #include "emulator/device/helpers.h"
 
 #include "core/error.h"
+#include "core/json_bytes.h"
 #include "emulator/device/cache_store.h"
 #include "emulator/device/host_state.h"
 #include "emulator/device/opencl.h"
@@ -141,7 +142,7 @@ foil_status helpers_call(helper_kind kind, const json_t *request, json_t **reply
     foil_status status = opencl_check_process();
     if (status != FOIL_OK)
         return status;
-    char *text = request ? json_dumps(request, JSON_COMPACT) : NULL;
+    char *text = json_to_line(request, 0);
     if (!text)
         return core_out_of_memory();
     text_buffer line = {0};

@@ -1,6 +1,7 @@
 #include "emulator/device/host_state.h"
 
 #include "core/error.h"
+#include "core/thread.h"
 
 #include <fenv.h>
 #include <sched.h>
@@ -10,23 +11,6 @@
 #include <unistd.h>
 
 enum { STANDARD_SIGNALS = 32 };
-
-static void block_asynchronous_signals(sigset_t *previous) {
-    static const int synchronous[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGSYS};
-    sigset_t blocked;
-    sigfillset(&blocked);
-    for (int i = 0; i < FOIL_COUNT(synchronous); i++)
-        sigdelset(&blocked, synchronous[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, previous);
-}
-
-bool host_start_thread(pthread_t *thread, void *(*function)(void *argument), void *argument) {
-    sigset_t previous;
-    block_asynchronous_signals(&previous);
-    const int error = pthread_create(thread, NULL, function, argument);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    return error == 0;
-}
 
 char **host_environment_with(const char *variable) {
     char **current = environ;
@@ -70,7 +54,7 @@ foil_status host_run_shielded(foil_status (*function)(void), const char *variabl
     struct sigaction handlers[STANDARD_SIGNALS] = {0};
     sigset_t mask;
     fenv_t mode;
-    block_asynchronous_signals(&mask);
+    core_block_asynchronous_signals(&mask);
     for (int number = 1; number < STANDARD_SIGNALS; number++)
         sigaction(number, NULL, &handlers[number]);
     fegetenv(&mode);

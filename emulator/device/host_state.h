@@ -12,9 +12,6 @@
  */
 foil_status host_run_shielded(foil_status (*function)(void), const char *variable);
 
-/* Starts a thread that takes none of the program's asynchronous signals. */
-bool host_start_thread(pthread_t *thread, void *(*function)(void *argument), void *argument);
-
 /* The environment with `variable` in place of any of that name, for free(). Strings are borrowed.
  */
 char **host_environment_with(const char *variable);

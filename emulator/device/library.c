@@ -4,6 +4,7 @@
  * at, and the key of the compiled library. That is fetched only if a pipeline is not cached too. */
 #include "emulator/device/emulator.h"
 
+#include "core/json_bytes.h"
 #include "emulator/device/cache.h"
 #include "emulator/device/helpers.h"
 #include "emulator/device/requests.h"
@@ -29,7 +30,7 @@ typedef struct {
 static bool hash_files(const json_t *paths, const struct timespec *since, hash128 *hash) {
     bool steady = true;
     for (size_t i = 0; i < json_array_size(paths) && steady; i++) {
-        char *path = request_text_from_json(json_array_get(paths, i));
+        char *path = json_to_text(json_array_get(paths, i));
         struct stat status;
         size_t size = 0;
         char *contents = path && stat(path, &status) == 0 && S_ISREG(status.st_mode)
@@ -50,7 +51,7 @@ static bool hash_files(const json_t *paths, const struct timespec *since, hash12
 static bool are_all_missing(const json_t *paths) {
     bool missing = true;
     for (size_t i = 0; i < json_array_size(paths) && missing; i++) {
-        char *path = request_text_from_json(json_array_get(paths, i));
+        char *path = json_to_text(json_array_get(paths, i));
         missing = path && (!file_exists(path) || file_is_directory(path));
         free(path);
     }

@@ -1,6 +1,7 @@
 #include "emulator/device/machine_code.h"
 
 #include "core/error.h"
+#include "core/thread.h"
 #include "emulator/device/cache.h"
 #include "emulator/device/helpers.h"
 #include "emulator/device/host_state.h"
@@ -140,7 +141,7 @@ static void build_in_background(machine_code *self) {
     pthread_mutex_lock(&lock);
     TAILQ_INSERT_TAIL(&backlog, self, link);
     self->queued = true;
-    if (background_threads < host_core_count() && host_start_thread(&thread, build_backlog, NULL)) {
+    if (background_threads < host_core_count() && core_start_thread(&thread, build_backlog, NULL)) {
         pthread_detach(thread);
         background_threads++;
     }

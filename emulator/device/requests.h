@@ -13,7 +13,4 @@ bool request_place_library(json_t *request, const char *output);
 json_t *request_for_pipeline(const foil_pipeline_desc *desc, emu_variant variant);
 bool request_place_pipeline(json_t *request, const char *library_file);
 
-/* A path in a reply, for free(). */
-char *request_text_from_json(const json_t *json);
-
 #endif

@@ -5,5 +5,35 @@ pkginclude_HEADERS += \
 	include/foil/reflection.h include/foil/report.h
 
 libinternal_la_SOURCES += \
-	src/core/backend.h src/core/extension.h \
-	src/core/error.c src/core/error.h
+	src/core/arena.c src/core/arena.h \
+	src/core/arguments.c \
+	src/core/backend.h \
+	src/core/batch.c \
+	src/core/buffer.c src/core/buffer.h \
+	src/core/check_names.c \
+	src/core/device.c \
+	src/core/device_facts.c \
+	src/core/error.c src/core/error.h \
+	src/core/event.c \
+	src/core/extension.h \
+	src/core/grid.c \
+	src/core/json_bytes.c src/core/json_bytes.h \
+	src/core/launch.c src/core/launch.h \
+	src/core/library.c \
+	src/core/library_file.c src/core/library_file.h \
+	src/core/objects.h \
+	src/core/order.c \
+	src/core/pipeline.c \
+	src/core/preferences.c src/core/preferences.h \
+	src/core/project_file.c src/core/project_file.h \
+	src/core/queue.c \
+	src/core/reflection.c src/core/reflection.h \
+	src/core/registry.c src/core/registry.h \
+	src/core/reports.c src/core/reports.h \
+	src/core/schedule.c src/core/schedule.h \
+	src/core/settings.c src/core/settings.h \
+	src/core/task.c \
+	src/core/thread.c src/core/thread.h \
+	src/core/transfer.c \
+	src/core/unsynchronized.c \
+	src/core/wait.c

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char no_memory[] = "out of host memory";
 
@@ -30,6 +31,36 @@ void core_set_error(const char *format, ...) {
     message_was_lost = !message || pthread_setspecific(message_key, message) != 0;
     free(message_was_lost ? message : old);
     errno = cause;
+}
+
+foil_status core_fail_on_file(const char *verb, const char *path) {
+    if (errno == ENOMEM)
+        return core_out_of_memory();
+    return core_fail(errno == ENOENT && strcmp(verb, "read") == 0 ? FOIL_ERROR_NOT_FOUND
+                                                                  : FOIL_ERROR_IO,
+                     "cannot %s '%s': %s", verb, path, strerror(errno));
+}
+
+foil_status core_check_list(const void *items, int64_t count, const char *call, const char *what) {
+    if (count < 0)
+        return core_fail(FOIL_ERROR_INVALID, "%s: the count of %s is %lld", call, what,
+                         (long long)count);
+    if (count > 0 && !items)
+        return core_fail(FOIL_ERROR_INVALID, "%s: the list of %s is NULL, but its count is %lld",
+                         call, what, (long long)count);
+    return FOIL_OK;
+}
+
+foil_status core_check_zero_words(const uint64_t *words, int64_t count, const char *call) {
+    uint64_t bits = 0;
+    for (int64_t i = 0; i < count; i++)
+        bits |= words[i];
+    if (bits == 0)
+        return FOIL_OK;
+    return core_fail(FOIL_ERROR_INVALID,
+                     "%s: a descriptor's reserved words are not zero; it is uninitialised, or "
+                     "meant for a newer Foil",
+                     call);
 }
 
 const char *foil_last_error(void) {

@@ -1,0 +1,26 @@
+/* Any bytes in JSON: a string if they are UTF-8 with no NUL, or else {"hex": "fffe6b00"}. */
+#ifndef FOIL_CORE_JSON_BYTES_H
+#define FOIL_CORE_JSON_BYTES_H
+
+#include "support/text.h"
+
+#include <jansson.h>
+
+/* Each gives NULL when memory runs out. */
+json_t *json_from_bytes(const char *bytes, size_t size);
+json_t *json_from_text(const char *text);
+json_t *json_hex_string(const void *data, size_t size);
+
+/* Appends the bytes. False if `json` is neither form. */
+bool json_to_bytes(const json_t *json, text_buffer *bytes);
+
+/* The same as a string, for free(), or NULL. */
+char *json_to_text(const json_t *json);
+
+/* Compact JSON, for free(), or NULL. json_dumps may leave out a key when memory runs short. */
+char *json_to_line(const json_t *json, size_t flags);
+
+/* Appends to an array, taking both references. A failure gives NULL, and stays one. */
+json_t *json_appended(json_t *list, json_t *item);
+
+#endif
