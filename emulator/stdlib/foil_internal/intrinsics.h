@@ -7,8 +7,8 @@ extern "C" {
 __local void *__foil_threadgroup(unsigned long size, unsigned long alignment,
                                  const __constant char *name);
 
-// `constant` is the address of a function constant.
-bool __foil_constant_defined(const __global void *constant);
+// `variable` is the address of a function constant.
+bool __foil_constant_defined(const __global void *variable);
 
 // A pipeline that still reaches this call once constants are folded fails, naming the feature.
 void __foil_unsupported(const __constant char *feature);

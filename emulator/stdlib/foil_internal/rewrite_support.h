@@ -26,3 +26,32 @@ template <typename To, typename From> constexpr auto __foil_castable(From value)
     else
         return value;
 }
+
+// Attributes' arguments.
+template <typename T> constexpr long __foil_integer(T value) {
+    static_assert(__is_integral(T) || __is_enum(T), "the attribute's argument must be an integer");
+    return long(value);
+}
+constexpr long __foil_product(long x, long y = 1, long z = 1) {
+    return x * y * z;
+}
+
+// The position of a type in the compiler's list of scalars, or -1.
+template <typename T, typename... Scalars> constexpr long __foil_position() {
+    long position = 0;
+    return ((__is_same(T, Scalars) || (position++, false)) || ...) ? position : -1;
+}
+template <typename T>
+constexpr constant long __foil_scalar_number =
+    __is_same(T, signed char) ? 1
+                              : __foil_position<T, bool, char, uchar, short, ushort, int, uint,
+                                                long, ulong, half, bfloat, float>();
+
+// What the compiler needs to know about a function constant or a program-scope built-in.
+struct __foil_description {
+    long index, scalar, lanes;
+};
+template <typename T, typename Index> constexpr __foil_description __foil_describe(Index index) {
+    using Shape = __foil::shape<metal::remove_cvref_t<T>>;
+    return {__foil_integer(index), __foil_scalar_number<typename Shape::lane>, Shape::lanes};
+}

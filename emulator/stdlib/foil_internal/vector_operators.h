@@ -48,7 +48,7 @@ FOIL_OPERATORS_HEAD {
   private:
     using V = vec<T, FOIL_WIDTH>;
     using P = packed_vec<T, FOIL_WIDTH>;
-    using B = vec<bool, FOIL_WIDTH>;
+    using B = vec<metal::conditional_t<true, bool, T>, FOIL_WIDTH>; // dependent: vec comes later
 
     FOIL_BINARY(+, FOIL_BINARY_LANE)
     FOIL_BINARY(-, FOIL_BINARY_LANE)

@@ -1,0 +1,49 @@
+include emulator/compiler/back.inc
+
+MSLC_FRONT_SOURCES = \
+	emulator/compiler/front/builtins.c emulator/compiler/front/builtins.h \
+	emulator/compiler/front/clang.c emulator/compiler/front/clang.h \
+	emulator/compiler/front/compile.c emulator/compiler/front/compile.h \
+	emulator/compiler/front/debug_info.c emulator/compiler/front/debug_info.h \
+	emulator/compiler/front/diagnostics.c emulator/compiler/front/diagnostics.h \
+	emulator/compiler/front/job.c emulator/compiler/front/job.h \
+	emulator/compiler/front/lexer.c \
+	emulator/compiler/front/library.c emulator/compiler/front/library.h \
+	emulator/compiler/front/library_file.c emulator/compiler/front/library_file.h \
+	emulator/compiler/front/limits.h \
+	emulator/compiler/front/module.c emulator/compiler/front/module.h \
+	emulator/compiler/front/pipeline.c emulator/compiler/front/pipeline.h \
+	emulator/compiler/front/preprocess.c emulator/compiler/front/preprocess.h \
+	emulator/compiler/front/reflect.c emulator/compiler/front/reflect.h \
+	emulator/compiler/front/reflect_kernel.c \
+	emulator/compiler/front/rewrite.c emulator/compiler/front/rewrite.h \
+	emulator/compiler/front/rewrite_attributes.c \
+	emulator/compiler/front/rewrite_pragmas.c \
+	emulator/compiler/front/rewrite_swizzles.c \
+	emulator/compiler/front/rewrite_threadgroup.c \
+	emulator/compiler/front/rewrite_words.c \
+	emulator/compiler/front/sources.c emulator/compiler/front/sources.h \
+	emulator/compiler/front/standard_library.c emulator/compiler/front/standard_library.h \
+	emulator/compiler/front/syntax.c emulator/compiler/front/syntax.h \
+	emulator/compiler/front/system_headers.c emulator/compiler/front/system_headers.h \
+	emulator/compiler/front/tokens.c emulator/compiler/front/tokens.h \
+	emulator/compiler/front/types.c emulator/compiler/front/types.h
+
+pkglibexec_PROGRAMS += emulator/compiler/foil-mslc
+emulator_compiler_foil_mslc_SOURCES = \
+	emulator/compiler/main.c $(MSLC_FRONT_SOURCES) $(MSLC_BACK_SOURCES)
+emulator_compiler_foil_mslc_LDADD = libsupport.la $(LLVM_LIBS)
+AM_CPPFLAGS += $(LLVM_CPPFLAGS)
+
+EMBEDDED += include/foil/kernel.h include/foil/kernel/group.h include/foil/kernel/operators.h \
+	include/foil/kernel/sub_group.h
+EXTRA_DIST += emulator/compiler/protocol.md
+
+# What the compiler reads at run time. These are patterns, so a new file needs no line here.
+source_files = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$(1))))
+stdlibdir = $(pkgdatadir)/stdlib
+dist_stdlib_DATA = $(call source_files,emulator/stdlib/metal_*)
+stdlib_internaldir = $(stdlibdir)/foil_internal
+dist_stdlib_internal_DATA = $(call source_files,emulator/stdlib/foil_internal/*.h)
+runtimedir = $(pkgdatadir)/runtime
+dist_runtime_DATA = $(call source_files,emulator/runtime/*.cl emulator/runtime/*.h)

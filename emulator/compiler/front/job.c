@@ -1,0 +1,157 @@
+#include "emulator/compiler/front/job.h"
+
+#include "emulator/compiler/front/limits.h"
+#include "support/encoding.h"
+#include "support/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+struct job_cleanup {
+    job_cleanup *earlier;
+    void *thing;
+    void (*release)(void *);
+};
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + ((double)time.tv_nsec * 1e-9);
+}
+
+static json_t *attempt(job *work, json_t *(*body)(job *, const json_t *), const json_t *request) {
+    if (setjmp(work->failed) == 0)
+        return body(work, request);
+    return json_pack("{s:o, s:s}", "error", job_text_to_json(work->failure), "kind",
+                     work->failure_kind);
+}
+
+json_t *job_run(front_setup *setup, json_t *(*body)(job *work, const json_t *request),
+                const json_t *request) {
+    job work = {.setup = setup,
+                .failure_kind = "environment",
+                .failure = "the compiler ran out of memory",
+                .deadline = now() + LIMIT_SECONDS};
+    work.memory.exhausted = &work.failed;
+    json_t *reply = attempt(&work, body, request);
+    for (const job_cleanup *cleanup = work.cleanups; cleanup; cleanup = cleanup->earlier)
+        cleanup->release(cleanup->thing);
+    arena_release(&work.memory);
+    return reply;
+}
+
+void job_fail(job *work, const char *kind, const char *format, ...) {
+    text_buffer *text = job_text(work);
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(text, format, arguments);
+    va_end(arguments);
+    work->failure = job_text_bytes(work, text).data;
+    work->failure_kind = kind;
+    longjmp(work->failed, 1);
+}
+
+void *job_own(job *work, void *thing, void (*release)(void *)) {
+    if (!thing)
+        longjmp(work->failed, 1);
+    job_cleanup *cleanup = JOB_NEW(work, job_cleanup, 1);
+    *cleanup = (job_cleanup){work->cleanups, thing, release};
+    work->cleanups = cleanup;
+    return thing;
+}
+
+char *job_own_string(job *work, char *string) {
+    return job_own(work, string, free);
+}
+
+static void release_json(void *json) {
+    json_decref(json);
+}
+
+json_t *job_own_json(job *work, json_t *json) {
+    return job_own(work, json, release_json);
+}
+
+static void release_text(void *text) {
+    text_free(text);
+}
+
+text_buffer *job_text(job *work) {
+    return job_own(work, JOB_NEW(work, text_buffer, 1), release_text);
+}
+
+bytes job_text_bytes(job *work, const text_buffer *text) {
+    if (text->failed)
+        longjmp(work->failed, 1);
+    return (bytes){text_string(text), text->length};
+}
+
+const char *job_scratch(job *work, const char *name) {
+    front_setup *setup = work->setup;
+    if (!setup->scratch)
+        setup->scratch = file_make_temporary_directory("foil-mslc-");
+    if (!setup->scratch)
+        job_fail(work, "environment", "cannot make a temporary directory (check TMPDIR): %s",
+                 strerror(errno));
+    return JOB_FORMAT(work, "%s/%s", setup->scratch, name);
+}
+
+bytes job_read(job *work, const char *path) {
+    size_t size = 0;
+    char *contents = file_read(path, &size);
+    if (!contents)
+        job_fail(work, "environment", "cannot read '%s': %s", path, strerror(errno));
+    return (bytes){job_own_string(work, contents), size};
+}
+
+void job_write(job *work, const char *path, bytes contents) {
+    FILE *file = fopen(path, "wbe");
+    const bool written = file && fwrite(contents.data, 1, contents.size, file) == contents.size;
+    if (!file || fclose(file) != 0 || !written)
+        job_fail(work, "environment", "cannot write '%s': %s", path, strerror(errno));
+}
+
+bytes job_bytes_from_hex(job *work, const char *digits) {
+    const size_t length = digits ? strlen(digits) : 1;
+    if (length % 2 != 0 || strspn(digits, "0123456789abcdefABCDEF") != length)
+        job_fail(work, "request", "expected pairs of hexadecimal digits");
+    char *data = JOB_NEW(work, char, (length / 2) + 1);
+    for (size_t i = 0; i < length; i += 2)
+        data[i / 2] = (char)strtol((const char[]){digits[i], digits[i + 1], '\0'}, NULL, 16);
+    return (bytes){data, length / 2};
+}
+
+bytes job_bytes_from_json(job *work, const json_t *json) {
+    if (!json || json_is_string(json))
+        return (bytes){json_string_value(json), json_string_length(json)};
+    return job_bytes_from_hex(work, json_string_value(json_object_get(json, "hex")));
+}
+
+json_t *job_bytes_to_json(const char *string) {
+    json_t *json = json_string(string);
+    if (json)
+        return json;
+    text_buffer digits = {0};
+    for (; *string; string++)
+        text_printf(&digits, "%02x", (unsigned char)*string);
+    json = digits.failed ? NULL : json_pack("{s:s}", "hex", text_string(&digits));
+    text_free(&digits);
+    return json;
+}
+
+json_t *job_text_to_json(const char *string) {
+    char *valid = encoding_to_utf8(string, strlen(string), NULL);
+    json_t *json = json_string(valid);
+    free(valid);
+    return json;
+}
+
+double job_time_left(job *work) {
+    const double left = work->deadline - now();
+    if (left <= 0)
+        job_fail(work, "compile", "error: compiling took longer than the limit of %d seconds",
+                 LIMIT_SECONDS);
+    return left;
+}

@@ -1,0 +1,75 @@
+/* One request's memory, and the way out when it fails. */
+#ifndef FOIL_FRONT_JOB_H
+#define FOIL_FRONT_JOB_H
+
+#include "emulator/compiler/ir/arena.h"
+#include "support/text.h"
+
+#include <jansson.h>
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+
+/* What the process was started with. */
+typedef struct {
+    const char *data;
+    const char *cache; /* may be NULL */
+    char *scratch;     /* a private directory, made on first use */
+    bool serving;      /* the end of standard input ends the process */
+} front_setup;
+
+typedef struct job_cleanup job_cleanup;
+
+typedef struct {
+    front_setup *setup;
+    arena memory;
+    jmp_buf failed;
+    const char *failure_kind, *failure;
+    double deadline;
+    job_cleanup *cleanups;
+} job;
+
+typedef struct {
+    const char *data;
+    size_t size;
+} bytes;
+
+#define JOB_NEW(work, type, count) ARENA_NEW(&(work)->memory, type, count)
+#define JOB_PUSH(work, items, count, item) ARENA_PUSH(&(work)->memory, items, count, item)
+#define JOB_FORMAT(work, ...) arena_format(&(work)->memory, __VA_ARGS__)
+
+/* Returns what `body` does, or the protocol's failure. NULL when even that cannot be made. */
+json_t *job_run(front_setup *setup, json_t *(*body)(job *work, const json_t *request),
+                const json_t *request);
+
+/* `kind` is one of the protocol's. */
+_Noreturn void job_fail(job *work, const char *kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Each of these fails the job when given NULL, and otherwise releases the thing when it ends. */
+void *job_own(job *work, void *thing, void (*release)(void *));
+char *job_own_string(job *work, char *string);
+json_t *job_own_json(job *work, json_t *json);
+
+/* Text that is released with the job. job_text_bytes fails if memory ever ran out. */
+text_buffer *job_text(job *work);
+bytes job_text_bytes(job *work, const text_buffer *text);
+
+/* A path in the private directory. */
+const char *job_scratch(job *work, const char *name);
+
+/* A failure of either is the environment's. */
+bytes job_read(job *work, const char *path);
+void job_write(job *work, const char *path, bytes contents);
+
+/* The protocol's BYTES. A missing value has NULL data. */
+bytes job_bytes_from_json(job *work, const json_t *json);
+bytes job_bytes_from_hex(job *work, const char *digits);
+json_t *job_bytes_to_json(const char *string);
+
+/* A JSON string, with whatever is not UTF-8 read as Latin-1. */
+json_t *job_text_to_json(const char *string);
+
+/* Seconds until the limit on compile time. Fails when there are none. */
+double job_time_left(job *work);
+
+#endif

@@ -1,0 +1,34 @@
+/* What a compiled library offers, from its bitcode and its tokens. It refuses wrong signatures.
+ *
+ * contents: {"kernels": [KERNEL], "types": [TYPE], "constants": [CONSTANT], "builtins": [INPUT]}
+ * KERNEL:   {"name", "symbol", "inputs": [INPUT], "max_threads"?} or {"name", "unsupported"}
+ * CONSTANT: {"name", "symbol", "index", "scalar", "components"}
+ * INPUT:    {"name", "parameter" or "symbol", "offset"?, "condition"?: symbol of a bool,
+ *            and "builtin", "components", "size"
+ *            or "space", "slot", "type": index into types, "reference", "read_only"} */
+#ifndef FOIL_FRONT_REFLECT_H
+#define FOIL_FRONT_REFLECT_H
+
+#include "emulator/compiler/front/rewrite.h"
+#include "emulator/compiler/front/types.h"
+
+typedef struct {
+    job *work;
+    const rewritten *source;
+    LLVMModuleRef module;
+    type_reader types;
+    table type_numbers;
+    json_t *contents;
+} reflector;
+
+json_t *reflect_library(const rewritten *source, LLVMModuleRef module);
+
+/* Adds "inputs" and "max_threads". `marked` is the declaration that makes it a kernel. */
+void reflect_kernel(reflector *library, LLVMValueRef function, const declaration *marked,
+                    json_t *kernel);
+
+/* Checks a built-in's type, and adds it to an input. `scalar` may be NULL. */
+void reflect_builtin(reflector *library, const token *attribute, const scalar_type *scalar,
+                     int64_t components, json_t *input);
+
+#endif

@@ -1,0 +1,255 @@
+/* One kernel's inputs: attributes from its tokens, their values from its facts, types from its
+ * debug information. */
+#include "emulator/compiler/front/builtins.h"
+#include "emulator/compiler/front/diagnostics.h"
+#include "emulator/compiler/front/module.h"
+#include "emulator/compiler/front/reflect.h"
+
+#include <string.h>
+
+enum { SLOTS = 31 };
+
+typedef struct {
+    json_t *json;
+    const token *place;
+} kernel_input;
+
+typedef struct {
+    reflector *library;
+    job *work;
+    const token_list *tokens;
+    LLVMValueRef function;
+    kernel_input *inputs;
+    size_t input_count;
+} kernel_reader;
+
+typedef struct {
+    token *first, *last; /* NULL if the definition has no attributes */
+    const token *place;
+    LLVMMetadataRef type;
+    json_t *input;
+} parameter;
+
+/* What the function stores in a variable, after the pattern that marks it uninitialised. */
+static LLVMValueRef read_variable(LLVMValueRef function, const char *name) {
+    LLVMValueRef value = NULL;
+    for (LLVMValueRef at = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)); at;
+         at = LLVMGetNextInstruction(at)) {
+        LLVMValueRef target = LLVMIsAStoreInst(at) ? LLVMGetOperand(at, 1) : NULL;
+        if (target && LLVMIsAAddrSpaceCastInst(target))
+            target = LLVMGetOperand(target, 0);
+        if (target && strcmp(module_name_of(target), name) == 0)
+            value = LLVMGetOperand(at, 0);
+    }
+    return value;
+}
+
+static LLVMValueRef read_fact(const kernel_reader *kernel, const token *attribute) {
+    return read_variable(kernel->function, JOB_FORMAT(kernel->work, FACT_PREFIX "%td",
+                                                      attribute - kernel->tokens->first));
+}
+
+static int64_t read_number(const kernel_reader *kernel, const token *attribute) {
+    LLVMValueRef value = read_fact(kernel, attribute);
+    if (!LLVMIsAConstantInt(value))
+        diagnostics_fail(kernel->tokens, attribute, "the argument must be an integer constant");
+    return LLVMConstIntGetSExtValue(value);
+}
+
+static token *attribute_of(const parameter *item, const char *names) {
+    return item->first ? syntax_find_attribute(item->first, item->last, names) : NULL;
+}
+
+/* False if the parameter is known never to be there. */
+static bool read_condition(const kernel_reader *kernel, const parameter *item) {
+    const token *attribute = attribute_of(item, "function_constant");
+    if (!attribute)
+        return true;
+    LLVMValueRef value = read_fact(kernel, attribute);
+    if (LLVMIsAConstantInt(value))
+        return !LLVMIsNull(value);
+    while (LLVMIsAInstruction(value) && !LLVMIsAPHINode(value) && LLVMGetNumOperands(value) > 0)
+        value = LLVMGetOperand(value, 0);
+    if (!LLVMIsAGlobalVariable(value))
+        diagnostics_fail(kernel->tokens, attribute,
+                         "the argument must name a variable in the constant address space");
+    json_object_set_new(item->input, "condition", job_text_to_json(module_name_of(value)));
+    return true;
+}
+
+static void read_builtin(const kernel_reader *kernel, const parameter *item,
+                         const token *attribute) {
+    const json_t *type = types_describe(&kernel->library->types, item->type);
+    const json_t *count = json_object_get(type, "count");
+    reflect_builtin(kernel->library, attribute,
+                    types_scalar_named(json_string_value(json_object_get(type, "scalar"))),
+                    count ? json_integer_value(count) : 1, item->input);
+}
+
+static json_int_t number_of_type(reflector *library, json_t *type) {
+    json_t *types = json_object_get(library->contents, "types");
+    size_t **number =
+        (size_t **)table_slot(&library->work->memory, &library->type_numbers, (uintptr_t)type, 0);
+    if (!*number) {
+        *number = JOB_NEW(library->work, size_t, 1);
+        **number = json_array_size(types);
+        json_array_append(types, type);
+    }
+    return (json_int_t) * *number;
+}
+
+static void read_pointer(const kernel_reader *kernel, const parameter *item, unsigned space) {
+    if (space != SPACE_DEVICE && space != SPACE_CONSTANT && space != SPACE_THREADGROUP)
+        diagnostics_fail(kernel->tokens, item->place,
+                         "a kernel's pointers and references must be to device, constant or "
+                         "threadgroup memory");
+    const debug_reader *debug = &kernel->library->types.debug;
+    LLVMMetadataRef pointer = debug_plain_type(debug, item->type, NULL);
+    LLVMMetadataRef pointee = debug_base_type(debug, pointer);
+    bool is_const = space == SPACE_CONSTANT;
+    debug_plain_type(debug, pointee, &is_const);
+    json_t *type = types_describe(&kernel->library->types, pointee);
+    const char *name = space == SPACE_DEVICE     ? "device"
+                       : space == SPACE_CONSTANT ? "constant"
+                                                 : "threadgroup";
+    json_object_update_new(item->input,
+                           json_pack("{s:s, s:I, s:b, s:b}", "space", name, "type",
+                                     number_of_type(kernel->library, type), "reference",
+                                     debug_tag(pointer) == DWARF_REFERENCE, "read_only", is_const));
+    const token *attribute = attribute_of(item, "buffer threadgroup");
+    if (!attribute)
+        return;
+    if (token_is(attribute, "threadgroup") != (space == SPACE_THREADGROUP))
+        diagnostics_fail(kernel->tokens, attribute, "'%s' cannot be on a parameter in %s memory",
+                         token_text(kernel->work, attribute), name);
+    const int64_t slot = read_number(kernel, attribute);
+    if (slot < 0 || slot >= SLOTS)
+        diagnostics_fail(kernel->tokens, attribute,
+                         "the %s index is %lld, and must be from 0 to %d",
+                         token_text(kernel->work, attribute), (long long)slot, SLOTS - 1);
+    json_object_set_new(item->input, "slot", json_integer(slot));
+}
+
+static void read_parameter(kernel_reader *kernel, parameter *item, LLVMValueRef argument) {
+    token *builtin_name = NULL;
+    while (item->first &&
+           (builtin_name = syntax_next_attribute(item->first, item->last, builtin_name)) &&
+           !builtin_find(builtin_name))
+        continue;
+    const int tag = debug_tag(debug_plain_type(&kernel->library->types.debug, item->type, NULL));
+    if (builtin_name)
+        read_builtin(kernel, item, builtin_name);
+    else if (tag == DWARF_POINTER || tag == DWARF_REFERENCE)
+        read_pointer(kernel, item, LLVMGetPointerAddressSpace(LLVMTypeOf(argument)));
+    else
+        diagnostics_fail(kernel->tokens, item->place,
+                         "a kernel's parameter must be a pointer, a reference or a built-in input");
+    if (read_condition(kernel, item))
+        JOB_PUSH(kernel->work, kernel->inputs, kernel->input_count,
+                 ((kernel_input){item->input, item->place}));
+}
+
+static bool is_threadgroup(const json_t *input) {
+    const char *space = json_string_value(json_object_get(input, "space"));
+    return space && strcmp(space, "threadgroup") == 0;
+}
+
+/* Inputs that depend on function constants may collide; the pipeline settles those. */
+static void check_unique(const kernel_reader *kernel, size_t index) {
+    const json_t *input = kernel->inputs[index].json;
+    for (size_t i = 0; i < index && !json_object_get(input, "condition"); i++) {
+        const json_t *other = kernel->inputs[i].json;
+        const bool same_slot =
+            is_threadgroup(input) == is_threadgroup(other) &&
+            json_equal(json_object_get(input, "slot"), json_object_get(other, "slot"));
+        if (!json_object_get(other, "condition") &&
+            (same_slot ||
+             json_equal(json_object_get(input, "builtin"), json_object_get(other, "builtin"))))
+            diagnostics_fail(kernel->tokens, kernel->inputs[index].place,
+                             "'%s' already has this %s",
+                             json_string_value(json_object_get(other, "name")),
+                             same_slot ? "index" : "attribute");
+    }
+}
+
+/* A pointer without an index gets the lowest that is free. */
+static void assign_slots(const kernel_reader *kernel) {
+    uint32_t taken[2] = {0};
+    for (size_t i = 0; i < kernel->input_count; i++) {
+        const json_t *input = kernel->inputs[i].json;
+        check_unique(kernel, i);
+        if (json_object_get(input, "slot"))
+            taken[is_threadgroup(input)] |= 1U
+                                            << json_integer_value(json_object_get(input, "slot"));
+    }
+    for (size_t i = 0; i < kernel->input_count; i++) {
+        json_t *input = kernel->inputs[i].json;
+        if (json_object_get(input, "slot") || !json_object_get(input, "space"))
+            continue;
+        const int slot = __builtin_ctz(~taken[is_threadgroup(input)]);
+        if (slot >= SLOTS)
+            diagnostics_fail(kernel->tokens, kernel->inputs[i].place,
+                             "no index is left for this parameter; there are %d", SLOTS);
+        taken[is_threadgroup(input)] |= 1U << slot;
+        json_object_set_new(input, "slot", json_integer(slot));
+    }
+}
+
+static const token *name_in(token *first, const token *last) {
+    const token *name = first;
+    for (token *at = first; at <= last && !token_is(at, "="); at = token_skip(at))
+        if (at->kind == TOKEN_WORD)
+            name = at;
+    return name;
+}
+
+static void read_thread_limit(const kernel_reader *kernel, const declaration *definition,
+                              json_t *result) {
+    const token *limit =
+        syntax_find_attribute(definition->first, definition->body - 1,
+                              "max_total_threads_per_threadgroup required_threads_per_threadgroup");
+    if (!limit)
+        return;
+    const int64_t threads = read_number(kernel, limit);
+    if (threads < 1)
+        diagnostics_fail(kernel->tokens, limit, "the number of threads must be at least 1");
+    json_object_set_new(result, "max_threads", json_integer(threads));
+}
+
+void reflect_kernel(reflector *library, LLVMValueRef function, const declaration *marked,
+                    json_t *kernel) {
+    kernel_reader reader = {library, library->work, &library->source->tokens, function, NULL, 0};
+    LLVMValueRef number = read_variable(function, PARAMETERS_FACT);
+    const declaration *definition = NULL;
+    if (LLVMIsAConstantInt(number) &&
+        LLVMConstIntGetZExtValue(number) < library->source->declarations.count)
+        definition = &library->source->declarations.items[LLVMConstIntGetZExtValue(number)];
+    const token *place = marked->name ? marked->name : marked->first;
+    const debug_list types = debug_signature(&library->types.debug, LLVMGetSubprogram(function));
+    if (types.items[0])
+        diagnostics_fail(reader.tokens, place, "a kernel must return void");
+    if (types.count != LLVMCountParams(function) + 1)
+        diagnostics_fail(reader.tokens, place, "a kernel's parameters must all be inputs");
+    token *next = definition ? definition->parameters + 1 : NULL;
+    for (unsigned i = 0; i + 1 < types.count; i++) {
+        LLVMValueRef argument = LLVMGetParam(function, i);
+        const char *name = diagnostics_respell(reader.work, module_name_of(argument));
+        parameter item = {.place = place, .type = types.items[i + 1]};
+        item.input = job_own_json(
+            reader.work, json_pack("{s:o, s:i}", "name", job_text_to_json(name), "parameter", i));
+        if (next && next < definition->parameters->partner) {
+            item.first = next;
+            item.last = syntax_item_end(next, definition->parameters->partner);
+            item.place = name_in(item.first, item.last);
+            next = item.last + 2;
+        }
+        read_parameter(&reader, &item, argument);
+    }
+    assign_slots(&reader);
+    json_t *inputs = job_own_json(reader.work, json_array());
+    for (size_t i = 0; i < reader.input_count; i++)
+        json_array_append(inputs, reader.inputs[i].json);
+    json_object_set(kernel, "inputs", inputs);
+    if (definition)
+        read_thread_limit(&reader, definition, kernel);
+}

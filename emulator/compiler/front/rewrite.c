@@ -1,0 +1,14 @@
+#include "emulator/compiler/front/rewrite.h"
+
+rewritten rewrite(token_list tokens, int version) {
+    rewritten source = {.tokens = tokens,
+                        .declarations = syntax_declarations(&tokens),
+                        .version = version,
+                        .fp_regions = job_own_json(tokens.work, json_array())};
+    rewrite_words(&source);
+    rewrite_swizzles(&source);
+    rewrite_pragmas(&source);
+    rewrite_attributes(&source);
+    rewrite_threadgroup_variables(&source);
+    return source;
+}

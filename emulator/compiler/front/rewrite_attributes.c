@@ -1,0 +1,129 @@
+/* Replaces `kernel` and MSL's attributes with the facts that rewrite.h describes. */
+#include "emulator/compiler/front/builtins.h"
+#include "emulator/compiler/front/diagnostics.h"
+#include "emulator/compiler/front/rewrite.h"
+
+token *rewrite_kernel_mark(const declaration *function) {
+    const token *end = function->parameters ? function->parameters : function->last;
+    for (token *at = function->first; at < end; at = token_skip(at))
+        if (token_is(at, "kernel"))
+            return at;
+    return syntax_find_attribute(function->first, end, "kernel");
+}
+
+static const char *argument_of(const rewritten *source, const token *attribute) {
+    if (!token_is(attribute + 1, "(") || token_is(attribute + 2, ")"))
+        diagnostics_fail(&source->tokens, attribute, "'%s' needs an argument",
+                         token_text(source->tokens.work, attribute));
+    return tokens_spell(source->tokens.work, attribute + 2, attribute[1].partner - 1);
+}
+
+static void add_fact(const rewritten *source, token *body, const token *attribute) {
+    job *work = source->tokens.work;
+    const char *format = "constexpr long " FACT_PREFIX "%td = __foil_integer(%s);";
+    if (token_is(attribute, "function_constant"))
+        format = "bool " FACT_PREFIX "%td = (%s);";
+    else if (token_is(attribute, "required_threads_per_threadgroup"))
+        format = "constexpr long " FACT_PREFIX "%td = __foil_product(%s);";
+    token_append(
+        work, body,
+        JOB_FORMAT(work, format, attribute - source->tokens.first, argument_of(source, attribute)));
+}
+
+/* Returns whether the range has any attribute. */
+static bool add_facts(const rewritten *source, token *body, token *first, const token *last) {
+    bool found = false;
+    for (token *name = NULL; (name = syntax_next_attribute(first, last, name)); found = true)
+        if (token_in(name, "buffer threadgroup function_constant max_total_threads_per_threadgroup "
+                           "required_threads_per_threadgroup"))
+            add_fact(source, body, name);
+    return found;
+}
+
+static void rewrite_function(rewritten *source, const declaration *function) {
+    job *work = source->tokens.work;
+    const ptrdiff_t number = function - source->declarations.items;
+    const token *head_end = function->body ? function->body - 1 : function->last;
+    token *mark = rewrite_kernel_mark(function);
+    const token *host_name = syntax_find_attribute(function->first, head_end, "host_name");
+    if (mark || host_name) {
+        const char *notes = JOB_FORMAT(work, "annotate(\"" KERNEL_NOTE "%td\")", number);
+        if (host_name)
+            notes = JOB_FORMAT(work, "%s, annotate(\"" NAME_NOTE "\" %s)", notes,
+                               argument_of(source, host_name));
+        token *place = function->first + token_is(function->first, "template");
+        if (function->template_parameters)
+            place = token_skip(function->template_parameters);
+        while (syntax_opens_attributes(place) || place == mark)
+            place = token_skip(place);
+        token_prepend(work, place, JOB_FORMAT(work, "__attribute__((%s))", notes));
+    }
+    if (mark)
+        mark->hidden = true;
+    if (!function->body || !function->parameters)
+        return;
+    add_facts(source, function->body, function->first, head_end);
+    if (add_facts(source, function->body, function->parameters + 1,
+                  function->parameters->partner - 1) ||
+        mark)
+        token_append(work, function->body,
+                     JOB_FORMAT(work, "constexpr long " PARAMETERS_FACT " = %td;", number));
+}
+
+static void rewrite_program_input(rewritten *source, const declaration *variable,
+                                  const token *attribute) {
+    job *work = source->tokens.work;
+    const bool is_constant = token_is(attribute, "function_constant");
+    bool has_space = false;
+    for (token *at = variable->first; at < variable->last; at = token_skip(at)) {
+        has_space |= token_is(at, "constant");
+        at->hidden |= token_in(at, "static extern");
+        if (token_in(at, "= { ,"))
+            diagnostics_fail(&source->tokens, at, "a variable with '%s' %s",
+                             token_text(work, attribute),
+                             token_is(at, ",") ? "needs a declaration of its own"
+                                               : "cannot have an initializer");
+    }
+    if (!variable->name || (is_constant && !has_space))
+        diagnostics_fail(&source->tokens, attribute,
+                         "a function constant must be a variable in the constant address space");
+    token *place = variable->first;
+    while (syntax_opens_attributes(place) || place->hidden)
+        place = token_skip(place);
+    token_prepend(work, place, has_space ? "extern" : "extern const __global");
+    const ptrdiff_t index = attribute - source->tokens.first;
+    token_prepend(work, variable->last,
+                  JOB_FORMAT(work, "__asm__(\"" INPUT_PREFIX "%td\")", index));
+    token_append(work, variable->last,
+                 JOB_FORMAT(work,
+                            "extern \"C\" constexpr __global __foil_description " FACT_PREFIX
+                            "%td = __foil_describe<decltype(%s)>(%s);",
+                            index, tokens_spell(work, variable->name, variable->name),
+                            is_constant ? argument_of(source, attribute) : "0"));
+    JOB_PUSH(work, source->inputs, source->input_count,
+             ((program_input){variable->name, attribute}));
+}
+
+static token *find_input_attribute(const declaration *variable) {
+    token *name = NULL;
+    while ((name = syntax_next_attribute(variable->first, variable->last, name)) &&
+           !token_is(name, "function_constant") && !builtin_find(name))
+        continue;
+    return name;
+}
+
+void rewrite_attributes(rewritten *source) {
+    for (size_t i = 0; i < source->declarations.count; i++) {
+        const declaration *item = &source->declarations.items[i];
+        if (item->is_member || item->is_class)
+            continue;
+        const token *attribute = item->parameters ? NULL : find_input_attribute(item);
+        if (attribute)
+            rewrite_program_input(source, item, attribute);
+        else
+            rewrite_function(source, item);
+    }
+    for (token *at = source->tokens.first; at < source->tokens.end; at++)
+        if (syntax_opens_attributes(at))
+            tokens_hide(at, at->partner);
+}

@@ -1,0 +1,125 @@
+/* Address spaces, number literals, and the words that mean something else to clang. */
+#include "emulator/compiler/front/rewrite.h"
+
+#include <string.h>
+
+#define RESERVED_IN_OPENCL                                                                         \
+    "global local generic pipe read_only write_only read_write vec_step addrspace_cast "           \
+    "sampler_t event_t clk_event_t queue_t reserve_id_t image1d_t image1d_array_t "                \
+    "image1d_buffer_t image2d_t image2d_array_t image2d_depth_t image3d_t to_global to_local "     \
+    "to_private read_pipe write_pipe enqueue_kernel printf atomic_int atomic_uint atomic_long "    \
+    "atomic_ulong atomic_half atomic_float atomic_double atomic_flag atomic_size_t "               \
+    "atomic_intptr_t atomic_uintptr_t atomic_ptrdiff_t"
+
+static bool qualifies_method(const token *at) {
+    const token *before = at - 1;
+    const token *after = at + 1;
+    while (token_in(before, "const volatile"))
+        before--;
+    while (token_in(after, "const volatile"))
+        after++;
+    if (token_in(after, "& &&"))
+        after++;
+    return token_is(before, ")") && !token_in(before->partner - 1, "decltype __attribute__") &&
+           token_in(after, "{ ; : = -> noexcept __attribute__ [");
+}
+
+/* The attribute that stands for `device` does not parse here, so a device method takes any object
+ * in __global. Where a class has both, `const device` also serves constant objects. */
+static void respell_method_qualifier(job *work, token *at) {
+    token *last = at;
+    while (token_in(last + 1, "const volatile & && noexcept"))
+        last++;
+    const token *close = at - 1;
+    while (!token_is(close, ")"))
+        close--;
+    if (token_is(at, "thread")) {
+        at->replacement = "";
+    } else if (token_is(at, "threadgroup")) {
+        at->replacement = "__local";
+    } else if (token_is(at, "device")) {
+        at->replacement = "__global";
+        if ((token_is(at - 1, "const") || token_is(at + 1, "const")) && !token_is(last + 1, "->"))
+            token_append(work, last, "__attribute__((enable_if(true, \"\")))");
+    } else {
+        const token *name = close->partner - 1;
+        const token *scope = close->enclosing;
+        bool is_constructor = token_is(name - 1, "::") && token_same(name - 2, name);
+        for (const token *head = scope ? scope - 1 : NULL;
+             head && head->kind != TOKEN_END && !token_in(head, "; { }"); head--)
+            is_constructor |= token_same(head, name) && !token_is(name - 1, "operator");
+        at->replacement = is_constructor ? "__constant" : "const __global";
+    }
+}
+
+/* Whether the qualifier at `at` is on what a pointer points to. */
+static bool qualifies_pointee(token *at) {
+    for (at++; at->kind == TOKEN_WORD || token_in(at, ":: < ("); at = token_skip(at))
+        if (token_is(at, "(") && !token_is(at - 1, "decltype"))
+            return token_is(at + 1, "*");
+    return token_is(at, "*");
+}
+
+static void respell_address_space(job *work, token *at) {
+    if (qualifies_method(at))
+        respell_method_qualifier(work, at);
+    else if (token_is(at, "device"))
+        at->replacement = "__attribute__((opencl_global_device))";
+    else if (token_is(at, "constant"))
+        at->replacement = "const __global";
+    else if (token_is(at, "threadgroup"))
+        at->replacement = "__local";
+    else
+        at->replacement = qualifies_pointee(at) ? "__generic" : "";
+}
+
+static void respell_number(const rewritten *source, token *at) {
+    job *work = source->tokens.work;
+    const char *text = token_text(work, at);
+    const bool is_hex = text[0] == '0' && (text[1] | 0x20) == 'x';
+    if (!strpbrk(text, is_hex ? "pP" : ".eE")) {
+        /* In OpenCL, long long has 128 bits. */
+        const char *doubled = strcasestr(text, "ll");
+        if (doubled)
+            at->replacement = JOB_FORMAT(work, "%.*s%s", (int)(doubled - text), text, doubled + 1);
+        return;
+    }
+    int length = at->length;
+    while (length > 0 && !strchr("0123456789.", text[length - 1]))
+        length--;
+    const char *suffix = text + length;
+    if (!*suffix)
+        at->replacement = JOB_FORMAT(work, "%sf", text);
+    else if (text_equal_any_case(suffix, "h"))
+        at->replacement = JOB_FORMAT(work, "%.*sf16", length, text);
+    else if (text_equal_any_case(suffix, "bf") && (source->version >= 310 || at->system))
+        at->replacement = JOB_FORMAT(work, "((__bf16)%.*sf)", length, text);
+    else if (text_equal_any_case(suffix, "l"))
+        at->replacement = JOB_FORMAT(work, "%.*s%s", length, text, at->system ? "" : "f");
+}
+
+static void respell_scalar(token *at, const char *spelling) {
+    at->replacement = spelling;
+    if (token_is(at - 1, "::") && token_is(at - 2, "metal"))
+        tokens_hide(at - 2, at - 1);
+}
+
+void rewrite_words(rewritten *source) {
+    job *work = source->tokens.work;
+    for (token *at = source->tokens.first; at < source->tokens.end; at++) {
+        if (at->kind == TOKEN_NUMBER)
+            respell_number(source, at);
+        if (at->kind != TOKEN_WORD)
+            continue;
+        if (token_is(at, "coherent") && token_is(at + 1, "("))
+            tokens_hide(at, at[1].partner);
+        else if (token_in(at, ADDRESS_SPACES))
+            respell_address_space(work, at);
+        else if (token_is(at, "half"))
+            respell_scalar(at, "_Float16");
+        else if (token_is(at, "bfloat") && (source->version >= 310 || at->system))
+            respell_scalar(at, "__bf16");
+        else if (token_in(at, RESERVED_IN_OPENCL))
+            at->replacement = JOB_FORMAT(work, "__foil_word_%s", token_text(work, at));
+    }
+}

@@ -1,0 +1,153 @@
+/* foil-mslc: serves the requests of protocol.md, or makes them from a command line. */
+#include "emulator/compiler/front/library.h"
+#include "emulator/compiler/front/library_file.h"
+#include "emulator/compiler/front/pipeline.h"
+#include "support/file.h"
+
+#include <getopt.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char usage[] =
+    "usage: foil-mslc --serve --data DIR [--cache DIR]\n"
+    "       foil-mslc --data DIR [--cache DIR] [-I DIR] [-D NAME[=VALUE]] [--std NUMBER] FILE\n"
+    "                 --emit rewritten|bitcode|reflection\n"
+    "       foil-mslc ... FILE --kernel NAME [--constant INDEX=HEX] [--variant JSON]\n"
+    "                 --emit source|program|reflection\n";
+
+enum { EXIT_USAGE = 2 };
+
+static json_t *answer(job *work, const json_t *request) {
+    const char *kind = json_string_value(json_object_get(request, "request"));
+    if (kind && strcmp(kind, "library") == 0)
+        return library_compile(work, request);
+    if (kind && strcmp(kind, "pipeline") == 0)
+        return pipeline_build(work, request);
+    job_fail(work, "request", "expected a JSON object whose \"request\" is library or pipeline");
+}
+
+static int serve(front_setup *setup) {
+    char *line = NULL;
+    size_t capacity = 0;
+    bool written = true;
+    for (ssize_t length; written && (length = getline(&line, &capacity, stdin)) > 0;) {
+        json_t *request = json_loadb(line, (size_t)length, JSON_ALLOW_NUL, NULL);
+        json_t *reply = job_run(setup, answer, request);
+        written = reply && json_dumpf(reply, stdout, JSON_COMPACT) == 0 && puts("") >= 0 &&
+                  fflush(stdout) == 0;
+        json_decref(reply);
+        json_decref(request);
+    }
+    free(line);
+    return written ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* `options` has the keys of both requests, and "emit". */
+static json_t *emit(job *work, const json_t *options) {
+    const char *stage = json_string_value(json_object_get(options, "emit"));
+    const char *path = job_scratch(work, "output");
+    const bool is_rewritten = strcmp(stage, "rewritten") == 0;
+    json_t *request = job_own_json(work, json_deep_copy(options));
+    json_object_update_new(request, json_pack("{s:o, s:o, s:b}", "output", job_bytes_to_json(path),
+                                              "library", job_bytes_to_json(path), "rewritten",
+                                              is_rewritten));
+    json_t *reply = job_own_json(work, library_compile(work, request));
+    if (is_rewritten || strcmp(stage, "bitcode") == 0) {
+        const bytes result =
+            is_rewritten ? job_read(work, path) : library_file_load(work, path)->bitcode;
+        fwrite(result.data, 1, result.size, stdout);
+        return json_object();
+    }
+    if (json_object_get(request, "kernel")) {
+        if (strcmp(stage, "reflection") != 0 && !json_object_get(request, "variant"))
+            json_object_set_new(request, "variant", json_object());
+        reply = job_own_json(work, pipeline_build(work, request));
+    }
+    const json_t *result = json_object_get(reply, stage);
+    if (!result)
+        job_fail(work, "request", "%s", usage);
+    puts(json_is_string(result) ? json_string_value(result)
+                                : job_own_string(work, json_dumps(result, JSON_INDENT(1))));
+    return json_object();
+}
+
+static int run_by_hand(front_setup *setup, const json_t *options) {
+    json_t *reply = job_run(setup, emit, options);
+    const char *error =
+        reply ? json_string_value(json_object_get(reply, "error")) : "out of memory";
+    if (error)
+        fprintf(stderr, "%s\n", error);
+    json_decref(reply);
+    return error ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static bool read_option(int letter, char *argument, json_t *request) {
+    char *value = letter == 'D' || letter == 'n' ? strchr(argument, '=') : NULL;
+    if (value)
+        *value++ = '\0';
+    switch (letter) {
+    case 'I':
+        return !json_array_append_new(json_object_get(request, "include_dirs"),
+                                      job_bytes_to_json(argument));
+    case 'D':
+        return !json_array_append_new(
+            json_object_get(request, "macros"),
+            json_pack("{s:s, s:s}", "name", argument, "value", value ? value : "1"));
+    case 'n':
+        return !json_array_append_new(
+            json_object_get(request, "constants"),
+            json_pack("{s:i, s:s}", "index", (int)strtol(argument, NULL, 10), "hex", value));
+    case 'l':
+        return !json_object_set_new(request, "language_version",
+                                    json_integer(strtol(argument, NULL, 10)));
+    case 'v': return !json_object_set_new(request, "variant", json_loads(argument, 0, NULL));
+    case 'k': return !json_object_set_new(request, "kernel", json_string(argument));
+    case 'e': return !json_object_set_new(request, "emit", json_string(argument));
+    default: return false;
+    }
+}
+
+static bool read_options(int argc, char **argv, front_setup *setup, json_t *request) {
+    static const struct option options[] = {{"serve", no_argument, NULL, 's'},
+                                            {"data", required_argument, NULL, 'd'},
+                                            {"cache", required_argument, NULL, 'c'},
+                                            {"emit", required_argument, NULL, 'e'},
+                                            {"kernel", required_argument, NULL, 'k'},
+                                            {"constant", required_argument, NULL, 'n'},
+                                            {"variant", required_argument, NULL, 'v'},
+                                            {"std", required_argument, NULL, 'l'},
+                                            {0}};
+    for (int letter; (letter = getopt_long(argc, argv, "I:D:", options, NULL)) != -1;) {
+        if (letter == 's')
+            setup->serving = true;
+        else if (letter == 'd')
+            setup->data = optarg;
+        else if (letter == 'c')
+            setup->cache = optarg;
+        else if (!read_option(letter, optarg, request))
+            return false;
+    }
+    if (setup->serving)
+        return setup->data && optind == argc;
+    return setup->data && optind + 1 == argc && json_object_get(request, "emit") &&
+           json_object_set_new(request, "path", job_bytes_to_json(argv[optind])) == 0;
+}
+
+int main(int argc, char **argv) {
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    front_setup setup = {0};
+    json_t *request = json_pack("{s:[], s:[], s:[]}", "include_dirs", "macros", "constants");
+    int status = EXIT_USAGE;
+    if (read_options(argc, argv, &setup, request))
+        status = setup.serving ? serve(&setup) : run_by_hand(&setup, request);
+    else
+        fputs(usage, stderr);
+    json_decref(request);
+    library_file_forget();
+    if (setup.scratch)
+        file_remove_tree(setup.scratch);
+    free(setup.scratch);
+    return status;
+}
