@@ -1,0 +1,20 @@
+# `make bench ROWS='kernels/gelu latency'` selects rows, and BENCH_FLAGS=--help lists the options.
+EXTRA_PROGRAMS += bench/foil-bench
+CLEANFILES += bench/foil-bench$(EXEEXT)
+bench_foil_bench_CPPFLAGS = $(AM_CPPFLAGS) -DBENCH_SOURCES='"$(abs_srcdir)/bench"'
+bench_foil_bench_LDFLAGS = -no-install
+bench_foil_bench_LDADD = libfoil.la libsupport.la $(OPENCL_LIBS)
+bench_foil_bench_SOURCES = $(BENCH_TOPICS) \
+	bench/harness/bench.h bench/harness/main.c bench/harness/measure.c \
+	bench/harness/opencl.c bench/harness/opencl.h \
+	bench/harness/process.c bench/harness/settings.h \
+	bench/workload.c bench/workload.h
+EXTRA_DIST += bench/kernels
+
+# One line for each topic. Rows find the command in $FOIL, and a Python with NumPy in $PYTHON.
+BENCH_TOPICS = bench/kernels.c
+BENCH_TOPICS += bench/latency.c
+BENCH_TOPICS += bench/oclgrind.c
+
+bench: bench/foil-bench$(EXEEXT) foil $(filter emulator/%,$(pkglibexec_PROGRAMS)) FORCE
+	@set -f; FOIL='$(abs_builddir)/foil' PYTHON='$(PYTHON)' bench/foil-bench $(BENCH_FLAGS) $(ROWS)

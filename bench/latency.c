@@ -1,0 +1,163 @@
+/* What a launch and a compilation cost, against raw OpenCL calls on PoCL. */
+#include "bench/harness/opencl.h"
+
+#include "support/text.h"
+
+enum { THREADS = 64, LAUNCHES = 1000 };
+
+/* A kernel that adds `step` to each counter. Each new step is a kernel that no cache has seen. */
+typedef struct {
+    int step, launches;
+    foil_argument argument;
+    foil_launch_desc launch;
+    cl_kernel kernel;
+    cl_mem buffer;
+} counter;
+
+static const float zeros[THREADS];
+
+static void check_counts(const counter *self, const float *counts) {
+    for (int i = 0; i < THREADS; i++)
+        if (counts[i] != (float)(self->step * self->launches))
+            bench_fail("counter %d is %g after %d steps of %d", i, counts[i], self->launches,
+                       self->step);
+}
+
+static void foil_build(counter *self) {
+    const char *source = text_format(
+        "#include <metal_stdlib>\n"
+        "kernel void count(device float *counts, uint i [[thread_position_in_grid]]) {\n"
+        "    counts[i] += %d;\n"
+        "}\n",
+        ++self->step);
+    foil_library *library = NULL;
+    self->launches = 0;
+    self->launch = (foil_launch_desc){.threads = foil_1d(THREADS),
+                                      .group_size = foil_1d(THREADS),
+                                      .arguments = &self->argument,
+                                      .argument_count = 1};
+    OK(foil_library_from_source(bench_device(), source, &library));
+    OK(foil_pipeline_from_kernel(library, "count", &self->launch.pipeline));
+    OK(foil_buffer_create(bench_device(), &(foil_buffer_desc){.length = sizeof zeros, .data = zeros},
+                          &self->argument.buffer));
+}
+
+static void foil_step(counter *self) {
+    OK(foil_launch(&self->launch));
+    self->launches++;
+}
+
+static void foil_finish(void) {
+    foil_queue *queue = NULL;
+    OK(foil_queue_default(bench_device(), &queue));
+    OK(foil_queue_wait(queue));
+}
+
+static void foil_verify(const counter *self) {
+    float counts[THREADS];
+    OK(foil_buffer_read(self->argument.buffer, 0, counts, sizeof counts, NULL));
+    check_counts(self, counts);
+}
+
+static void opencl_build(counter *self) {
+    const char *source = text_format("kernel void count(global float *counts) {\n"
+                                     "    counts[get_global_id(0)] += %d;\n"
+                                     "}\n",
+                                     ++self->step);
+    self->launches = 0;
+    self->kernel = peer_kernel(source, "count");
+    self->buffer = peer_bind(self->kernel, 0, zeros, sizeof zeros);
+}
+
+static void opencl_step(counter *self) {
+    CL_OK(clSetKernelArg(self->kernel, 0, sizeof self->buffer, &self->buffer));
+    peer_launch(self->kernel, foil_1d(THREADS), foil_1d(THREADS));
+    self->launches++;
+}
+
+static void opencl_finish(void) {
+    CL_OK(clFinish(peer_queue()));
+}
+
+static void opencl_verify(const counter *self) {
+    float counts[THREADS];
+    peer_read(self->buffer, counts, sizeof counts);
+    check_counts(self, counts);
+}
+
+typedef struct {
+    void (*build)(counter *self);
+    void (*step)(counter *self);
+    void (*finish)(void);
+    void (*verify)(const counter *self);
+    counter state;
+} driver;
+
+static driver on_foil = {foil_build, foil_step, foil_finish, foil_verify, {0}};
+static driver on_opencl = {opencl_build, opencl_step, opencl_finish, opencl_verify, {0}};
+
+static double time_launches(driver *side, bool wait_for_each) {
+    if (side->state.step == 0)
+        side->build(&side->state);
+    const double start = bench_now();
+    for (int i = 1; i <= LAUNCHES; i++) {
+        side->step(&side->state);
+        if (wait_for_each || i == LAUNCHES)
+            side->finish();
+    }
+    const double seconds = bench_now() - start;
+    side->verify(&side->state);
+    return seconds / LAUNCHES;
+}
+
+static double queued_launch(void *side) {
+    return time_launches(side, false);
+}
+
+static double waited_launch(void *side) {
+    return time_launches(side, true);
+}
+
+static double first_result(void *context) {
+    driver *side = context;
+    const double start = bench_now();
+    side->build(&side->state);
+    side->step(&side->state);
+    side->verify(&side->state);
+    return bench_now() - start;
+}
+
+static void compare(const char *what, double (*run)(void *side), double target) {
+    bench_compare(what, (bench_side){"Foil", run, &on_foil}, (bench_side){"OpenCL", run, &on_opencl},
+                  target);
+}
+
+BENCH(queued_launch) {
+    compare("each of 1000", queued_launch, AT_MOST(1));
+}
+
+BENCH(launch_and_wait) {
+    compare("each of 1000", waited_launch, AT_MOST(1.3));
+}
+
+BENCH(new_kernel) {
+    compare("source to first result", first_result, AT_MOST(2));
+}
+
+BENCH_CHILD(start_foil) {
+    first_result(&on_foil);
+    foil_device_close(bench_device());
+}
+
+BENCH_CHILD(start_opencl) {
+    first_result(&on_opencl);
+}
+
+static double new_process(void *child) {
+    return bench_child(NULL, child, NULL).seconds;
+}
+
+BENCH(warm_process) {
+    bench_compare("start to result", (bench_side){"Foil", new_process, "start_foil"},
+                  (bench_side){"OpenCL", new_process, "start_opencl"}, AT_MOST(0.7));
+}
