@@ -55,6 +55,7 @@ $(foreach object,$(filter %_OBJECTS,$(.VARIABLES)),$($(object))): | $(BUILT_SOUR
 include build-aux/lint.inc
 include src/support/Makefile.inc
 include src/core/Makefile.inc
+include src/cli/Makefile.inc
 include conformance/Makefile.inc
 include tests/Makefile.inc
 include tests/npy/Makefile.inc
@@ -62,6 +63,7 @@ if WITH_EMULATOR
 include emulator/runtime/Makefile.inc
 include emulator/device/Makefile.inc
 include tests/kernels/Makefile.inc
+include bench/Makefile.inc
 endif
 if WITH_METAL
 include src/metal/Makefile.inc

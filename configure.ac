@@ -52,13 +52,6 @@ FOIL_REPORT_MISSING
 
 FOIL_WANT_PYTHON
 
-dnl Only `make bench` uses it, as a peer.
-PKG_CHECK_MODULES([OPENBLAS], [openblas],
-  [have_openblas=yes
-   AC_DEFINE([HAVE_OPENBLAS], [1], [OpenBLAS is there for benchmarks.])],
-  [have_openblas=no])
-AM_CONDITIONAL([HAVE_OPENBLAS], [test "$have_openblas" = yes])
-
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 

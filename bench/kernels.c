@@ -60,8 +60,8 @@ static double run_blas(void *context) {
     const blas_run *run = context;
     const int n = run->n;
     const double start = bench_now();
-    run->sgemm(CBLAS_ROW_MAJOR, CBLAS_NO_TRANSPOSE, CBLAS_NO_TRANSPOSE, n, n, n, 1, run->a, n, run->b,
-               n, 0, run->c, n);
+    run->sgemm(CBLAS_ROW_MAJOR, CBLAS_NO_TRANSPOSE, CBLAS_NO_TRANSPOSE, n, n, n, 1, run->a, n,
+               run->b, n, 0, run->c, n);
     return bench_now() - start;
 }
 
@@ -73,7 +73,8 @@ BENCH(matmul_simdgroup) {
         bench_skip("needs OpenBLAS (libopenblas0)");
     const workload work = workload_named("matmul_simdgroup", bench_scale());
     blas_run peer = {dlsym(blas, "cblas_sgemm"), (int)work.n, workload_input(&work, 0),
-                     workload_input(&work, 1), bench_alloc(work.output_count * (int64_t)sizeof(float))};
+                     workload_input(&work, 1),
+                     bench_alloc(work.output_count * (int64_t)sizeof(float))};
     const bench_side ours = workload_on_foil(&work, "Foil");
     bench_compare(work.size, ours, (bench_side){"OpenBLAS", run_blas, &peer}, AT_MOST(5));
     bench_agree(workload_foil_result(ours), peer.c, work.output_count, work.tolerance);

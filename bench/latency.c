@@ -38,7 +38,8 @@ static void foil_build(counter *self) {
                                       .argument_count = 1};
     OK(foil_library_from_source(bench_device(), source, &library));
     OK(foil_pipeline_from_kernel(library, "count", &self->launch.pipeline));
-    OK(foil_buffer_create(bench_device(), &(foil_buffer_desc){.length = sizeof zeros, .data = zeros},
+    OK(foil_buffer_create(bench_device(),
+                          &(foil_buffer_desc){.length = sizeof zeros, .data = zeros},
                           &self->argument.buffer));
 }
 
@@ -128,8 +129,8 @@ static double first_result(void *context) {
 }
 
 static void compare(const char *what, double (*run)(void *side), double target) {
-    bench_compare(what, (bench_side){"Foil", run, &on_foil}, (bench_side){"OpenCL", run, &on_opencl},
-                  target);
+    bench_compare(what, (bench_side){"Foil", run, &on_foil},
+                  (bench_side){"OpenCL", run, &on_opencl}, target);
 }
 
 BENCH(queued_launch) {

@@ -131,8 +131,8 @@ bench_side workload_on_foil(const workload *work, const char *name) {
                                      .arguments = run->arguments,
                                      .argument_count = ARGUMENT_COUNT};
     foil_library *library = NULL;
-    OK(foil_library_from_file(bench_device(), bench_path(text_format("kernels/%s.metal", work->file)),
-                              &library));
+    OK(foil_library_from_file(bench_device(),
+                              bench_path(text_format("kernels/%s.metal", work->file)), &library));
     OK(foil_pipeline_from_kernel(library, work->kernel, &run->launch.pipeline));
     OK(foil_pipeline_prepare(run->launch.pipeline));
     return (bench_side){name, run_foil, run};

@@ -127,7 +127,8 @@ int main(int argc, char **argv) {
         case 'c': child = optarg; break;
         case 'o': is_valid = add_option(optarg); break;
         case 's':
-            is_valid = is_scaled = number_parse_double(optarg, &settings.scale) && settings.scale > 0;
+            is_valid = is_scaled =
+                number_parse_double(optarg, &settings.scale) && settings.scale > 0;
             break;
         default: is_valid = false;
         }

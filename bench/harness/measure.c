@@ -97,7 +97,8 @@ void bench_agree(const float *ours, const float *peer, int64_t count, double tol
     bool any = false;
     for (int64_t i = 0; i < count; i++) {
         if (!(fabsf(ours[i] - peer[i]) <= tolerance * (1 + fabsf(peer[i]))))
-            bench_fail("element %lld is %.9g, and the peer's is %.9g", (long long)i, ours[i], peer[i]);
+            bench_fail("element %lld is %.9g, and the peer's is %.9g", (long long)i, ours[i],
+                       peer[i]);
         any |= peer[i] != 0;
     }
     if (!any)
@@ -125,7 +126,8 @@ void bench_compare(const char *what, bench_side ours, bench_side peer, double ta
     peer.run(peer.context);
     const double end = read_clock(CLOCK_MONOTONIC) + SECONDS_PER_COMPARISON;
     for (int round = 0;
-         round < LEAST_ROUNDS || (round < MOST_ROUNDS && read_clock(CLOCK_MONOTONIC) < end); round++) {
+         round < LEAST_ROUNDS || (round < MOST_ROUNDS && read_clock(CLOCK_MONOTONIC) < end);
+         round++) {
         best_ours = fmin(best_ours, ours.run(ours.context));
         best_peer = fmin(best_peer, peer.run(peer.context));
     }
