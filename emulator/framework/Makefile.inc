@@ -43,11 +43,19 @@ libfoil_metal_la_SOURCES = \
 	emulator/framework/metal/residency.c \
 	emulator/framework/metal/resources.h \
 	emulator/framework/metal/submit.c
+libfoil_metal_la_CPPFLAGS = $(AM_CPPFLAGS) $(OBJC_CPPFLAGS)
 libfoil_metal_la_LIBADD = libfoil.la libsupport.la $(OBJC_LIBS) $(BLOCKS_LIBS)
 # The Objective-C runtime cannot forget a class, so the library is never unloaded.
 libfoil_metal_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/emulator/framework/exports.map
 EXTRA_libfoil_metal_la_DEPENDENCIES = emulator/framework/exports.map
+
+# libobjc's headers lie among GCC's own, which clang and clang-tidy must not see.
+OBJC_CPPFLAGS = -isystem emulator/framework/gnu
+BUILT_SOURCES += emulator/framework/gnu/objc
+emulator/framework/gnu/objc:
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	ln -sfn "$$(dirname "$$($(CC) -print-file-name=libobjc.so)")/include/objc" $@
 
 # Stand-ins for the system headers that metal-cpp includes, in a folder of their own.
 metalincludedir = $(includedir)/foil-metal

@@ -43,29 +43,36 @@ static uint64_t offset_in(const backend_buffer *buffer, int64_t offset) {
     return ((const metal_buffer *)buffer->state)->offset + (uint64_t)offset;
 }
 
-static void bind_argument(objc_id encoder, const backend_binding *binding) {
-    const uint64_t slot = (uint64_t)binding->parameter->slot;
-    if (binding->parameter->space == FOIL_SPACE_THREADGROUP)
+/* Foil lets a kernel go without an argument that it does not touch. Metal's validation ends the
+ * process instead, and an encoder would supply an earlier launch's. */
+static void bind_placeholder(objc_id encoder, const foil_parameter *parameter) {
+    static const char zeros[METAL_INLINE_BYTES] = {0};
+    const uint64_t slot = (uint64_t)parameter->slot;
+    const uint64_t size = parameter->type->size > 0 ? (uint64_t)parameter->type->size : 1;
+    if (parameter->space == FOIL_SPACE_THREADGROUP)
+        mtl_compute_set_group_memory(encoder, (size + METAL_GROUP_MEMORY_UNIT - 1) / METAL_GROUP_MEMORY_UNIT * METAL_GROUP_MEMORY_UNIT, slot);
+    else if (size <= sizeof zeros)
+        mtl_compute_set_bytes(encoder, zeros, size, slot);
+    else
+        mtl_compute_set_buffer(encoder, NULL, 0, slot);
+}
+
+static void bind_parameter(objc_id encoder, const backend_dispatch *dispatch, const foil_parameter *parameter) {
+    const backend_binding *binding = NULL;
+    for (size_t i = 0; !binding && i < dispatch->binding_count; i++) {
+        if (dispatch->bindings[i].parameter == parameter)
+            binding = &dispatch->bindings[i];
+    }
+    const uint64_t slot = (uint64_t)parameter->slot;
+    if (!binding || (binding->buffer && binding->offset == binding->buffer->length))
+        bind_placeholder(encoder, parameter);
+    else if (parameter->space == FOIL_SPACE_THREADGROUP)
         mtl_compute_set_group_memory(encoder, (uint64_t)binding->length, slot);
     else if (binding->buffer)
         mtl_compute_set_buffer(encoder, object_of(binding->buffer),
                                offset_in(binding->buffer, binding->offset), slot);
     else
         mtl_compute_set_bytes(encoder, binding->bytes, (uint64_t)binding->length, slot);
-}
-
-/* An encoder remembers bindings, so a parameter left unbound would get an earlier launch's. */
-static void clear_unbound(objc_id encoder, const backend_dispatch *dispatch) {
-    const foil_pipeline_info *info = &dispatch->pipeline->info;
-    if ((int64_t)dispatch->binding_count == info->parameter_count)
-        return;
-    for (int64_t i = 0; i < info->parameter_count; i++) {
-        const uint64_t slot = (uint64_t)info->parameters[i].slot;
-        if (info->parameters[i].space == FOIL_SPACE_THREADGROUP)
-            mtl_compute_set_group_memory(encoder, 0, slot);
-        else
-            mtl_compute_set_buffer(encoder, NULL, 0, slot);
-    }
 }
 
 static mtl_size size_of(const uint32_t size[3]) {
@@ -75,9 +82,11 @@ static mtl_size size_of(const uint32_t size[3]) {
 static void encode_dispatch(const encoding *state, const backend_dispatch *dispatch) {
     objc_id encoder = state->encoder;
     mtl_compute_set_pipeline(encoder, dispatch->pipeline->state);
-    clear_unbound(encoder, dispatch);
-    for (size_t i = 0; i < dispatch->binding_count; i++)
-        bind_argument(encoder, &dispatch->bindings[i]);
+    const foil_pipeline_info *info = &dispatch->pipeline->info;
+    for (int64_t i = 0; i < info->parameter_count; i++) {
+        if (info->parameters[i].is_used)
+            bind_parameter(encoder, dispatch, &info->parameters[i]);
+    }
     for (size_t i = 0; i < dispatch->declared_count; i++)
         mtl_compute_use_resource(encoder, object_of(dispatch->declared[i]), MTL_USAGE_READ_WRITE);
 

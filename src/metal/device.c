@@ -101,10 +101,10 @@ static foil_limits find_limits(objc_id device, int family) {
         .max_group_size = {(int64_t)threads.width, (int64_t)threads.height, (int64_t)threads.depth},
         .max_threads_per_axis = UINT32_MAX,
         .max_threadgroup_memory = (int64_t)mtl_device_max_group_memory(device),
-        .max_inline_bytes = 4096,
+        .max_inline_bytes = METAL_INLINE_BYTES,
         .buffer_slots = BACKEND_SLOTS,
         .threadgroup_slots = BACKEND_SLOTS,
-        .threadgroup_length_multiple = 16,
+        .threadgroup_length_multiple = METAL_GROUP_MEMORY_UNIT,
         .constant_offset_alignment = family > 0 ? 4 : 32,
         .recommended_memory = (int64_t)mtl_device_working_set_size(device),
     };

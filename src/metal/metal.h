@@ -6,7 +6,7 @@
 #include "core/backend.h"
 #include "metal/messages.h"
 
-enum { METAL_SIMD_WIDTH = 32 };
+enum { METAL_SIMD_WIDTH = 32, METAL_INLINE_BYTES = 4096, METAL_GROUP_MEMORY_UNIT = 16 };
 
 /* The values of Metal's enumerations. */
 enum { MTL_RESOURCE_SHARED = 0, MTL_RESOURCE_PRIVATE = 32 };

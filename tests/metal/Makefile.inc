@@ -8,7 +8,8 @@ BUILT_FRAMEWORK = $(abs_builddir)/.libs/libfoil-metal.so
 
 check_PROGRAMS += tests/metal/test_backend
 TESTS += tests/metal/test_backend
-tests_metal_test_backend_CPPFLAGS = $(AM_CPPFLAGS) -DFRAMEWORK='"$(BUILT_FRAMEWORK)"'
+tests_metal_test_backend_CPPFLAGS = $(AM_CPPFLAGS) $(OBJC_CPPFLAGS) \
+	-DFRAMEWORK='"$(BUILT_FRAMEWORK)"'
 tests_metal_test_backend_LDADD = libfoil-metal.la libfoil.la $(UNIT_LDADD) $(OBJC_LIBS)
 
 # The conformance suites again, on the Metal back end over the emulator.

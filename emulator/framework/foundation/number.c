@@ -1,6 +1,6 @@
 /* NSNumber, whose use in Metal is the value of a preprocessor macro. */
-#include "emulator/framework/foundation/foundation.h"
 #include "support/number.h"
+#include "emulator/framework/foundation/foundation.h"
 
 struct ns_number {
     ns_object base;
@@ -13,7 +13,8 @@ ns_string *number_new_text(const ns_number *number) {
         return string_new_format("%.0Lf", number->value);
     }
     char text[NUMBER_TEXT_SIZE];
-    return string_new(number_print((double)number->value, number->encoding == 'f' ? NUMBER_FLOAT : NUMBER_DOUBLE, text));
+    return string_new(number_print((double)number->value,
+                                   number->encoding == 'f' ? NUMBER_FLOAT : NUMBER_DOUBLE, text));
 }
 
 static ns_number *assign(ns_number *number, long double value, const char *encoding) {

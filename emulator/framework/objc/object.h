@@ -22,6 +22,7 @@ typedef struct ns_range {
 } ns_range;
 
 /* The two hidden parameters of a method. REQUIRE and its relatives refer to them by name. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `type` is a type. */
 #define RECEIVER(type) __attribute__((unused)) type *self, __attribute__((unused)) SEL cmd
 #define CLASS_RECEIVER __attribute__((unused)) Class self, __attribute__((unused)) SEL cmd
 #define IGNORED __attribute__((unused))
