@@ -50,14 +50,18 @@ static void bind_placeholder(objc_id encoder, const foil_parameter *parameter) {
     const uint64_t slot = (uint64_t)parameter->slot;
     const uint64_t size = parameter->type->size > 0 ? (uint64_t)parameter->type->size : 1;
     if (parameter->space == FOIL_SPACE_THREADGROUP)
-        mtl_compute_set_group_memory(encoder, (size + METAL_GROUP_MEMORY_UNIT - 1) / METAL_GROUP_MEMORY_UNIT * METAL_GROUP_MEMORY_UNIT, slot);
+        mtl_compute_set_group_memory(encoder,
+                                     (size + METAL_GROUP_MEMORY_UNIT - 1) /
+                                         METAL_GROUP_MEMORY_UNIT * METAL_GROUP_MEMORY_UNIT,
+                                     slot);
     else if (size <= sizeof zeros)
         mtl_compute_set_bytes(encoder, zeros, size, slot);
     else
         mtl_compute_set_buffer(encoder, NULL, 0, slot);
 }
 
-static void bind_parameter(objc_id encoder, const backend_dispatch *dispatch, const foil_parameter *parameter) {
+static void bind_parameter(objc_id encoder, const backend_dispatch *dispatch,
+                           const foil_parameter *parameter) {
     const backend_binding *binding = NULL;
     for (size_t i = 0; !binding && i < dispatch->binding_count; i++) {
         if (dispatch->bindings[i].parameter == parameter)
