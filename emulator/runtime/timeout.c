@@ -3,24 +3,20 @@
 #include "emulator/runtime/timeout.h"
 
 #include "emulator/runtime/fault.h"
+#include "support/clock.h"
 #include "support/number.h"
 
 #include <sched.h>
-#include <time.h>
 
 enum { POLLS_BETWEEN_YIELDS = 64 };
 
 static const uint64_t fuel_limit = UINT64_C(1) << 36;
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
+
 
 void emu_timeout_begin(emu_launch *launch) {
     if (launch->dispatch->timeout > 0)
-        launch->deadline = now() + launch->dispatch->timeout;
+        launch->deadline = clock_seconds() + launch->dispatch->timeout;
 }
 
 bool emu_is_stopped(const emu_launch *launch) {
@@ -41,7 +37,7 @@ static bool has_expired(worker *self) {
     if (seconds == 0 || !emu_checks(self, EMU_TIMEOUT))
         return false;
     if (seconds > 0)
-        return now() > self->launch->deadline;
+        return clock_seconds() > self->launch->deadline;
     if (is_oldest(self))
         self->spent_fuel += (uint64_t)(FUEL_SLICE - self->abi.fuel);
     return self->spent_fuel > fuel_limit;

@@ -10,7 +10,6 @@ libinternal_la_SOURCES += \
 	src/core/backend.h \
 	src/core/batch.c \
 	src/core/buffer.c src/core/buffer.h \
-	src/core/check_names.c \
 	src/core/device.c \
 	src/core/device_facts.c \
 	src/core/error.c src/core/error.h \
@@ -29,6 +28,11 @@ libinternal_la_SOURCES += \
 	src/core/queue.c \
 	src/core/reflection.c src/core/reflection.h \
 	src/core/registry.c src/core/registry.h \
+	src/core/report/check_names.c \
+	src/core/report/directory.c src/core/report/directory.h \
+	src/core/report/list.c src/core/report/list.h \
+	src/core/report/suppress.c src/core/report/suppress.h \
+	src/core/report/text.c src/core/report/text.h \
 	src/core/reports.c src/core/reports.h \
 	src/core/schedule.c src/core/schedule.h \
 	src/core/settings.c src/core/settings.h \

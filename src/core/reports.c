@@ -1,17 +1,12 @@
 #include "core/reports.h"
 
-#include "support/grow.h"
-#include "support/text.h"
+#include "core/report/directory.h"
+#include "core/report/list.h"
+#include "core/report/suppress.h"
+#include "core/report/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-struct foil_reports {
-    foil_report *items;
-    size_t count, capacity;
-    core_arena memory;
-};
 
 struct core_reports {
     pthread_mutex_t lock;
@@ -31,90 +26,52 @@ core_reports *core_reports_create(void) {
     return self;
 }
 
-static void free_list(foil_reports *list) {
-    free(list->items);
-    core_arena_free(&list->memory);
-}
-
 void core_reports_destroy(core_reports *reports) {
     if (!reports)
         return;
-    free_list(&reports->list);
+    report_list_free(&reports->list);
     pthread_mutex_destroy(&reports->lock);
     pthread_mutex_destroy(&reports->output_lock);
     free(reports);
 }
 
-static char *render(const foil_report *report) {
-    text_buffer text = {0};
-    if (report->frame_count > 0)
-        text_printf(&text, "%s:%d:%d: ", report->frames[0].file, report->frames[0].line,
-                    report->frames[0].column);
-    text_printf(&text, "%s: [%s] %s", report->is_warning ? "warning" : "error",
-                foil_check_name(report->kind), report->message);
-    if (report->kernel[0])
-        text_printf(&text, "\n  in kernel '%s'", report->kernel);
-    if (report->note)
-        text_printf(&text, "\n  note: %s", report->note);
-    return text_take(&text);
-}
-
-static bool is_same_site(const foil_report *a, const foil_report *b) {
-    if (a->kind != b->kind || a->is_warning != b->is_warning || strcmp(a->kernel, b->kernel) != 0)
-        return false;
-    if (a->frame_count == 0 || b->frame_count == 0)
-        return strcmp(a->message, b->message) == 0;
-    return a->frames[0].line == b->frames[0].line && a->frames[0].column == b->frames[0].column &&
-           strcmp(a->frames[0].file, b->frames[0].file) == 0;
-}
-
-static const foil_frame *copy_frames(core_arena *memory, const foil_frame *frames, int64_t count) {
-    foil_frame *copy = core_arena_alloc(memory, (size_t)count, sizeof *copy);
-    for (int64_t i = 0; copy && i < count; i++)
-        copy[i] = (foil_frame){.file = core_arena_string(memory, frames[i].file),
-                               .function = core_arena_string(memory, frames[i].function),
-                               .line = frames[i].line,
-                               .column = frames[i].column};
-    return copy;
-}
-
 /* Gives whether the site is new. */
-static bool merge(foil_reports *list, const foil_report *report) {
-    for (size_t i = 0; i < list->count; i++) {
-        if (is_same_site(&list->items[i], report)) {
-            list->items[i].count += report->count;
-            return false;
-        }
-    }
-    core_arena *memory = &list->memory;
-    foil_report copy = *report;
-    memory->failed = false;
-    copy.message = core_arena_string(memory, report->message);
-    copy.kernel = core_arena_string(memory, report->kernel);
-    copy.note = core_arena_string(memory, report->note);
-    copy.text = core_arena_string(memory, report->text);
-    copy.frames = copy_frames(memory, report->frames, report->frame_count);
-    copy.note_frames = copy_frames(memory, report->note_frames, report->note_frame_count);
-    if (!memory->failed && GROW(list->items, list->capacity, list->count + 1))
-        list->items[list->count++] = copy;
-    return true;
+static bool record(core_reports *reports, const foil_report *report) {
+    pthread_mutex_lock(&reports->lock);
+    foil_report *same = report_list_find(&reports->list, report);
+    if (same)
+        same->count += report->count;
+    else
+        report_list_add(&reports->list, report);
+    pthread_mutex_unlock(&reports->lock);
+    return !same;
+}
+
+static void announce(core_reports *reports, const foil_report *report) {
+    pthread_mutex_lock(&reports->output_lock);
+    if (reports->report_handler)
+        reports->report_handler(report, reports->report_context);
+    else
+        (void)fprintf(stderr, "%s\n", report->text);
+    pthread_mutex_unlock(&reports->output_lock);
 }
 
 bool core_reports_add(core_reports *reports, const backend_pipeline *pipeline,
                       const foil_report *report, char **text) {
+    *text = NULL;
     foil_report whole = *report;
     whole.kernel = pipeline ? pipeline->desc.kernel : "";
-    *text = render(&whole);
-    whole.text = *text ? *text : whole.message;
-    pthread_mutex_lock(&reports->lock);
-    const bool is_new = merge(&reports->list, &whole);
-    pthread_mutex_unlock(&reports->lock);
-    pthread_mutex_lock(&reports->output_lock);
-    if (is_new && reports->report_handler)
-        reports->report_handler(&whole, reports->report_context);
-    else if (is_new)
-        fprintf(stderr, "%s\n", whole.text);
-    pthread_mutex_unlock(&reports->output_lock);
+    if (report_is_suppressed(&whole))
+        return false;
+    char *body = report_text(&whole, pipeline ? &pipeline->library->desc : NULL);
+    whole.text = body ? body : whole.message;
+    report_directory_write(&whole);
+    const bool is_new = record(reports, &whole);
+    if ((*text = report_text_with_count(&whole)))
+        whole.text = *text;
+    if (is_new)
+        announce(reports, &whole);
+    free(body);
     return !whole.is_warning;
 }
 
@@ -165,19 +122,6 @@ foil_status foil_device_take_reports(foil_device *device, foil_reports **reports
     **reports = device->reports->list;
     device->reports->list = (foil_reports){0};
     pthread_mutex_unlock(&device->reports->lock);
+    report_list_finish(*reports);
     return FOIL_OK;
-}
-
-int64_t foil_reports_count(const foil_reports *reports) {
-    return reports ? (int64_t)reports->count : 0;
-}
-
-const foil_report *foil_reports_get(const foil_reports *reports, int64_t index) {
-    return index >= 0 && index < foil_reports_count(reports) ? &reports->items[index] : NULL;
-}
-
-void foil_reports_release(foil_reports *reports) {
-    if (reports)
-        free_list(reports);
-    free(reports);
 }

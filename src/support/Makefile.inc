@@ -1,6 +1,7 @@
 noinst_LTLIBRARIES += libsupport.la
 libsupport_la_LIBADD = $(JANSSON_LIBS) $(XXHASH_LIBS) -lm
 libsupport_la_SOURCES = \
+	src/support/clock.h \
 	src/support/encoding.c src/support/encoding.h \
 	src/support/file.c src/support/file.h \
 	src/support/grow.c src/support/grow.h \

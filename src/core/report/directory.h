@@ -1,0 +1,10 @@
+/* Reports that cross processes, through the directory that FOIL_REPORT_DIR names. */
+#ifndef FOIL_CORE_REPORT_DIRECTORY_H
+#define FOIL_CORE_REPORT_DIRECTORY_H
+
+#include <foil/report.h>
+
+/* Does nothing unless the variable is set. The report's `text` must lack the count. */
+void report_directory_write(const foil_report *report);
+
+#endif
