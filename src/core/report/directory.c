@@ -133,9 +133,9 @@ static foil_status merge_line(foil_reports *list, const char *line, size_t lengt
 static foil_status merge_file(foil_reports *list, const char *directory, const char *name) {
     char *path = path_join(directory, name);
     char *text = path ? file_read(path, NULL) : NULL;
-    foil_status status =
-        text ? FOIL_OK
-             : core_fail(FOIL_ERROR_IO, "cannot read '%s/%s': %s", directory, name, strerror(errno));
+    foil_status status = text ? FOIL_OK
+                              : core_fail(FOIL_ERROR_IO, "cannot read '%s/%s': %s", directory, name,
+                                          strerror(errno));
     const char *line = text;
     for (const char *end; status == FOIL_OK && (end = strchr(line, '\n')); line = end + 1)
         status = merge_line(list, line, (size_t)(end - line), path);
