@@ -2,6 +2,8 @@ include emulator/compiler/back.inc
 
 MSLC_FRONT_SOURCES = \
 	emulator/compiler/front/builtins.c emulator/compiler/front/builtins.h \
+	emulator/compiler/front/check_module.c emulator/compiler/front/check_module.h \
+	emulator/compiler/front/check_tokens.c \
 	emulator/compiler/front/clang.c emulator/compiler/front/clang.h \
 	emulator/compiler/front/compile.c emulator/compiler/front/compile.h \
 	emulator/compiler/front/debug_info.c emulator/compiler/front/debug_info.h \
@@ -16,10 +18,12 @@ MSLC_FRONT_SOURCES = \
 	emulator/compiler/front/preprocess.c emulator/compiler/front/preprocess.h \
 	emulator/compiler/front/reflect.c emulator/compiler/front/reflect.h \
 	emulator/compiler/front/reflect_kernel.c \
+	emulator/compiler/front/repair.c emulator/compiler/front/repair.h \
 	emulator/compiler/front/rewrite.c emulator/compiler/front/rewrite.h \
 	emulator/compiler/front/rewrite_attributes.c \
 	emulator/compiler/front/rewrite_pragmas.c \
 	emulator/compiler/front/rewrite_swizzles.c \
+	emulator/compiler/front/rewrite_templates.c \
 	emulator/compiler/front/rewrite_threadgroup.c \
 	emulator/compiler/front/rewrite_words.c \
 	emulator/compiler/front/sources.c emulator/compiler/front/sources.h \
@@ -27,7 +31,8 @@ MSLC_FRONT_SOURCES = \
 	emulator/compiler/front/syntax.c emulator/compiler/front/syntax.h \
 	emulator/compiler/front/system_headers.c emulator/compiler/front/system_headers.h \
 	emulator/compiler/front/tokens.c emulator/compiler/front/tokens.h \
-	emulator/compiler/front/types.c emulator/compiler/front/types.h
+	emulator/compiler/front/types.c emulator/compiler/front/types.h \
+	emulator/compiler/front/unsupported.c emulator/compiler/front/unsupported.h
 
 pkglibexec_PROGRAMS += emulator/compiler/foil-mslc
 emulator_compiler_foil_mslc_SOURCES = \

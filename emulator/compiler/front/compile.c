@@ -6,7 +6,7 @@ static const char *const flags[] = {
     "-cl-std=clc++2021",
     "-cl-ext=-all,+cl_khr_fp64,+__opencl_c_fp64,+__opencl_c_generic_address_space,"
     "+__opencl_c_program_scope_global_variables,+__cl_clang_function_pointers,"
-    "+__cl_clang_bitfields,+__cl_clang_variadic_functions",
+    "+__cl_clang_bitfields",
     "-ffake-address-space-map",
     "-fdeclspec",
     "-undef",
@@ -25,6 +25,7 @@ static const char *const flags[] = {
     "-fno-diagnostics-use-presumed-location",
     "-fdiagnostics-print-source-range-info",
     "-fno-elide-type",
+    "-fno-spell-checking",
     "-ftemplate-backtrace-limit=0",
     "-Wno-c++11-narrowing",
     "-Wno-duplicate-decl-specifier",

@@ -276,9 +276,16 @@ static void put_with_notes(text_buffer *out, const token_list *list, const diagn
 const char *diagnostics_format(const token_list *list, diagnostic_list messages) {
     text_buffer *out = job_text(list->work);
     int shown[DIAGNOSTIC_ERROR + 1] = {0};
+    table places = {0};
     for (size_t i = 0; i < messages.count; i += messages.items[i].note_count + 1) {
         const diagnostic *message = &messages.items[i];
         const bool is_ours = !message->at || message->at->system;
+        /* A template gives the same message for each of its instances. */
+        void **seen = table_slot(&list->work->memory, &places, (uintptr_t)diagnostic_place(message),
+                                 message->level);
+        if (*seen)
+            continue;
+        *seen = out;
         if ((message->level == DIAGNOSTIC_ERROR || !is_ours) &&
             shown[message->level]++ < MAX_SHOWN_MESSAGES)
             put_with_notes(out, list, message);

@@ -1,17 +1,28 @@
 #include "emulator/compiler/front/library.h"
 
+#include "emulator/compiler/front/check_module.h"
 #include "emulator/compiler/front/compile.h"
 #include "emulator/compiler/front/library_file.h"
 #include "emulator/compiler/front/module.h"
 #include "emulator/compiler/front/preprocess.h"
 #include "emulator/compiler/front/reflect.h"
+#include "emulator/compiler/front/repair.h"
 #include "emulator/compiler/front/standard_library.h"
+#include "emulator/compiler/front/unsupported.h"
 
-static bool compile(rewritten *source, const char *header, diagnostic_list *messages) {
+static bool compile(omission_list *omitted, const char *header, diagnostic_list *messages) {
+    rewritten *source = omitted->source;
+    job *work = source->tokens.work;
     string_list arguments = {0};
-    string_list_add(source->tokens.work, &arguments, "-include-pch", header, "-fno-validate-pch",
+    string_list_add(work, &arguments, "-include-pch", header, "-fno-validate-pch",
+                    "-Wimplicit-float-conversion", "-Wno-implicit-int-float-conversion",
                     "-emit-llvm-bc", "-o", "library.bc", NULL);
-    return compile_tokens(&source->tokens, "library.clcpp", &arguments, messages);
+    while (!compile_tokens(&source->tokens, "library.clcpp", &arguments, messages)) {
+        const bool has_omitted = unsupported_omit_failed(omitted, *messages);
+        if (!repair_errors(source, *messages) && !has_omitted)
+            break;
+    }
+    return repair_levels(work, messages);
 }
 
 static json_t *pick_keys(const json_t *objects, const char *const *keys) {
@@ -52,8 +63,9 @@ json_t *library_compile(job *work, const json_t *request) {
     const standard_library standard = standard_library_get(files);
     const preprocessed text = preprocess(files, standard.macros);
     rewritten source = rewrite(tokens_read(work, files, text.text), files->version);
+    omission_list omitted = unsupported_omit_marked(&source);
     diagnostic_list messages;
-    const bool compiled = compile(&source, standard.header, &messages);
+    const bool compiled = compile(&omitted, standard.header, &messages);
     if (json_is_true(json_object_get(request, "rewritten"))) {
         job_write(work, output, tokens_print(&source.tokens));
         return json_object();
@@ -70,6 +82,8 @@ json_t *library_compile(job *work, const json_t *request) {
                  FOIL_LLVM_VERSION, clang_program());
     job_own(work, module, module_release);
     json_t *contents = reflect_library(&source, module);
+    check_module(&source.tokens, module);
+    unsupported_describe(&omitted, json_object_get(contents, "kernels"));
     json_object_set_new(contents, "contract", json_boolean(files->fast_math));
     json_object_set(contents, "fp_regions", source.fp_regions);
     library_file_write(work, output, contents, bitcode);

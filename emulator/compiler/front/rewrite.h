@@ -38,6 +38,7 @@ rewritten rewrite(token_list tokens, int version);
 void rewrite_check(const rewritten *source);
 void rewrite_words(rewritten *source);
 void rewrite_swizzles(rewritten *source);
+void rewrite_templates(rewritten *source);
 void rewrite_pragmas(rewritten *source);
 void rewrite_attributes(rewritten *source);
 void rewrite_threadgroup_variables(rewritten *source);

@@ -60,7 +60,8 @@ void rewrite_pragmas(rewritten *source) {
             continue;
         const char *text = without_spaces(source->tokens.work, at);
         at->hidden = !text_starts_with(text, "clangdiagnostic") &&
-                     !text_starts_with(text, "GCCdiagnostic") && !text_starts_with(text, "pack(");
+                     !text_starts_with(text, "GCCdiagnostic") && !text_starts_with(text, "pack(") &&
+                     !(at->system && text_starts_with(text, "OPENCL"));
         if (text_starts_with(text, "METALfp") || text_starts_with(text, "clangfp"))
             rewrite_fp(source, at, strstr(text, "fp") + 2);
         else if (text_starts_with(text, "STDCFP_CONTRACT"))

@@ -1,5 +1,7 @@
 #include "emulator/compiler/front/syntax.h"
 
+#include <string.h>
+
 #define WORDS_WITH_OPERAND "decltype alignas __attribute__ __declspec noexcept asm __asm__ coherent"
 
 bool syntax_opens_attributes(const token *at) {
@@ -135,23 +137,20 @@ token *syntax_find_attribute(token *first, const token *last, const char *names)
     return name;
 }
 
-token *syntax_postfix_start(token *last) {
-    for (token *at = last;;) {
-        const bool is_group = at->partner && at->partner < at;
-        if (is_group)
-            at = at->partner;
-        token *before = at - 1;
-        if (is_group && token_angle_start(before))
-            before = token_angle_start(before) - 1;
-        const bool is_callee = token_in(before, ") ]") ||
-                               (before->kind == TOKEN_WORD && !token_in(before, "return else do"));
-        if (is_group && is_callee && !token_is(before, ")"))
-            at = before;
-        else if (token_is(at, "[") && is_callee)
-            at = at - 1;
-        else if (!is_group && token_in(before, ". -> ::"))
-            at = before - 1;
-        else
-            return at;
+bool syntax_is_builtin_type(const token *at) {
+    if (token_in(at, "void unsigned signed size_t int8_t uint8_t int16_t uint16_t int32_t uint32_t "
+                     "int64_t uint64_t atomic_int atomic_uint atomic_float"))
+        return true;
+    token scalar = *at;
+    const int prefix = (int)strlen("packed_");
+    if (scalar.length > prefix && memcmp(scalar.text, "packed_", (size_t)prefix) == 0) {
+        scalar.text += prefix;
+        scalar.length -= prefix;
     }
+    if (scalar.length > 1 && strchr("234", scalar.text[scalar.length - 1])) {
+        scalar.length--;
+        if (scalar.length > 2 && scalar.text[scalar.length - 1] == 'x')
+            scalar.length -= 2;
+    }
+    return token_in(&scalar, "bool char uchar short ushort int uint long ulong half bfloat float");
 }

@@ -37,7 +37,7 @@ bool syntax_opens_attributes(const token *at);
 token *syntax_next_attribute(token *first, const token *last, token *previous);
 token *syntax_find_attribute(token *first, const token *last, const char *names);
 
-/* The first token of the postfix expression that ends at `last`. */
-token *syntax_postfix_start(token *last);
+/* Whether a word is one of MSL's scalar, vector or matrix types, or void. */
+bool syntax_is_builtin_type(const token *at);
 
 #endif

@@ -23,6 +23,7 @@ struct token {
     bool spaced;      /* something separates it from the token before */
     bool system;      /* from the standard library */
     bool hidden;      /* it prints as nothing, and neither do `before` and `after` */
+    bool repaired;    /* an error here has had its one repair */
     token *partner;   /* of a bracket */
     token *enclosing; /* the opening bracket around it, or NULL */
     const char *before, *replacement, *after;

@@ -1,6 +1,9 @@
 // What the standard library asks of the compiler, beyond arithmetic and clang's builtins.
 #pragma once
 
+#pragma OPENCL EXTENSION __cl_clang_bitfields : enable
+#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
+
 extern "C" {
 
 // One object per call site, shared by the threadgroup. Size and name are constants.

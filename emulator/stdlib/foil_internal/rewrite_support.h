@@ -13,7 +13,7 @@ template <typename T> constexpr T __foil_value(T value) {
 template <typename T> device T &__foil_in_device(__global T &member) {
     return (device T &)member;
 }
-template <typename T> device T *__foil_this_in_device(__global T *object) {
+template <typename T> device T *__foil_points_to_device(__global T *object) {
     return (device T *)object;
 }
 

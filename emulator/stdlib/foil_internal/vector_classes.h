@@ -41,11 +41,12 @@
     template <int... I> constexpr T __read(indices<I...> swizzle, long index) const {              \
         return __read(swizzle)[index];                                                             \
     }                                                                                              \
-    template <int... I> constexpr void __write(indices<I...>, vec<T, sizeof...(I)> v) {            \
+    template <int... I> constexpr auto __write(indices<I...>, vec<T, sizeof...(I)> v) {            \
         static_assert(((I < N) && ...), "the vector does not have this component");                \
         static_assert(((1 << I) + ...) == ((1 << I) | ...),                                        \
                       "a swizzle that is assigned to cannot repeat a component");                  \
         __scatter<I...>(indices_below<sizeof...(I)>(), v);                                         \
+        return v;                                                                                  \
     }                                                                                              \
     template <int... I> constexpr void __write(indices<I...> swizzle, long index, T value) {       \
         vec<T, sizeof...(I)> v = __read(swizzle);                                                  \

@@ -1,0 +1,9 @@
+/* Refuses what Metal does and clang would not, where it takes types or the call graph to tell. */
+#ifndef FOIL_FRONT_CHECK_MODULE_H
+#define FOIL_FRONT_CHECK_MODULE_H
+
+#include "emulator/compiler/front/tokens.h"
+
+void check_module(const token_list *tokens, LLVMModuleRef module);
+
+#endif

@@ -1,0 +1,100 @@
+#include "emulator/compiler/front/repair.h"
+
+#include <string.h>
+
+static bool wrap(job *work, token_range range, const char *function) {
+    token_prepend(work, range.first, JOB_FORMAT(work, "%s(", function));
+    token_append(work, range.last, ")");
+    return true;
+}
+
+/* clang finds no common type for class operands of ?: in different address spaces. */
+static bool repair_conditional(job *work, const diagnostic *error) {
+    if (!token_is(error->at, "?") || error->range_count != 2)
+        return false;
+    wrap(work, error->ranges[0], "__foil_value");
+    return wrap(work, error->ranges[1], "__foil_value");
+}
+
+static bool repair_cast(job *work, const diagnostic *error) {
+    token *at = error->at;
+    token_range type = {at, at};
+    token_range operand = {0};
+    for (int i = 0; i < error->range_count; i++)
+        if (error->ranges[i].first > at)
+            operand = error->ranges[i];
+    if (!operand.first)
+        return false;
+    if (token_is(at, "("))
+        type = (token_range){at + 1, at->partner - 1};
+    else if (token_is(at, "static_cast"))
+        type = (token_range){at + 2, operand.first - 3};
+    else
+        type.last = operand.first - 2;
+    const char *target = tokens_spell(work, type.first, type.last);
+    return wrap(work, operand, JOB_FORMAT(work, "__foil_castable<%s>", target));
+}
+
+static bool is_in_device_method(const token *at) {
+    for (const token *open = at->enclosing; open; open = open->enclosing) {
+        const token *before = open - 1;
+        while (token_in(before, "const volatile noexcept &"))
+            before--;
+        if (token_is(open, "{") && token_is(before, "device"))
+            return true;
+    }
+    return false;
+}
+
+/* In a device method, clang takes the object to be in the space that also holds constants. */
+static bool repair_device_member(job *work, const diagnostic *error) {
+    if (error->range_count == 0 || !is_in_device_method(error->at))
+        return false;
+    return wrap(work, error->ranges[error->range_count - 1],
+                strstr(error->text, "reference") ? "__foil_in_device" : "__foil_points_to_device");
+}
+
+static bool repair(job *work, const diagnostic *error) {
+    const char *text = error->text;
+    if (text_starts_with(text, "incompatible operand types"))
+        return repair_conditional(work, error);
+    if (strstr(text, "cast from") && strstr(text, "__bf16") && strstr(text, "_Float16"))
+        return repair_cast(work, error);
+    if (text_starts_with(text, "no member named") && strstr(text, "vec<"))
+        return rewrite_swizzle(work, error->at);
+    if (strstr(text, "__global_device") && (strstr(text, "__global ") || strstr(text, "__global'")))
+        return repair_device_member(work, error);
+    return false;
+}
+
+bool repair_errors(rewritten *source, diagnostic_list messages) {
+    bool changed = false;
+    for (size_t i = 0; i < messages.count; i++) {
+        const diagnostic *error = &messages.items[i];
+        if (error->level != DIAGNOSTIC_ERROR || !error->at || error->at->repaired)
+            continue;
+        error->at->repaired = repair(source->tokens.work, error);
+        changed |= error->at->repaired;
+    }
+    return changed;
+}
+
+bool repair_levels(job *work, diagnostic_list *messages) {
+    diagnostic_list kept = {0};
+    bool is_clean = true;
+    for (size_t i = 0; i < messages->count; i += messages->items[i].note_count + 1) {
+        diagnostic *message = &messages->items[i];
+        if (strstr(message->text, "loses floating-point precision")) {
+            if (!message->at || !strstr(message->text, "__bf16") ||
+                strstr(message->text, "computation result"))
+                continue;
+            message->level = DIAGNOSTIC_ERROR;
+            message->text = "a float does not convert to bfloat without a cast";
+        }
+        is_clean &= message->level != DIAGNOSTIC_ERROR;
+        for (size_t note = 0; note <= message->note_count; note++)
+            JOB_PUSH(work, kept.items, kept.count, message[note]);
+    }
+    *messages = kept;
+    return is_clean;
+}

@@ -1,0 +1,121 @@
+/* To clang, a local variable is a `__private float`, and that is what `T &` deduces and decltype
+ * gives. In MSL both are plain `float`. */
+#include "emulator/compiler/front/rewrite.h"
+
+#include <string.h>
+
+/* Whether the template parameter at `at` is the whole of what a reference refers to, in no address
+ * space or in thread. `first` starts the function's parameter. */
+static bool is_referent(const token *first, const token *at) {
+    for (const token *before = first; before < at; before++)
+        if (!token_in(before, "const volatile thread"))
+            return false;
+    do
+        at++;
+    while (token_in(at, "const volatile thread"));
+    at += token_is(at, "(");
+    return token_is(at, "&") && !token_is(at + 1, "...");
+}
+
+static token *find_use(token *first, const token *last, const token *name) {
+    for (token *at = first; at <= last; at++)
+        if (token_same(at, name) && !token_in(at - 1, ". -> ::"))
+            return at;
+    return NULL;
+}
+
+/* A guess at whether a function parameter that names a template parameter also deduces it. */
+static bool can_deduce(const token *first, const token *last) {
+    for (const token *at = first; at <= last; at++) {
+        const bool is_alias = token_is(at + 1, "<") && at->length > 2 &&
+                              at->text[at->length - 2] == '_' && at->text[at->length - 1] == 't';
+        if (is_alias || token_in(at, "typename decltype sizeof ="))
+            return false;
+    }
+    return true;
+}
+
+/* One reference at most deduces the parameter, under another name. Every other use is plain. */
+static void rewrite_type_parameter(job *work, const declaration *function, token *name) {
+    const token *close = function->parameters->partner;
+    token *first_referent = NULL;
+    bool is_deduced_elsewhere = false;
+    const char *plain = JOB_FORMAT(work, "__foil_plain<%s>", tokens_spell(work, name, name));
+    for (token *first = function->parameters + 1, *last; first < close; first = last + 2) {
+        last = syntax_item_end(first, close);
+        token *use = find_use(first, last, name);
+        if (use && is_referent(first, use)) {
+            use->replacement = plain;
+            first_referent = first_referent ? first_referent : use;
+        } else if (use) {
+            is_deduced_elsewhere |= can_deduce(first, last);
+        }
+    }
+    if (!first_referent || is_deduced_elsewhere)
+        return;
+    const char *own = tokens_spell(work, name, name);
+    const char *raw = JOB_FORMAT(work, "__foil_type_%s", token_text(work, name));
+    plain = JOB_FORMAT(work, "__foil_plain<%s>", raw);
+    const token *last = function->body ? function->body : function->last;
+    for (token *use = name; (use = find_use(use + 1, last, name));)
+        use->replacement = plain;
+    name->replacement = first_referent->replacement = raw;
+    if (function->body)
+        token_append(work, function->body, JOB_FORMAT(work, "using %s = %s;", own, plain));
+}
+
+static void rewrite_function_template(job *work, const declaration *function) {
+    const token *close = token_angle_end(function->template_parameters);
+    for (token *at = function->template_parameters + 1; at < close;
+         at = syntax_item_end(at, close) + 2)
+        if (token_in(at, "typename class") && at[1].kind == TOKEN_WORD && token_in(at + 2, ", = >"))
+            rewrite_type_parameter(work, function, at + 1);
+}
+
+/* `void (*f)(int)` never matches an argument in this mode, and `void f(int)` means the same. */
+static void rewrite_function_pointers(token *open) {
+    const token *close = token_angle_end(open);
+    for (token *at = open + 1; at < close; at = token_skip(at))
+        if (token_is(at, "(") && token_is(at + 1, "*") && token_is(at->partner + 1, "("))
+            at->hidden = at[1].hidden = at->partner->hidden = true;
+}
+
+static void rewrite_decltype(job *work, token *at) {
+    token *close = at[1].partner;
+    if (token_is(at + 2, "auto") || token_is(close - 1, ">") || token_is(at - 1, "~"))
+        return;
+    token_prepend(work, at, "__foil_plain<");
+    token_append(work, close, ">");
+}
+
+/* clang refuses `c ? p[i] : float4(0)` when `p` is in another address space. repair.c would mend
+ * that, at the price of compiling twice. */
+static void rewrite_conditional(job *work, token *colon) {
+    if (!syntax_is_builtin_type(colon + 1) || !strchr("234", colon[1].text[colon[1].length - 1]) ||
+        !token_is(colon + 2, "(") || !token_in(colon[2].partner + 1, "; , )"))
+        return;
+    token *first = colon - 1;
+    while (first->kind == TOKEN_WORD || token_in(first, "] . ->"))
+        first = (first->partner ? first->partner : first) - 1;
+    if (token_is(first, "?") && token_is(colon - 1, "]")) {
+        token_prepend(work, first + 1, "__foil_value(");
+        token_append(work, colon - 1, ")");
+    }
+}
+
+void rewrite_templates(rewritten *source) {
+    job *work = source->tokens.work;
+    for (size_t i = 0; i < source->declarations.count; i++) {
+        const declaration *item = &source->declarations.items[i];
+        if (!item->template_parameters)
+            continue;
+        rewrite_function_pointers(item->template_parameters);
+        if (item->parameters)
+            rewrite_function_template(work, item);
+    }
+    for (token *at = source->tokens.first; at < source->tokens.end; at++)
+        if (token_is(at, "decltype") && token_is(at + 1, "("))
+            rewrite_decltype(work, at);
+        else if (token_is(at, ":"))
+            rewrite_conditional(work, at);
+}
