@@ -4,6 +4,7 @@
 #include "support/grow.h"
 #include "support/hash.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -168,6 +169,20 @@ static void release_compiled(void) {
     compiled_count = compiled_capacity = 0;
 }
 
+/* Foil's own Metal layer counts its objects, so a back end that leaks one is caught here. */
+static bool has_leaked_metal_objects(void) {
+    const char *path = getenv("FOIL_METAL_FRAMEWORK");
+    void *framework = path && path[0] ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!framework)
+        return false;
+    int64_t (*count)(void) = (int64_t (*)(void))dlsym(framework, "foil_metal_live_objects");
+    const int64_t live = count ? count() : 0;
+    if (live != 0)
+        printf("not ok - %lld Metal objects were never released\n", (long long)live);
+    dlclose(framework);
+    return live != 0;
+}
+
 int conformance_run(const conformance_options *options) {
     const foil_device_desc desc = {.backend = options->backend, .record = options->record};
     if (foil_device_open(&desc, &device) != FOIL_OK || foil_device_self_test(device) != FOIL_OK ||
@@ -186,5 +201,5 @@ int conformance_run(const conformance_options *options) {
                                           .after_case = settle_case});
     release_compiled();
     foil_device_close(device);
-    return status;
+    return status == 0 && has_leaked_metal_objects() ? 1 : status;
 }

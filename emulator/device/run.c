@@ -4,7 +4,6 @@
 
 #include "support/grow.h"
 
-#include <fenv.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,27 +75,6 @@ void emulator_queue_destroy(backend_device *device, backend_queue *queue) {
 
 /* The workers' side. */
 
-/* Workers flush denormals, which the user's handlers would not expect. */
-static fenv_t enter_default_mode(void) {
-    fenv_t mode;
-    fegetenv(&mode);
-    fesetenv(FE_DFL_ENV);
-    return mode;
-}
-
-/* PoCL honours -cl-denorms-are-zero on x86-64 alone. */
-static void flush_denormals(bool flush) {
-#ifdef __aarch64__
-    const uint64_t flush_to_zero = 1U << 24;
-    uint64_t control = 0;
-    __asm__ volatile("mrs %0, fpcr" : "=r"(control));
-    control = flush ? control | flush_to_zero : control & ~flush_to_zero;
-    __asm__ volatile("msr fpcr, %0" : : "r"(control));
-#else
-    (void)flush;
-#endif
-}
-
 static int64_t convert_frames(const emu_frame *from, size_t count, foil_frame to[MAX_FRAMES]) {
     const size_t kept = count < MAX_FRAMES ? count : MAX_FRAMES;
     for (size_t i = 0; i < kept; i++)
@@ -127,16 +105,12 @@ static void forward_fault(void *context, const emu_fault *fault) {
             convert_frames(fault->note_frames, fault->note_frame_count, note_frames),
     };
     const backend_sink *sink = &self->batch->sink;
-    const fenv_t mode = enter_default_mode();
     sink->report(sink->context, self->steps[self->current].command, &report);
-    fesetenv(&mode);
 }
 
 static void forward_log(void *context, const char *line) {
     const runner *self = context;
-    const fenv_t mode = enter_default_mode();
     self->batch->sink.log(self->batch->sink.context, line);
-    fesetenv(&mode);
 }
 
 static bool is_cancelled(const backend_batch *batch) {
@@ -198,7 +172,6 @@ static void *next_launch(void *context, uint64_t end, void *previous) {
             break;
         }
     }
-    flush_denormals(launch && !self->steps[self->current].dispatch.options.keep_denormals);
     if (!launch)
         pthread_cond_broadcast(&self->advanced);
     pthread_mutex_unlock(&self->lock);
@@ -301,7 +274,8 @@ static void set_arguments(runner *self, step *next) {
         self->declared[self->declared_count++] = command->declared[i]->state;
 }
 
-static foil_status add_step(runner *self, const backend_dispatch *command) {
+static foil_status add_step(runner *self, const backend_dispatch *command,
+                            bool concurrent_with_next) {
     foil_status status = make_room(self, command);
     if (status != FOIL_OK)
         return status;
@@ -315,6 +289,7 @@ static foil_status add_step(runner *self, const backend_dispatch *command) {
         .seed = settings->seed,
         .timeout = settings->timeout,
         .concurrent = command->concurrent,
+        .concurrent_with_next = concurrent_with_next,
         .cancelled = self->batch->cancelled,
         .max_workers = workers > 0 && workers < self->threads ? workers : self->threads,
     };
@@ -333,8 +308,11 @@ static foil_status add_step(runner *self, const backend_dispatch *command) {
 }
 
 static foil_status run_command(runner *self, const backend_command *command) {
+    const backend_command *next = command + 1;
     if (command->kind == BACKEND_DISPATCH)
-        return add_step(self, &command->dispatch);
+        return add_step(self, &command->dispatch,
+                        next < self->batch->commands + self->batch->command_count &&
+                            next->kind == BACKEND_DISPATCH && next->dispatch.concurrent);
     if (command->kind != BACKEND_COPY && command->kind != BACKEND_FILL)
         return FOIL_OK;
     const foil_status status = finish_steps(self);
