@@ -2,10 +2,12 @@
 CONFORMANCE_SUITES =
 CONFORMANCE_HELPERS =
 
+include conformance/host/Makefile.inc
+
 HARNESS_SOURCES = conformance/harness/test.c conformance/harness/test.h
 
 # The program behind `foil conformance`.
-check_PROGRAMS += conformance/runner
+pkglibexec_PROGRAMS += conformance/runner
 conformance_runner_SOURCES = $(HARNESS_SOURCES) $(CONFORMANCE_SUITES) $(CONFORMANCE_HELPERS) \
 	conformance/harness/conformance.c conformance/harness/conformance.h \
 	conformance/harness/runner.c conformance/harness/runner.h

@@ -16,8 +16,7 @@ enum {
 
 void core_batch_free(core_batch *batch) {
     free(batch->payload);
-    free((void *)batch->buffers);
-    free((void *)batch->dependents);
+    free(batch->uses);
     free(batch);
 }
 
@@ -29,8 +28,8 @@ void core_batch_release_objects(core_batch *batch) {
         else if (command->kind == BACKEND_SIGNAL || command->kind == BACKEND_WAIT)
             foil_event_release((foil_event *)command->sync.event);
     }
-    for (size_t i = 0; i < batch->buffer_count; i++)
-        foil_buffer_release(batch->buffers[i]);
+    for (size_t i = 0; i < batch->use_count; i++)
+        foil_buffer_release(batch->uses[i].buffer);
     free(batch->message);
 }
 
@@ -40,7 +39,7 @@ void core_batch_recycle(core_batch *batch) {
         core_batch_free(batch);
         return;
     }
-    batch->command_count = batch->payload_size = batch->buffer_count = batch->blockers = 0;
+    batch->command_count = batch->payload_size = batch->use_count = batch->blockers = 0;
     batch->staged_bytes = 0;
     batch->callback = NULL;
     batch->status = FOIL_OK;
@@ -72,6 +71,7 @@ void core_batch_commit(foil_queue *queue) {
     queue->staged_bytes += batch->staged_bytes;
     queue->holds++;
     TAILQ_INSERT_TAIL(&queue->committed, batch, link);
+    TAILQ_INSERT_TAIL(&queue->device->pending, batch, pending_link);
     batch->is_deferred = batch->settings.checks & FOIL_CHECK_UNSYNCHRONIZED;
     queue->device->deferred_batches += batch->is_deferred;
     const foil_event *event = batch->signalled;
@@ -109,17 +109,11 @@ static void use_buffer(core_batch *batch, foil_buffer *buffer) {
     if (buffer->last_batch == batch)
         return;
     core_batch *earlier = foreign_use(batch->queue, buffer);
-    if (earlier && (earlier->dependent_count == 0 ||
-                    earlier->dependents[earlier->dependent_count - 1] != batch)) {
-        earlier->dependents[earlier->dependent_count++] = batch;
-        batch->blockers++;
-        if (earlier == earlier->queue->open)
-            core_batch_commit(earlier->queue);
-    }
+    if (earlier && earlier == earlier->queue->open)
+        core_batch_commit(earlier->queue);
     core_watch_buffer(batch, buffer);
-    buffer->last_batch = batch;
-    buffer->last_queue_id = batch->queue->base.id;
-    batch->buffers[batch->buffer_count++] = foil_buffer_retain(buffer);
+    batch->uses[batch->use_count].buffer = foil_buffer_retain(buffer);
+    core_link_use(batch, batch->use_count++);
     if (buffer->is_staging)
         batch->staged_bytes += buffer->base.length;
 }
@@ -128,13 +122,8 @@ foil_status core_batch_prepare(foil_queue *queue, const core_needs *needs, core_
     foil_device *device = queue->device;
     const size_t buffer_count = needs->buffer_count + needs->more_buffer_count;
     bool has_foreign_use = false;
-    for (size_t i = 0; i < buffer_count; i++) {
-        core_batch *earlier = foreign_use(queue, needed_buffer(needs, i));
-        has_foreign_use |= earlier != NULL;
-        if (earlier &&
-            !GROW(earlier->dependents, earlier->dependent_capacity, earlier->dependent_count + 1))
-            return core_out_of_memory();
-    }
+    for (size_t i = 0; i < buffer_count; i++)
+        has_foreign_use |= foreign_use(queue, needed_buffer(needs, i)) != NULL;
     if (queue->open && !can_join(queue->open, needs, has_foreign_use)) {
         core_batch_commit(queue);
         core_schedule(device);
@@ -147,7 +136,7 @@ foil_status core_batch_prepare(foil_queue *queue, const core_needs *needs, core_
     const size_t payload =
         needs->payload && needs->payload < MIN_PAYLOAD ? MIN_PAYLOAD : needs->payload;
     if ((batch->payload_size == 0 && !GROW(batch->payload, batch->payload_capacity, payload)) ||
-        !GROW(batch->buffers, batch->buffer_capacity, batch->buffer_count + buffer_count))
+        !GROW(batch->uses, batch->use_capacity, batch->use_count + buffer_count))
         return core_out_of_memory();
     batch->settings = device->options.settings.backend;
     for (size_t i = 0; i < buffer_count; i++)

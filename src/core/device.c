@@ -70,6 +70,7 @@ static foil_device *new_device(const backend *kind) {
     pthread_cond_init(&device->progress, NULL);
     pthread_cond_init(&device->work, NULL);
     TAILQ_INIT(&device->queues);
+    TAILQ_INIT(&device->pending);
     device->options = (core_options){.own = json_object(), .settings = core_default_settings()};
     device->reports = core_reports_create();
     if (device->options.own && device->reports)

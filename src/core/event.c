@@ -145,10 +145,15 @@ static foil_status enqueue(foil_event *event, backend_command_kind kind, uint64_
     if (status == FOIL_OK && kind == BACKEND_WAIT) {
         batch->awaited = event;
         batch->awaited_value = *value;
+        event->awaited = event->awaited > *value ? event->awaited : *value;
     } else if (status == FOIL_OK) {
         batch->signalled = event;
         batch->signalled_value = *value;
-        event->promised = event->promised > *value ? event->promised : *value;
+        const uint64_t promised = event->promised;
+        event->promised = promised > *value ? promised : *value;
+        core_batch_commit(queue);
+        if (*value > promised && event->awaited > promised)
+            core_resolve_signal(batch, promised);
         core_batch_flush(queue, true);
     }
     pthread_mutex_unlock(&event->device->lock);
@@ -194,15 +199,10 @@ foil_status foil_event_notify(foil_event *event, uint64_t value,
 
 /* The batch that holds one of the event's queued signals, or NULL. */
 static const core_batch *find_signal(const foil_event *event) {
-    const foil_queue *queue = NULL;
-    TAILQ_FOREACH(queue, &event->device->queues, link) {
-        const core_batch *batch = NULL;
-        TAILQ_FOREACH(batch, &queue->committed, link) {
-            if (batch->signalled == event)
-                return batch;
-        }
-    }
-    return NULL;
+    const core_batch *batch = TAILQ_FIRST(&event->device->pending);
+    while (batch && batch->signalled != event)
+        batch = TAILQ_NEXT(batch, pending_link);
+    return batch;
 }
 
 static foil_status wait_for_time(const foil_event *event, const char *which) {

@@ -47,6 +47,7 @@ struct foil_device {
     pthread_mutex_t lock;
     core_options options;
     TAILQ_HEAD(, foil_queue) queues;
+    TAILQ_HEAD(, core_batch) pending; /* committed, in the order in which they use buffers */
     core_failure *failures;
     foil_status unrecorded_failure; /* one that there was no memory to describe */
     pthread_cond_t progress;        /* a batch has ended, or an event has risen */
@@ -66,6 +67,7 @@ struct foil_buffer {
     void *context;
 
     core_batch *last_batch; /* the latest that uses it, until that ends */
+    size_t last_use; /* its place among that batch's uses */
     uint64_t last_queue_id;
     bool is_watched; /* by the `unsynchronized` check, which holds it to `fingerprint` */
     uint64_t fingerprint;

@@ -1,5 +1,17 @@
-/* Follows what a batch waits for, back through other queues. */
+/* The order between batches, which comes from their queues, buffers and events. */
 #include "core/schedule.h"
+
+void core_link_use(core_batch *batch, size_t index) {
+    foil_buffer *buffer = batch->uses[index].buffer;
+    if (buffer->last_batch) {
+        buffer->last_batch->uses[buffer->last_use].next_user = batch;
+        batch->blockers++;
+    }
+    batch->uses[index].next_user = NULL;
+    buffer->last_batch = batch;
+    buffer->last_use = index;
+    buffer->last_queue_id = batch->queue->base.id;
+}
 
 static bool raises(const core_batch *batch, const foil_event *event, uint64_t value) {
     return event && batch->signalled == event && event->value < value &&
@@ -7,16 +19,16 @@ static bool raises(const core_batch *batch, const foil_event *event, uint64_t va
 }
 
 static bool blocks(const core_batch *earlier, const core_batch *later) {
-    for (size_t i = 0; i < earlier->dependent_count; i++)
-        if (earlier->dependents[i] == later)
+    for (size_t i = 0; i < earlier->use_count; i++)
+        if (earlier->uses[i].next_user == later)
             return true;
     return false;
 }
 
 /* A queue's first committed batch that blocks `later`, which may be NULL, or raises the event. */
-static const core_batch *find_prerequisite(const foil_queue *queue, const core_batch *later,
+static core_batch *find_prerequisite(const foil_queue *queue, const core_batch *later,
                                            const foil_event *event, uint64_t value) {
-    const core_batch *batch = NULL;
+    core_batch *batch = NULL;
     TAILQ_FOREACH(batch, &queue->committed, link) {
         if (raises(batch, event, value) || (later && blocks(batch, later)))
             break;
@@ -25,13 +37,12 @@ static const core_batch *find_prerequisite(const foil_queue *queue, const core_b
 }
 
 static void want_blockers(const core_batch *later) {
-    foil_queue *queue = NULL;
-    TAILQ_FOREACH(queue, &later->queue->device->queues, link) {
-        const core_batch *batch = NULL;
-        TAILQ_FOREACH(batch, &queue->committed, link) {
-            if (batch->is_deferred && blocks(batch, later))
-                core_want_queue(queue, batch->serial);
-        }
+    const core_batch *batch = NULL;
+    TAILQ_FOREACH(batch, &later->queue->device->pending, pending_link) {
+        if (batch == later)
+            break;
+        if (batch->is_deferred && batch->queue != later->queue && blocks(batch, later))
+            core_want_queue(batch->queue, batch->serial);
     }
 }
 
@@ -103,4 +114,83 @@ bool core_queue_is_moving(foil_queue *queue) {
 bool core_event_is_moving(foil_event *event, uint64_t value) {
     begin_search(event->device);
     return visit_prerequisites(event->device, NULL, event, value);
+}
+
+/* Marks the batches that cannot start before `first` has. */
+static void mark_held(core_batch *first) {
+    for (core_batch *batch = first; batch && !batch->is_held && batch != first->queue->open;
+         batch = TAILQ_NEXT(batch, link)) {
+        batch->is_held = true;
+        for (size_t i = 0; i < batch->use_count; i++)
+            if (batch->uses[i].next_user)
+                mark_held(batch->uses[i].next_user);
+        core_batch *other = batch->signalled ? TAILQ_FIRST(&batch->queue->device->pending) : NULL;
+        for (; other; other = TAILQ_NEXT(other, pending_link))
+            if (raises(batch, other->awaited, other->awaited_value))
+                mark_held(other);
+    }
+}
+
+/* Marks `last` and the batches that its queue and events put before it. */
+static void mark_needed(core_batch *last) {
+    for (core_batch *batch = last; batch && !batch->is_needed;
+         batch = TAILQ_PREV(batch, core_batch_list, link)) {
+        batch->is_needed = true;
+        foil_queue *queue = batch->awaited ? TAILQ_FIRST(&batch->queue->device->queues) : NULL;
+        for (; queue; queue = TAILQ_NEXT(queue, link))
+            mark_needed(find_prerequisite(queue, NULL, batch->awaited, batch->awaited_value));
+    }
+}
+
+static void unlink_uses(core_batch *batch) {
+    batch->blockers = 0;
+    for (size_t i = 0; i < batch->use_count; i++)
+        batch->uses[i].buffer->last_batch = NULL;
+}
+
+static void link_uses(core_batch *batch) {
+    for (size_t i = 0; i < batch->use_count; i++)
+        core_link_use(batch, i);
+}
+
+static void for_each_unfinished(foil_device *device, void (*action)(core_batch *batch)) {
+    core_batch *batch = NULL;
+    TAILQ_FOREACH(batch, &device->pending, pending_link) {
+        action(batch);
+    }
+    foil_queue *queue = NULL;
+    TAILQ_FOREACH(queue, &device->queues, link) {
+        if (queue->open)
+            action(queue->open);
+    }
+}
+
+static void clear_marks(core_batch *batch) {
+    batch->is_held = batch->is_needed = false;
+}
+
+/* A consumer may be queued before its producer, behind a wait for the producer's signal. By their
+ * buffers the producer would follow the consumer, and neither would ever run. The event says what
+ * the program means, so the held work moves behind the signal. */
+void core_resolve_signal(core_batch *signal, uint64_t promised) {
+    foil_device *device = signal->queue->device;
+    for_each_unfinished(device, clear_marks);
+    core_batch *batch = NULL;
+    TAILQ_FOREACH(batch, &device->pending, pending_link) {
+        if (batch->awaited_value > promised && raises(signal, batch->awaited, batch->awaited_value))
+            mark_held(batch);
+    }
+    if (!signal->is_held || device->cancelled)
+        return;
+    mark_needed(signal);
+    batch = TAILQ_FIRST(&device->pending);
+    for (core_batch *next = NULL; batch != signal; batch = next) {
+        next = TAILQ_NEXT(batch, pending_link);
+        if (batch->is_held && !batch->is_needed) {
+            TAILQ_REMOVE(&device->pending, batch, pending_link);
+            TAILQ_INSERT_TAIL(&device->pending, batch, pending_link);
+        }
+    }
+    for_each_unfinished(device, unlink_uses);
+    for_each_unfinished(device, link_uses);
 }

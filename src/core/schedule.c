@@ -134,15 +134,16 @@ static void add_to_outcome(core_batch *batch, const backend_batch *work) {
 
 /* Lets everything go on that waited for the batch's commands. */
 static core_notification *publish(core_batch *batch, double time) {
-    for (size_t i = 0; i < batch->buffer_count; i++) {
-        foil_buffer *buffer = batch->buffers[i];
-        if (buffer->last_batch == batch)
-            buffer->last_batch = NULL;
-        core_rewatch_buffer(buffer);
+    for (size_t i = 0; i < batch->use_count; i++) {
+        const core_use *use = &batch->uses[i];
+        if (use->next_user)
+            use->next_user->blockers--;
+        else
+            use->buffer->last_batch = NULL;
+        batch->uses[i].next_user = NULL;
+        core_rewatch_buffer(use->buffer);
     }
-    for (size_t i = 0; i < batch->dependent_count; i++)
-        batch->dependents[i]->blockers--;
-    batch->dependent_count = 0;
+    TAILQ_REMOVE(&batch->queue->device->pending, batch, pending_link);
     foil_event *event = batch->signalled;
     batch->awaited = batch->signalled = NULL;
     if (!event)

@@ -27,9 +27,16 @@ struct foil_event {
     uint64_t handed;                  /* the highest whose signal has gone to the back end */
     uint64_t promised;                /* the highest that any signal so far will reach */
     uint64_t wanted;                  /* the highest that something waits for or watches */
+    uint64_t awaited; /* the highest that any queue has been told to wait for */
     double time;                      /* of the latest queued signal that has run; 0 if none has */
     core_notification *notifications; /* by rising value */
 };
+
+/* A batch's reference to a buffer. */
+typedef struct {
+    foil_buffer *buffer;
+    core_batch *next_user;
+} core_use;
 
 struct core_batch {
     foil_queue *queue;
@@ -40,12 +47,10 @@ struct core_batch {
     char *payload; /* what the commands point to */
     size_t payload_size, payload_capacity;
     int64_t staged_bytes;
-    foil_buffer **buffers; /* a reference to each that it uses */
-    size_t buffer_count, buffer_capacity;
+    core_use *uses;
+    size_t use_count, use_capacity;
 
-    size_t blockers;         /* batches of other queues that must end first */
-    core_batch **dependents; /* those that count this one */
-    size_t dependent_count, dependent_capacity;
+    size_t blockers; /* uses that follow another batch's */
     foil_event *awaited, *signalled;
     uint64_t awaited_value, signalled_value;
     bool is_deferred; /* by the `unsynchronized` check, until something waits for it */
@@ -54,7 +59,8 @@ struct core_batch {
 
     foil_status status; /* the first error, and its message, which may be NULL */
     char *message;
-    TAILQ_ENTRY(core_batch) link;
+    TAILQ_ENTRY(core_batch) link, pending_link;
+    bool is_held, is_needed; /* during core_resolve_signal */
 };
 
 TAILQ_HEAD(core_batch_list, core_batch);
@@ -135,6 +141,12 @@ bool core_is_in_callback(const foil_device *device);
 void core_batch_report(void *batch, const backend_dispatch *dispatch, const foil_report *report);
 
 /* order.c: what a batch waits for. */
+
+/* Orders a batch's use of a buffer after the latest one. */
+void core_link_use(core_batch *batch, size_t index);
+
+/* Follows the commit of a signal that raises its event beyond the `promised` value so far. */
+void core_resolve_signal(core_batch *signal, uint64_t promised);
 
 /* Lets deferred work run: a queue's, up to a batch, or the signals that raise an event. */
 void core_want_queue(foil_queue *queue, uint64_t serial);

@@ -59,8 +59,8 @@ static void report_write(core_batch *batch, const foil_buffer *buffer) {
 
 void core_check_watched_buffers(core_batch *batch) {
     foil_device *device = batch->queue->device;
-    for (size_t i = 0; i < batch->buffer_count; i++) {
-        const foil_buffer *buffer = batch->buffers[i];
+    for (size_t i = 0; i < batch->use_count; i++) {
+        const foil_buffer *buffer = batch->uses[i].buffer;
         if (!buffer->is_watched || device->cancelled)
             continue;
         const uint64_t expected = buffer->fingerprint;
