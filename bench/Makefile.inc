@@ -15,6 +15,8 @@ EXTRA_DIST += bench/kernels
 BENCH_TOPICS = bench/kernels.c
 BENCH_TOPICS += bench/latency.c
 BENCH_TOPICS += bench/oclgrind.c
+BENCH_TOPICS += bench/storage.c
 
-bench: bench/foil-bench$(EXEEXT) foil $(filter emulator/%,$(pkglibexec_PROGRAMS)) FORCE
+bench: bench/foil-bench$(EXEEXT) foil tests/host/test_allocations$(EXEEXT) \
+	 $(filter emulator/%,$(pkglibexec_PROGRAMS)) FORCE
 	@set -f; FOIL='$(abs_builddir)/foil' PYTHON='$(PYTHON)' bench/foil-bench $(BENCH_FLAGS) $(ROWS)

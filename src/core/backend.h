@@ -10,6 +10,7 @@
 #define FOIL_CORE_BACKEND_H
 
 #include "core/error.h"
+#include "support/clock.h"
 
 #include <foil/foil.h>
 #include <jansson.h>
@@ -228,7 +229,9 @@ extern const backend metal_backend;    /* when FOIL_WITH_METAL is defined */
 foil_status trace_recorder_attach(backend_device *device, const char *directory);
 
 /* Seconds on a monotonic clock. */
-double core_now(void);
+static inline double core_now(void) {
+    return clock_seconds();
+}
 
 /* The library file that holds `desc`, as JSON, and the reverse. A parsed descriptor is one
  * allocation, for free(). */

@@ -8,7 +8,7 @@
 enum {
     MIN_PAYLOAD = 32 << 10,
     FULL_STAGING = 64 << 20,
-    MAX_BACKLOG = 16,
+    MAX_BACKLOG = 64, /* as many command buffers as a Metal queue holds */
     MAX_DEFERRED_BACKLOG = 4096, /* deferred work should not start before it must */
     MAX_STAGING_BACKLOG = 4 * FULL_STAGING,
     MAX_SPARES = MAX_BACKLOG + 2,
@@ -165,12 +165,10 @@ void core_batch_flush(foil_queue *queue, bool commit) {
                                    batch->staged_bytes >= FULL_STAGING);
     if (!commit && !is_full)
         return;
-    const uint64_t backlog = batch && (batch->settings.checks & FOIL_CHECK_UNSYNCHRONIZED)
-                                 ? MAX_DEFERRED_BACKLOG
-                                 : MAX_BACKLOG;
+    const uint64_t backlog = queue->device->deferred_batches ? MAX_DEFERRED_BACKLOG : MAX_BACKLOG;
     core_batch_commit(queue);
     core_schedule(queue->device);
-    if (!is_full || core_is_in_callback(queue->device))
+    if (core_is_in_callback(queue->device))
         return;
     if (queue->staged_bytes > MAX_STAGING_BACKLOG)
         core_wait_while_moving(queue, queue->last_committed - 1);

@@ -130,8 +130,8 @@ static foil_status enqueue(foil_event *event, backend_command_kind kind, uint64_
     pthread_mutex_lock(&event->device->lock);
     core_settings_refresh(event->device);
     if (kind == BACKEND_WAIT) {
-        core_batch_flush(queue, true);
-        core_batch_commit(queue); /* another thread may have added work meanwhile */
+        core_batch_commit(queue);
+        core_schedule(event->device);
     }
     core_batch *batch = queue->open;
     if (!batch)

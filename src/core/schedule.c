@@ -2,17 +2,11 @@
 
 #include "core/reports.h"
 #include "core/thread.h"
+#include "support/clock.h"
 #include "support/grow.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-
-double core_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 bool core_queue_is_ready(const foil_queue *queue) {
     const core_batch *batch = TAILQ_FIRST(&queue->committed);
@@ -74,7 +68,7 @@ static backend_batch execute(core_batch *batch) {
         .sink = {.report = core_batch_report, .log = take_log, .context = batch},
         .cancelled = &device->cancelled,
     };
-    const double started = core_now();
+    const double started = clock_seconds();
     foil_status status = FOIL_OK;
     if (device->cancelled)
         keep_first_error(batch, status = FOIL_ERROR_CANCELLED, "the work was cancelled");
@@ -88,7 +82,7 @@ static backend_batch execute(core_batch *batch) {
                                        batch->signalled_value);
     if (work.end_time == 0) {
         work.start_time = started;
-        work.end_time = core_now();
+        work.end_time = clock_seconds();
     }
     return work;
 }

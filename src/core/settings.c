@@ -2,6 +2,7 @@
 
 #include "core/objects.h"
 #include "core/preferences.h"
+#include "core/report/suppress.h"
 #include "support/number.h"
 #include "support/text.h"
 
@@ -124,6 +125,8 @@ static foil_status apply_preference(const foil_device *device, core_settings *se
 static foil_status resolve(const foil_device *device, core_settings *settings) {
     json_t *names = NULL;
     foil_status status = core_preference_option_names(device->kind->name, &names);
+    if (status == FOIL_OK)
+        status = report_rules_validate();
     for (int i = 0; i < FOIL_COUNT(common_options) && status == FOIL_OK; i++)
         status = apply_preference(device, settings, common_options[i].name);
     const char *name = NULL;

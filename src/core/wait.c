@@ -1,5 +1,7 @@
 #include "core/schedule.h"
 
+#include "support/clock.h"
+
 #include <stdlib.h>
 #include <time.h>
 
@@ -41,11 +43,11 @@ static double patience(foil_device *device) {
 
 static bool has_stalled(foil_device *device, bool is_moving, double *since) {
     if (is_moving || *since == 0) {
-        *since = is_moving ? 0 : core_now();
+        *since = is_moving ? 0 : clock_seconds();
         return false;
     }
     const double limit = patience(device);
-    return limit > 0 && core_now() - *since >= limit;
+    return limit > 0 && clock_seconds() - *since >= limit;
 }
 
 static foil_status fail_stalled(const foil_queue *queue) {
@@ -102,11 +104,11 @@ foil_status core_wait_for_buffer(foil_buffer *buffer) {
 
 foil_status core_wait_for_event(foil_event *event, uint64_t value, double seconds) {
     foil_device *device = event->device;
-    const double started = core_now();
+    const double started = clock_seconds();
     core_want_event(event, value);
     core_schedule(device);
     for (double since = 0; event->value < value && !device->cancelled;) {
-        const double left = seconds < 0 ? 1 : started + seconds - core_now();
+        const double left = seconds < 0 ? 1 : started + seconds - clock_seconds();
         if (seconds < 0 ? has_stalled(device, core_event_is_moving(event, value), &since)
                         : left <= 0)
             return core_fail(FOIL_ERROR_TIMEOUT, "after %g s the event is at %llu, not %llu%s",

@@ -1,0 +1,32 @@
+if WITH_EMULATOR
+check_PROGRAMS += tests/host/test_surroundings tests/host/test_allocations
+TESTS += tests/host/test_surroundings tests/host/test_allocations
+tests_host_test_surroundings_LDADD = libfoil.la $(UNIT_LDADD)
+tests_host_test_allocations_SOURCES = \
+	tests/host/test_allocations.c tests/host/heap.c tests/host/heap.h
+tests_host_test_allocations_LDADD = libinternal.la $(UNIT_LDADD)
+tests_host_test_allocations_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free \
+	-Wl,--wrap=strdup,--wrap=strndup,--wrap=posix_memalign
+endif
+
+# The host API's suites, with all of libfoil under ThreadSanitizer.
+THREAD_FILES = $(filter %.c,$(libsupport_la_SOURCES) $(libinternal_la_SOURCES) \
+	$(filter conformance/harness/% conformance/host/%,$(conformance_runner_SOURCES)))
+THREAD_PARTS = $(THREAD_FILES:%.c=thread-sanitizer/%.o)
+THREAD_FLAGS = $(AM_CFLAGS) -O1 -g -fsanitize=thread
+
+thread-sanitizer/%.o: %.c $(filter %.h,$(libinternal_la_SOURCES))
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(CC) -I. $(AM_CPPFLAGS) $(CPPFLAGS) $(THREAD_FLAGS) -c -o $@ $<
+
+thread-sanitizer/runner: $(THREAD_PARTS)
+	$(AM_V_CCLD)$(CC) $(THREAD_FLAGS) $(LDFLAGS) -o $@ $^ $(CUNIT_LIBS) $(LIBS) \
+		$(filter-out %.la,$(libinternal_la_LIBADD) $(libsupport_la_LIBADD))
+
+check-threads: thread-sanitizer/runner $(filter emulator/%,$(pkglibexec_PROGRAMS))
+	@$(AM_TESTS_ENVIRONMENT) TSAN_OPTIONS=ignore_noninstrumented_modules=1 thread-sanitizer/runner
+
+clean-local: clean-thread-sanitizer
+clean-thread-sanitizer:
+	rm -rf thread-sanitizer
+
+.PHONY: check-threads clean-thread-sanitizer
