@@ -6,6 +6,7 @@ MSLC_FRONT_SOURCES = \
 	emulator/compiler/front/check_tokens.c \
 	emulator/compiler/front/clang.c emulator/compiler/front/clang.h \
 	emulator/compiler/front/compile.c emulator/compiler/front/compile.h \
+	emulator/compiler/front/constants.c emulator/compiler/front/constants.h \
 	emulator/compiler/front/debug_info.c emulator/compiler/front/debug_info.h \
 	emulator/compiler/front/diagnostics.c emulator/compiler/front/diagnostics.h \
 	emulator/compiler/front/job.c emulator/compiler/front/job.h \

@@ -77,7 +77,12 @@ static void check_function(const rewritten *source, const declaration *function)
                          "a kernel cannot be a member of a class");
     if (!function->body)
         return;
+    const bool is_ordinary = !rewrite_kernel_mark(function) && !function->template_parameters &&
+                             !syntax_opens_attributes(function->first);
     for (token *at = function->body; at < function->last; at++) {
+        if (is_ordinary && token_is(at, "threadgroup") && token_in(at - 1, "; { }") &&
+            at[2].kind == TOKEN_WORD && token_in(at + 3, "[ ;") && syntax_is_builtin_type(at + 1))
+            diagnostics_fail(&source->tokens, at, "only a kernel can have threadgroup variables");
         if (!token_is(at, "static") || at->enclosing != function->body)
             continue;
         token *next = at - token_in(at - 1, "const constexpr constant threadgroup");

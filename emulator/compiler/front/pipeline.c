@@ -1,5 +1,8 @@
 #include "emulator/compiler/front/pipeline.h"
 
+#include "emulator/compiler/front/constants.h"
+#include "emulator/compiler/front/reflect.h"
+
 #include "emulator/compiler/front/library_file.h"
 #include "emulator/compiler/front/sources.h"
 #include "emulator/compiler/front/types.h"
@@ -11,9 +14,9 @@ typedef struct {
     job *work;
     const loaded_library *library;
     msl_input *inputs;
-    msl_constant *constants;
+    constant_values constants;
     msl_fp_region *regions;
-    size_t input_count, constant_count, region_count;
+    size_t input_count, region_count;
     json_t *parameters;
 } pipeline;
 
@@ -45,7 +48,23 @@ static void add_constant(pipeline *self, const json_t *declared, const json_t *g
         constant.value = memcpy(JOB_NEW(self->work, char, constant.size), value.data, value.size);
     }
     if (LLVMGetNamedGlobal(self->library->module, constant.symbol))
-        JOB_PUSH(self->work, self->constants, self->constant_count, constant);
+        JOB_PUSH(self->work, self->constants.given, self->constants.given_count, constant);
+}
+
+static int slot_of(pipeline *self, const json_t *json, const msl_input *input) {
+    const char *symbol = string_at(json, "slot_symbol");
+    const int64_t slot =
+        symbol ? constants_value(&self->constants, symbol) : number_at(json, "slot");
+    if (slot < 0 || slot >= SLOTS)
+        job_fail(self->work, "compile",
+                 "error: the index of '%s' is %lld, and must be from 0 to %d", input->name,
+                 (long long)slot, SLOTS - 1);
+    for (size_t i = 0; i < self->input_count; i++)
+        if (self->inputs[i].kind == input->kind && self->inputs[i].slot == slot)
+            job_fail(self->work, "compile",
+                     "error: with these function constants, '%s' and '%s' both have index %d",
+                     self->inputs[i].name, input->name, (int)slot);
+    return (int)slot;
 }
 
 static void add_parameter(pipeline *self, const json_t *json, msl_input *input) {
@@ -53,7 +72,7 @@ static void add_parameter(pipeline *self, const json_t *json, msl_input *input) 
     json_t *type = json_array_get(json_object_get(self->library->contents, "types"),
                                   (size_t)number_at(json, "type"));
     input->kind = strcmp(space, "threadgroup") == 0 ? MSL_INPUT_THREADGROUP : MSL_INPUT_BUFFER;
-    input->slot = (int)number_at(json, "slot");
+    input->slot = slot_of(self, json, input);
     input->element_size = number_at(type, "size");
     input->read_only = strcmp(space, "constant") == 0;
     json_array_append_new(self->parameters,
@@ -76,6 +95,9 @@ static void add_inputs(pipeline *self, const json_t *list) {
                            .component_size = (int)number_at(json, "size")};
         if (input.global && !LLVMGetNamedGlobal(self->library->module, input.global))
             continue;
+        const char *condition = string_at(json, "condition");
+        if (condition && !constants_value(&self->constants, condition))
+            continue;
         if (!input.builtin)
             add_parameter(self, json, &input);
         JOB_PUSH(self->work, self->inputs, self->input_count, input);
@@ -97,8 +119,8 @@ static json_t *translate(pipeline *self, const json_t *kernel, const json_t *var
         .symbol = string_at(kernel, "symbol"),
         .inputs = self->inputs,
         .input_count = self->input_count,
-        .constants = self->constants,
-        .constant_count = self->constant_count,
+        .constants = self->constants.given,
+        .constant_count = self->constants.given_count,
         .contract_across_statements =
             json_is_true(json_object_get(self->library->contents, "contract")),
         .fp_regions = self->regions,
@@ -120,6 +142,7 @@ json_t *pipeline_build(job *work, const json_t *request) {
         job_fail(work, "request", "the request lacks \"library\" or \"kernel\"");
     pipeline self = {work, library_file_load(work, path),
                      .parameters = job_own_json(work, json_array())};
+    self.constants = (constant_values){.work = work, .bitcode = self.library->bitcode};
     const json_t *contents = self.library->contents;
     const json_t *kernel =
         find(json_object_get(contents, "kernels"), "name", json_object_get(request, "kernel"));

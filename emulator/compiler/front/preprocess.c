@@ -41,8 +41,10 @@ string_list preprocess_arguments(const sources *all) {
     string_list arguments = {0};
     string_list_add(work, &arguments, "-E", "-x", "c++",
                     all->version >= 400 ? "-std=c++17" : "-std=c++14", "-U__NVPTX__", "-U__PTX__",
-                    "-U__CUDA_ARCH__", "-D__METAL__", "-D__METAL_MACOS__",
+                    "-U__CUDA_ARCH__", "-D__METAL_MACOS__",
                     JOB_FORMAT(work, "-D__METAL_VERSION__=%d", all->version), NULL);
+    if (all->version >= 300)
+        string_list_add(work, &arguments, "-D__METAL__", NULL);
     if (all->version >= 310)
         string_list_add(work, &arguments, "-D__HAVE_BFLOAT__", NULL);
     if (all->fast_functions)

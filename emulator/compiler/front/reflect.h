@@ -5,12 +5,15 @@
  * CONSTANT: {"name", "symbol", "index", "scalar", "components"}
  * INPUT:    {"name", "parameter" or "symbol", "offset"?, "condition"?: symbol of a bool,
  *            and "builtin", "components", "size"
- *            or "space", "slot", "type": index into types, "reference", "read_only"} */
+ *            or "space", "slot" or "slot_symbol", "type": index into types, "reference",
+ *            "read_only"} */
 #ifndef FOIL_FRONT_REFLECT_H
 #define FOIL_FRONT_REFLECT_H
 
 #include "emulator/compiler/front/rewrite.h"
 #include "emulator/compiler/front/types.h"
+
+enum { SLOTS = 31 };
 
 typedef struct {
     job *work;

@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-enum { SLOTS = 31 };
-
 typedef struct {
     json_t *json;
     const token *place;
@@ -44,16 +42,19 @@ static LLVMValueRef read_variable(LLVMValueRef function, const char *name) {
     return value;
 }
 
+/* A constant, or the program-scope variable that will hold it. */
 static LLVMValueRef read_fact(const kernel_reader *kernel, const token *attribute) {
-    return read_variable(kernel->function, JOB_FORMAT(kernel->work, FACT_PREFIX "%td",
-                                                      attribute - kernel->tokens->first));
-}
-
-static int64_t read_number(const kernel_reader *kernel, const token *attribute) {
-    LLVMValueRef value = read_fact(kernel, attribute);
-    if (!LLVMIsAConstantInt(value))
-        diagnostics_fail(kernel->tokens, attribute, "the argument must be an integer constant");
-    return LLVMConstIntGetSExtValue(value);
+    const char *name =
+        JOB_FORMAT(kernel->work, FACT_PREFIX "%td", attribute - kernel->tokens->first);
+    LLVMValueRef of_member = LLVMGetNamedGlobal(kernel->library->module, name);
+    LLVMValueRef value =
+        of_member ? LLVMGetInitializer(of_member) : read_variable(kernel->function, name);
+    while (LLVMIsACastInst(value) || LLVMIsALoadInst(value) || LLVMIsAICmpInst(value))
+        value = LLVMGetOperand(value, 0);
+    if (!LLVMIsAConstantInt(value) && !LLVMIsAGlobalVariable(value))
+        diagnostics_fail(kernel->tokens, attribute,
+                         "the argument must be an integer constant, or name a program-scope one");
+    return value;
 }
 
 static token *attribute_of(const parameter *item, const char *names) {
@@ -68,11 +69,6 @@ static bool read_condition(const kernel_reader *kernel, const parameter *item) {
     LLVMValueRef value = read_fact(kernel, attribute);
     if (LLVMIsAConstantInt(value))
         return !LLVMIsNull(value);
-    while (LLVMIsAInstruction(value) && !LLVMIsAPHINode(value) && LLVMGetNumOperands(value) > 0)
-        value = LLVMGetOperand(value, 0);
-    if (!LLVMIsAGlobalVariable(value))
-        diagnostics_fail(kernel->tokens, attribute,
-                         "the argument must name a variable in the constant address space");
     json_object_set_new(item->input, "condition", job_text_to_json(module_name_of(value)));
     return true;
 }
@@ -122,7 +118,12 @@ static void read_pointer(const kernel_reader *kernel, const parameter *item, uns
     if (token_is(attribute, "threadgroup") != (space == SPACE_THREADGROUP))
         diagnostics_fail(kernel->tokens, attribute, "'%s' cannot be on a parameter in %s memory",
                          token_text(kernel->work, attribute), name);
-    const int64_t slot = read_number(kernel, attribute);
+    LLVMValueRef value = read_fact(kernel, attribute);
+    if (LLVMIsAGlobalVariable(value)) {
+        json_object_set_new(item->input, "slot_symbol", job_text_to_json(module_name_of(value)));
+        return;
+    }
+    const int64_t slot = LLVMConstIntGetSExtValue(value);
     if (slot < 0 || slot >= SLOTS)
         diagnostics_fail(kernel->tokens, attribute,
                          "the %s index is %lld, and must be from 0 to %d",
@@ -130,23 +131,78 @@ static void read_pointer(const kernel_reader *kernel, const parameter *item, uns
     json_object_set_new(item->input, "slot", json_integer(slot));
 }
 
-static void read_parameter(kernel_reader *kernel, parameter *item, LLVMValueRef argument) {
+static void read_parameter(kernel_reader *kernel, parameter *item, unsigned space);
+
+static const declaration *find_member(const kernel_reader *kernel, LLVMMetadataRef member) {
+    const debug_reader *debug = &kernel->library->types.debug;
+    const declaration_list *all = &kernel->library->source->declarations;
+    for (size_t i = 0; i < all->count; i++) {
+        const token *name = all->items[i].name;
+        if (all->items[i].is_member && name && name->line == (int)LLVMDITypeGetLine(member) &&
+            token_is(name, debug_type_name(debug, member)))
+            return &all->items[i];
+    }
+    return NULL;
+}
+
+static unsigned space_in(const declaration *member) {
+    for (const token *at = member->first; at < member->name; at++)
+        if (token_in(at, "device constant threadgroup"))
+            return token_is(at, "device")     ? SPACE_DEVICE
+                   : token_is(at, "constant") ? SPACE_CONSTANT
+                                              : SPACE_THREADGROUP;
+    return SPACE_THREAD;
+}
+
+/* A struct that is passed by value is a bundle of inputs. False if the type is no such struct. */
+static bool read_members(kernel_reader *kernel, const parameter *whole) {
+    const debug_reader *debug = &kernel->library->types.debug;
+    if (!json_object_get(types_describe(&kernel->library->types, whole->type), "members"))
+        return false;
+    const debug_list members = debug_elements(debug, debug_plain_type(debug, whole->type, NULL));
+    for (unsigned i = 0; i < members.count; i++) {
+        LLVMMetadataRef member = members.items[i];
+        if (debug_tag(member) != DWARF_MEMBER ||
+            LLVMDITypeGetFlags(member) & LLVMDIFlagStaticMember)
+            continue;
+        const declaration *declared = find_member(kernel, member);
+        if (!declared)
+            return false;
+        parameter item = {declared->first, declared->last, declared->name,
+                          debug_base_type(debug, member),
+                          job_own_json(kernel->work, json_copy(whole->input))};
+        const json_int_t offset = json_integer_value(json_object_get(whole->input, "offset")) +
+                                  (json_int_t)(LLVMDITypeGetOffsetInBits(member) / 8);
+        json_object_set_new(item.input, "offset", json_integer(offset));
+        json_object_set_new(item.input, "name",
+                            json_sprintf("%s.%s",
+                                         json_string_value(json_object_get(whole->input, "name")),
+                                         debug_type_name(debug, member)));
+        read_parameter(kernel, &item, space_in(declared));
+    }
+    return true;
+}
+
+static void read_parameter(kernel_reader *kernel, parameter *item, unsigned space) {
     token *builtin_name = NULL;
     while (item->first &&
            (builtin_name = syntax_next_attribute(item->first, item->last, builtin_name)) &&
            !builtin_find(builtin_name))
         continue;
     const int tag = debug_tag(debug_plain_type(&kernel->library->types.debug, item->type, NULL));
+    if (!read_condition(kernel, item))
+        return;
     if (builtin_name)
         read_builtin(kernel, item, builtin_name);
     else if (tag == DWARF_POINTER || tag == DWARF_REFERENCE)
-        read_pointer(kernel, item, LLVMGetPointerAddressSpace(LLVMTypeOf(argument)));
+        read_pointer(kernel, item, space);
+    else if (!attribute_of(item, "buffer threadgroup") && read_members(kernel, item))
+        return;
     else
         diagnostics_fail(kernel->tokens, item->place,
                          "a kernel's parameter must be a pointer, a reference or a built-in input");
-    if (read_condition(kernel, item))
-        JOB_PUSH(kernel->work, kernel->inputs, kernel->input_count,
-                 ((kernel_input){item->input, item->place}));
+    JOB_PUSH(kernel->work, kernel->inputs, kernel->input_count,
+             ((kernel_input){item->input, item->place}));
 }
 
 static bool is_threadgroup(const json_t *input) {
@@ -184,7 +240,8 @@ static void assign_slots(const kernel_reader *kernel) {
     }
     for (size_t i = 0; i < kernel->input_count; i++) {
         json_t *input = kernel->inputs[i].json;
-        if (json_object_get(input, "slot") || !json_object_get(input, "space"))
+        if (json_object_get(input, "slot") || json_object_get(input, "slot_symbol") ||
+            !json_object_get(input, "space"))
             continue;
         const int slot = __builtin_ctz(~taken[is_threadgroup(input)]);
         if (slot >= SLOTS)
@@ -210,9 +267,11 @@ static void read_thread_limit(const kernel_reader *kernel, const declaration *de
                               "max_total_threads_per_threadgroup required_threads_per_threadgroup");
     if (!limit)
         return;
-    const int64_t threads = read_number(kernel, limit);
+    LLVMValueRef value = read_fact(kernel, limit);
+    const int64_t threads = LLVMIsAConstantInt(value) ? LLVMConstIntGetSExtValue(value) : 0;
     if (threads < 1)
-        diagnostics_fail(kernel->tokens, limit, "the number of threads must be at least 1");
+        diagnostics_fail(kernel->tokens, limit,
+                         "the number of threads must be a positive constant");
     json_object_set_new(result, "max_threads", json_integer(threads));
 }
 
@@ -226,12 +285,12 @@ void reflect_kernel(reflector *library, LLVMValueRef function, const declaration
         definition = &library->source->declarations.items[LLVMConstIntGetZExtValue(number)];
     const token *place = marked->name ? marked->name : marked->first;
     const debug_list types = debug_signature(&library->types.debug, LLVMGetSubprogram(function));
-    if (types.items[0])
+    if (types.count > 0 && types.items[0])
         diagnostics_fail(reader.tokens, place, "a kernel must return void");
-    if (types.count != LLVMCountParams(function) + 1)
+    if (LLVMCountParams(function) > 0 && types.count <= LLVMCountParams(function))
         diagnostics_fail(reader.tokens, place, "a kernel's parameters must all be inputs");
     token *next = definition ? definition->parameters + 1 : NULL;
-    for (unsigned i = 0; i + 1 < types.count; i++) {
+    for (unsigned i = 0; i < LLVMCountParams(function); i++) {
         LLVMValueRef argument = LLVMGetParam(function, i);
         const char *name = diagnostics_respell(reader.work, module_name_of(argument));
         parameter item = {.place = place, .type = types.items[i + 1]};
@@ -243,7 +302,11 @@ void reflect_kernel(reflector *library, LLVMValueRef function, const declaration
             item.place = name_in(item.first, item.last);
             next = item.last + 2;
         }
-        read_parameter(&reader, &item, argument);
+        LLVMTypeRef type = LLVMTypeOf(argument);
+        read_parameter(&reader, &item,
+                       LLVMGetTypeKind(type) == LLVMPointerTypeKind
+                           ? LLVMGetPointerAddressSpace(type)
+                           : SPACE_THREAD);
     }
     assign_slots(&reader);
     json_t *inputs = job_own_json(reader.work, json_array());

@@ -35,6 +35,24 @@ static bool repair_cast(job *work, const diagnostic *error) {
     return wrap(work, operand, JOB_FORMAT(work, "__foil_castable<%s>", target));
 }
 
+/* Braces may give a vector too few lanes, unlike parentheses. The rest are zero. */
+static bool repair_short_list(job *work, const diagnostic *error) {
+    token *open = error->at;
+    if (!token_is(open, "{"))
+        open = token_skip(open + token_is(open + 1, "<"));
+    open += token_is(open, "=");
+    if (!token_is(open, "{"))
+        return false;
+    token_prepend(work, open + 1, "__foil::zero_filled(),");
+    return true;
+}
+
+/* clang's built-in += on a pointer does not look for a class's conversion to an integer. */
+static bool repair_pointer_step(job *work, const diagnostic *error) {
+    return token_in(error->at, "+= -=") && error->range_count == 2 &&
+           wrap(work, error->ranges[1], "__foil_step");
+}
+
 static bool is_in_device_method(const token *at) {
     for (const token *open = at->enclosing; open; open = open->enclosing) {
         const token *before = open - 1;
@@ -62,6 +80,10 @@ static bool repair(job *work, const diagnostic *error) {
         return repair_cast(work, error);
     if (text_starts_with(text, "no member named") && strstr(text, "vec<"))
         return rewrite_swizzle(work, error->at);
+    if (text_starts_with(text, "no matching constructor") && strstr(text, "vec<"))
+        return repair_short_list(work, error);
+    if (text_starts_with(text, "invalid operands") && strstr(text, "*__"))
+        return repair_pointer_step(work, error);
     if (strstr(text, "__global_device") && (strstr(text, "__global ") || strstr(text, "__global'")))
         return repair_device_member(work, error);
     return false;

@@ -23,6 +23,9 @@ static void add_fact(const rewritten *source, token *body, const token *attribut
     const char *format = "constexpr long " FACT_PREFIX "%td = __foil_integer(%s);";
     if (token_is(attribute, "function_constant"))
         format = "bool " FACT_PREFIX "%td = (%s);";
+    else if (attribute[2].kind == TOKEN_WORD &&
+             token_is(attribute + 3, ")")) /* maybe a function constant */
+        format = "long " FACT_PREFIX "%td = (%s);";
     else if (token_is(attribute, "required_threads_per_threadgroup"))
         format = "constexpr long " FACT_PREFIX "%td = __foil_product(%s);";
     token_append(
@@ -77,7 +80,7 @@ static void rewrite_program_input(rewritten *source, const declaration *variable
     bool has_space = false;
     for (token *at = variable->first; at < variable->last; at = token_skip(at)) {
         has_space |= token_is(at, "constant");
-        at->hidden |= token_in(at, "static extern");
+        at->hidden |= token_in(at, "static extern constexpr");
         if (token_in(at, "= { ,"))
             diagnostics_fail(&source->tokens, at, "a variable with '%s' %s",
                              token_text(work, attribute),
@@ -104,6 +107,21 @@ static void rewrite_program_input(rewritten *source, const declaration *variable
              ((program_input){variable->name, attribute}));
 }
 
+/* The indices of a struct's members matter if a kernel takes it by value. */
+static void add_member_facts(const rewritten *source, const declaration *class) {
+    job *work = source->tokens.work;
+    if (class->template_parameters)
+        return;
+    for (token *at = class->body; at < class->last; at++)
+        if (token_in(at, "buffer threadgroup") && at->enclosing && at->enclosing->enclosing &&
+            syntax_opens_attributes(at->enclosing->enclosing))
+            token_append(work, class->last,
+                         JOB_FORMAT(work,
+                                    "extern \"C\" constexpr __global long " FACT_PREFIX
+                                    "%td = __foil_integer(%s);",
+                                    at - source->tokens.first, argument_of(source, at)));
+}
+
 static token *find_input_attribute(const declaration *variable) {
     token *name = NULL;
     while ((name = syntax_next_attribute(variable->first, variable->last, name)) &&
@@ -115,6 +133,8 @@ static token *find_input_attribute(const declaration *variable) {
 void rewrite_attributes(rewritten *source) {
     for (size_t i = 0; i < source->declarations.count; i++) {
         const declaration *item = &source->declarations.items[i];
+        if (item->is_class && !item->is_member)
+            add_member_facts(source, item);
         if (item->is_member || item->is_class)
             continue;
         const token *attribute = item->parameters ? NULL : find_input_attribute(item);

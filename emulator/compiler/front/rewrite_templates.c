@@ -64,6 +64,29 @@ static void rewrite_type_parameter(job *work, const declaration *function, token
         token_append(work, function->body, JOB_FORMAT(work, "using %s = %s;", own, plain));
 }
 
+static bool is_vector_size(const declaration *item, const token *name) {
+    const token *end = item->body ? item->body : item->last;
+    for (token *at = token_skip(item->template_parameters); at < end; at++)
+        if (token_in(at, "vec packed_vec matrix simdgroup_matrix") && token_angle_end(at + 1) &&
+            find_use(at + 2, token_angle_end(at + 1), name))
+            return true;
+    return false;
+}
+
+/* Metal's vectors are built in, so a parameter of any integer type deduces their size. */
+static void rewrite_vector_sizes(const declaration *item) {
+    const token *close = token_angle_end(item->template_parameters);
+    for (token *at = item->template_parameters + 1; at < close;
+         at = syntax_item_end(at, close) + 2) {
+        token *name = at + 1 + token_is(at + 1, "int");
+        if (token_in(at, "uint unsigned ushort short size_t uint32_t") &&
+            token_in(name + 1, ", = >") && is_vector_size(item, name)) {
+            tokens_hide(at + 1, name - 1);
+            at->replacement = "int";
+        }
+    }
+}
+
 static void rewrite_function_template(job *work, const declaration *function) {
     const token *close = token_angle_end(function->template_parameters);
     for (token *at = function->template_parameters + 1; at < close;
@@ -110,8 +133,10 @@ void rewrite_templates(rewritten *source) {
         if (!item->template_parameters)
             continue;
         rewrite_function_pointers(item->template_parameters);
-        if (item->parameters)
+        if (item->parameters) {
             rewrite_function_template(work, item);
+            rewrite_vector_sizes(item);
+        }
     }
     for (token *at = source->tokens.first; at < source->tokens.end; at++)
         if (token_is(at, "decltype") && token_is(at + 1, "("))

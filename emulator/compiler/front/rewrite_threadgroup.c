@@ -45,8 +45,11 @@ static void bind(job *work, token *name, token *last, token *semicolon, const ch
                             type, variable, type, type, aligned, token_text(work, name)));
     for (token *at = name; at <= last; at = token_skip(at))
         if (token_in(at, "= {")) {
-            const char *value = tokens_spell(work, at + token_is(at, "="), last);
-            token_append(work, semicolon, JOB_FORMAT(work, "%s = %s;", variable, value));
+            token_append(work, semicolon,
+                         JOB_FORMAT(work,
+                                    "{ metal::remove_addrspace_t<%s> __foil_initial %s; "
+                                    "__builtin_memcpy(&%s, &__foil_initial, sizeof(%s)); }",
+                                    type, tokens_spell(work, at, last), variable, type));
             tokens_hide(at, last);
             break;
         }

@@ -25,7 +25,8 @@ static bool qualifies_method(const token *at) {
 }
 
 /* The attribute that stands for `device` does not parse here, so a device method takes any object
- * in __global. Where a class has both, `const device` also serves constant objects. */
+ * in __global. Its enable_if tells `const device` from `constant`, and settles the tie for a
+ * temporary, which clang lets call a method of any address space. */
 static void respell_method_qualifier(job *work, token *at) {
     token *last = at;
     while (token_in(last + 1, "const volatile & && noexcept"))
@@ -39,7 +40,7 @@ static void respell_method_qualifier(job *work, token *at) {
         at->replacement = "__local";
     } else if (token_is(at, "device")) {
         at->replacement = "__global";
-        if ((token_is(at - 1, "const") || token_is(at + 1, "const")) && !token_is(last + 1, "->"))
+        if (!token_is(last + 1, "->"))
             token_append(work, last, "__attribute__((enable_if(true, \"\")))");
     } else {
         const token *name = close->partner - 1;
@@ -104,8 +105,32 @@ static void respell_scalar(token *at, const char *spelling) {
         tokens_hide(at - 2, at - 1);
 }
 
+/* clang can default only the thread forms of special members. Its constructors serve every space,
+ * and an assignment gets a body. */
+static void respell_defaulted(job *work, const declaration *member) {
+    if (!member->is_member || !member->parameters || !token_is(member->last - 1, "default"))
+        return;
+    const token *space = member->parameters;
+    while (space < member->last && !token_in(space, "device constant threadgroup"))
+        space++;
+    if (space == member->last)
+        return;
+    const token *from = member->parameters->partner - 1;
+    if (!token_is(member->name, "operator") || from->kind != TOKEN_WORD) {
+        tokens_hide(member->first, member->last);
+        return;
+    }
+    tokens_hide(member->last - 2, member->last - 1);
+    member->last->replacement =
+        JOB_FORMAT(work, "{ __builtin_memcpy(this, &%s, sizeof *this); return %s(*this); }",
+                   tokens_spell(work, from, from),
+                   token_is(member->parameters->partner + 1, "device") ? "__foil_in_device" : "");
+}
+
 void rewrite_words(rewritten *source) {
     job *work = source->tokens.work;
+    for (size_t i = 0; i < source->declarations.count; i++)
+        respell_defaulted(work, &source->declarations.items[i]);
     for (token *at = source->tokens.first; at < source->tokens.end; at++) {
         if (at->kind == TOKEN_NUMBER)
             respell_number(source, at);
@@ -113,6 +138,8 @@ void rewrite_words(rewritten *source) {
             continue;
         if (token_is(at, "coherent") && token_is(at + 1, "("))
             tokens_hide(at, at[1].partner);
+        else if (token_is(at, "coherent") && token_in(at + 1, "device const volatile"))
+            at->hidden = true;
         else if (token_in(at, ADDRESS_SPACES))
             respell_address_space(work, at);
         else if (token_is(at, "half"))

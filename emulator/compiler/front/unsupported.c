@@ -14,7 +14,8 @@ static const struct {
      "depth2d_ms_array depthcube depthcube_array sampler access component gradient2d gradient3d "
      "gradientcube sparse_color"},
     {"ray tracing and function tables",
-     "raytracing ray_data intersector intersection_query acceleration_structure "
+     "raytracing ray intersection_params intersection_result intersection_type "
+     "ray_data intersector intersection_query acceleration_structure "
      "instance_acceleration_structure primitive_acceleration_structure "
      "intersection_function_table visible_function_table"},
     {"Metal 4 tensors", "tensor cooperative_tensor dextents extents mpp tensor_ops"},
@@ -58,6 +59,9 @@ omission_list unsupported_omit_marked(rewritten *source) {
                                       JOB_FORMAT(work, "%s functions", token_text(work, cause))});
         else if ((cause = find_stage_in(item)))
             omit(&omitted, (omission){item, cause, "stage_in parameters"});
+        else if (!item->is_member && !item->parameters && !item->is_class &&
+                 (cause = syntax_find_attribute(item->first, item->last, "buffer")))
+            omit(&omitted, (omission){item, cause, "program-scope buffers"});
     }
     return omitted;
 }

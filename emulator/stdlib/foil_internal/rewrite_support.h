@@ -27,6 +27,11 @@ template <typename To, typename From> constexpr auto __foil_castable(From value)
         return value;
 }
 
+// What is added to a pointer.
+constexpr long __foil_step(long elements) {
+    return elements;
+}
+
 // Attributes' arguments.
 template <typename T> constexpr long __foil_integer(T value) {
     static_assert(__is_integral(T) || __is_enum(T), "the attribute's argument must be an integer");

@@ -156,6 +156,9 @@ template <typename... B> constexpr constant bool conjunction_v = conjunction<B..
 template <typename... B> struct disjunction : bool_constant<(bool(B::value) || ...)> {};
 template <typename... B> constexpr constant bool disjunction_v = disjunction<B...>::value;
 
+template <typename... B> using _conjunction = conjunction<B...>;
+template <typename... B> using _disjunction = disjunction<B...>;
+
 template <typename T>
 struct vec_elements : integral_constant<size_t, __foil::shape<remove_cvref_t<T>>::lanes> {};
 template <typename T> struct alignment_of : integral_constant<size_t, alignof(T)> {};

@@ -3,28 +3,31 @@
 #pragma once
 
 // Subscripts that keep the address space of the object. A constant object gives a `const device`
-// element, which converts to `constant`.
+// element, which converts to `constant`. A temporary has no address space, and needs its own.
 #define FOIL_SUBSCRIPTS(type, first)                                                               \
-    constexpr type &operator[](long index) {                                                       \
+    constexpr type &operator[](long index) & {                                                     \
         return (first)[index];                                                                     \
     }                                                                                              \
-    constexpr const type &operator[](long index) const {                                           \
+    constexpr const type &operator[](long index) const & {                                         \
         return (first)[index];                                                                     \
     }                                                                                              \
-    volatile type &operator[](long index) volatile {                                               \
+    volatile type &operator[](long index) volatile & {                                             \
         return (first)[index];                                                                     \
     }                                                                                              \
-    constexpr __local type &operator[](long index) __local {                                       \
+    constexpr __local type &operator[](long index) __local & {                                     \
         return (first)[index];                                                                     \
     }                                                                                              \
-    constexpr const __local type &operator[](long index) const __local {                           \
+    constexpr const __local type &operator[](long index) const __local & {                         \
         return (first)[index];                                                                     \
     }                                                                                              \
-    device type &operator[](long index) __global {                                                 \
+    device type &operator[](long index) __global & {                                               \
         return (device type &)(first)[index];                                                      \
     }                                                                                              \
-    constexpr const device type &operator[](long index) const __global {                           \
+    constexpr const device type &operator[](long index) const __global & {                         \
         return (const device type &)(first)[index];                                                \
+    }                                                                                              \
+    constexpr const type &operator[](long index) const && {                                        \
+        return (first)[index];                                                                     \
     }
 
 namespace __foil {
@@ -46,6 +49,9 @@ template <typename To, typename From>
 constexpr constant bool needs_cast =
     __is_floating_point(From) && !__is_same(To, From) &&
     (is_bfloat<To> || (is_bfloat<From> && __is_same(To, half)));
+
+// The compiler puts one before a braced list that has too few lanes.
+struct zero_filled {};
 
 // A vector among a constructor's arguments. A scalar does not widen to one, or too few components
 // would pass.

@@ -79,6 +79,7 @@ template <typename T> struct FOIL_ALIGNMENT(4) FOIL_VECTOR<T, 3> : operators<T, 
     FOIL_FIELD(z, b)
     FOIL_MEMBERS(3, FOIL_EACH_OF_3, (I == 0 ? x : I == 1 ? y : z))
     constexpr FOIL_VECTOR(T a, T b, T c) : x(a), y(b), z(c) {}
+    constexpr FOIL_VECTOR(zero_filled, T a, T b) : x(a), y(b), z(0) {}
     constexpr FOIL_VECTOR(part<T, 2> a, T b) : x(a.x), y(a.y), z(b) {}
     constexpr FOIL_VECTOR(T a, part<T, 2> b) : x(a), y(b.x), z(b.y) {}
 };
@@ -91,6 +92,7 @@ template <typename T> struct FOIL_ALIGNMENT(4) FOIL_VECTOR<T, 4> : operators<T, 
     FOIL_FIELD(w, a)
     FOIL_MEMBERS(4, FOIL_EACH_OF_4, (I == 0 ? x : I == 1 ? y : I == 2 ? z : w))
     constexpr FOIL_VECTOR(T a, T b, T c, T d) : x(a), y(b), z(c), w(d) {}
+    constexpr FOIL_VECTOR(zero_filled, T a, T b, T c = 0) : x(a), y(b), z(c), w(0) {}
     constexpr FOIL_VECTOR(part<T, 2> a, part<T, 2> b) : x(a.x), y(a.y), z(b.x), w(b.y) {}
     constexpr FOIL_VECTOR(part<T, 2> a, T b, T c) : x(a.x), y(a.y), z(b), w(c) {}
     constexpr FOIL_VECTOR(T a, part<T, 2> b, T c) : x(a), y(b.x), z(b.y), w(c) {}
