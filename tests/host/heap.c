@@ -23,6 +23,12 @@ void heap_watch(int64_t failing) {
     pthread_mutex_unlock(&lock);
 }
 
+void heap_stop_failing(void) {
+    pthread_mutex_lock(&lock);
+    failing_number = 0;
+    pthread_mutex_unlock(&lock);
+}
+
 heap_counts heap_stop(void) {
     pthread_mutex_lock(&lock);
     is_watching = false;

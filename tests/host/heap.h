@@ -7,6 +7,7 @@
 
 /* Starts counting. The allocation with this number, from 1, fails; 0 fails none. */
 void heap_watch(int64_t failing);
+void heap_stop_failing(void);
 
 typedef struct {
     int64_t asked, live;

@@ -1,10 +1,12 @@
 /* Fails each allocation in turn behind the public API, and counts those of a warm launch. */
 #include "conformance/harness/test.h"
+#include "support/file.h"
 #include "tests/host/heap.h"
 
 #include <foil/foil.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static const char source[] =
@@ -14,6 +16,8 @@ static const char source[] =
     "                    unsigned i [[thread_position_in_grid]]) {\n"
     "    x[i] = scale * x[i] + term + EXTRA;\n"
     "}\n";
+
+static const char project[] = "{\"tolerances\": [{\"kernel\": \"a_long_name_*\", \"ulp\": 8}]}";
 
 typedef struct {
     const char *path;
@@ -169,12 +173,15 @@ static heap_counts try_once(attempt *trial, int64_t failing) {
     heap_watch(failing);
     if (pthread_create(&thread, NULL, run_attempt, trial) == 0)
         pthread_join(thread, NULL);
-    foil_preferences_reload(); /* what they hold then is the same after every attempt */
+    heap_stop_failing();
+    /* The preferences must hold the same after every attempt. */
+    file_write_atomic("foil.json", project, strlen(project));
+    foil_preferences_reload();
     return heap_stop();
 }
 
 static const char *enter_project(void) {
-    test_write_file("foil.json", "{\"tolerances\": [{\"kernel\": \"a_long_name_*\", \"ulp\": 8}]}");
+    test_write_file("foil.json", project);
     test_write_file("terms.h", "#define EXTRA 10\n");
     test_write_file("advance.metal", source);
     REQUIRE(chdir(test_directory()) == 0 && foil_preferences_reload() == FOIL_OK);
