@@ -31,10 +31,11 @@ static double build_buffer(void *context) {
 BENCH(shared_upload) {
     const int64_t count = (int64_t)(1e7 * bench_scale());
     const float *values = bench_random(count, 1);
-    bench_compare("10^7 floats",
-                  (bench_side){"shared", build_buffer, &(upload){FOIL_STORAGE_SHARED, values, count}},
-                  (bench_side){"private", build_buffer, &(upload){FOIL_STORAGE_PRIVATE, values, count}},
-                  AT_MOST(0.5));
+    bench_compare(
+        "10^7 floats",
+        (bench_side){"shared", build_buffer, &(upload){FOIL_STORAGE_SHARED, values, count}},
+        (bench_side){"private", build_buffer, &(upload){FOIL_STORAGE_PRIVATE, values, count}},
+        AT_MOST(0.5));
 }
 
 static double wrap_memory(void *desc) {

@@ -144,7 +144,8 @@ TEST(bounds_checks_use_the_wrapped_range_and_not_its_pages) {
 TEST(a_wrapped_address_must_suit_the_kernel_but_not_a_copy) {
     char *memory = test_alloc(64);
     foil_buffer *buffer = NULL;
-    OK(foil_buffer_wrap(test_device(), &(foil_wrap_desc){.data = memory + 1, .length = 8}, &buffer));
+    OK(foil_buffer_wrap(test_device(), &(foil_wrap_desc){.data = memory + 1, .length = 8},
+                        &buffer));
     FAILS(host_step(host_step_kernel(NULL), buffer, 1, NULL), FOIL_ERROR_INVALID, "misaligned");
     OK(foil_buffer_copy(buffer, 0, test_buffer("abc", 4), 0, 4, NULL));
     OK(foil_buffer_wait(buffer));
@@ -205,7 +206,8 @@ static foil_device *open_large_device(int64_t bytes) {
 }
 
 TEST(offsets_past_4_gib_do_not_wrap) {
-    foil_buffer *buffer = host_buffer(open_large_device(past_4_gib), FOIL_STORAGE_SHARED, past_4_gib);
+    foil_buffer *buffer =
+        host_buffer(open_large_device(past_4_gib), FOIL_STORAGE_SHARED, past_4_gib);
     const int64_t far = (int64_t)1 << 32;
     OK(foil_buffer_fill(buffer, far, 3, 'x', NULL));
     OK(foil_buffer_copy(buffer, far + 4, buffer, far + 1, 2, NULL));

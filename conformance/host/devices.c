@@ -94,7 +94,7 @@ TEST(cancelling_abandons_work_until_a_wait_says_so) {
 
 TEST(cancelling_stops_a_running_kernel) {
     NEED(FOIL_CAP_CHECKS);
-    static const char source[] = HOST_MSL(kernel void spin(device atomic_uint *flag) {
+    static const char source[] = HOST_MSL(kernel void spin(device atomic_uint * flag) {
         while (atomic_load_explicit(flag, memory_order_relaxed) == 0) {
         }
     });

@@ -86,7 +86,8 @@ TEST(a_wait_that_can_never_end_is_reported_and_the_work_stays_queued) {
     OK(foil_buffer_fill(buffer, 0, 1, 4, queue));
     FAILS(foil_queue_wait(queue), FOIL_ERROR_TIMEOUT, "from 0 to 3");
     FAILS(foil_event_wait(event, 3, -1), FOIL_ERROR_TIMEOUT, "no work that can run");
-    FAILS(foil_buffer_read(buffer, 0, &(uint32_t){0}, 4, NULL), FOIL_ERROR_TIMEOUT, "another queue");
+    FAILS(foil_buffer_read(buffer, 0, &(uint32_t){0}, 4, NULL), FOIL_ERROR_TIMEOUT,
+          "another queue");
     FAILS(foil_device_wait(test_device()), FOIL_ERROR_TIMEOUT, "event");
     OK(foil_device_set_option(test_device(), "timeout", NULL));
     OK(foil_event_signal(event, 3));

@@ -60,9 +60,9 @@ foil_pipeline *host_pipeline(foil_library *library, const foil_pipeline_desc *de
 }
 
 foil_pipeline *host_step_kernel(foil_device *device) {
-    static const char source[] =
-        HOST_MSL(kernel void advance(device uint *x, constant uint &term,
-                                uint i [[thread_position_in_grid]]) { x[i] = 3 * x[i] + term; });
+    static const char source[] = HOST_MSL(
+        kernel void advance(device uint * x, constant uint & term,
+                            uint i [[thread_position_in_grid]]) { x[i] = 3 * x[i] + term; });
     foil_library *library = host_library(device, &(foil_library_desc){.source = source});
     foil_pipeline *pipeline = host_pipeline(library, &(foil_pipeline_desc){.kernel = "advance"});
     OK(foil_pipeline_prepare(pipeline));

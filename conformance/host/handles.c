@@ -57,7 +57,8 @@ TEST(null_is_an_error_for_libraries_and_launches) {
     IS_NULL(foil_library_from_source(NULL, "", &library));
     FAILS(foil_library_from_source(test_device(), NULL, &library), FOIL_ERROR_INVALID, "source");
     IS_NULL(foil_library_create(test_device(), NULL, &library));
-    IS_NULL(foil_library_create(test_device(), &(foil_library_desc){"", .macro_count = 1}, &library));
+    IS_NULL(
+        foil_library_create(test_device(), &(foil_library_desc){"", .macro_count = 1}, &library));
     IS_NULL(foil_library_deserialize(test_device(), NULL, 4, &library));
     IS_NULL(foil_library_save(NULL, "unwritten"));
     IS_NULL(foil_pipeline_from_kernel(NULL, "k", &pipeline));
@@ -105,7 +106,8 @@ TEST(null_is_harmless_to_release_and_to_ask) {
     foil_queue_release(foil_queue_retain(NULL));
     foil_event_release(foil_event_retain(NULL));
     foil_reports_release(NULL);
-    CHECK(!foil_device_get_info(NULL) && !foil_device_supports(NULL, 0) && !foil_device_checks(NULL));
+    CHECK(!foil_device_get_info(NULL) && !foil_device_supports(NULL, 0) &&
+          !foil_device_checks(NULL));
     CHECK(!foil_device_allocated_bytes(NULL) && !foil_device_allocation_count(NULL));
     CHECK(!foil_buffer_device(NULL) && !foil_buffer_length(NULL) && !foil_buffer_storage(NULL));
     CHECK(!foil_buffer_address(NULL) && !foil_buffer_contents(NULL));

@@ -85,8 +85,9 @@ TEST(an_indirect_grid_is_read_when_the_launch_runs) {
 }
 
 TEST(the_suggested_group_size_is_spent_on_x_then_y_then_z) {
-    const foil_pipeline *kernel = host_pipeline(
-        test_library(source), &(foil_pipeline_desc){.kernel = "sizes", .max_threads_per_group = 96});
+    const foil_pipeline *kernel =
+        host_pipeline(test_library(source),
+                      &(foil_pipeline_desc){.kernel = "sizes", .max_threads_per_group = 96});
     static const struct {
         int64_t threads[3], cap, expected[3];
     } rows[] = {{{1000, 7, 7}, 0, {96, 1, 1}},
@@ -163,12 +164,12 @@ TEST(a_barrier_orders_concurrent_launches) {
     foil_pipeline *kernel = host_step_kernel(NULL);
     foil_buffer *buffers[] = {test_buffer(NULL, 4), test_buffer(NULL, 4)};
     for (uint32_t term = 1; term <= 4; term++) {
-        OK(foil_launch(&(foil_launch_desc){
-            .pipeline = kernel,
-            .queue = queue,
-            .threads = foil_1d(1),
-            HOST_ARGUMENTS({"x", .buffer = buffers[term % 2]}, {"term", .bytes = &term, .length = 4}),
-            .concurrent = true}));
+        OK(foil_launch(&(foil_launch_desc){.pipeline = kernel,
+                                           .queue = queue,
+                                           .threads = foil_1d(1),
+                                           HOST_ARGUMENTS({"x", .buffer = buffers[term % 2]},
+                                                          {"term", .bytes = &term, .length = 4}),
+                                           .concurrent = true}));
         if (term == 2)
             OK(foil_queue_barrier(queue));
     }

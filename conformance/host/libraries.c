@@ -48,11 +48,12 @@ TEST(a_library_file_needs_none_of_its_sources) {
     const char *header = test_write_file("terms.h", "#define TERM BASE + 1 // caf\xe9\n");
     const char *main_file = test_write_file("main.metal", uses_header);
     const char *bundle = test_format("%s/kernels.metallib", test_directory());
-    OK(foil_library_save(host_library(NULL, &(foil_library_desc){.path = main_file,
-                                                                 .macros = &(foil_option){"BASE", "8"},
-                                                                 .macro_count = 1,
-                                                                 .math_mode = FOIL_MATH_SAFE}),
-                         bundle));
+    OK(foil_library_save(
+        host_library(NULL, &(foil_library_desc){.path = main_file,
+                                                .macros = &(foil_option){"BASE", "8"},
+                                                .macro_count = 1,
+                                                .math_mode = FOIL_MATH_SAFE}),
+        bundle));
     REQUIRE(remove(header) == 0 && remove(main_file) == 0);
     foil_library *loaded = host_library(NULL, &(foil_library_desc){.path = bundle});
     CHECK_INT(answer_of(loaded), 9);
@@ -64,7 +65,8 @@ TEST(a_library_file_needs_none_of_its_sources) {
 
 static foil_status load(const char *data, size_t length) {
     foil_library *library = NULL;
-    const foil_status status = foil_library_deserialize(test_device(), data, (int64_t)length, &library);
+    const foil_status status =
+        foil_library_deserialize(test_device(), data, (int64_t)length, &library);
     foil_library_release(library);
     return status;
 }
@@ -95,15 +97,16 @@ TEST(an_isolated_library_does_not_see_the_disk) {
 TEST(errors_name_the_file_and_the_cause) {
     foil_library *library = test_library("kernel void nothing() {}");
     const foil_library_desc desc = {.source = "\nkernel void k() { oops; }", .path = "mine.metal"};
-    FAILS(foil_library_create(test_device(), &desc, &library), FOIL_ERROR_COMPILE, "mine.metal:2:19");
+    FAILS(foil_library_create(test_device(), &desc, &library), FOIL_ERROR_COMPILE,
+          "mine.metal:2:19");
     CHECK(library == NULL);
     FAILS(foil_library_from_file(test_device(), test_format("%s/none.metal", test_directory()),
                                  &library),
           FOIL_ERROR_NOT_FOUND, "none.metal");
     FAILS(foil_library_from_file(test_device(), test_directory(), &library), FOIL_ERROR_IO,
           "directory");
-    FAILS(foil_library_create(test_device(),
-                              &(foil_library_desc){.source = "", .language_version = FOIL_MSL(9, 0)},
-                              &library),
+    FAILS(foil_library_create(
+              test_device(), &(foil_library_desc){.source = "", .language_version = FOIL_MSL(9, 0)},
+              &library),
           FOIL_ERROR_UNSUPPORTED, "MSL 9.0");
 }

@@ -2,18 +2,20 @@
 #include "conformance/host/fixtures.h"
 
 static const char source[] = HOST_MSL(
-    constant uint scale [[function_constant(0)]];
-    constant short2 pair [[function_constant(7)]];
+    constant uint scale [[function_constant(0)]]; constant short2 pair [[function_constant(7)]];
     constant uint bias = is_function_constant_defined(pair) ? pair.x - pair.y : 100;
 
     kernel void scaled(device uint *out) { out[0] = scale * 1000 + bias; }
 
-    struct particle { packed_float3 position; half mass; int2 cell[2]; };
+    struct particle {
+        packed_float3 position;
+        half mass;
+        int2 cell[2];
+    };
 
-    [[max_total_threads_per_threadgroup(128)]]
-    kernel void shapes(device particle *particles [[buffer(3)]], constant float &step [[buffer(0)]],
-                       threadgroup uint *scratch [[threadgroup(1)]],
-                       uint i [[thread_position_in_grid]]) {
+    [[max_total_threads_per_threadgroup(128)]] kernel void shapes(
+        device particle *particles [[buffer(3)]], constant float &step [[buffer(0)]],
+        threadgroup uint *scratch [[threadgroup(1)]], uint i [[thread_position_in_grid]]) {
         threadgroup half tile[64];
         tile[i] = scratch[i] = step;
         threadgroup_barrier(mem_flags::mem_threadgroup);
@@ -42,12 +44,15 @@ TEST(constants_go_by_name_or_index_and_the_later_wins) {
 
 TEST(a_constant_has_its_declared_type) {
     foil_pipeline *pipeline = NULL;
-    foil_constant constant = {.name = "pair", .scalar = FOIL_SCALAR_SHORT, .value = (int16_t[4]){0}};
-    const foil_pipeline_desc desc = {.kernel = "scaled", .constants = &constant, .constant_count = 1};
+    foil_constant constant = {
+        .name = "pair", .scalar = FOIL_SCALAR_SHORT, .value = (int16_t[4]){0}};
+    const foil_pipeline_desc desc = {
+        .kernel = "scaled", .constants = &constant, .constant_count = 1};
     FAILS(foil_pipeline_create(test_library(source), &desc, &pipeline), FOIL_ERROR_INVALID,
           "'pair' is declared as short2, but is given as short");
     constant.components = 5;
-    FAILS(foil_pipeline_create(test_library(source), &desc, &pipeline), FOIL_ERROR_INVALID, "1 to 4");
+    FAILS(foil_pipeline_create(test_library(source), &desc, &pipeline), FOIL_ERROR_INVALID,
+          "1 to 4");
 }
 
 TEST(a_library_lists_its_constants) {
@@ -69,7 +74,8 @@ TEST(an_unknown_kernel_is_answered_with_the_known_ones) {
 
 static const foil_parameter *check_parameter(const char *name, foil_address_space space, int slot,
                                              int64_t size) {
-    const foil_parameter *found = foil_pipeline_find_parameter(test_pipeline(source, "shapes"), name);
+    const foil_parameter *found =
+        foil_pipeline_find_parameter(test_pipeline(source, "shapes"), name);
     REQUIRE_MSG(found, "there is no parameter '%s'", name);
     CHECK_INT(found->space, space);
     CHECK_INT(found->slot, slot);

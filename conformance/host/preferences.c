@@ -72,7 +72,8 @@ static void end_override(void *key) {
 }
 
 TEST(calls_beat_the_environment_which_beats_the_file) {
-    host_enter_project(test_format("{\"backends\": {\"%s\": {\"storage\": \"shared\"}}}", backend()));
+    host_enter_project(
+        test_format("{\"backends\": {\"%s\": {\"storage\": \"shared\"}}}", backend()));
     host_set_variable("FOIL_STORAGE", "private");
     CHECK_INT(default_storage(), FOIL_STORAGE_PRIVATE);
     CHECK_STR(value_of("storage", FOIL_ORIGIN_ENVIRONMENT), "private");

@@ -66,9 +66,8 @@ TEST(releasing_a_queue_commits_it) {
 }
 
 TEST(a_launch_keeps_its_buffers_and_pipeline_alive) {
-    static const char source[] = HOST_MSL(kernel void twice(device const uint *in, device uint *out) {
-        out[0] = 2 * in[0];
-    });
+    static const char source[] = HOST_MSL(
+        kernel void twice(device const uint *in, device uint *out) { out[0] = 2 * in[0]; });
     foil_library *library = NULL;
     foil_pipeline *kernel = NULL;
     foil_buffer *in = NULL;
@@ -77,9 +76,10 @@ TEST(a_launch_keeps_its_buffers_and_pipeline_alive) {
     OK(foil_pipeline_from_kernel(library, "twice", &kernel));
     OK(foil_buffer_create(test_device(), &(foil_buffer_desc){.length = 4, .data = &(uint32_t){21}},
                           &in));
-    OK(foil_launch(&(foil_launch_desc){.pipeline = kernel,
-                                       .threads = foil_1d(1),
-                                       HOST_ARGUMENTS({"in", .buffer = in}, {"out", .buffer = out})}));
+    OK(foil_launch(
+        &(foil_launch_desc){.pipeline = kernel,
+                            .threads = foil_1d(1),
+                            HOST_ARGUMENTS({"in", .buffer = in}, {"out", .buffer = out})}));
     foil_buffer_release(in);
     foil_pipeline_release(kernel);
     foil_library_release(library);
@@ -203,7 +203,8 @@ TEST(the_fault_of_a_released_queue_reaches_the_device) {
     foil_device *device = open_plain_device();
     foil_queue *queue = NULL;
     OK(foil_queue_create(device, NULL, &queue));
-    launch_past_the_end(host_step_kernel(device), host_buffer(device, FOIL_STORAGE_SHARED, 4), queue);
+    launch_past_the_end(host_step_kernel(device), host_buffer(device, FOIL_STORAGE_SHARED, 4),
+                        queue);
     foil_queue_release(queue);
     FAILS(foil_device_wait(device), FOIL_ERROR_FAULT, "[out-of-bounds]");
     OK(foil_device_wait(device));

@@ -2,7 +2,10 @@
 #include "conformance/host/fixtures.h"
 
 static const char source[] = HOST_MSL(
-    struct settings { uint count; uchar flags[8]; };
+    struct settings {
+        uint count;
+        uchar flags[8];
+    };
 
     kernel void all_kinds(device float4 *out, constant settings &s, constant uchar *text,
                           threadgroup float *dynamic, uint i [[thread_index_in_threadgroup]]) {
@@ -48,9 +51,9 @@ TEST(the_grid_is_given_exactly_once) {
 }
 
 TEST(threads_per_group_are_limited_by_the_device_and_the_pipeline) {
-    foil_pipeline *small = host_pipeline(
-        test_library(source),
-        &(foil_pipeline_desc){.kernel = "all_kinds", .max_threads_per_group = 768});
+    foil_pipeline *small =
+        host_pipeline(test_library(source),
+                      &(foil_pipeline_desc){.kernel = "all_kinds", .max_threads_per_group = 768});
     OK(WITH_GRID(.pipeline = small, .groups = foil_1d(1), .group_size = foil_2d(32, 24)));
     REFUSED(WITH_GRID(.pipeline = small, .groups = foil_1d(1), .group_size = foil_1d(832)),
             "832 threads, and the pipeline's limit is 768");

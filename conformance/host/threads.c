@@ -105,8 +105,8 @@ static foil_status labour(void *context) {
 /* The kernel's sum is not atomic, so two launches that overlap on one buffer lose a term. */
 static void check_sharing(uint32_t launches) {
     static const char source[] =
-        HOST_MSL(kernel void add(device uint *x, constant uint &term,
-                            uint i [[thread_position_in_grid]]) { x[i] += term; });
+        HOST_MSL(kernel void add(device uint * x, constant uint & term,
+                                 uint i [[thread_position_in_grid]]) { x[i] += term; });
     foil_device *device = test_open_device(&(foil_device_desc){.checks = "default"});
     foil_pipeline *kernel =
         host_pipeline(host_library(device, &(foil_library_desc){.source = source}),

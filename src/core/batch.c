@@ -8,7 +8,7 @@
 enum {
     MIN_PAYLOAD = 32 << 10,
     FULL_STAGING = 64 << 20,
-    MAX_BACKLOG = 64, /* as many command buffers as a Metal queue holds */
+    MAX_BACKLOG = 64,            /* as many command buffers as a Metal queue holds */
     MAX_DEFERRED_BACKLOG = 4096, /* deferred work should not start before it must */
     MAX_STAGING_BACKLOG = 4 * FULL_STAGING,
     MAX_SPARES = MAX_BACKLOG + 2,

@@ -61,7 +61,7 @@ static foil_status create(foil_device *device, const core_settings *settings,
     if (self) {
         self->base = *request;
         self->base.id = core_new_id(device);
-        self->base.label = memcpy(self->label, label, strlen(label));
+        self->base.label = memcpy(self->label, label, strlen(label) + 1);
         self->references = 1;
         status = device->base.ops->buffer_create(&device->base, &settings->backend, &self->base);
     }

@@ -67,7 +67,7 @@ struct foil_buffer {
     void *context;
 
     core_batch *last_batch; /* the latest that uses it, until that ends */
-    size_t last_use; /* its place among that batch's uses */
+    size_t last_use;        /* its place among that batch's uses */
     uint64_t last_queue_id;
     bool is_watched; /* by the `unsynchronized` check, which holds it to `fingerprint` */
     uint64_t fingerprint;

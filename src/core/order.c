@@ -27,7 +27,7 @@ static bool blocks(const core_batch *earlier, const core_batch *later) {
 
 /* A queue's first committed batch that blocks `later`, which may be NULL, or raises the event. */
 static core_batch *find_prerequisite(const foil_queue *queue, const core_batch *later,
-                                           const foil_event *event, uint64_t value) {
+                                     const foil_event *event, uint64_t value) {
     core_batch *batch = NULL;
     TAILQ_FOREACH(batch, &queue->committed, link) {
         if (raises(batch, event, value) || (later && blocks(batch, later)))

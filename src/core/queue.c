@@ -20,7 +20,7 @@ static foil_status create(foil_device *device, const char *label, const void *ow
     if (!self)
         return core_out_of_memory();
     self->base.id = core_new_id(device);
-    self->base.label = memcpy(self->label, label, strlen(label));
+    self->base.label = memcpy(self->label, label, strlen(label) + 1);
     const foil_status status = device->base.ops->queue_create(&device->base, &self->base);
     if (status != FOIL_OK) {
         free(self);

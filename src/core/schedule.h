@@ -27,7 +27,7 @@ struct foil_event {
     uint64_t handed;                  /* the highest whose signal has gone to the back end */
     uint64_t promised;                /* the highest that any signal so far will reach */
     uint64_t wanted;                  /* the highest that something waits for or watches */
-    uint64_t awaited; /* the highest that any queue has been told to wait for */
+    uint64_t awaited;                 /* the highest that any queue has been told to wait for */
     double time;                      /* of the latest queued signal that has run; 0 if none has */
     core_notification *notifications; /* by rising value */
 };
@@ -100,7 +100,7 @@ typedef struct {
 
 /* Gives the open batch, with room for a command, ordered after other work on these buffers and
  * holding them. Nothing that follows can fail, so a failed call never leaves half a command. */
-foil_status core_batch_prepare(foil_queue *queue, const core_needs *needs, core_batch **batch);
+foil_status core_batch_prepare(foil_queue *queue, const core_needs *needs, core_batch **prepared);
 void *core_batch_payload(core_batch *batch, size_t size);
 void core_batch_append(core_batch *batch, const backend_command *command);
 
@@ -138,7 +138,7 @@ void core_stop_workers(foil_device *device);
 bool core_is_in_callback(const foil_device *device);
 
 /* backend_sink's `report`, for a running core_batch. The caller does not hold the lock. */
-void core_batch_report(void *batch, const backend_dispatch *dispatch, const foil_report *report);
+void core_batch_report(void *context, const backend_dispatch *dispatch, const foil_report *report);
 
 /* order.c: what a batch waits for. */
 

@@ -9,13 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char source[] =
-    "#include \"terms.h\"\n"
-    "constant unsigned scale [[function_constant(0)]];\n"
-    "kernel void advance(device unsigned *x, constant unsigned &term,\n"
-    "                    unsigned i [[thread_position_in_grid]]) {\n"
-    "    x[i] = scale * x[i] + term + EXTRA;\n"
-    "}\n";
+static const char source[] = "#include \"terms.h\"\n"
+                             "constant unsigned scale [[function_constant(0)]];\n"
+                             "kernel void advance(device unsigned *x, constant unsigned &term,\n"
+                             "                    unsigned i [[thread_position_in_grid]]) {\n"
+                             "    x[i] = scale * x[i] + term + EXTRA;\n"
+                             "}\n";
 
 static const char project[] = "{\"tolerances\": [{\"kernel\": \"a_long_name_*\", \"ulp\": 8}]}";
 

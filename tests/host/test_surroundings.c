@@ -20,15 +20,16 @@ static foil_buffer *buffer;
 static foil_pipeline *pipeline;
 
 static foil_status launch_and_read(float *result) {
-    const foil_status status = foil_launch(&(foil_launch_desc){
-        pipeline, .threads = foil_1d(1), .arguments = &(foil_argument){.buffer = buffer},
-        .argument_count = 1});
+    const foil_status status = foil_launch(
+        &(foil_launch_desc){pipeline, .threads = foil_1d(1),
+                            .arguments = &(foil_argument){.buffer = buffer}, .argument_count = 1});
     return status == FOIL_OK ? foil_buffer_read(buffer, 0, result, 4, NULL) : status;
 }
 
 /* Prints the result or the error. */
 static void compute(void) {
-    static const char source[] = "kernel void third(device float *x) { x[0] = x[0] * 0.1f + 0.5f; }";
+    static const char source[] =
+        "kernel void third(device float *x) { x[0] = x[0] * 0.1f + 0.5f; }";
     const foil_buffer_desc desc = {.length = 4, .data = &(float){3}};
     foil_library *library = NULL;
     float result = 0;
@@ -92,9 +93,9 @@ static void check_one_message(const char *output, const char *part) {
 }
 
 TEST(no_opencl_driver_names_the_package) {
-    check_one_message(RUN(compute, test_format("OCL_ICD_VENDORS=%s", test_directory()),
-                          "OCL_ICD_FILENAMES"),
-                      "pocl-opencl-icd");
+    check_one_message(
+        RUN(compute, test_format("OCL_ICD_VENDORS=%s", test_directory()), "OCL_ICD_FILENAMES"),
+        "pocl-opencl-icd");
 }
 
 TEST(no_clang_is_named) {
@@ -163,15 +164,16 @@ TEST(neither_a_home_nor_a_usable_tmpdir_is_needed) {
 
 /* A clang that first runs `prelude`. Its parent is the compiler's process. */
 static const char *wrapped_clang(const char *prelude) {
-    const char *path =
-        test_write_file("clang", test_format("#!/bin/sh\n%s\nexec '%s' \"$@\"\n", prelude, FOIL_CLANG));
+    const char *path = test_write_file(
+        "clang", test_format("#!/bin/sh\n%s\nexec '%s' \"$@\"\n", prelude, FOIL_CLANG));
     REQUIRE(chmod(path, S_IRWXU) == 0);
     return test_format("FOIL_CLANG=%s", path);
 }
 
 TEST(a_compiler_that_is_killed_once_is_started_again) {
-    CHECK_STR(RUN(compute, wrapped_clang("mkdir \"$0.killed\" 2>/dev/null && kill -9 $PPID && exit")),
-              "right\n");
+    CHECK_STR(
+        RUN(compute, wrapped_clang("mkdir \"$0.killed\" 2>/dev/null && kill -9 $PPID && exit")),
+        "right\n");
     CHECK(file_exists(test_format("%s/clang.killed", test_directory())));
 }
 
@@ -201,7 +203,8 @@ static void fork_after_use(void) {
     const pid_t id = fork();
     if (id == 0) {
         foil_device *fresh = NULL;
-        if (launch_and_read(&result) == FOIL_ERROR_UNAVAILABLE && strstr(foil_last_error(), "fork") &&
+        if (launch_and_read(&result) == FOIL_ERROR_UNAVAILABLE &&
+            strstr(foil_last_error(), "fork") &&
             foil_device_open(&(foil_device_desc){.backend = "emulator"}, &fresh) != FOIL_OK &&
             strstr(foil_last_error(), "fork"))
             puts("child refused");
