@@ -62,6 +62,7 @@ include tests/host/Makefile.inc
 include tests/npy/Makefile.inc
 if WITH_EMULATOR
 include emulator/runtime/Makefile.inc
+include emulator/compiler/Makefile.inc
 include emulator/device/Makefile.inc
 include tests/kernels/Makefile.inc
 include bench/Makefile.inc

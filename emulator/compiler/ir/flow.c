@@ -47,6 +47,17 @@ void ir_branch(ir_function *fn, ir_block *from, ir_value *condition, ir_block *y
     ir_add_predecessor(fn, no, from);
 }
 
+void ir_take_branch(ir_block *to, const ir_block *from) {
+    to->condition = from->condition;
+    to->place = from->place;
+    to->in_library = from->in_library;
+    for (int i = 0; i < 2; i++) {
+        ir_block *successor = to->successors[i] = from->successors[i];
+        if (successor)
+            successor->predecessors[ir_predecessor_index(successor, from)] = to;
+    }
+}
+
 ir_value *ir_first_after_phis(const ir_block *block) {
     ir_value *value = block->first;
     while (value && value->op == IR_PHI)

@@ -13,8 +13,8 @@ const uint8_t ir_op_traits[IR_OP_COUNT] = {
 
 void ir_fail(ir_function *fn, int place, const char *message) {
     const ir_place *at = &fn->places[place];
-    fn->error = arena_format(&fn->memory, "%s:%d:%d: error: %s", at->file, at->line, at->column,
-                             message);
+    const char *prefix = place ? arena_format(&fn->memory, "%s:%d:%d: ", at->file, at->line, at->column) : "";
+    fn->error = arena_format(&fn->memory, "%serror: %s", prefix, message);
     longjmp(*fn->memory.exhausted, 1);
 }
 
@@ -34,6 +34,17 @@ int ir_add_site(ir_function *fn, const char *kind, int place, json_t *fields) {
 
 json_t *ir_site(const ir_function *fn, int site) {
     return json_array_get(fn->sites, (size_t)site - 1);
+}
+
+int ir_site_number(const ir_function *fn, const ir_value *value, const char *field) {
+    return (int)json_integer_value(json_object_get(ir_site(fn, value->site), field));
+}
+
+int ir_variable_site(ir_function *fn, ir_object *object) {
+    if (!object->site)
+        object->site =
+            ir_add_site(fn, "variable", object->place, json_pack("{s:s}", "name", object->name));
+    return object->site;
 }
 
 ir_object *ir_new_object(ir_function *fn, ir_object_kind kind, const char *name, int64_t size) {
@@ -125,6 +136,10 @@ void ir_append_args(ir_function *fn, ir_value *value, int count, ir_value *const
     value->arg_count += count;
 }
 
+ir_access *ir_copy_access(ir_function *fn, const ir_access *shape) {
+    return memcpy(ARENA_NEW(&fn->memory, ir_access, 1), shape, sizeof *shape);
+}
+
 void ir_insert(ir_block *block, ir_value *before, ir_value *value) {
     value->block = block;
     value->next = before;
@@ -175,4 +190,10 @@ ir_object *ir_safe_access(const ir_value *access, int64_t *offset) {
     bool fits = *offset >= 0 && *offset <= object->size - shape->width * shape->count;
     bool allowed = access->op == IR_LOAD || !object->read_only;
     return fits && allowed && *offset % shape->alignment == 0 ? object : NULL;
+}
+
+ir_object *ir_base_object(const ir_value *pointer) {
+    while (pointer->op == IR_OFFSET)
+        pointer = ir_arg(pointer, 0);
+    return pointer->op == IR_OBJECT ? pointer->object : NULL;
 }

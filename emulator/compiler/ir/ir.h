@@ -39,14 +39,6 @@ typedef enum {
     IR_GRID_SIMDGROUP,
 } ir_grid_field;
 
-typedef enum {
-    IR_FIELD_POINTER,
-    IR_FIELD_FIRST,
-    IR_FIELD_HOST,
-    IR_FIELD_READ_LENGTH,
-    IR_FIELD_WRITE_LENGTH,
-} ir_object_field;
-
 /* The selectors of intrinsics.h. */
 enum { IR_DO_ADD, IR_DO_MULTIPLY, IR_DO_MIN, IR_DO_MAX, IR_DO_AND, IR_DO_OR, IR_DO_XOR };
 enum { IR_AS_INT, IR_AS_UINT, IR_AS_FLOAT, IR_AS_HALF };
@@ -89,33 +81,34 @@ struct ir_object {
     ir_link *links;
     size_t link_count;
     const char *missing; /* why a constant has no value; an error if the kernel needs one */
-    bool initialising;   /* a constant whose bytes are still being computed */
     int number;          /* from 1, for the objects that a launch needs */
+    int site;
     int64_t frame_offset;
-    void *scratch;
+    void *source_type, *source_function; /* the importer's; may be NULL */
 };
 
-typedef enum {
-    IR_BY_HOST,    /* always a call */
-    IR_BY_ADDRESS, /* one address for all who run it */
-    IR_BY_ROWS,    /* thread memory, at one offset for all who run it */
-    IR_BY_WINDOWS, /* the lanes' elements lie in a few short runs of memory */
-} ir_route;
-
-/* Operands of LOAD and STORE: the pointer, the object's number, and a store's elements. An inline
- * route appends whether it may be taken, its address or offset, and for windows the outer strides
- * and then the formula's arguments. Shadows append each element's shadow, and then its origin. */
+/* Operands of LOAD and STORE: the pointer, the object's number, and a store's elements. Shadows
+ * append each element's shadow, and then each one's origin. */
 enum { IR_POINTER, IR_OWNER, IR_FIRST_ELEMENT };
+
+/* The lanes' elements lie in a few short runs of memory, of one length. Such an access appends
+ * these operands: whether that holds, the lowest pointer, the bytes from it to the end, and each
+ * window's distance from it. With a formula, its arguments follow, and the pointer is unused. */
+enum { IR_WINDOWS_HOLD, IR_WINDOWS_LOWEST, IR_WINDOWS_SPAN, IR_FIRST_WINDOW };
+
+typedef struct {
+    int count, length; /* `length` is in elements, and a power of two */
+    /* Of element e of lane l, at e * 32 + l, in the windows laid end to end. */
+    uint16_t positions[EMU_MAX_ELEMENTS * EMU_LANES];
+    bool has_formula;
+} ir_windows;
 
 typedef struct {
     int width, count, alignment;
     bool is_volatile;
-    bool may_be_thread; /* the pointer's type does not rule out thread memory */
-    json_t *padding;    /* borrowed; may be NULL */
-    ir_route route;
-    int window_elements;      /* in each window */
-    int outer_count;          /* there are two to this power windows */
-    uint16_t *lane_positions; /* of each lane's element 0, in the windows laid end to end */
+    bool may_be_thread;  /* the pointer's type does not rule out thread memory */
+    json_t *padding;     /* borrowed; may be NULL */
+    ir_windows *windows; /* may be NULL */
 } ir_access;
 
 struct ir_value {
@@ -132,7 +125,9 @@ struct ir_value {
         ir_access *access;
         const char *text;
     };
+    const uint64_t *lanes; /* by lane, if it depends on the lane's number alone */
     bool varying;
+    bool is_invariant; /* the same throughout a threadgroup, and cheap: computed once, up front */
     bool contracts; /* a float operation that may fuse with its neighbour */
     int64_t home;   /* one more than its offset in the frame, for a variable that lives there */
     ir_block *block;
@@ -170,6 +165,7 @@ struct ir_block {
     /* Set by the analysis of divergence. */
     uint64_t *waiting; /* by index, the later blocks where lanes may wait while this one runs */
     bool is_awaited;   /* it is in such a set */
+    int64_t mask_home; /* as a value's `home`, for the mask of the lanes that wait here */
 };
 
 typedef struct {
@@ -187,7 +183,8 @@ typedef struct {
     size_t object_count;
     json_t *sites, *kept; /* `kept` owns JSON that values borrow */
     int64_t frame_bytes;
-    bool keep_denormals, sees_packing;
+    int64_t unrolled_values;
+    bool is_tuned, has_shadows, keep_denormals, sees_packing, resumes;
     const char *error;
 } ir_function;
 
@@ -206,6 +203,9 @@ int ir_add_place(ir_function *fn, ir_place place);
 /* Takes `fields`, which may be NULL. Returns the site's number. */
 int ir_add_site(ir_function *fn, const char *kind, int place, json_t *fields);
 json_t *ir_site(const ir_function *fn, int site);
+int ir_site_number(const ir_function *fn, const ir_value *value, const char *field);
+/* The site that stands for the variable as the origin of undefined bits. */
+int ir_variable_site(ir_function *fn, ir_object *object);
 
 ir_object *ir_new_object(ir_function *fn, ir_object_kind kind, const char *name, int64_t size);
 
@@ -248,9 +248,26 @@ static inline bool ir_is_access(const ir_value *value) {
     return value->op == IR_LOAD || value->op == IR_STORE || value->op == IR_ATOMIC;
 }
 
-/* Where the operands that a route or the shadows append begin. */
+/* Whether generated code returns to the scheduler here. */
+static inline bool ir_suspends(const ir_function *fn, const ir_value *value) {
+    return fn->is_tuned ? value->op == IR_BARRIER || value->op == IR_POLL : ir_has(value, IR_STOP);
+}
+
+/* Where the operands that windows or shadows append begin. */
 static inline int ir_access_end(const ir_value *access) {
     return IR_FIRST_ELEMENT + (access->op == IR_STORE ? access->access->count : 0);
+}
+
+/* Whether each lane may mean memory of its own by one pointer. */
+static inline bool ir_may_reach_thread(const ir_value *access) {
+    const ir_value *owner = ir_arg(access, IR_OWNER);
+    return owner->op == IR_OBJECT_NUMBER ? owner->object->kind == IR_THREAD
+                                         : access->access->may_be_thread;
+}
+
+/* How many of a stop's operands come before their shadows. */
+static inline int ir_stop_operands(const ir_function *fn, const ir_value *stop) {
+    return fn->has_shadows ? stop->arg_count / 3 : stop->arg_count;
 }
 
 /* A value in no block yet. */
@@ -259,6 +276,8 @@ ir_value *ir_leaf(ir_function *fn, ir_op op, int bits, uint64_t imm);
 ir_value *ir_object_leaf(ir_function *fn, ir_op op, int bits, ir_object *object);
 ir_value *ir_constant(ir_function *fn, int bits, uint64_t value);
 void ir_append_args(ir_function *fn, ir_value *value, int count, ir_value *const *args);
+
+ir_access *ir_copy_access(ir_function *fn, const ir_access *shape);
 
 /* A NULL `before` is the block's end. */
 void ir_insert(ir_block *block, ir_value *before, ir_value *value);
@@ -274,6 +293,9 @@ ir_object *ir_static_address(ir_value *pointer, int64_t *offset);
 /* The same for an access that is also aligned and in bounds, so that it cannot go wrong. */
 ir_object *ir_safe_access(const ir_value *access, int64_t *offset);
 
+/* The object that a chain of offsets starts from, else NULL. */
+ir_object *ir_base_object(const ir_value *pointer);
+
 /* Blocks */
 
 /* A NULL `after` starts the function. */
@@ -286,6 +308,8 @@ void ir_remove_predecessor(ir_block *to, const ir_block *from);
 int ir_predecessor_index(const ir_block *to, const ir_block *from);
 void ir_jump(ir_function *fn, ir_block *from, ir_block *to);
 void ir_branch(ir_function *fn, ir_block *from, ir_value *condition, ir_block *yes, ir_block *no);
+/* Makes `to` end as `from` did. */
+void ir_take_branch(ir_block *to, const ir_block *from);
 ir_value *ir_first_after_phis(const ir_block *block);
 
 /* Numbers the blocks, and finds dominators and loops. Any change to the edges outdates them. */
@@ -294,6 +318,10 @@ bool ir_dominates(const ir_block *a, const ir_block *b);
 
 static inline bool ir_loop_contains(const ir_loop *loop, const ir_block *block) {
     return !loop || (loop->header->index <= block->index && block->index <= loop->latch->index);
+}
+
+static inline bool ir_waits_at(const ir_block *running, const ir_block *awaited) {
+    return running->waiting[awaited->index / 64] >> awaited->index % 64 & 1;
 }
 
 /* The outermost loop around `inside` that does not hold `outside`, or NULL. */

@@ -1,0 +1,143 @@
+/* Memory accesses: an inline path where one check can cover them, and the host for the rest. */
+#include "emulator/compiler/emit/writer.h"
+
+const char *emit_element(writer *out, const ir_value *load, int index) {
+    return EMIT_TEXT(out, "v%d_%d", load->id, index);
+}
+
+static const char *stored(writer *out, const ir_value *store, int index, bool varying) {
+    const ir_value *element = ir_arg(store, IR_FIRST_ELEMENT + index);
+    /* Of lanes that write one place, the highest wins. */
+    if (element->varying && !varying)
+        return EMIT_TEXT(out, "%s[31 - __builtin_clz(m)]", emit_name(out, element));
+    return emit_operand(out, element, varying);
+}
+
+/* Moves the elements to or from consecutive values of `type` at `address`. */
+static void transfer(writer *out, const ir_value *access, const char *address, bool varying) {
+    int width = access->access->width;
+    const char *type = emit_type(out, 'u', 8 * width, varying);
+    for (int i = 0; i < access->access->count; i++) {
+        const char *memory =
+            EMIT_TEXT(out, "AT(%s%s, (u64)%s + %d)", access->access->is_volatile ? "volatile " : "",
+                      type, address, i * width * (varying ? EMU_LANES : 1));
+        if (access->op == IR_LOAD)
+            EMIT(out, "%s = %s;", emit_element(out, access, i), memory);
+        else
+            EMIT(out, "%s = %s;", memory, stored(out, access, i, varying));
+    }
+}
+
+static void pass_shadows(writer *out, const ir_value *access, int first, int bits) {
+    int count = access->access->count;
+    for (int i = 0; i < count && out->fn->has_shadows; i++) {
+        EMIT(out, "((u%d *)w->data_shadow)[%d] = %s;", bits, i, emit_name(out, ir_arg(access, first + i)));
+        EMIT(out, "w->data_origins[%d] = %s;", i, emit_name(out, ir_arg(access, first + count + i)));
+    }
+}
+
+static void call_for_one(writer *out, const ir_value *access, const char *call) {
+    EMIT(out, "CALL(%s, %d, %s, %s, %s);", call, access->site, emit_name(out, ir_arg(access, IR_OWNER)),
+         emit_name(out, ir_arg(access, IR_POINTER)), out->fn->is_tuned ? "m" : "0");
+}
+
+static void call_for_lanes(writer *out, const ir_value *access, const char *call) {
+    const ir_windows *windows = access->access->windows;
+    const ir_value *owner = ir_arg(access, IR_OWNER);
+    if (windows && windows->has_formula) {
+        int first = ir_access_end(access) + IR_FIRST_WINDOW + windows->count;
+        for (int i = first; i < access->arg_count; i++)
+            EMIT(out, "w->arguments[%d] = %s;", i - first, emit_name(out, ir_arg(access, i)));
+    } else {
+        EMIT(out, "AT(vu64, w->pointers) = %s;", emit_operand(out, ir_arg(access, IR_POINTER), true));
+    }
+    if (owner->varying)
+        EMIT(out, "AT(vu32, w->lane_objects) = %s;", emit_name(out, owner));
+    EMIT(out, "CALL(%s_lanes, %d, %s, m, 0);", call, access->site,
+         owner->varying ? "EMU_OBJECT_PER_LANE" : emit_name(out, owner));
+}
+
+static void through_host(writer *out, const ir_value *access, bool by_lanes) {
+    bool is_store = access->op == IR_STORE;
+    if (is_store) {
+        transfer(out, access, "w->data", by_lanes);
+        pass_shadows(out, access, ir_access_end(access), 8 * access->access->width);
+    }
+    (by_lanes ? call_for_lanes : call_for_one)(out, access, is_store ? "store" : "load");
+    if (!is_store)
+        transfer(out, access, "w->data", by_lanes);
+}
+
+static void through_address(writer *out, const ir_value *access) {
+    const ir_access *shape = access->access;
+    const char *object = emit_object(out, ir_arg(access, IR_OWNER));
+    const char *pointer = emit_name(out, ir_arg(access, IR_POINTER));
+    EMIT(out, "if (LIKELY(fits(%s - %s.first, %d, %s.%s_length) && %s %% %d == 0)) {", pointer, object,
+         shape->width * shape->count, object, access->op == IR_LOAD ? "read" : "write", pointer,
+         shape->alignment);
+    transfer(out, access, EMIT_TEXT(out, "(%s.host - %s.first + %s)", object, object, pointer), false);
+    EMIT(out, "} else {");
+}
+
+static void move_in_rows(writer *out, const ir_value *access, const char *variable, int index) {
+    int bits = 8 * access->access->width;
+    const char *byte = EMIT_TEXT(out, "(offset + %d)", index * bits / 8);
+    bool is_load = access->op == IR_LOAD;
+    const char *element = is_load ? emit_element(out, access, index) : stored(out, access, index, out->fn->is_tuned);
+    if (out->fn->is_tuned) {
+        if (is_load)
+            EMIT(out, "%s = load_row%d(%s, %s);", element, bits, variable, byte);
+        else
+            EMIT(out, "store_row%d(%s, %s, %s, m);", bits, variable, byte, element);
+        return;
+    }
+    const char *low = EMIT_TEXT(out, "AT(u%d, ROW(%s, %s) + lane * 4 + %s %% 4)", bits < 32 ? bits : 32, variable, byte, byte);
+    const char *high = EMIT_TEXT(out, "AT(u32, ROW(%s, %s + 4) + lane * 4)", variable, byte);
+    if (is_load)
+        EMIT(out, "%s = %s%s%s%s;", element, low, bits == 64 ? " | (u64)" : "", bits == 64 ? high : "", bits == 64 ? " << 32" : "");
+    else
+        EMIT(out, "%s = %s;", low, element);
+    if (!is_load && bits == 64)
+        EMIT(out, "%s = %s >> 32;", high, element);
+}
+
+static void through_rows(writer *out, const ir_value *access, const ir_object *object) {
+    const ir_access *shape = access->access;
+    int within_row = shape->width < 4 ? shape->width : 4;
+    EMIT(out, "offset = %s - 0x%" PRIx64 "ul;", emit_name(out, ir_arg(access, IR_POINTER)), emit_pointer_to(object));
+    EMIT(out, "if (LIKELY(fits(offset, %d, %" PRId64 ") && offset %% %d == 0)) {", shape->width * shape->count,
+         object->size, shape->alignment > within_row ? shape->alignment : within_row);
+    for (int i = 0; i < shape->count; i++)
+        move_in_rows(out, access, EMIT_TEXT(out, "frame + %" PRId64, object->frame_offset), i);
+    EMIT(out, "} else {");
+}
+
+void emit_access(writer *out, const ir_value *access) {
+    const ir_value *owner = ir_arg(access, IR_OWNER);
+    bool has_one_address = !ir_arg(access, IR_POINTER)->varying && !owner->varying && !access->access->windows;
+    bool by_lanes = out->fn->is_tuned && (!has_one_address || ir_may_reach_thread(access));
+    for (int i = 0; access->op == IR_LOAD && i < access->access->count; i++)
+        emit_declaration(out, emit_element(out, access, i), 8 * access->access->width, by_lanes);
+
+    bool is_inline = has_one_address && !out->fn->has_shadows;
+    if (access->access->windows)
+        emit_windows(out, access);
+    else if (is_inline && owner->op == IR_OBJECT_NUMBER && owner->object->kind == IR_THREAD)
+        through_rows(out, access, owner->object);
+    else if (is_inline && !by_lanes)
+        through_address(out, access);
+    else
+        EMIT(out, "{");
+    through_host(out, access, by_lanes);
+    EMIT(out, "}");
+}
+
+void emit_atomic(writer *out, const ir_value *atomic) {
+    enum { OPERAND = IR_FIRST_ELEMENT, EXPECTED, SHADOW };
+    bool by_lanes = out->fn->is_tuned;
+    for (int i = 0; i < 2; i++)
+        EMIT(out, "AT(%s, &w->data[%d]) = %s;", emit_type(out, 'u', 64, by_lanes), by_lanes ? i * EMU_LANES : i,
+             emit_operand(out, ir_arg(atomic, i ? EXPECTED : OPERAND), by_lanes));
+    pass_shadows(out, atomic, SHADOW, 64);
+    (by_lanes ? call_for_lanes : call_for_one)(out, atomic, "atomic");
+}

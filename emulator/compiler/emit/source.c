@@ -1,0 +1,53 @@
+/* The function `run`, from its parts. */
+#include "emulator/compiler/emit/writer.h"
+
+void emit_edge(writer *out, const ir_block *from, const ir_block *to, const char *mask) {
+    int edge = ir_predecessor_index(to, from);
+    for (const ir_value *phi = to->first; phi && phi->op == IR_PHI; phi = phi->next) {
+        const char *input =
+            phi->home ? emit_frame_slot(out, phi->home - 1, phi) : EMIT_TEXT(out, "in%d", phi->id);
+        const char *value = emit_operand(out, ir_arg(phi, edge), phi->varying);
+        if (mask && phi->varying)
+            value = emit_choice(out, EMIT_TEXT(out, "lanes_of(%s)", mask), phi->bits, value, input);
+        EMIT(out, "%s = %s;", input, value);
+    }
+}
+
+static void append_lines(text_buffer *source, const section *part, char separator) {
+    for (size_t i = 0; i < part->count; i++) {
+        text_puts(source, part->lines[i]);
+        text_putc(source, separator);
+    }
+}
+
+void emit_source(ir_function *fn, text_buffer *source) {
+    const emit_schedule *schedule = fn->is_tuned ? &emit_tuned : &emit_general;
+    writer out = {.fn = fn};
+    out.current = &out.body;
+    for (size_t i = 0; fn->is_tuned && i < fn->object_count; i++)
+        if (fn->objects[i]->kind != IR_THREAD)
+            EMIT_TO(&out, &out.declarations, "const emu_object o%zu = objects[%zu];", i + 1, i + 1);
+    IR_EACH_BLOCK(block, fn) {
+        schedule->enter(&out, block);
+        IR_EACH_VALUE(value, block) {
+            if (ir_has(value, IR_STOP))
+                schedule->stop(&out, value);
+            emit_statement(&out, value);
+        }
+        schedule->leave(&out, block);
+    }
+
+    text_printf(source, "#define RESUMES %d\n#define RESET_MASKS ", fn->resumes);
+    append_lines(source, &out.resets, ' ');
+    /* After a label, clang gives variables no lifetime markers, which only slow LLVM down. */
+    text_puts(source, "\nOUT_OF_LINE void run(emu_worker *w, u32 mask) {\nstart:;\n"
+                      "const emu_object *objects = (const emu_object *)w->objects;\n"
+                      "s64 fuel = w->fuel;\nu64 offset;\n");
+    append_lines(source, &out.declarations, '\n');
+    append_lines(source, &out.invariants, '\n');
+    text_printf(source, "%s {\n", schedule->opening);
+    append_lines(source, &out.resumes, '\n');
+    text_puts(source, "}\n");
+    append_lines(source, &out.body, '\n');
+    text_puts(source, "}\n");
+}

@@ -1,0 +1,63 @@
+/* What the emitter's files share. Generated code has these names in scope: `w`, the worker;
+ * `objects`; `frame`; `fuel`; `simdgroup`; and `lane` and `lanes` in the general case, or `m`, the
+ * mask of running lanes, in the tuned one. */
+#ifndef FOIL_EMIT_WRITER_H
+#define FOIL_EMIT_WRITER_H
+
+#include "emulator/compiler/emit/emit.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    char **lines;
+    size_t count;
+} section;
+
+typedef struct {
+    ir_function *fn;
+    section declarations, invariants, resets, resumes, body;
+    section *current;
+} writer;
+
+/* Text that lives as long as the translation. */
+#define EMIT_TEXT(out, ...) arena_format(&(out)->fn->memory, __VA_ARGS__)
+#define EMIT_TO(out, part, ...)                                                                    \
+    ARENA_PUSH(&(out)->fn->memory, (part)->lines, (part)->count, EMIT_TEXT(out, __VA_ARGS__))
+#define EMIT(out, ...) EMIT_TO(out, (out)->current, __VA_ARGS__)
+
+/* expressions.c. `kind` is 'u', 's' or 'f'. */
+const char *emit_type(writer *out, char kind, int bits, bool varying);
+const char *emit_name(writer *out, const ir_value *value);
+/* The value for every lane if `varying`, else as it is. */
+const char *emit_operand(writer *out, const ir_value *value, bool varying);
+const char *emit_choice(writer *out, const char *lanes, int bits, const char *yes, const char *no);
+const char *emit_expression(writer *out, const ir_value *value);
+const char *emit_object(writer *out, const ir_value *number);
+
+/* statements.c */
+void emit_declaration(writer *out, const char *name, int bits, bool varying);
+/* What a value's `home`, or an offset in the frame, holds. */
+const char *emit_frame_slot(writer *out, int64_t offset, const ir_value *value);
+void emit_statement(writer *out, const ir_value *value);
+
+/* accesses.c and windows.c */
+void emit_access(writer *out, const ir_value *access);
+void emit_atomic(writer *out, const ir_value *atomic);
+const char *emit_element(writer *out, const ir_value *load, int index);
+/* Opens an `if` with the fast path, and leaves its `else` open. */
+void emit_windows(writer *out, const ir_value *access);
+
+/* general.c and tuned.c: each stop, the end of each block, and the function around them. */
+typedef struct {
+    const char *opening; /* what starts each lane or SIMD-group, up to its `switch` */
+    void (*enter)(writer *out, const ir_block *block);
+    void (*stop)(writer *out, const ir_value *stop);
+    void (*leave)(writer *out, const ir_block *block);
+} emit_schedule;
+
+extern const emit_schedule emit_general, emit_tuned;
+
+/* source.c: gives the phis of `to` their operands, in the lanes of `mask` unless it is NULL. */
+void emit_edge(writer *out, const ir_block *from, const ir_block *to, const char *mask);
+
+#endif

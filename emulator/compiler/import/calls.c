@@ -1,0 +1,167 @@
+/* Calls: to functions, which are inlined; to LLVM's intrinsics; and to those of intrinsics.h. */
+#include "emulator/compiler/import/importer.h"
+
+#include "support/text.h"
+
+#include <string.h>
+
+static LLVMAttributeRef attribute(LLVMValueRef call, unsigned argument, const char *name) {
+    return LLVMGetCallSiteEnumAttribute(call, argument + 1,
+                                        LLVMGetEnumAttributeKindForName(name, strlen(name)));
+}
+
+static ir_access argument_shape(LLVMValueRef call, unsigned argument) {
+    LLVMAttributeRef alignment = attribute(call, argument, "align");
+    return import_shape(LLVMGetOperand(call, argument),
+                        alignment ? (unsigned)LLVMGetEnumAttributeValue(alignment) : 1, false);
+}
+
+static void import_memory_intrinsic(importer *im, LLVMValueRef call, bool is_fill) {
+    import_transfer transfer = {.to = import_operand(im, call, 0),
+                                .size = import_operand(im, call, 2),
+                                .to_shape = argument_shape(call, 0)};
+    if (import_is_auto_init(call)) {
+        import_declare(im, transfer.to, true);
+        return;
+    }
+    *(is_fill ? &transfer.fill : &transfer.from) = import_operand(im, call, 1);
+    if (!is_fill)
+        transfer.from_shape = argument_shape(call, 1);
+    transfer.to_shape.is_volatile = transfer.from_shape.is_volatile =
+        ir_is_constant(import_operand(im, call, 3), 1);
+    import_copy(im, &transfer);
+}
+
+static ir_value **import_llvm_intrinsic(importer *im, LLVMValueRef call, const char *name) {
+    static const char *const ignored[] = {"dbg.",   "lifetime.", "var.annotation", "invariant.",
+                                          "assume", "donothing", "experimental.noalias",
+                                          "trap",   "prefetch"};
+    for (size_t i = 0; i < sizeof ignored / sizeof *ignored; i++)
+        if (text_starts_with(name, ignored[i]))
+            return NULL;
+    if (text_starts_with(name, "ptr.annotation"))
+        return import_leaves(im, LLVMGetOperand(call, 0));
+    if (text_starts_with(name, "memcpy.") || text_starts_with(name, "memset.")) {
+        import_memory_intrinsic(im, call, name[3] == 's');
+        return NULL;
+    }
+    ir_value *result = import_integer_intrinsic(im, call, name);
+    if (!result)
+        result = import_float_intrinsic(im, call, name);
+    if (result)
+        return import_single(im, result);
+    return import_unsupported(im, LLVMTypeOf(call),
+                              arena_format(&im->fn->memory, "Foil does not support the built-in '%.*s'",
+                                           (int)strcspn(name, "."), name));
+}
+
+static ir_value *threadgroup_variable(importer *im, LLVMValueRef call) {
+    ir_object *object = table_get(&im->globals, (uintptr_t)call, 0);
+    if (!object) {
+        object = ir_new_object(im->fn, IR_THREADGROUP, import_string(im, import_operand(im, call, 2)),
+                               (int64_t)import_operand(im, call, 0)->imm);
+        object->alignment = (int64_t)import_operand(im, call, 1)->imm;
+        object->element_size = object->alignment;
+        object->place = im->b->place;
+        *table_slot(&im->fn->memory, &im->globals, (uintptr_t)call, 0) = object;
+    }
+    return import_pointer_to(im, object);
+}
+
+static ir_value *import_atomic(importer *im, LLVMValueRef call) {
+    ir_value *atomic =
+        ir_emit(im->b, IR_ATOMIC, 64, 0,
+                IR_ARGS(import_operand(im, call, 0), ir_constant(im->fn, 32, 0),
+                        import_operand(im, call, 4), import_operand(im, call, 5),
+                        import_operand(im, call, 1), import_operand(im, call, 2),
+                        import_operand(im, call, 3), import_operand(im, call, 6)));
+    atomic->access = ir_copy_access(im->fn, &(ir_access){.count = 1, .alignment = 1});
+    return atomic;
+}
+
+static ir_value **import_foil_intrinsic(importer *im, LLVMValueRef call, const char *name) {
+    static const struct {
+        const char *name;
+        ir_op op;
+        int bits;
+    } direct[] = {{"threadgroup_barrier", IR_BARRIER, 0}, {"simdgroup_barrier", IR_SIMD_BARRIER, 0},
+                  {"fence", IR_FENCE, 0},     {"ballot", IR_BALLOT, 32},
+                  {"shuffle", IR_SHUFFLE, 32}, {"combine", IR_COMBINE, 32},
+                  {"matrix_multiply", IR_MATRIX, 32}, {"log", IR_LOG, 0}};
+    arena *memory = &im->fn->memory;
+    int64_t offset;
+    if (strcmp(name, "constant_defined") == 0) {
+        const ir_object *constant = ir_static_address(import_operand(im, call, 0), &offset);
+        return import_single(im, ir_constant(im->fn, 1, constant && !constant->missing));
+    }
+    if (strcmp(name, "unsupported") == 0)
+        return import_unsupported(im, LLVMTypeOf(call),
+                                  arena_format(memory, "Foil does not support %s",
+                                               import_string(im, import_operand(im, call, 0))));
+    if (im->evaluating)
+        return import_unsupported(im, LLVMTypeOf(call), "this initialiser is not a constant");
+    if (strcmp(name, "threadgroup") == 0)
+        return import_single(im, threadgroup_variable(im, call));
+    if (strcmp(name, "lane") == 0)
+        return import_single(im, ir_leaf(im->fn, IR_LANE, 32, 0));
+    if (strcmp(name, "atomic") == 0)
+        return import_single(im, import_atomic(im, call));
+    for (size_t i = 0; i < sizeof direct / sizeof *direct; i++) {
+        if (strcmp(name, direct[i].name) != 0)
+            continue;
+        int count = (int)LLVMGetNumArgOperands(call);
+        ir_value **operands = ARENA_NEW(memory, ir_value *, (size_t)count);
+        for (int a = 0; a < count; a++)
+            operands[a] = import_operand(im, call, a);
+        return import_single(im, ir_emit(im->b, direct[i].op, direct[i].bits, 0, count, operands));
+    }
+    return import_unsupported(im, LLVMTypeOf(call), "this function is declared but not defined");
+}
+
+/* The callee may change an object that it takes by value. */
+static ir_value **import_argument(importer *im, LLVMValueRef call, unsigned index) {
+    LLVMValueRef argument = LLVMGetOperand(call, index);
+    bool is_pointer = LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMPointerTypeKind;
+    LLVMAttributeRef by_value = is_pointer ? attribute(call, index, "byval") : NULL;
+    if (!by_value)
+        return import_leaves(im, argument);
+    ir_object *copy = import_typed_object(im, IR_THREAD, "", LLVMGetTypeAttributeValue(by_value));
+    ir_access shape = argument_shape(call, index);
+    import_transfer transfer = {.to = import_pointer_to(im, copy),
+                                .from = import_leaves(im, argument)[0],
+                                .size = ir_constant(im->fn, 64, (uint64_t)copy->size),
+                                .to_shape = shape,
+                                .from_shape = shape};
+    import_declare(im, transfer.to, false);
+    import_copy(im, &transfer);
+    return import_single(im, transfer.to);
+}
+
+ir_value **import_call(importer *im, LLVMValueRef call) {
+    LLVMValueRef callee = LLVMGetCalledValue(call);
+    if (!LLVMIsAFunction(callee)) {
+        int64_t offset;
+        const ir_object *target =
+            LLVMIsAInlineAsm(callee) ? NULL : ir_static_address(import_leaves(im, callee)[0], &offset);
+        callee = target ? target->source_function : NULL;
+    }
+    if (!callee || LLVMCountParams(callee) > LLVMGetNumArgOperands(call))
+        return import_unsupported(im, LLVMTypeOf(call),
+                                  "Foil does not support inline assembly or function pointers");
+    size_t length;
+    const char *name = LLVMGetValueName2(callee, &length);
+    if (text_starts_with(name, "llvm."))
+        return import_llvm_intrinsic(im, call, name + strlen("llvm."));
+    if (LLVMIsDeclaration(callee))
+        return import_foil_intrinsic(
+            im, call, text_starts_with(name, "__foil_") ? name + strlen("__foil_") : "");
+
+    /* The function that runs the initialisers calls one for each constant. */
+    if (im->evaluating && text_starts_with(name, "__cxx_global_var_init"))
+        im->missing = NULL;
+    unsigned count = LLVMCountParams(callee);
+    ir_value ***arguments = ARENA_NEW(&im->fn->memory, ir_value **, count);
+    for (unsigned i = 0; i < count; i++)
+        arguments[i] = import_argument(im, call, i);
+    return import_inline(im, callee, arguments);
+}

@@ -1,0 +1,182 @@
+/* Constants, and the program-scope objects that hold them. */
+#include "emulator/compiler/import/importer.h"
+
+#include "support/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static LLVMValueRef element_of(LLVMValueRef aggregate, uint64_t index) {
+    return LLVMGetAggregateElement(aggregate, (unsigned)index);
+}
+
+static ir_value *scalar_constant(importer *im, LLVMValueRef constant) {
+    LLVMTypeRef type = LLVMTypeOf(constant);
+    int bits = import_bits(im, type);
+    if (LLVMIsAConstantInt(constant))
+        return ir_constant(im->fn, bits, LLVMConstIntGetZExtValue(constant));
+    if (LLVMIsAConstantFP(constant)) {
+        LLVMTypeRef integer = LLVMIntTypeInContext(LLVMGetTypeContext(type), (unsigned)bits);
+        return scalar_constant(im, LLVMConstBitCast(constant, integer));
+    }
+    if (LLVMIsAGlobalAlias(constant))
+        return scalar_constant(im, LLVMAliasGetAliasee(constant));
+    if (LLVMIsAGlobalVariable(constant) || LLVMIsAFunction(constant))
+        return import_pointer_to(im, import_global(im, constant));
+    if (LLVMIsAConstantExpr(constant))
+        return import_instruction(im, constant)[0];
+    return ir_constant(im->fn, bits, 0);
+}
+
+/* Calls `take` with each scalar that is not plainly zero. */
+typedef void scalar_taker(importer *im, void *context, int64_t offset, ir_value *value);
+
+static void visit_scalars(importer *im, LLVMValueRef constant, int64_t offset, scalar_taker *take,
+                          void *context) {
+    LLVMTypeRef type = LLVMTypeOf(constant);
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (LLVMIsAConstantAggregateZero(constant) || LLVMIsUndef(constant))
+        return;
+    if (kind == LLVMStructTypeKind) {
+        for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+            visit_scalars(im, element_of(constant, i),
+                          offset + (int64_t)LLVMOffsetOfElement(im->target, type, i), take, context);
+    } else if (kind == LLVMArrayTypeKind || kind == LLVMVectorTypeKind) {
+        int64_t stride = import_size(im, LLVMGetElementType(type));
+        uint64_t count =
+            kind == LLVMArrayTypeKind ? LLVMGetArrayLength2(type) : LLVMGetVectorSize(type);
+        for (uint64_t i = 0; i < count; i++)
+            visit_scalars(im, element_of(constant, i), offset + (int64_t)i * stride, take, context);
+    } else {
+        take(im, context, offset, scalar_constant(im, constant));
+    }
+}
+
+typedef struct {
+    const import_layout *layout;
+    ir_value **leaves;
+    size_t next;
+} leaf_filler;
+
+static void take_leaf(importer *im, void *context, int64_t offset, ir_value *value) {
+    (void)im;
+    leaf_filler *filler = context;
+    while (filler->layout->leaves[filler->next].offset != offset)
+        filler->next++;
+    filler->leaves[filler->next] = value;
+}
+
+ir_value **import_constant(importer *im, LLVMValueRef constant) {
+    if (import_exact_bits(LLVMTypeOf(constant)))
+        return import_single(im, scalar_constant(im, constant));
+    leaf_filler filler = {.layout = import_layout_of(im, LLVMTypeOf(constant))};
+    filler.leaves = ARENA_NEW(&im->fn->memory, ir_value *, filler.layout->count + 1);
+    for (size_t i = 0; i < filler.layout->count; i++)
+        filler.leaves[i] = ir_constant(im->fn, import_bits(im, filler.layout->leaves[i].type), 0);
+    visit_scalars(im, constant, 0, take_leaf, &filler);
+    return filler.leaves;
+}
+
+void import_write_bytes(importer *im, ir_object *object, int64_t offset, ir_value *value) {
+    uint64_t bits = value->imm;
+    for (size_t i = object->link_count; i-- > 0;)
+        if (object->links[i].offset == offset)
+            object->links[i] = object->links[--object->link_count];
+    int64_t distance;
+    ir_object *target = ir_static_address(value, &distance);
+    if (target) {
+        ARENA_PUSH(&im->fn->memory, object->links, object->link_count, ((ir_link){offset, target}));
+        bits = (uint64_t)distance;
+    } else if (value->op != IR_CONST) {
+        object->missing = "Foil cannot compute this constant's initialiser";
+    }
+    memcpy(object->bytes + offset, &bits, (size_t)(value->bits + 7) / 8);
+}
+
+static void take_bytes(importer *im, void *object, int64_t offset, ir_value *value) {
+    import_write_bytes(im, object, offset, value);
+}
+
+/* The last identifier of a mangled name, or what follows the last dot of clang's own names. */
+static const char *readable_name(importer *im, const char *symbol) {
+    if (text_starts_with(symbol, "__const."))
+        return strrchr(symbol, '.') + 1;
+    const char *name = symbol;
+    for (const char *at = symbol; text_starts_with(symbol, "_Z") && *at;) {
+        char *start;
+        size_t length = isdigit((unsigned char)*at) ? strtoul(at, &start, 10) : 0;
+        if (length == 0 || length > strlen(start)) {
+            at++;
+            continue;
+        }
+        name = arena_format(&im->fn->memory, "%.*s", (int)length, start);
+        at = start + length;
+    }
+    return name;
+}
+
+static void bind_function_constant(importer *im, ir_object *object, const char *symbol) {
+    const msl_translation *translation = im->translation;
+    for (size_t i = 0; i < translation->constant_count; i++) {
+        const msl_constant *constant = &translation->constants[i];
+        if (strcmp(constant->symbol, symbol) != 0)
+            continue;
+        size_t room = (size_t)object->size;
+        if (constant->value)
+            memcpy(object->bytes, constant->value, constant->size < room ? constant->size : room);
+        else
+            object->missing = arena_format(&im->fn->memory, "function constant '%s' has no value",
+                                           constant->name);
+        return;
+    }
+    object->missing =
+        arena_format(&im->fn->memory, "'%s' is declared but not defined", object->name);
+}
+
+ir_object *import_global(importer *im, LLVMValueRef global) {
+    ir_object *object = table_get(&im->globals, (uintptr_t)global, 0);
+    if (object)
+        return object;
+    size_t length;
+    const char *symbol = LLVMGetValueName2(global, &length);
+    LLVMTypeRef type = LLVMGlobalGetValueType(global);
+    if (LLVMIsAFunction(global) || !LLVMTypeIsSized(type)) {
+        object = ir_new_object(im->fn, IR_CONSTANT, readable_name(im, symbol), 0);
+        object->source_function = LLVMIsAFunction(global);
+    } else {
+        object = import_typed_object(im, IR_CONSTANT, readable_name(im, symbol), type);
+    }
+    *table_slot(&im->fn->memory, &im->globals, (uintptr_t)global, 0) = object;
+    if (object->source_function)
+        return object;
+    if (LLVMGetInitializer(global))
+        visit_scalars(im, LLVMGetInitializer(global), 0, take_bytes, object);
+    else
+        bind_function_constant(im, object, symbol);
+    return object;
+}
+
+const char *import_string(importer *im, ir_value *pointer) {
+    int64_t offset;
+    const ir_object *object = ir_static_address(pointer, &offset);
+    if (!object || object->kind != IR_CONSTANT || offset < 0 || offset > object->size)
+        return "";
+    return arena_format(&im->fn->memory, "%.*s", (int)(object->size - offset),
+                        (const char *)object->bytes + offset);
+}
+
+void import_run_initialisers(importer *im) {
+    LLVMValueRef list = LLVMGetNamedGlobal(im->translation->module, "llvm.global_ctors");
+    if (!list)
+        return;
+    LLVMValueRef entries = LLVMGetInitializer(list);
+    im->evaluating = true;
+    for (uint64_t i = 0; i < LLVMGetArrayLength2(LLVMTypeOf(entries)); i++) {
+        LLVMValueRef function = element_of(element_of(entries, i), 1);
+        im->missing = NULL;
+        if (LLVMIsAFunction(function))
+            import_inline(im, function, NULL);
+    }
+    im->evaluating = false;
+}

@@ -1,0 +1,158 @@
+/* Copies and fills of whole objects, cut into elements that match the object's own scalars, so
+ * that a pointer stays one value and a vector one access. */
+#include "emulator/compiler/import/importer.h"
+
+#include <string.h>
+
+enum { MAX_UNROLLED_BYTES = 1024 };
+
+/* For each byte, the width of the scalar that starts there, or 0. */
+typedef struct {
+    uint8_t widths[MAX_UNROLLED_BYTES];
+    bool is_data[MAX_UNROLLED_BYTES];
+    int64_t size;
+} byte_map;
+
+static void map_type(importer *im, byte_map *map, LLVMTypeRef type, int64_t start) {
+    int64_t size = import_size(im, type);
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (start >= map->size || start + size <= 0)
+        return;
+    if (kind == LLVMStructTypeKind) {
+        for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+            map_type(im, map, LLVMStructGetTypeAtIndex(type, i),
+                     start + (int64_t)LLVMOffsetOfElement(im->target, type, i));
+    } else if (kind == LLVMArrayTypeKind || kind == LLVMVectorTypeKind) {
+        int64_t stride = import_size(im, LLVMGetElementType(type));
+        int64_t at = start < 0 ? start % stride : start;
+        for (; at < start + size && at < map->size; at += stride)
+            map_type(im, map, LLVMGetElementType(type), at);
+    } else if (start >= 0 && start + size <= map->size && size <= 8) {
+        map->widths[start] = (uint8_t)size;
+        memset(map->is_data + start, true, (size_t)size);
+    }
+}
+
+/* An index that is not constant is taken as 0: every element has the same scalars. */
+static bool map_pointee(importer *im, byte_map *map, ir_value *pointer) {
+    int64_t offset = 0;
+    for (; pointer->op == IR_OFFSET; pointer = ir_arg(pointer, 0))
+        offset += ir_arg(pointer, 1)->op == IR_CONST ? (int64_t)ir_arg(pointer, 1)->imm : 0;
+    if (pointer->op != IR_OBJECT || !pointer->object->source_type || offset < 0 ||
+        offset > pointer->object->size - map->size)
+        return false;
+    map_type(im, map, pointer->object->source_type, -offset);
+    return true;
+}
+
+static int natural_width(const import_transfer *transfer, int64_t size) {
+    int width = 4;
+    while (size % width || transfer->to_shape.alignment % width ||
+           (transfer->from && transfer->from_shape.alignment % width))
+        width /= 2;
+    return width;
+}
+
+static ir_access shape_at(ir_access shape, int64_t offset, int width, int count) {
+    shape.width = width;
+    shape.count = count;
+    while (offset % shape.alignment)
+        shape.alignment /= 2;
+    return shape;
+}
+
+static void read_run(importer *im, const import_transfer *transfer, ir_value *offset,
+                     ir_access shape, ir_value **elements) {
+    if (transfer->from) {
+        import_read(im, ir_binary(im->b, IR_OFFSET, transfer->from, offset), shape, elements);
+        return;
+    }
+    ir_value *byte = ir_resize(im->b, transfer->fill, 8 * shape.width, false);
+    for (int i = 0; i < shape.count; i++)
+        elements[i] = ir_with_constant(im->b, IR_MUL, byte, UINT64_MAX / 0xff);
+}
+
+static json_t *list_padding(importer *im, const bool *is_data, int size) {
+    json_t *padding = NULL;
+    for (int i = 0; i < size; i++) {
+        if (is_data[i])
+            continue;
+        if (!padding)
+            json_array_append_new(im->fn->kept, padding = json_array());
+        json_array_append_new(padding, json_integer(i));
+    }
+    return padding;
+}
+
+/* Padding takes the width before it where that fits. */
+static int width_at(const byte_map *map, int64_t offset, int width) {
+    if (map->widths[offset])
+        return map->widths[offset];
+    for (int i = 1; i < width; i++)
+        if (offset % width || offset + i >= map->size || map->widths[offset + i])
+            return width_at(map, offset, width / 2);
+    return width;
+}
+
+static void copy_unrolled(importer *im, const import_transfer *transfer, int64_t size) {
+    byte_map map;
+    map.size = size;
+    memset(map.widths, 0, (size_t)size);
+    memset(map.is_data, 0, (size_t)size);
+    bool is_typed = (transfer->from && map_pointee(im, &map, transfer->from)) ||
+                    map_pointee(im, &map, transfer->to);
+    int width = natural_width(transfer, size);
+    for (int64_t offset = 0; offset < size;) {
+        width = width_at(&map, offset, width);
+        int count = 1;
+        while (count < EMU_MAX_ELEMENTS && offset + count * width < size &&
+               width_at(&map, offset + count * width, width) == width)
+            count++;
+        ir_value *elements[EMU_MAX_ELEMENTS], *distance = ir_constant(im->fn, 64, offset);
+        if (transfer->from)
+            read_run(im, transfer, distance, shape_at(transfer->from_shape, offset, width, count),
+                     elements);
+        ir_access shape = shape_at(transfer->to_shape, offset, width, count);
+        if (!transfer->from)
+            read_run(im, transfer, distance, shape, elements);
+        shape.padding = is_typed ? list_padding(im, map.is_data + offset, width * count) : NULL;
+        import_write(im, ir_binary(im->b, IR_OFFSET, transfer->to, distance), shape, elements);
+        offset += count * width;
+    }
+}
+
+static void copy_element(importer *im, const import_transfer *transfer, ir_value *offset,
+                         int width) {
+    ir_value *element;
+    ir_access source = transfer->from ? transfer->from_shape : transfer->to_shape;
+    read_run(im, transfer, offset, shape_at(source, width, width, 1), &element);
+    import_write(im, ir_binary(im->b, IR_OFFSET, transfer->to, offset),
+                 shape_at(transfer->to_shape, width, width, 1), &element);
+}
+
+static void copy_in_loop(importer *im, const import_transfer *transfer, ir_value *size, int width) {
+    ir_block *header = import_unplaced_block(im), *body = import_unplaced_block(im);
+    ir_block *after = import_unplaced_block(im);
+    header->place = body->place = im->b->place;
+    ir_jump(im->fn, im->b->block, header);
+    ir_jump(im->fn, body, header);
+    import_enter_block(im, header);
+    ir_value *offset = ir_add_phi(im->fn, header, ir_constant(im->fn, 64, 0));
+    ir_branch(im->fn, header, ir_binary(im->b, IR_ULT, offset, size), body, after);
+    import_enter_block(im, body);
+    copy_element(im, transfer, offset, width);
+    offset->args[1] = ir_with_constant(im->b, IR_ADD, offset, (uint64_t)width);
+    import_enter_block(im, after);
+}
+
+void import_copy(importer *im, const import_transfer *transfer) {
+    ir_value *size = ir_resize(im->b, transfer->size, 64, false);
+    int width = size->op == IR_CONST ? natural_width(transfer, (int64_t)size->imm) : 1;
+    if (size->op == IR_CONST && size->imm <= MAX_UNROLLED_BYTES)
+        copy_unrolled(im, transfer, (int64_t)size->imm);
+    else if (!im->evaluating)
+        copy_in_loop(im, transfer, size, width);
+    else
+        for (uint64_t at = 0; size->op == IR_CONST && at < size->imm && !im->missing; at += width)
+            copy_element(im, transfer, ir_constant(im->fn, 64, at), width);
+}

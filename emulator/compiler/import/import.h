@@ -1,0 +1,17 @@
+/* Reads a kernel and everything it calls out of clang's unoptimised bitcode. */
+#ifndef FOIL_IMPORT_H
+#define FOIL_IMPORT_H
+
+#include "emulator/compiler/ir/ir.h"
+#include "emulator/compiler/translate.h"
+
+typedef struct {
+    bool contract;       /* multiplies and adds may fuse, where the source allows it */
+    bool check_overflow; /* arithmetic reports its overflows */
+} import_options;
+
+/* `loader` is a function pass manager of the module, with no passes. */
+void import_kernel(ir_function *fn, const msl_translation *translation, import_options options,
+                   LLVMPassManagerRef loader);
+
+#endif

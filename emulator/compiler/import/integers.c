@@ -1,0 +1,159 @@
+/* Integer arithmetic, with the GPU's answer wherever C++ has none. */
+#include "emulator/compiler/import/importer.h"
+
+#include "support/text.h"
+
+ir_value *import_cut(importer *im, ir_value *value, LLVMTypeRef type) {
+    return ir_with_constant(im->b, IR_AND, value, ir_ones(import_exact_bits(type)));
+}
+
+ir_value *import_signed_operand(importer *im, LLVMValueRef user, int index) {
+    ir_value *x = import_operand(im, user, index);
+    int spare = x->bits - import_exact_bits(LLVMTypeOf(LLVMGetOperand(user, (unsigned)index)));
+    return ir_with_constant(im->b, IR_ASHR, ir_with_constant(im->b, IR_SHL, x, spare), spare);
+}
+
+static void report(importer *im, ir_value *condition, const char *operation, ir_value *x,
+                   ir_value *y) {
+    if (!im->options.check_overflow || !im->frame->routine->acts_for_user || im->evaluating ||
+        ir_is_constant(condition, 0))
+        return;
+    json_t *fields = json_pack("{s:s, s:i}", "operator", operation, "bits", x->bits);
+    ir_report(im->b, condition, ir_add_site(im->fn, "overflow", im->b->place, fields), x, y);
+}
+
+static ir_value *is_negative(ir_builder *b, ir_value *x) { return ir_with_constant(b, IR_SLT, x, 0); }
+
+static ir_value *quotient_overflows(ir_builder *b, ir_value *x, ir_value *y) {
+    return ir_binary(b, IR_AND, ir_with_constant(b, IR_EQ, x, ir_sign_bit(x->bits)),
+                     ir_with_constant(b, IR_EQ, y, UINT64_MAX));
+}
+
+/* x / 0 has every bit set, and x % 0 is x. */
+static ir_value *divide(importer *im, ir_op op, ir_value *x, ir_value *y) {
+    ir_builder *b = im->b;
+    ir_value *by_zero = ir_with_constant(b, IR_EQ, y, 0), *traps = by_zero;
+    report(im, by_zero, "by_zero", x, y);
+    if (op == IR_SDIV || op == IR_SREM) {
+        ir_value *overflows = quotient_overflows(b, x, y);
+        report(im, overflows, "divide", x, y);
+        traps = ir_binary(b, IR_OR, by_zero, overflows);
+    }
+    ir_value *result = ir_binary(b, op, x, ir_select(b, traps, ir_constant(b->fn, x->bits, 1), y));
+    bool is_quotient = op == IR_SDIV || op == IR_UDIV;
+    return ir_select(b, by_zero, is_quotient ? ir_constant(b->fn, x->bits, UINT64_MAX) : x, result);
+}
+
+static ir_value *product_overflows(ir_builder *b, ir_value *x, ir_value *y, ir_value *product) {
+    if (x->bits < 64) {
+        ir_value *exact = ir_binary(b, IR_MUL, ir_resize(b, x, 64, true), ir_resize(b, y, 64, true));
+        return ir_not(b, ir_binary(b, IR_EQ, exact, ir_resize(b, product, 64, true)));
+    }
+    ir_value *wraps = quotient_overflows(b, product, y);
+    ir_value *skips = ir_binary(b, IR_OR, wraps, ir_with_constant(b, IR_EQ, y, 0));
+    ir_value *divisor = ir_select(b, skips, ir_constant(b->fn, 64, 1), y);
+    ir_value *is_exact = ir_binary(b, IR_EQ, ir_binary(b, IR_SDIV, product, divisor), x);
+    return ir_select(b, skips, wraps, ir_not(b, is_exact));
+}
+
+static void check_signed(importer *im, ir_op op, ir_value *x, ir_value *y, ir_value *result) {
+    ir_builder *b = im->b;
+    if (op == IR_MUL) {
+        report(im, product_overflows(b, x, y, result), "multiply", x, y);
+        return;
+    }
+    ir_value *changed = ir_binary(b, IR_XOR, x, result);
+    ir_value *could = ir_binary(b, IR_XOR, y, op == IR_ADD ? result : x);
+    report(im, is_negative(b, ir_binary(b, IR_AND, changed, could)),
+           op == IR_ADD ? "add" : "subtract", x, y);
+}
+
+ir_value *import_integer_binary(importer *im, LLVMValueRef instruction, ir_op op) {
+    bool is_signed = op == IR_SDIV || op == IR_SREM || op == IR_ASHR;
+    ir_value *x = (is_signed ? import_signed_operand : import_operand)(im, instruction, 0);
+    ir_value *y = (is_signed ? import_signed_operand : import_operand)(im, instruction, 1);
+    if (op == IR_SHL || op == IR_LSHR || op == IR_ASHR)
+        y = ir_with_constant(im->b, IR_AND, y, (uint64_t)x->bits - 1);
+    bool divides = op == IR_UDIV || op == IR_SDIV || op == IR_UREM || op == IR_SREM;
+    ir_value *result = divides ? divide(im, op, x, y) : ir_binary(im->b, op, x, y);
+    if (im->options.check_overflow && (op == IR_ADD || op == IR_SUB || op == IR_MUL) &&
+        LLVMIsAInstruction(instruction) && LLVMGetNSW(instruction))
+        check_signed(im, op, x, y, result);
+    return import_cut(im, result, LLVMTypeOf(instruction));
+}
+
+ir_value *import_integer_comparison(importer *im, LLVMValueRef instruction) {
+    LLVMIntPredicate test = LLVMGetICmpPredicate(instruction);
+    bool is_signed = test >= LLVMIntSGT;
+    ir_value *x = (is_signed ? import_signed_operand : import_operand)(im, instruction, 0);
+    ir_value *y = (is_signed ? import_signed_operand : import_operand)(im, instruction, 1);
+    ir_op less = is_signed ? IR_SLT : IR_ULT;
+    switch (test) {
+    case LLVMIntEQ:
+        return ir_binary(im->b, IR_EQ, x, y);
+    case LLVMIntNE:
+        return ir_not(im->b, ir_binary(im->b, IR_EQ, x, y));
+    case LLVMIntULT:
+    case LLVMIntSLT:
+        return ir_binary(im->b, less, x, y);
+    case LLVMIntUGT:
+    case LLVMIntSGT:
+        return ir_binary(im->b, less, y, x);
+    case LLVMIntUGE:
+    case LLVMIntSGE:
+        return ir_not(im->b, ir_binary(im->b, less, x, y));
+    default:
+        return ir_not(im->b, ir_binary(im->b, less, y, x));
+    }
+}
+
+static ir_value *swap_bytes(ir_builder *b, ir_value *x) {
+    if (x->bits == 8)
+        return x;
+    int half = x->bits / 2;
+    ir_value *low = swap_bytes(b, ir_part(b, x, half, half));
+    return ir_make(b, IR_CONCAT, x->bits, 0, IR_ARGS(low, swap_bytes(b, ir_part(b, x, 0, half))));
+}
+
+/* The upper or lower half of x:y, moved by the count. */
+static ir_value *funnel_shift(importer *im, LLVMValueRef call, bool is_left) {
+    ir_builder *b = im->b;
+    ir_value *x = import_operand(im, call, 0), *y = import_operand(im, call, 1);
+    uint64_t most = (uint64_t)x->bits - 1;
+    ir_value *count = ir_with_constant(b, IR_AND, import_operand(im, call, 2), most);
+    ir_value *rest = ir_with_constant(b, IR_XOR, count, most);
+    ir_op toward = is_left ? IR_SHL : IR_LSHR, away = is_left ? IR_LSHR : IR_SHL;
+    return ir_binary(b, IR_OR, ir_binary(b, toward, is_left ? x : y, count),
+                     ir_binary(b, away, ir_with_constant(b, away, is_left ? y : x, 1), rest));
+}
+
+ir_value *import_integer_intrinsic(importer *im, LLVMValueRef call, const char *name) {
+    static const struct {
+        const char *prefix;
+        ir_op op;
+    } counts[] = {{"ctlz.", IR_CLZ}, {"cttz.", IR_CTZ}, {"ctpop.", IR_POPCOUNT},
+                  {"bitreverse.", IR_REVERSE}};
+    if (LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMIntegerTypeKind || LLVMGetNumArgOperands(call) == 0)
+        return NULL;
+    ir_builder *b = im->b;
+    ir_value *x = import_operand(im, call, 0);
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        if (text_starts_with(name, counts[i].prefix))
+            return ir_convert(b, counts[i].op, x->bits, x);
+    if (text_starts_with(name, "expect."))
+        return x;
+    if (text_starts_with(name, "is.constant."))
+        return ir_constant(im->fn, 1, 0);
+    if (text_starts_with(name, "bswap."))
+        return swap_bytes(b, x);
+    if (text_starts_with(name, "fshl.") || text_starts_with(name, "fshr."))
+        return funnel_shift(im, call, name[3] == 'l');
+    if (text_starts_with(name, "abs."))
+        return ir_select(b, is_negative(b, x), ir_with_constant(b, IR_MUL, x, UINT64_MAX), x);
+    bool is_min = text_starts_with(name + 1, "min."), is_max = text_starts_with(name + 1, "max.");
+    if (!is_min && !is_max)
+        return NULL;
+    ir_value *y = import_operand(im, call, 1);
+    ir_value *is_less = ir_binary(b, name[0] == 's' ? IR_SLT : IR_ULT, x, y);
+    return ir_select(b, is_less, is_min ? x : y, is_min ? y : x);
+}

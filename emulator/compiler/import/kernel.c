@@ -1,0 +1,150 @@
+/* The kernel's entry: what a launch hands to its parameters. */
+#include "emulator/compiler/import/importer.h"
+
+#include <string.h>
+
+static ir_value *grid(ir_builder *b, ir_grid_field field, int axis) {
+    return ir_leaf(b->fn, IR_GRID, 32, 3 * (uint64_t)field + (uint64_t)axis);
+}
+
+static ir_value *groups_of(ir_builder *b, ir_grid_field size, uint64_t lanes) {
+    ir_value *threads = ir_binary(b, IR_MUL, grid(b, size, 0), grid(b, size, 1));
+    threads = ir_binary(b, IR_MUL, threads, grid(b, size, 2));
+    return ir_with_constant(b, IR_UDIV, ir_with_constant(b, IR_ADD, threads, lanes - 1), lanes);
+}
+
+static ir_value *builtin_scalar(ir_builder *b, const char *name) {
+    ir_value *lane = ir_leaf(b->fn, IR_LANE, 32, 0), *simdgroup = grid(b, IR_GRID_SIMDGROUP, 0);
+    ir_value *index = ir_binary(b, IR_ADD, ir_with_constant(b, IR_MUL, simdgroup, EMU_LANES), lane);
+    const struct {
+        const char *name;
+        ir_value *value;
+    } scalars[] = {
+        {"thread_index_in_threadgroup", index},
+        {"thread_index_in_simdgroup", lane},
+        {"thread_index_in_quadgroup", ir_with_constant(b, IR_AND, lane, 3)},
+        {"simdgroup_index_in_threadgroup", simdgroup},
+        {"quadgroup_index_in_threadgroup", ir_with_constant(b, IR_LSHR, index, 2)},
+        {"threads_per_simdgroup", ir_constant(b->fn, 32, EMU_LANES)},
+        {"thread_execution_width", ir_constant(b->fn, 32, EMU_LANES)},
+        {"simdgroups_per_threadgroup", groups_of(b, IR_GRID_GROUP_SIZE, EMU_LANES)},
+        {"dispatch_simdgroups_per_threadgroup", groups_of(b, IR_GRID_REQUESTED_SIZE, EMU_LANES)},
+        {"quadgroups_per_threadgroup", groups_of(b, IR_GRID_GROUP_SIZE, 4)},
+        {"dispatch_quadgroups_per_threadgroup", groups_of(b, IR_GRID_REQUESTED_SIZE, 4)},
+        {"grid_origin", ir_constant(b->fn, 32, 0)},
+    };
+    for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
+        if (strcmp(name, scalars[i].name) == 0)
+            return scalars[i].value;
+    ir_fail(b->fn, b->place, arena_format(&b->fn->memory, "Foil does not support [[%s]]", name));
+}
+
+static ir_value *builtin(ir_builder *b, const char *name, int axis) {
+    static const struct {
+        const char *name;
+        ir_grid_field field;
+    } fields[] = {{"threads_per_grid", IR_GRID_THREADS},
+                  {"grid_size", IR_GRID_THREADS},
+                  {"threadgroups_per_grid", IR_GRID_GROUPS},
+                  {"dispatch_threads_per_threadgroup", IR_GRID_REQUESTED_SIZE},
+                  {"threadgroup_position_in_grid", IR_GRID_GROUP},
+                  {"threads_per_threadgroup", IR_GRID_GROUP_SIZE}};
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+        if (strcmp(name, fields[i].name) == 0)
+            return grid(b, fields[i].field, axis);
+    ir_value *local = ir_leaf(b->fn, IR_LOCAL, 32, (uint64_t)axis);
+    if (strcmp(name, "thread_position_in_threadgroup") == 0)
+        return local;
+    if (strcmp(name, "thread_position_in_grid") != 0)
+        return builtin_scalar(b, name);
+    ir_value *origin =
+        ir_binary(b, IR_MUL, grid(b, IR_GRID_GROUP, axis), grid(b, IR_GRID_REQUESTED_SIZE, axis));
+    return ir_binary(b, IR_ADD, origin, local);
+}
+
+/* Returns the number of values. */
+static int input_values(importer *im, const msl_input *input, ir_value **values) {
+    if (input->kind == MSL_INPUT_BUILTIN) {
+        for (int axis = 0; axis < input->components; axis++)
+            values[axis] =
+                ir_resize(im->b, builtin(im->b, input->builtin, axis), 8 * input->component_size, false);
+        return input->components;
+    }
+    ir_object_kind kind = input->kind == MSL_INPUT_BUFFER ? IR_BUFFER : IR_THREADGROUP_ARGUMENT;
+    ir_object *object = ir_new_object(im->fn, kind, input->name, 0);
+    object->slot = input->slot;
+    object->read_only = input->read_only;
+    object->element_size = input->element_size > 0 ? input->element_size : 1;
+    values[0] = import_pointer_to(im, object);
+    return 1;
+}
+
+static ir_value *new_variable(importer *im, const char *name, LLVMTypeRef type) {
+    return import_pointer_to(im, import_typed_object(im, IR_THREAD, name, type));
+}
+
+static LLVMTypeRef by_value_type(LLVMValueRef function, unsigned parameter) {
+    static const char name[] = "byval";
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, sizeof name - 1);
+    LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(function, parameter + 1, kind);
+    return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
+}
+
+static ir_value *program_scope_variable(importer *im, const msl_input *input) {
+    LLVMValueRef global = LLVMGetNamedGlobal(im->translation->module, input->global);
+    if (!global)
+        return NULL;
+    ir_value *variable = new_variable(im, input->name, LLVMGlobalGetValueType(global));
+    *table_slot(&im->fn->memory, &im->globals, (uintptr_t)global, 0) = variable->object;
+    return variable;
+}
+
+static void pass_input(importer *im, LLVMValueRef function, ir_value ***arguments,
+                       const msl_input *input) {
+    ir_value *values[3];
+    int count = input_values(im, input, values);
+    if (!input->global && !by_value_type(function, (unsigned)input->parameter)) {
+        arguments[input->parameter] = import_single(im, values[0]);
+        return;
+    }
+    ir_value *home = input->global ? program_scope_variable(im, input) : *arguments[input->parameter];
+    ir_access shape = {.width = values[0]->bits / 8, .count = count, .alignment = 1};
+    if (home)
+        import_write(im, ir_with_constant(im->b, IR_OFFSET, home, input->offset), shape, values);
+}
+
+static void import_entry(importer *im) {
+    const msl_translation *translation = im->translation;
+    LLVMValueRef function = LLVMGetNamedFunction(translation->module, translation->symbol);
+    if (!function || LLVMIsDeclaration(function))
+        ir_fail(im->fn, 0, "the kernel is declared but not defined");
+    import_run_initialisers(im);
+    unsigned count = LLVMCountParams(function);
+    ir_value ***arguments = ARENA_NEW(&im->fn->memory, ir_value **, count);
+    for (unsigned i = 0; i < count; i++) {
+        size_t length;
+        LLVMValueRef parameter = LLVMGetParam(function, i);
+        LLVMTypeRef type = by_value_type(function, i);
+        arguments[i] =
+            type ? import_single(im, new_variable(im, LLVMGetValueName2(parameter, &length), type))
+                 : import_constant(im, LLVMConstNull(LLVMTypeOf(parameter)));
+    }
+    for (size_t i = 0; i < translation->input_count; i++)
+        pass_input(im, function, arguments, &translation->inputs[i]);
+    import_inline(im, function, arguments);
+    ir_block *exit = import_unplaced_block(im);
+    ir_jump(im->fn, im->b->block, exit);
+    import_enter_block(im, exit);
+}
+
+void import_kernel(ir_function *fn, const msl_translation *translation, import_options options,
+                   LLVMPassManagerRef loader) {
+    ir_builder builder = ir_at_end(fn, ir_new_block(fn, NULL));
+    importer im = {.translation = translation,
+                   .options = options,
+                   .fn = fn,
+                   .b = &builder,
+                   .target = LLVMGetModuleDataLayout(translation->module),
+                   .loader = loader};
+    import_entry(&im);
+}

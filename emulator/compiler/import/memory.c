@@ -1,0 +1,120 @@
+/* Loads and stores. */
+#include "emulator/compiler/import/importer.h"
+
+enum { PRIVATE_SPACE = 0, GENERIC_SPACE = 4 };
+
+ir_value *import_pointer_to(importer *im, ir_object *object) {
+    return ir_object_leaf(im->fn, IR_OBJECT, 64, object);
+}
+
+void import_declare(importer *im, ir_value *pointer, bool is_named) {
+    int64_t offset;
+    ir_object *object = ir_static_address(pointer, &offset);
+    if (im->evaluating || !object || object->kind != IR_THREAD)
+        return;
+    if (is_named)
+        object->place = im->b->place;
+    ir_emit(im->b, IR_DECLARE, 0, is_named, 0, NULL)->object = object;
+}
+
+ir_access import_shape(LLVMValueRef pointer, unsigned alignment, bool is_volatile) {
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+    return (ir_access){.alignment = alignment ? (int)alignment : 1,
+                       .is_volatile = is_volatile,
+                       .may_be_thread = space == PRIVATE_SPACE || space == GENERIC_SPACE};
+}
+
+/* clang marks what it stores into a variable that the source leaves uninitialised. */
+bool import_is_auto_init(LLVMValueRef instruction) {
+    static const char kind[] = "annotation";
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(instruction));
+    return LLVMHasMetadata(instruction) &&
+           LLVMGetMetadata(instruction, LLVMGetMDKindIDInContext(context, kind, sizeof kind - 1));
+}
+
+static ir_object *object_in_reach(ir_value *pointer, ir_access shape, int64_t *offset) {
+    ir_object *object = ir_static_address(pointer, offset);
+    bool fits = object && object->bytes && *offset >= 0 &&
+                *offset <= object->size - (int64_t)shape.width * shape.count;
+    return fits ? object : NULL;
+}
+
+static ir_value *add_access(importer *im, ir_op op, ir_value *pointer, ir_access shape) {
+    ir_value *access = ir_emit(im->b, op, 0, 0, IR_ARGS(pointer, ir_constant(im->fn, 32, 0)));
+    access->access = ir_copy_access(im->fn, &shape);
+    return access;
+}
+
+void import_read(importer *im, ir_value *pointer, ir_access shape, ir_value **elements) {
+    int64_t offset;
+    const ir_object *object = object_in_reach(pointer, shape, &offset);
+    if (im->evaluating && (!object || object->missing))
+        im->missing = object ? object->missing : "this constant's initialiser reads out of bounds";
+    bool is_known = object && (im->evaluating || (object->kind == IR_CONSTANT && !object->missing));
+    ir_value *load = is_known || im->evaluating ? NULL : add_access(im, IR_LOAD, pointer, shape);
+    for (int i = 0; i < shape.count; i++) {
+        if (load)
+            elements[i] = ir_emit(im->b, IR_ELEMENT, 8 * shape.width, (uint64_t)i, IR_ARGS(load));
+        else if (is_known)
+            elements[i] = ir_read_constant(im->b, object, offset + i * shape.width, shape.width);
+        else
+            elements[i] = ir_constant(im->fn, 8 * shape.width, 0);
+    }
+}
+
+void import_write(importer *im, ir_value *pointer, ir_access shape, ir_value *const *elements) {
+    if (!im->evaluating) {
+        ir_append_args(im->fn, add_access(im, IR_STORE, pointer, shape), shape.count, elements);
+        return;
+    }
+    int64_t offset;
+    ir_object *object = object_in_reach(pointer, shape, &offset);
+    for (int i = 0; object && i < shape.count; i++)
+        import_write_bytes(im, object, offset + i * shape.width, elements[i]);
+    if (object && im->missing)
+        object->missing = im->missing;
+}
+
+/* Bit-fields come in sizes such as three bytes, which move as single bytes. */
+static ir_access leaf_shape(importer *im, const import_leaf *leaf, ir_access shape) {
+    import_bits(im, leaf->type);
+    int bytes = (import_exact_bits(leaf->type) + 7) / 8;
+    shape.width = ir_is_power_of_two((uint64_t)bytes) ? bytes : 1;
+    shape.count = bytes / shape.width;
+    while (leaf->offset % shape.alignment)
+        shape.alignment /= 2;
+    return shape;
+}
+
+ir_value **import_load(importer *im, ir_value *pointer, LLVMTypeRef type, ir_access shape) {
+    const import_layout *layout = import_layout_of(im, type);
+    ir_value **leaves = ARENA_NEW(&im->fn->memory, ir_value *, layout->count + 1);
+    for (size_t i = 0; i < layout->count; i++) {
+        const import_leaf *leaf = &layout->leaves[i];
+        ir_access piece = leaf_shape(im, leaf, shape);
+        ir_value *parts[8];
+        import_read(im, ir_with_constant(im->b, IR_OFFSET, pointer, leaf->offset), piece, parts);
+        int bits = import_bits(im, leaf->type);
+        leaves[i] = ir_resize(im->b, parts[0], bits, false);
+        for (int p = 1; p < piece.count; p++) {
+            ir_value *wide = ir_resize(im->b, parts[p], bits, false);
+            leaves[i] =
+                ir_binary(im->b, IR_OR, leaves[i], ir_with_constant(im->b, IR_SHL, wide, 8 * p));
+        }
+    }
+    return leaves;
+}
+
+void import_store(importer *im, ir_value *pointer, LLVMTypeRef type, ir_access shape,
+                  ir_value *const *leaves) {
+    const import_layout *layout = import_layout_of(im, type);
+    for (size_t i = 0; i < layout->count; i++) {
+        const import_leaf *leaf = &layout->leaves[i];
+        ir_access piece = leaf_shape(im, leaf, shape);
+        ir_value *whole = leaves[i]->bits == 1 ? ir_resize(im->b, leaves[i], 8, false) : leaves[i];
+        ir_value *parts[8];
+        for (int p = 0; p < piece.count; p++)
+            parts[p] = ir_part(im->b, whole, 8 * p, 8 * piece.width);
+        import_write(im, ir_with_constant(im->b, IR_OFFSET, pointer, leaf->offset), piece, parts);
+    }
+}

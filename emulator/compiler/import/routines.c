@@ -1,0 +1,159 @@
+/* Facts about a function that hold wherever it is inlined: its loops, slots and source lines. */
+#include "emulator/compiler/import/importer.h"
+
+#include "support/text.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+enum { SUBPROGRAM_NAME = 2, MAX_SUBPROGRAM_OPERANDS = 32 };
+
+int import_number(const importer *im, const void *item) {
+    return (int)(intptr_t)table_get(&im->numbers, (uintptr_t)item, 0) - 1;
+}
+
+static void set_number(importer *im, const void *item, int number) {
+    *table_slot(&im->fn->memory, &im->numbers, (uintptr_t)item, 0) = (void *)(intptr_t)(number + 1);
+}
+
+static const char *copy_text(importer *im, const char *text, unsigned length) {
+    return arena_format(&im->fn->memory, "%.*s", (int)length, text ? text : "");
+}
+
+static const char *source_name(importer *im, LLVMValueRef function) {
+    LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
+    if (!subprogram)
+        return "";
+    LLVMValueRef node = LLVMMetadataAsValue(LLVMGetTypeContext(LLVMTypeOf(function)), subprogram);
+    LLVMValueRef operands[MAX_SUBPROGRAM_OPERANDS] = {0};
+    if (LLVMGetMDNodeNumOperands(node) <= MAX_SUBPROGRAM_OPERANDS)
+        LLVMGetMDNodeOperands(node, operands);
+    unsigned length = 0;
+    const char *name =
+        operands[SUBPROGRAM_NAME] ? LLVMGetMDString(operands[SUBPROGRAM_NAME], &length) : NULL;
+    /* Template arguments are spelled in the rewritten words, so they are left out. */
+    const char *whole = copy_text(im, name, length);
+    return text_starts_with(whole, "operator") ? whole : copy_text(im, whole, strcspn(whole, "<"));
+}
+
+static void describe(importer *im, import_routine *routine, LLVMValueRef function) {
+    unsigned length = 0;
+    const char *file = LLVMGetSubprogram(function) ? LLVMGetDebugLocFilename(function, &length) : "";
+    routine->name = source_name(im, function);
+    routine->in_library = length == 0 || text_starts_with(copy_text(im, file, length),
+                                                          im->translation->stdlib_directory);
+    routine->acts_for_user = !routine->in_library || text_starts_with(routine->name, "operator");
+}
+
+/* Forwarding these makes `this` and references known addresses as soon as they are read. */
+static bool only_holds_parameter(LLVMValueRef slot) {
+    int stores = 0;
+    for (LLVMUseRef use = LLVMGetFirstUse(slot); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        bool is_store = LLVMIsAStoreInst(user) && LLVMIsAArgument(LLVMGetOperand(user, 0));
+        LLVMTypeRef type = LLVMTypeOf(is_store ? LLVMGetOperand(user, 0) : user);
+        if (!(is_store || LLVMIsALoadInst(user)) || type != LLVMGetAllocatedType(slot))
+            return false;
+        stores += is_store;
+    }
+    return stores == 1;
+}
+
+static bool closes_loop(LLVMBasicBlockRef block) {
+    const char *name = LLVMGetBasicBlockName(block);
+    return text_starts_with(name, "while.end") || text_starts_with(name, "for.end") ||
+           text_starts_with(name, "do.end");
+}
+
+static bool is_entered_before(const importer *im, LLVMBasicBlockRef block, int index) {
+    LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block));
+    for (; use; use = LLVMGetNextUse(use))
+        if (import_number(im, LLVMGetInstructionParent(LLVMGetUser(use))) < index)
+            return true;
+    return false;
+}
+
+/* A body that ends in `break` or `return` goes on past its last jump back. */
+static int lexical_end(const importer *im, const import_routine *routine, int header) {
+    int last_jump = routine->blocks[header].loop_end;
+    int inner_loops = 0;
+    for (int i = last_jump + 1; i < routine->block_count; i++) {
+        const import_block *block = &routine->blocks[i];
+        if (closes_loop(block->source) && inner_loops-- == 0)
+            return i - 1;
+        if (is_entered_before(im, block->source, header))
+            break;
+        inner_loops += block->loop_end >= 0;
+    }
+    return last_jump;
+}
+
+static void find_loops(const importer *im, import_routine *routine) {
+    for (int i = 0; i < routine->block_count; i++) {
+        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(routine->blocks[i].source);
+        routine->return_count += LLVMGetInstructionOpcode(terminator) == LLVMRet;
+        for (unsigned s = 0; s < LLVMGetNumSuccessors(terminator); s++) {
+            int target = import_number(im, LLVMGetSuccessor(terminator, s));
+            if (target <= i)
+                routine->blocks[target].loop_end = i;
+        }
+    }
+    for (int i = 0; i < routine->block_count; i++) {
+        const char *name = LLVMGetBasicBlockName(routine->blocks[i].source);
+        bool is_statement = text_starts_with(name, "while.") || text_starts_with(name, "for.");
+        if (routine->blocks[i].loop_end >= 0 && is_statement)
+            routine->blocks[i].loop_end = lexical_end(im, routine, i);
+    }
+}
+
+static void number_contents(importer *im, import_routine *routine, LLVMValueRef function) {
+    arena *memory = &im->fn->memory;
+    for (LLVMValueRef p = LLVMGetFirstParam(function); p; p = LLVMGetNextParam(p)) {
+        set_number(im, p, routine->value_count);
+        ARENA_PUSH(memory, routine->is_forwarded, routine->value_count, false);
+    }
+    LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function);
+    for (; block; block = LLVMGetNextBasicBlock(block)) {
+        set_number(im, block, routine->block_count);
+        ARENA_PUSH(memory, routine->blocks, routine->block_count, ((import_block){block, -1}));
+        for (LLVMValueRef i = LLVMGetFirstInstruction(block); i; i = LLVMGetNextInstruction(i)) {
+            set_number(im, i, routine->value_count);
+            bool is_forwarded = LLVMIsAAllocaInst(i) && only_holds_parameter(i);
+            ARENA_PUSH(memory, routine->is_forwarded, routine->value_count, is_forwarded);
+        }
+    }
+}
+
+import_routine *import_routine_of(importer *im, LLVMValueRef function) {
+    import_routine *routine = table_get(&im->routines, (uintptr_t)function, 0);
+    if (routine)
+        return routine;
+    /* Running no passes is the C API's one way to load a lazy function's body. */
+    if (!LLVMGetFirstBasicBlock(function))
+        LLVMRunFunctionPassManager(im->loader, function);
+    routine = ARENA_NEW(&im->fn->memory, import_routine, 1);
+    describe(im, routine, function);
+    number_contents(im, routine, function);
+    find_loops(im, routine);
+    *table_slot(&im->fn->memory, &im->routines, (uintptr_t)function, 0) = routine;
+    return routine;
+}
+
+int import_place(importer *im, LLVMValueRef instruction) {
+    const import_frame *frame = im->frame;
+    if (frame->routine->in_library)
+        return frame->caller;
+    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+    if (!location || LLVMDILocationGetLine(location) == 0)
+        return im->b->place;
+    void **slot = table_slot(&im->fn->memory, &im->places, (uintptr_t)location, frame->caller);
+    if (!*slot) {
+        unsigned length = 0;
+        const char *file = LLVMGetDebugLocFilename(instruction, &length);
+        ir_place place = {copy_text(im, file, length), frame->routine->name,
+                          (int)LLVMDILocationGetLine(location),
+                          (int)LLVMDILocationGetColumn(location), frame->caller};
+        *slot = (void *)(intptr_t)ir_add_place(im->fn, place);
+    }
+    return (int)(intptr_t)*slot;
+}

@@ -1,0 +1,94 @@
+/* `c ? a : b` on vectors and structs chooses an address, which would keep both in memory. */
+#include "emulator/compiler/passes/passes.h"
+
+static bool is_thread_address(ir_value *pointer) {
+    int64_t offset;
+    const ir_object *object = ir_static_address(pointer, &offset);
+    return object && (object->kind == IR_THREAD || object->kind == IR_CONSTANT);
+}
+
+static bool is_choice(ir_value *pointer) {
+    return pointer->op == IR_SELECT &&
+           (is_thread_address(ir_arg(pointer, 1)) || is_choice(ir_arg(pointer, 1))) &&
+           (is_thread_address(ir_arg(pointer, 2)) || is_choice(ir_arg(pointer, 2)));
+}
+
+/* Addresses are constants, so the edge taken is all that the phi has to carry. */
+static bool phi_to_select(ir_function *fn, ir_value *phi) {
+    for (int i = 0; i < phi->arg_count; i++)
+        if (!is_thread_address(ir_arg(phi, i)))
+            return false;
+    ir_value *edge = ir_add_phi(fn, phi->block, ir_constant(fn, 8 * sizeof(int), 0)), *chosen = NULL;
+    ir_builder b = ir_after(fn, phi);
+    for (int i = 0; i < phi->arg_count; i++) {
+        int64_t offset;
+        ir_object *object = ir_static_address(ir_arg(phi, i), &offset);
+        ir_value *address =
+            ir_with_constant(&b, IR_OFFSET, ir_object_leaf(fn, IR_OBJECT, 64, object), offset);
+        edge->args[i] = ir_constant(fn, edge->bits, (uint64_t)i);
+        chosen = i ? ir_select(&b, ir_with_constant(&b, IR_EQ, edge, i), address, chosen) : address;
+    }
+    ir_replace(phi, chosen);
+    return true;
+}
+
+static bool is_always_safe(const ir_value *load, ir_value *pointer, int64_t distance) {
+    if (pointer->op == IR_SELECT)
+        return is_always_safe(load, ir_arg(pointer, 1), distance) &&
+               is_always_safe(load, ir_arg(pointer, 2), distance);
+    int64_t offset;
+    const ir_object *object = ir_static_address(pointer, &offset);
+    offset += distance;
+    return offset >= 0 && offset <= object->size - load->access->width * load->access->count &&
+           offset % load->access->alignment == 0 && !object->missing;
+}
+
+static void load_choice(ir_builder *b, const ir_value *load, ir_value *pointer, int64_t distance,
+                        ir_value **elements) {
+    int count = load->access->count;
+    if (pointer->op == IR_SELECT) {
+        ir_value *others[EMU_MAX_ELEMENTS];
+        load_choice(b, load, ir_arg(pointer, 1), distance, elements);
+        load_choice(b, load, ir_arg(pointer, 2), distance, others);
+        for (int i = 0; i < count; i++)
+            elements[i] = ir_select(b, ir_arg(pointer, 0), elements[i], others[i]);
+        return;
+    }
+    ir_value *address = ir_with_constant(b, IR_OFFSET, pointer, (uint64_t)distance);
+    ir_value *one = ir_emit(b, IR_LOAD, 0, 0, IR_ARGS(address, ir_arg(load, IR_OWNER)));
+    one->access = ir_copy_access(b->fn, load->access);
+    for (int i = 0; i < count; i++)
+        elements[i] = ir_emit(b, IR_ELEMENT, 8 * load->access->width, (uint64_t)i, IR_ARGS(one));
+}
+
+static bool split_load(ir_function *fn, ir_value *load) {
+    ir_value *pointer = ir_arg(load, IR_POINTER);
+    int64_t distance = 0;
+    if (pointer->op == IR_OFFSET && ir_arg(pointer, 1)->op == IR_CONST) {
+        distance = (int64_t)ir_arg(pointer, 1)->imm;
+        pointer = ir_arg(pointer, 0);
+    }
+    if (pointer->op == IR_PHI && phi_to_select(fn, pointer))
+        pointer = ir_current(pointer);
+    if (!is_choice(pointer) || !is_always_safe(load, pointer, distance))
+        return false;
+    ir_builder b = ir_before(fn, load);
+    load->scratch = ARENA_NEW(&fn->memory, ir_value *, (size_t)load->access->count);
+    load_choice(&b, load, pointer, distance, load->scratch);
+    ir_remove(load);
+    return true;
+}
+
+bool pass_split_choices(ir_function *fn) {
+    bool changed = false;
+    ir_clear_marks(fn);
+    IR_EACH_BLOCK(block, fn) {
+        IR_EACH_VALUE(value, block) {
+            if (value->op == IR_LOAD)
+                changed |= split_load(fn, value);
+            else if (value->op == IR_ELEMENT && ir_arg(value, 0)->scratch)
+                ir_replace(value, ((ir_value **)ir_arg(value, 0)->scratch)[value->imm]);
+        }
+    }
+    return changed;
+}

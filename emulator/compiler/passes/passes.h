@@ -1,0 +1,51 @@
+/* Passes over a whole kernel. translate.c gives their order. Those that return a value say whether
+ * they changed anything. Each leaves the flow analysed. */
+#ifndef FOIL_PASSES_H
+#define FOIL_PASSES_H
+
+#include "emulator/compiler/ir/build.h"
+
+/* Folds values and branches, and drops what is unreachable or unused. */
+void pass_clean(ir_function *fn);
+void pass_remove_unused(ir_function *fn);
+
+/* Turns thread variables that are only accessed at known, valid places into values. */
+bool pass_promote(ir_function *fn);
+
+/* Turns a load from `c ? a : b`, where both are thread variables, into a choice of two loads. */
+bool pass_split_choices(ir_function *fn);
+
+/* Fuses a product with the one sum that uses it. */
+void pass_contract(ir_function *fn);
+
+/* Unrolls short counted loops that index thread variables, so that those can be promoted. */
+bool pass_unroll(ir_function *fn);
+
+/* Turns branches around a few pure operations into selects. */
+bool pass_flatten(ir_function *fn, bool only_in_library);
+
+/* Computes each pure value once. */
+void pass_share(ir_function *fn);
+
+/* Gives each access the number of the object that its pointer came from. */
+void pass_find_owners(ir_function *fn);
+
+/* Adds the stops and fuel that loops and volatile accesses need, and numbers the sites. */
+void pass_add_sites(ir_function *fn);
+
+/* Reports 32-bit arithmetic that wraps on its way into an address. */
+void pass_check_wraps(ir_function *fn);
+
+/* Tracks which bits are undefined, and reports branches and addresses that depend on them. */
+void pass_add_shadows(ir_function *fn);
+
+/* Replaces what nothing wrote with the poison pattern. */
+void pass_define_undefined(ir_function *fn);
+
+/* Numbers the objects that are still in use, and places the thread ones in the frame. */
+void pass_number_objects(ir_function *fn);
+
+/* Keeps in the frame whatever must outlive a return to the scheduler. */
+void pass_spill(ir_function *fn);
+
+#endif

@@ -1,0 +1,107 @@
+/* The order of the back half's stages. */
+#include "emulator/compiler/translate.h"
+
+#include "emulator/compiler/emit/emit.h"
+#include "emulator/compiler/import/import.h"
+#include "emulator/compiler/passes/passes.h"
+#include "support/file.h"
+
+#include <stdlib.h>
+
+static bool wants(const msl_translation *translation, const char *key) {
+    return json_is_true(json_object_get(translation->variant, key));
+}
+
+static void promote_all(ir_function *fn) {
+    pass_clean(fn);
+    while (pass_promote(fn) || pass_split_choices(fn))
+        pass_clean(fn);
+}
+
+/* Contraction changes results, so it comes before anything that differs between variants. */
+static void simplify(ir_function *fn) {
+    promote_all(fn);
+    pass_contract(fn);
+    /* With shadows, the user's branches stay, to be reported if undefined bits decide them. */
+    for (bool changed = true; changed;) {
+        changed = pass_flatten(fn, fn->has_shadows);
+        if (changed)
+            pass_clean(fn);
+        changed |= pass_unroll(fn);
+        promote_all(fn);
+    }
+    pass_share(fn);
+    pass_find_owners(fn);
+    pass_clean(fn);
+}
+
+static void prepare(ir_function *fn, const msl_translation *translation) {
+    simplify(fn);
+    pass_number_objects(fn);
+    pass_add_sites(fn);
+    pass_define_undefined(fn);
+    pass_clean(fn);
+    fn->sees_packing = true;
+    IR_EACH_BLOCK(block, fn)
+        IR_EACH_VALUE(value, block)
+            value->varying = false;
+    for (size_t i = 0; i < fn->leaf_count; i++)
+        fn->leaf_list[i]->varying = false;
+    (void)translation;
+    pass_spill(fn);
+}
+
+static void append_runtime(ir_function *fn, const msl_translation *translation, const char *name,
+                           text_buffer *source) {
+    const char *path = arena_format(&fn->memory, "%s/%s", translation->runtime_directory, name);
+    size_t size;
+    char *contents = file_read(path, &size);
+    if (!contents)
+        ir_fail(fn, 0, arena_format(&fn->memory, "cannot read %s", path));
+    text_append(source, contents, size);
+    free(contents);
+}
+
+typedef struct {
+    ir_function fn;
+    text_buffer source;
+    LLVMPassManagerRef loader;
+} workspace;
+
+static json_t *translate(workspace *work, const msl_translation *translation) {
+    ir_function *fn = &work->fn;
+    jmp_buf failure;
+    fn->memory.exhausted = &failure;
+    if (setjmp(failure))
+        return NULL;
+    fn->keep_denormals = wants(translation, "keep_denormals");
+    fn->has_shadows = wants(translation, "shadows");
+    ir_add_place(fn, (ir_place){.file = "", .function = ""});
+    import_options options = {wants(translation, "contract"), wants(translation, "overflow")};
+    import_kernel(fn, translation, options, work->loader);
+    prepare(fn, translation);
+
+    append_runtime(fn, translation, "abi.h", &work->source);
+    append_runtime(fn, translation, "scalars.cl", &work->source);
+    if (fn->is_tuned)
+        append_runtime(fn, translation, "vectors.cl", &work->source);
+    emit_source(fn, &work->source);
+    if (work->source.failed)
+        return NULL;
+    return json_pack("{s:s, s:o}", "source", text_string(&work->source), "program", emit_program(fn));
+}
+
+json_t *msl_translate(const msl_translation *translation) {
+    workspace work = {.fn = {.sites = json_array(), .kept = json_array()},
+                      .loader = LLVMCreateFunctionPassManagerForModule(translation->module)};
+    json_t *result = translate(&work, translation);
+    if (!result)
+        result = json_pack("{s:s}", "error",
+                           work.fn.error ? work.fn.error : "error: the kernel is too large to compile");
+    LLVMDisposePassManager(work.loader);
+    text_free(&work.source);
+    json_decref(work.fn.sites);
+    json_decref(work.fn.kept);
+    arena_release(&work.fn.memory);
+    return result;
+}
