@@ -55,6 +55,7 @@ $(foreach object,$(filter %_OBJECTS,$(.VARIABLES)),$($(object))): | $(BUILT_SOUR
 include build-aux/lint.inc
 include src/support/Makefile.inc
 include src/core/Makefile.inc
+include src/trace/Makefile.inc
 include src/cli/Makefile.inc
 include conformance/Makefile.inc
 include tests/Makefile.inc

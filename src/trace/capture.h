@@ -1,0 +1,31 @@
+/* What one dispatch reads and writes, taken just before and just after it runs. */
+#ifndef FOIL_TRACE_CAPTURE_H
+#define FOIL_TRACE_CAPTURE_H
+
+#include "trace/snapshot.h"
+
+typedef struct {
+    backend_buffer *buffer; /* NULL for inline bytes */
+    const backend_binding *bytes;
+    bool writable;
+} captured_buffer;
+
+typedef struct {
+    snapshot_source source;
+    json_t *record; /* borrowed */
+    captured_buffer *buffers;
+    pointer_target *targets;
+    size_t buffer_count;
+} capture;
+
+/* Each adds to `record`. Call capture_free whatever they return. */
+foil_status capture_before(capture *self, const snapshot_source *source,
+                           const backend_dispatch *dispatch, json_t *record);
+foil_status capture_after(capture *self);
+void capture_free(capture *self);
+
+/* A private buffer is read again only after something may have written it. Call this then, and
+ * before the buffer is destroyed. */
+void capture_forget(backend_buffer *buffer);
+
+#endif

@@ -1,0 +1,62 @@
+/* What each byte of an argument is: part of which element, member and scalar, or padding. */
+#ifndef FOIL_TRACE_LAYOUT_H
+#define FOIL_TRACE_LAYOUT_H
+
+#include "core/arena.h"
+#include "core/error.h"
+#include "support/number.h"
+#include "support/text.h"
+
+#include <foil/reflection.h>
+#include <jansson.h>
+
+/* Elements of `type` back to back, or else an array of unions. */
+typedef struct {
+    const foil_data_type *type;
+    bool is_single; /* a reference: one element, whose last member may be an array of any length */
+    const foil_data_type **members; /* of a union; NULL for an empty one */
+    int64_t member_count, slot, count, selectors;
+    core_arena storage;
+} layout;
+
+typedef enum {
+    LEAF_PADDING,
+    LEAF_UNSIGNED, /* bytes of no known type too */
+    LEAF_SIGNED,
+    LEAF_FLOAT,
+    LEAF_POINTER
+} leaf_kind;
+
+typedef struct {
+    leaf_kind kind;
+    int64_t start; /* counted as the offset that was asked about is */
+    int size;
+    number_format format;
+    const foil_data_type *target; /* of a pointer, if known */
+} leaf;
+
+/* A reflection TYPE or a scalar's name, or foil_argument's layout. Start from {0}, and free it
+ * whatever they return. */
+foil_status layout_parse_type(const json_t *json, layout *self);
+foil_status layout_parse(const json_t *json, layout *self);
+void layout_free(layout *self);
+
+bool layout_type_has_pointers(const foil_data_type *type);
+bool layout_is_typed(const layout *self);
+
+/* Where the elements end, from the argument's offset, or INT64_MAX if only the buffer says. */
+int64_t layout_extent(const layout *self);
+
+/* The scalar that covers `offset`, which may be negative. A union's `selector` is that of element
+ * `offset / slot`. `path`, unless NULL, gets text such as "[3].velocity[1]". */
+leaf layout_locate(const layout *self, int64_t offset, int selector, text_buffer *path);
+
+/* Whether `offset` is in a union's payloads, and so needs a selector. */
+bool layout_is_payload(const layout *self, int64_t offset);
+
+/* Whether every element is nothing but scalars of one type, and which. */
+foil_scalar layout_plain_scalar(const layout *self);
+
+foil_scalar scalar_from_name(const char *name);
+
+#endif
