@@ -12,8 +12,6 @@ enum { POLLS_BETWEEN_YIELDS = 64 };
 
 static const uint64_t fuel_limit = UINT64_C(1) << 36;
 
-
-
 void emu_timeout_begin(emu_launch *launch) {
     if (launch->dispatch->timeout > 0)
         launch->deadline = clock_seconds() + launch->dispatch->timeout;

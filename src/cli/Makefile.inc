@@ -25,5 +25,6 @@ CLI_SOURCES += src/cli/cache.c
 CLI_SOURCES += src/cli/check.c
 CLI_SOURCES += src/cli/config.c
 CLI_SOURCES += src/cli/conformance.c
+CLI_SOURCES += src/cli/exec.c
 CLI_SOURCES += src/cli/info.c
 CLI_SOURCES += src/cli/run.c
