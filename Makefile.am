@@ -60,6 +60,7 @@ include src/cli/Makefile.inc
 include conformance/Makefile.inc
 include tests/Makefile.inc
 include tests/host/Makefile.inc
+include tests/checks/Makefile.inc
 include tests/npy/Makefile.inc
 if WITH_EMULATOR
 include emulator/runtime/Makefile.inc

@@ -58,3 +58,38 @@ BENCH(all_checks) {
     against_oclgrind("all", (const char *[]){"oclgrind", "--data-races", "--uninitialized", NULL},
                      FASTER_BY(100));
 }
+
+/* Writes the given number of mebibytes at the start of a 1 GiB buffer. */
+BENCH_CHILD(touch) {
+    const char *extra_checks = NULL;
+    const int64_t bytes = (int64_t)number_scan(bench_argument(), &extra_checks) << 20;
+    OK(foil_device_set_option(bench_device(), "checks", text_format("default%s", extra_checks)));
+    foil_library *library = NULL;
+    foil_pipeline *pipeline = NULL;
+    foil_argument out = {0};
+    OK(foil_library_from_source(
+        bench_device(),
+        "kernel void touch(device uint *out, uint i [[thread_position_in_grid]]) { out[i] = i; }",
+        &library));
+    OK(foil_pipeline_create(library, &(foil_pipeline_desc){.kernel = "touch"}, &pipeline));
+    OK(foil_buffer_create(bench_device(), &(foil_buffer_desc){.length = 1 << 30}, &out.buffer));
+    OK(foil_launch(&(foil_launch_desc){.pipeline = pipeline,
+                                       .threads = foil_1d(bytes / 4),
+                                       .arguments = &out,
+                                       .argument_count = 1}));
+    OK(foil_device_wait(bench_device()));
+}
+
+static double peak_mebibytes(int touched, const char *extra_checks) {
+    const char *argument = text_format("%d%s", touched, extra_checks);
+    bench_child(NULL, "touch", argument); /* so that no compiler's memory counts */
+    return (double)bench_child(NULL, "touch", argument).peak_bytes / (1 << 20);
+}
+
+BENCH(race_memory) {
+    for (int touched = 4; touched <= 64; touched *= 4) {
+        const double shadow = peak_mebibytes(touched, ",race") - peak_mebibytes(touched, "");
+        bench_note("%d MiB of a 1 GiB buffer touched: %.0f MiB of shadow, %.1f times as much",
+                   touched, shadow, shadow / touched);
+    }
+}

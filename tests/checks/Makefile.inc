@@ -1,0 +1,9 @@
+CONFORMANCE_SUITES += conformance/checks/random_races.c conformance/checks/reports.c
+CONFORMANCE_HELPERS += conformance/checks/checked.c conformance/checks/checked.h
+
+if WITH_EMULATOR
+check_PROGRAMS += tests/checks/buffer_shadow
+TESTS += tests/checks/buffer_shadow tests/checks/exec.sh tests/checks/seed.sh
+tests_checks_buffer_shadow_LDADD = emulator/runtime/buffer_shadow.lo $(UNIT_LDADD)
+endif
+EXTRA_DIST += tests/checks/exec.sh tests/checks/seed.sh
