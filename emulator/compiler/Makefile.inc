@@ -31,6 +31,7 @@ MSLC_FRONT_SOURCES = \
 	emulator/compiler/front/standard_library.c emulator/compiler/front/standard_library.h \
 	emulator/compiler/front/syntax.c emulator/compiler/front/syntax.h \
 	emulator/compiler/front/system_headers.c emulator/compiler/front/system_headers.h \
+	emulator/compiler/front/tail_calls.c emulator/compiler/front/tail_calls.h \
 	emulator/compiler/front/tokens.c emulator/compiler/front/tokens.h \
 	emulator/compiler/front/types.c emulator/compiler/front/types.h \
 	emulator/compiler/front/unsupported.c emulator/compiler/front/unsupported.h

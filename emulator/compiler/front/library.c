@@ -8,6 +8,7 @@
 #include "emulator/compiler/front/reflect.h"
 #include "emulator/compiler/front/repair.h"
 #include "emulator/compiler/front/standard_library.h"
+#include "emulator/compiler/front/tail_calls.h"
 #include "emulator/compiler/front/unsupported.h"
 
 static bool compile(omission_list *omitted, const char *header, diagnostic_list *messages) {
@@ -75,13 +76,14 @@ json_t *library_compile(job *work, const json_t *request) {
     if (!compiled)
         job_fail(work, "compile", "%s", said);
 
-    const bytes bitcode = job_read(work, job_scratch(work, "library.bc"));
+    bytes bitcode = job_read(work, job_scratch(work, "library.bc"));
     LLVMModuleRef module = module_read(bitcode, false);
     if (!module)
         job_fail(work, "environment", "LLVM %s cannot read what clang ('%s') writes",
                  FOIL_LLVM_VERSION, clang_program());
     job_own(work, module, module_release);
     json_t *contents = reflect_library(&source, module);
+    bitcode = tail_calls_remove(work, module, bitcode);
     check_module(&source.tokens, module);
     unsupported_describe(&omitted, json_object_get(contents, "kernels"));
     json_object_set_new(contents, "contract", json_boolean(files->fast_math));

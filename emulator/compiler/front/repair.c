@@ -3,8 +3,7 @@
 #include <string.h>
 
 static bool wrap(job *work, token_range range, const char *function) {
-    token_prepend(work, range.first, JOB_FORMAT(work, "%s(", function));
-    token_append(work, range.last, ")");
+    tokens_wrap(work, range.first, range.last, function);
     return true;
 }
 

@@ -96,9 +96,8 @@ static void rewrite_function_template(job *work, const declaration *function) {
 }
 
 /* `void (*f)(int)` never matches an argument in this mode, and `void f(int)` means the same. */
-static void rewrite_function_pointers(token *open) {
-    const token *close = token_angle_end(open);
-    for (token *at = open + 1; at < close; at = token_skip(at))
+static void rewrite_function_pointers(token *first, const token *end) {
+    for (token *at = first; at < end; at = token_skip(at))
         if (token_is(at, "(") && token_is(at + 1, "*") && token_is(at->partner + 1, "("))
             at->hidden = at[1].hidden = at->partner->hidden = true;
 }
@@ -121,8 +120,8 @@ static void rewrite_conditional(job *work, token *colon) {
     while (first->kind == TOKEN_WORD || token_in(first, "] . ->"))
         first = (first->partner ? first->partner : first) - 1;
     if (token_is(first, "?") && token_is(colon - 1, "]")) {
-        token_prepend(work, first + 1, "__foil_value(");
-        token_append(work, colon - 1, ")");
+        tokens_wrap(work, first + 1, colon - 1, "__foil_value");
+        tokens_wrap(work, colon + 1, colon[2].partner, "__foil_value");
     }
 }
 
@@ -130,9 +129,13 @@ void rewrite_templates(rewritten *source) {
     job *work = source->tokens.work;
     for (size_t i = 0; i < source->declarations.count; i++) {
         const declaration *item = &source->declarations.items[i];
+        token *head =
+            item->template_parameters ? token_skip(item->template_parameters) : item->first;
+        if (token_in(head, "using typedef"))
+            rewrite_function_pointers(head, item->last);
         if (!item->template_parameters)
             continue;
-        rewrite_function_pointers(item->template_parameters);
+        rewrite_function_pointers(item->template_parameters + 1, head);
         if (item->parameters) {
             rewrite_function_template(work, item);
             rewrite_vector_sizes(item);

@@ -63,6 +63,11 @@ void token_append(job *work, token *at, const char *text) {
     at->after = JOB_FORMAT(work, "%s %s", at->after ? at->after : "", text);
 }
 
+void tokens_wrap(job *work, token *first, token *last, const char *function) {
+    token_prepend(work, first, JOB_FORMAT(work, "%s(", function));
+    token_append(work, last, ")");
+}
+
 /* Bounds the search, so that a long run of comparisons does not take quadratic time. */
 enum { MAX_TEMPLATE_TOKENS = 2000 };
 

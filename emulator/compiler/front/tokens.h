@@ -60,6 +60,8 @@ void tokens_hide(token *first, token *last);
 void token_prepend(job *work, token *at, const char *text);
 void token_append(job *work, token *at, const char *text);
 
+void tokens_wrap(job *work, token *first, token *last, const char *function);
+
 /* The `>` of the `<` at `open`, and the reverse. NULL where it cannot be a template's. */
 token *token_angle_end(token *open);
 token *token_angle_start(token *close);
