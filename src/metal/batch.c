@@ -1,5 +1,6 @@
 /* Runs a batch as one command buffer. */
 #include "metal/metal.h"
+#include "support/clock.h"
 
 #include <pthread.h>
 
@@ -232,7 +233,7 @@ static foil_status run_in_pool(objc_id queue, backend_batch *batch) {
     /* Metal's clock stops while the machine sleeps, so only its duration carries over. */
     const double seconds =
         mtl_commands_end_time(state.commands) - mtl_commands_start_time(state.commands);
-    batch->end_time = core_now();
+    batch->end_time = clock_seconds();
     batch->start_time = batch->end_time - (seconds > 0 ? seconds : 0);
     return outcome_of(state.commands);
 }
