@@ -51,10 +51,11 @@ static bool would_block(const command *next) {
     return next->kind == COMMAND_WAIT && foil_event_value(next->sync.event) < next->sync.value;
 }
 
-/* The emulator has not reported these failures, and programs often ignore a command buffer's. */
-static void refuse(mtl_command_buffer *commands, foil_status status) {
-    (void)fprintf(stderr, "foil: a command buffer failed: %s\n", foil_last_error());
-    command_buffer_fail(commands, status, foil_last_error());
+/* Programs often ignore a command buffer's error. The emulator prints faults itself. */
+static void announce_failure(foil_status status, const char *message) {
+    if (status != FOIL_OK && status != FOIL_ERROR_FAULT) {
+        (void)fprintf(stderr, "foil: a command buffer failed: %s\n", message);
+    }
 }
 
 /* Gives false if it stopped at a wait. After a failure only signals go on, to free other queues. */
@@ -74,7 +75,8 @@ static bool submit_commands(mtl_command_buffer *commands, bool may_block) {
         }
         const foil_status status = submit_command(commands, next, resident);
         if (status != FOIL_OK) {
-            refuse(commands, status);
+            announce_failure(status, foil_last_error());
+            command_buffer_fail(commands, status, foil_last_error());
         }
     }
     object_release(resident);
@@ -91,6 +93,7 @@ static void complete_all(void *object) {
 static void work_ended(const foil_completion *completion, void *context) {
     ns_array *group = context;
     bool has_handlers = false;
+    announce_failure(completion->status, completion->message);
     for (size_t i = 0; i < group->count; i++) {
         mtl_command_buffer *commands = group->items[i];
         commands->start_time = completion->start_time;
