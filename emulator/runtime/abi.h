@@ -57,7 +57,7 @@ typedef struct {
     uint64_t data[EMU_MAX_ELEMENTS * EMU_LANES];
     uint64_t pointers[EMU_LANES];
     uint32_t lane_objects[EMU_LANES];
-    uint32_t local[3][EMU_MAX_THREADS]; /* by SIMD-group * 32 + lane */
+    uint32_t positions[3][EMU_MAX_THREADS]; /* by SIMD-group * 32 + lane */
     uint64_t arguments[EMU_MAX_ARGUMENTS];
     uint64_t data_shadow[EMU_MAX_ELEMENTS];
     uint32_t data_origins[EMU_MAX_ELEMENTS];

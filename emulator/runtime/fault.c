@@ -39,7 +39,7 @@ static fault_record *count_fault(worker *self, emu_check kind, uint32_t site, bo
     for (int axis = 0; axis < 3; axis++) {
         fault->group[axis] = abi->group[axis];
         fault->thread[axis] =
-            abi->group[axis] * abi->requested_size[axis] + abi->local[axis][thread];
+            abi->group[axis] * abi->requested_size[axis] + abi->positions[axis][thread];
     }
     return fault;
 }

@@ -103,7 +103,7 @@ static uint32_t lay_out_densely(emu_worker *abi) {
     uint32_t position[3] = {0};
     for (uint32_t thread = 0; thread < simdgroups * EMU_LANES; thread++) {
         for (int axis = 0; axis < 3; axis++)
-            abi->local[axis][thread] = position[axis];
+            abi->positions[axis][thread] = position[axis];
         for (int axis = 0; axis < 3 && ++position[axis] == size[axis]; axis++)
             position[axis] = 0;
     }
@@ -124,9 +124,9 @@ static uint32_t lay_out_in_rows(emu_worker *abi, uint32_t row) {
                 for (uint32_t lane = 0; lane < EMU_LANES; lane++) {
                     const uint32_t x = left + (lane & (row - 1));
                     const uint32_t y = top + (lane >> row_bits);
-                    abi->local[0][count * EMU_LANES + lane] = x;
-                    abi->local[1][count * EMU_LANES + lane] = y;
-                    abi->local[2][count * EMU_LANES + lane] = z;
+                    abi->positions[0][count * EMU_LANES + lane] = x;
+                    abi->positions[1][count * EMU_LANES + lane] = y;
+                    abi->positions[2][count * EMU_LANES + lane] = z;
                     existing |= (uint32_t)(x < size[0] && y < size[1]) << lane;
                 }
                 abi->existing_lanes[count++] = existing;

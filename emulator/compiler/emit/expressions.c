@@ -23,7 +23,7 @@ static const char *grid_name(writer *out, const ir_value *leaf) {
     if (leaf->imm / 3 == IR_GRID_SIMDGROUP)
         return "simdgroup";
     if (leaf->imm / 3 == IR_GRID_FIRST_LOCAL)
-        return EMIT_TEXT(out, "w->local[%d][simdgroup * 32]", axis);
+        return EMIT_TEXT(out, "w->positions[%d][simdgroup * 32]", axis);
     return EMIT_TEXT(out, "w->%s[%d]", fields[leaf->imm / 3], axis);
 }
 
@@ -44,8 +44,8 @@ const char *emit_name(writer *out, const ir_value *value) {
         return is_tuned ? "LANE_NUMBERS" : "lane";
     case IR_LOCAL:
         return EMIT_TEXT(out,
-                         is_tuned ? "AT(vu32, &w->local[%d][simdgroup * 32])"
-                                  : "w->local[%d][simdgroup * 32 + lane]",
+                         is_tuned ? "AT(vu32, &w->positions[%d][simdgroup * 32])"
+                                  : "w->positions[%d][simdgroup * 32 + lane]",
                          (int)value->imm);
     default:
         return EMIT_TEXT(out, "v%d", value->id);
