@@ -56,6 +56,7 @@ include build-aux/lint.inc
 include src/support/Makefile.inc
 include src/core/Makefile.inc
 include src/trace/Makefile.inc
+include src/array/Makefile.inc
 include src/cli/Makefile.inc
 include conformance/Makefile.inc
 include tests/Makefile.inc

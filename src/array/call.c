@@ -1,0 +1,159 @@
+#include "array/workspace.h"
+
+#include <stdarg.h>
+
+/* A longer temporary is freed after its call. Allocating it again costs little beside filling it. */
+static const int64_t LONGEST_KEPT_TEMPORARY = INT64_C(256) << 20;
+
+void call_end(array_call *call) {
+    if (call->pool) {
+        call->pool->scratch.active = call->scratch_mark;
+        call->pool->readback.active = call->readback_mark;
+        stack_trim(&call->pool->scratch, LONGEST_KEPT_TEMPORARY);
+    }
+}
+
+void call_set_error(const array_call *call, const char *format, ...) {
+    text_buffer cause = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&cause, format, arguments);
+    va_end(arguments);
+    core_set_error("%s: %s", call->name, text_string(&cause));
+    text_free(&cause);
+}
+
+bool all_zero(const void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        if (((const char *)bytes)[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+foil_status call_device(array_call *call, foil_device *device) {
+    DEMAND_GIVEN(call, device);
+    call->device = device;
+    return FOIL_OK;
+}
+
+foil_status call_element_type(array_call *call, const char *what, foil_type id, array_type *type) {
+    *type = foil_type_get_info(id);
+    DEMAND(call, *type, "`%s` is %d, which is no type", what, (int)id);
+    DEMAND(call, (*type)->kind != FOIL_KIND_EMPTY, "`%s` is %s, which only a union can hold", what,
+           (*type)->name);
+    if (id == FOIL_F64 || id == FOIL_C128) {
+        return call_fail(call, FOIL_ERROR_UNSUPPORTED,
+                         "`%s` is %s, but Metal has no float64; ask for float32 to narrow it", what,
+                         (*type)->name);
+    }
+    return FOIL_OK;
+}
+
+foil_status call_shape(array_call *call, const char *what, foil_shape given, array_shape *shape) {
+    DEMAND(call, given.rank >= 0 && given.rank <= FOIL_MAX_RANK,
+           "`%s` has rank %d, and the limit is %d", what, given.rank, FOIL_MAX_RANK);
+    *shape = (array_shape){.rank = given.rank};
+    int64_t count = 1;
+    for (int axis = 0; axis < given.rank; axis++) {
+        const int64_t size = given.size[axis];
+        DEMAND(call, size >= 0, "`%s` has the negative size %" PRId64, what, size);
+        DEMAND(call, !__builtin_mul_overflow(count, larger(size, 1), &count),
+               "`%s` has more than 2^63 elements", what);
+        shape->size[axis] = size;
+    }
+    return FOIL_OK;
+}
+
+foil_status call_axis(array_call *call, int64_t axis, int rank) {
+    DEMAND(call, axis >= 0 && axis < rank, "axis %" PRId64 " is out of range for rank %d", axis,
+           rank);
+    return FOIL_OK;
+}
+
+foil_status call_axes(array_call *call, foil_indices given, int rank, axis_set *axes) {
+    DEMAND(call, given.count >= 0 && given.count <= FOIL_MAX_RANK, "`axes` has %d entries",
+           given.count);
+    *axes = given.count == 0 ? all_axes(rank) : 0;
+    for (int i = 0; i < given.count; i++) {
+        TRY(call_axis(call, given.at[i], rank));
+        DEMAND(call, !has_axis(*axes, (int)given.at[i]), "axis %" PRId64 " is listed twice",
+               given.at[i]);
+        *axes |= 1U << given.at[i];
+    }
+    return FOIL_OK;
+}
+
+foil_status call_input(array_call *call, const char *what, const foil_array *array,
+                       array_span *span) {
+    DEMAND(call, array, "`%s` is NULL", what);
+    DEMAND(call, !array_is_stale(array), "`%s` is used after its pool was rewound", what);
+    foil_device *device = foil_buffer_device(array->span.buffer);
+    DEMAND(call, !call->device || call->device == device, "`%s` is on another device", what);
+    call->device = device;
+    *span = array->span;
+    return FOIL_OK;
+}
+
+foil_status call_output(array_call *call, const char *what, foil_array *array, array_span *span) {
+    TRY(call_input(call, what, array, span));
+    DEMAND(call, span_is_distinct(span),
+           "`%s` cannot be written, because its strides let elements share memory", what);
+    return FOIL_OK;
+}
+
+foil_status call_has_shape(array_call *call, const char *what, const array_span *span,
+                           const array_shape *shape) {
+    DEMAND(call, shape_equal(&span->shape, shape), "`%s` has shape %s, but needs %s", what,
+           SHAPE_TEXT(&span->shape), SHAPE_TEXT(shape));
+    return FOIL_OK;
+}
+
+foil_status call_converts(array_call *call, const char *what, array_type from, array_type to) {
+    DEMAND(call, type_converts(from, to), "`%s` gives %s, which does not convert to %s", what,
+           from->name, to->name);
+    return FOIL_OK;
+}
+
+foil_status call_holds_positions(array_call *call, const array_span *out, int64_t highest) {
+    array_type type = out->type;
+    DEMAND(call, type_is_integer(type), "`out` is %s, but positions need an integer type",
+           type->name);
+    const int64_t bits = (8 * type->size) - (type->kind == FOIL_KIND_SIGNED);
+    DEMAND(call, bits >= 63 || highest < INT64_C(1) << bits,
+           "`out` is %s, which cannot hold position %" PRId64, type->name, highest);
+    return FOIL_OK;
+}
+
+foil_status call_buffer_length(array_call *call, array_type type, const array_shape *shape,
+                               int64_t *length) {
+    if (__builtin_mul_overflow(larger(shape_count(shape), 1), type_bytes(type), length)) {
+        return call_fail(call, FOIL_ERROR_MEMORY, "shape %s of %s takes more than 2^63 bytes",
+                         SHAPE_TEXT(shape), type->name);
+    }
+    return FOIL_OK;
+}
+
+static foil_status borrow(array_call *call, foil_storage storage, array_type type,
+                          const array_shape *shape, array_span *span) {
+    int64_t length;
+    TRY(call_buffer_length(call, type, shape, &length));
+    TRY(call_pool(call));
+    slot_stack *stack =
+        storage == FOIL_STORAGE_SHARED ? &call->pool->readback : &call->pool->scratch;
+    pool_slot *slot;
+    TRY(stack_push(stack, call->device, storage, length, &slot));
+    *span = span_dense(slot->buffer, type, shape);
+    return FOIL_OK;
+}
+
+foil_status call_temporary(array_call *call, array_type type, const array_shape *shape,
+                           array_span *span) {
+    return borrow(call, FOIL_STORAGE_PRIVATE, type, shape, span);
+}
+
+foil_status call_readback(array_call *call, array_type type, const array_shape *shape,
+                          array_span *span) {
+    return borrow(call, FOIL_STORAGE_SHARED, type, shape, span);
+}

@@ -1,0 +1,40 @@
+/* The handle behind foil_array. */
+#ifndef FOIL_ARRAY_HANDLE_H
+#define FOIL_ARRAY_HANDLE_H
+
+#include "array/call.h"
+
+#include <stdatomic.h>
+
+/* Shared by a pool's slot and the views of its arrays. Each rewind starts a new generation. */
+typedef struct {
+    atomic_int_fast64_t references;
+    atomic_uint_fast64_t generation;
+} array_lease;
+
+void lease_release(array_lease *lease);
+
+struct foil_array {
+    atomic_int_fast64_t references;
+    array_span span; /* holds a reference to the buffer, unless a pool owns the handle */
+    array_lease *lease;
+    uint64_t generation;
+    bool is_pool_handle;
+    int64_t capacity; /* the elements that it may grow to in place; 0 if the memory is not its own */
+};
+
+static inline bool array_is_stale(const foil_array *array) {
+    return array->lease && atomic_load(&array->lease->generation) != array->generation;
+}
+
+/* A new handle. `parent` is the array that it is a view of, or NULL. */
+foil_status array_from_span(const array_span *span, const foil_array *parent, foil_array **array);
+
+/* A dense, uninitialised array on the call's device. */
+foil_status array_allocate(array_call *call, array_type type, const array_shape *shape,
+                           foil_storage storage, const char *label, foil_array **array);
+
+/* Passes `status` on, and releases and clears `*array` if it is a failure. */
+foil_status array_keep_if(foil_status status, foil_array **array);
+
+#endif

@@ -1,0 +1,57 @@
+// Reduces or scans one tile, which is one part of a line. It needs no identity element, and keeps
+// the terms in order when asked to. Operand 0 is the output, 1 the scanned totals of the parts, 2
+// the part's number and 3 `init`.
+
+#include <foil/kernel/sub_group.h>
+
+kernel void FOIL_KERNEL(FOIL_WALK_PARAMETERS FOIL_PARAMETERS) {
+    FOIL_OPERANDS
+    FOIL_FIND_TILE
+    const long flags = foil_table[FOIL_HEADER_FOLD_FLAGS];
+    const long op = foil_table[FOIL_HEADER_FOLD_OPERATOR];
+    const bool along = (flags & FOIL_FOLD_ALONG) != 0, ordered = (flags & FOIL_FOLD_ORDERED) != 0;
+    const bool scan = (flags & FOIL_FOLD_SCAN) != 0;
+    const long steps = along ? (foil_length + FOIL_WALK_LANES - 1) / FOIL_WALK_LANES : foil_steps;
+    const uint width = uint(foil_length < FOIL_WALK_LANES ? foil_length : long(FOIL_WALK_LANES));
+
+    const bool first_part = foil_cursor2.at == 0;
+    bool has_carry = (flags & (first_part ? FOIL_FOLD_INIT : FOIL_FOLD_CARRIED)) != 0;
+    foil_total carry = foil_operand3;
+    if (has_carry && !first_part && foil_thread < width)
+        carry = foil_operand1.load(foil_cursor1.at - 1 + (foil_lane * foil_cursor1.lane_stride));
+
+    foil_total total = carry;
+    for (long step = 0; step < steps; step++) {
+        const long foil_step = along ? 0 : step, foil_along = along ? step * FOIL_WALK_LANES : 0;
+        const bool last = step == steps - 1;
+        const uint live = along && last ? uint(foil_length - foil_along) : width;
+        if (foil_thread < live) {
+            const foil_total term = foil_total(FOIL_TERM);
+            if (ordered || step == 0)
+                total = term;
+            else
+                total = foil_combine(op, total, term);
+        }
+        if (!ordered && !last)
+            continue;
+
+        const uint held = ordered ? live : width;
+        for (uint distance = 1; along && distance < held; distance *= 2) {
+            const foil_total earlier = foil::shfl_up(total, distance);
+            if (foil_thread >= distance && foil_thread < held)
+                total = foil_combine(op, earlier, total);
+        }
+        if (has_carry && foil_thread < held)
+            total = foil_combine(op, carry, total);
+
+        foil_total stored = total;
+        if ((flags & FOIL_FOLD_EXCLUSIVE) != 0) {
+            const foil_total earlier = foil::shfl_up(total, 1);
+            stored = along && foil_thread > 0 ? earlier : carry;
+        }
+        carry = along ? foil::shfl(total, held - 1) : total;
+        has_carry = true;
+        if ((scan || last) && (along && !scan ? foil_thread == held - 1 : foil_thread < held))
+            FOIL_WRITE(0, stored);
+    }
+}

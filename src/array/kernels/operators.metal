@@ -1,0 +1,116 @@
+// The built-in operators and terms of reductions. `op` is uniform, so one pipeline serves them all.
+#pragma once
+
+#include "order.metal"
+
+namespace foil {
+namespace arrays {
+
+template <typename T> T combine(long op, T a, T b) {
+    typedef metal::conditional_t<sizeof(T) == 8, ulong, uint> wrapping;
+    switch (op) {
+    case FOIL_FOLD_SUM: return T(wrapping(a) + wrapping(b));
+    case FOIL_FOLD_PRODUCT: return T(wrapping(a) * wrapping(b));
+    case FOIL_FOLD_MIN: return b < a ? b : a;
+    case FOIL_FOLD_MAX: return a < b ? b : a;
+    case FOIL_FOLD_AND: return T(a & b);
+    case FOIL_FOLD_OR: return T(a | b);
+    }
+    return T(a ^ b);
+}
+
+inline float combine(long op, float a, float b) {
+    if (op == FOIL_FOLD_SUM)
+        return a + b;
+    if (op == FOIL_FOLD_PRODUCT)
+        return a * b;
+    // NaN has the largest key, so it wins.
+    return goes_before(a, b, op == FOIL_FOLD_MIN) ? b : a;
+}
+
+inline complex<float> combine(long op, complex<float> a, complex<float> b) {
+    return op == FOIL_FOLD_SUM ? a + b : a * b;
+}
+
+template <typename T> T product(T a, T b) {
+    return combine(FOIL_FOLD_PRODUCT, a, b);
+}
+
+template <typename T> T conjugate(T x) {
+    return x;
+}
+
+inline complex<float> conjugate(complex<float> z) {
+    return conj(z);
+}
+
+// A number itself, or the one that a union holds.
+template <typename To, typename T> To number_or(T x, To) {
+    return convert<To>(x);
+}
+
+template <typename To, typename... Members> To number_or(variant<Members...> x, To otherwise) {
+    return x.number_or(otherwise);
+}
+
+template <typename T> bool is_present(T) {
+    return true;
+}
+
+template <typename... Members> bool is_present(variant<Members...> x) {
+    return !x.is_empty();
+}
+
+// The empty member of `source`'s type that has this selector.
+template <typename To> struct empty_as {
+    template <typename T> metal::enable_if_t<__is_empty(T), To> operator()(T member) const {
+        return To(member);
+    }
+    template <typename T> metal::enable_if_t<!__is_empty(T), To> operator()(T) const {
+        return To();
+    }
+};
+
+template <typename To, typename Source> To empty_member(Source source, long selector) {
+    source.selector = uchar(selector);
+    return source.template visit<To>(empty_as<To>());
+}
+
+// Of equal keys the earlier wins, so these may be combined in any order.
+struct contender {
+    ulong key, position;
+};
+
+inline contender earliest_largest(contender a, contender b) {
+    const bool later = b.key > a.key || (b.key == a.key && b.position < a.position);
+    return contender{later ? b.key : a.key, later ? b.position : a.position};
+}
+
+inline float magnitude(float x) {
+    return metal::abs(x);
+}
+
+inline float magnitude(complex<float> z) {
+    return abs(z);
+}
+
+inline float squared(float x) {
+    return x * x;
+}
+
+inline float squared(complex<float> z) {
+    return abs2(z);
+}
+
+// Scaling is only against overflow and underflow, which zero and infinity are beyond.
+inline float powered(float size, float scale, float p) {
+    size /= scale == 0.0f || metal::isinf(scale) ? 1.0f : scale;
+    return p == 1.0f ? size : p == 2.0f ? size * size : metal::pow(size, p);
+}
+
+inline float rooted(float sum, float scale, float p) {
+    return scale * (p == 1.0f ? sum : p == 2.0f ? metal::sqrt(sum) : metal::pow(sum, 1.0f / p));
+}
+
+} // namespace arrays
+} // namespace foil

@@ -1,0 +1,151 @@
+/* Positions of extremes, means and spreads. A union's empty members are skipped. */
+#include "array/run.h"
+
+typedef struct {
+    array_span out, source;
+    axis_set axes;
+    array_type number; /* the source's type, or the one common to its members */
+    int64_t line_length;
+} statistic;
+
+static foil_status begin(array_call *call, foil_array *out, const foil_array *array,
+                         foil_indices axes, statistic *task) {
+    TRY(call_output(call, "out", out, &task->out));
+    TRY(call_input(call, "array", array, &task->source));
+    const array_shape *shape = &task->source.shape;
+    TRY(call_axes(call, axes, shape->rank, &task->axes));
+    TRY(fit_reduced(call, "out", &task->out, shape, task->axes));
+    task->number = type_as_number(task->source.type);
+    DEMAND(call, task->number, "`array` is %s, and not numbers", task->source.type->name);
+    const array_shape line = shape_subset(shape, task->axes);
+    task->line_length = shape_count(&line);
+    return FOIL_OK;
+}
+
+static foil_status find_extreme(array_call *call, foil_array *out, const foil_array *array,
+                                foil_indices axes, bool smallest) {
+    statistic task;
+    TRY(begin(call, out, array, axes, &task));
+    DEMAND(call, type_is_real(task.number), "`array` is complex, and has no order");
+    DEMAND(call, task.line_length > 0 || span_count(&task.out) == 0,
+           "`array` has no elements along the axes");
+    TRY(call_holds_positions(call, &task.out, task.line_length - 1));
+    static const foil_type_info contender = {.type = TYPE_PRIVATE,
+                                             .kind = FOIL_KIND_STRUCT,
+                                             .name = "contender",
+                                             .msl_name = "foil::arrays::contender",
+                                             .size = 16,
+                                             .alignment = 8};
+    array_type pair = &contender;
+    const fold_job job = {
+        .recipe = {.kernel = "foil_find_extreme",
+                   .library = "operators.metal",
+                   .term = "using namespace foil::arrays;"
+                           "if (!is_present(x)) return result{0, ~0ul};"
+                           "return result{order_key(number_or(x, zero), smallest != 0), ulong(at)};",
+                   .combine = "foil::arrays::earliest_largest(a, b)",
+                   .result = pair,
+                   .total = pair},
+        .inputs = OPERANDS(operand_array("x", &task.source),
+                           operand_scalar("zero", scalar_from_bits(task.number, 0)),
+                           operand_index("at", &task.source.shape, task.axes, 1),
+                           operand_long("smallest", smallest)),
+        .shape = task.source.shape,
+        .axes = task.axes,
+        .any_order = true};
+    array_span winners;
+    TRY(call_temporary(call, pair, &task.out.shape, &winners));
+    TRY(run_fold(call, &job, &winners));
+    array_span positions = span_field(&winners, TYPE(I64), 8, 1);
+    span_select(&positions, winners.shape.rank, 0);
+    return run_move(call, &task.out, &positions);
+}
+
+foil_status foil_argmin(foil_array *out, const foil_array *array, foil_indices axes) {
+    ARRAY_CALL(call);
+    return find_extreme(call, out, array, axes, true);
+}
+
+foil_status foil_argmax(foil_array *out, const foil_array *array, foil_indices axes) {
+    ARRAY_CALL(call);
+    return find_extreme(call, out, array, axes, false);
+}
+
+static foil_status sum_terms(array_call *call, const statistic *task, const char *term,
+                             operand_list inputs, array_type total, array_span *sums) {
+    const array_scalar zero = scalar_from_bits(total, 0);
+    const fold_job job = {
+        .recipe = {.kernel = "foil_fold", .term = term, .result = total, .total = total},
+        .inputs = inputs,
+        .shape = task->source.shape,
+        .axes = task->axes,
+        .op = FOIL_FOLD_SUM,
+        .any_order = true,
+        .init = &zero};
+    TRY(call_temporary(call, total, &task->out.shape, sums));
+    return run_fold(call, &job, sums);
+}
+
+/* Gives the means, and the count of numbers that each is over. */
+static foil_status find_means(array_call *call, const statistic *task, array_span *means,
+                              array_operand *count) {
+    array_type total = type_accumulator(task->number, TYPE(F32));
+    const array_operand source = operand_array(NULL, &task->source);
+    const bool skips = type_is_union(task->source.type);
+    *count = operand_long("count", task->line_length);
+    if (skips) {
+        array_span counts;
+        TRY(sum_terms(call, task, "!in0.is_empty()", OPERANDS(source), TYPE(I64), &counts));
+        *count = operand_array("count", &counts);
+    }
+    TRY(sum_terms(call, task, skips ? "in0.number_or(result(0))" : "in0", OPERANDS(source), total,
+                  means));
+    return run_map(call, (walk_recipe){.kernel = "foil_mean", .term = "sum / float(count)"}, means,
+                   OPERANDS(operand_array("sum", means), *count));
+}
+
+foil_status foil_mean(foil_array *out, const foil_array *array, foil_indices axes) {
+    ARRAY_CALL(call);
+    statistic task;
+    TRY(begin(call, out, array, axes, &task));
+    TRY(call_converts(call, "array", type_accumulator(task.number, TYPE(F32)), task.out.type));
+    array_span means;
+    array_operand count;
+    TRY(find_means(call, &task, &means, &count));
+    return run_move(call, &task.out, &means);
+}
+
+/* Two passes, since the mean of squares less the squared mean cancels badly. */
+static foil_status spread(array_call *call, foil_array *out, const foil_array *array,
+                          foil_indices axes, int64_t correction, bool root) {
+    statistic task;
+    TRY(begin(call, out, array, axes, &task));
+    TRY(call_converts(call, "array", TYPE(F32), task.out.type));
+    DEMAND(call, correction >= 0, "`correction` is negative");
+    array_span means, squares;
+    array_operand count;
+    TRY(find_means(call, &task, &means, &count));
+    TRY(sum_terms(call, &task, "foil::arrays::squared(foil::arrays::number_or(x, mean) - mean)",
+                  OPERANDS(operand_array("x", &task.source), operand_array("mean", &means)),
+                  TYPE(F32), &squares));
+    const walk_recipe finish = {
+        .kernel = "foil_variance",
+        .term = "const float variance = count > correction ? sum / (count - correction) : NAN;"
+                "return root != 0 ? sqrt(variance) : variance;"};
+    TRY(run_map(call, finish, &squares,
+                OPERANDS(operand_array("sum", &squares), count,
+                         operand_long("correction", correction), operand_long("root", root))));
+    return run_move(call, &task.out, &squares);
+}
+
+foil_status foil_variance(foil_array *out, const foil_array *array, foil_indices axes,
+                          int64_t correction) {
+    ARRAY_CALL(call);
+    return spread(call, out, array, axes, correction, false);
+}
+
+foil_status foil_standard_deviation(foil_array *out, const foil_array *array, foil_indices axes,
+                                    int64_t correction) {
+    ARRAY_CALL(call);
+    return spread(call, out, array, axes, correction, true);
+}
