@@ -7,7 +7,9 @@
 #endif
 
 #include <foil/kernel/group.h>
+#include <foil/kernel/ndrange.h>
 #include <foil/kernel/operators.h>
 #include <foil/kernel/sub_group.h>
+#include <foil/kernel/view.h>
 
 #endif

@@ -21,3 +21,6 @@ EMBEDDED += \
 	src/array/kernels/matmul.metal src/array/kernels/merge.metal \
 	src/array/kernels/operators.metal src/array/kernels/order.metal src/array/kernels/plan.h \
 	src/array/kernels/random.metal src/array/kernels/walk.metal
+EMBEDDED += \
+	include/foil/kernel/complex.h include/foil/kernel/convert.h include/foil/kernel/ndrange.h \
+	include/foil/kernel/variant.h include/foil/kernel/view.h

@@ -2,7 +2,8 @@
 
 #include <stdarg.h>
 
-/* A longer temporary is freed after its call. Allocating it again costs little beside filling it. */
+/* A longer temporary is freed after its call. Allocating it again costs little beside filling it.
+ */
 static const int64_t LONGEST_KEPT_TEMPORARY = INT64_C(256) << 20;
 
 void call_end(array_call *call) {

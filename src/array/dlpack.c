@@ -164,7 +164,8 @@ foil_status foil_array_from_dlpack_versioned(foil_device *device,
     }
     if (!(tensor->flags & DLPACK_READ_ONLY)) {
         return wrap_tensor(call, &tensor->tensor,
-                           (foil_wrap_desc){.finished = finish_versioned, .context = tensor}, array);
+                           (foil_wrap_desc){.finished = finish_versioned, .context = tensor},
+                           array);
     }
     foil_array *borrowed;
     TRY(wrap_tensor(call, &tensor->tensor, (foil_wrap_desc){0}, &borrowed));

@@ -1,4 +1,5 @@
-/* The binary layout of DLPack 1's tensors. Debian 12's <dlpack/dlpack.h> predates versioned ones. */
+/* The binary layout of DLPack 1's tensors. Debian 12's <dlpack/dlpack.h> predates versioned ones.
+ */
 #ifndef FOIL_ARRAY_DLPACK_H
 #define FOIL_ARRAY_DLPACK_H
 

@@ -76,11 +76,10 @@ static foil_status to_coordinates(array_call *call, const array_span *positions,
     for (int axis = 0; axis < shape->rank; axis++) {
         array_span column = (*coordinates)->span;
         span_select(&column, 1, axis);
-        TRY(run_map(call, (walk_recipe){.kernel = "foil_coordinate", .term = "n / stride % size"},
-                    &column,
-                    OPERANDS(operand_array("n", positions),
-                             operand_long("stride", dense.stride[axis]),
-                             operand_long("size", shape->size[axis]))));
+        TRY(run_map(
+            call, (walk_recipe){.kernel = "foil_coordinate", .term = "n / stride % size"}, &column,
+            OPERANDS(operand_array("n", positions), operand_long("stride", dense.stride[axis]),
+                     operand_long("size", shape->size[axis]))));
     }
     return FOIL_OK;
 }

@@ -77,13 +77,14 @@ static foil_status drop_overwritten(array_call *call, const array_span *position
     /* Only the entries that the positions name are touched, so this costs nothing for the rest. */
     static const walk_recipe recipe = {
         .kernel = "foil_find_last_writers",
-        .term = "const long position = positions.load(n);"
-                "auto last = reinterpret_cast<device atomic_uint *>(&writers(position));"
-                "if (pass == 0) atomic_store_explicit(last, 0, memory_order_relaxed);"
-                "else if (pass == 1) atomic_fetch_max_explicit(last, uint(n), memory_order_relaxed);"
-                "else if (writers.load(position) != uint(n)) positions(n) = -1;"};
-    array_span writers, flat = span_dense(positions->buffer, TYPE(I64),
-                                          VECTOR_SHAPE(span_count(positions)));
+        .term =
+            "const long position = positions.load(n);"
+            "auto last = reinterpret_cast<device atomic_uint *>(&writers(position));"
+            "if (pass == 0) atomic_store_explicit(last, 0, memory_order_relaxed);"
+            "else if (pass == 1) atomic_fetch_max_explicit(last, uint(n), memory_order_relaxed);"
+            "else if (writers.load(position) != uint(n)) positions(n) = -1;"};
+    array_span writers,
+        flat = span_dense(positions->buffer, TYPE(I64), VECTOR_SHAPE(span_count(positions)));
     TRY(call_temporary(call, TYPE(U32), VECTOR_SHAPE(length), &writers));
     for (int pass = 0; pass < 3; pass++) {
         TRY(run_loop(call, &recipe, &flat.shape, 1,

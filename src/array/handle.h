@@ -20,7 +20,8 @@ struct foil_array {
     array_lease *lease;
     uint64_t generation;
     bool is_pool_handle;
-    int64_t capacity; /* the elements that it may grow to in place; 0 if the memory is not its own */
+    int64_t
+        capacity; /* the elements that it may grow to in place; 0 if the memory is not its own */
 };
 
 static inline bool array_is_stale(const foil_array *array) {

@@ -27,7 +27,8 @@ static array_operand widened(const char *name, const array_span *span, array_typ
 static foil_status fold_terms(array_call *call, fold_job job, const char *term, array_type total,
                               const array_span *out) {
     const array_scalar zero = scalar_from_bits(total, 0);
-    job.recipe = (walk_recipe){.kernel = "foil_fold", .term = term, .result = total, .total = total};
+    job.recipe =
+        (walk_recipe){.kernel = "foil_fold", .term = term, .result = total, .total = total};
     job.any_order = true;
     job.init = &zero;
     return run_fold(call, &job, out);
@@ -157,13 +158,13 @@ static foil_status multiply_matrices(array_call *call, const array_span *product
         {.slot = 1, .buffer = product->buffer, .offset = product->offset},
         {.slot = 2, .buffer = a.buffer, .offset = a.offset},
         {.slot = 3, .buffer = b.buffer, .offset = b.offset}};
-    return foil_launch(&(foil_launch_desc){
-        .pipeline = pipeline,
-        .groups = foil_2d(divide_up(sizes[1], TILE), divide_up(sizes[0], TILE)),
-        .group_size = foil_2d(TILE, TILE / ROWS_EACH),
-        .arguments = arguments,
-        .argument_count = FOIL_COUNT(arguments),
-        .label = call->name});
+    return foil_launch(
+        &(foil_launch_desc){.pipeline = pipeline,
+                            .groups = foil_2d(divide_up(sizes[1], TILE), divide_up(sizes[0], TILE)),
+                            .group_size = foil_2d(TILE, TILE / ROWS_EACH),
+                            .arguments = arguments,
+                            .argument_count = FOIL_COUNT(arguments),
+                            .label = call->name});
 }
 
 static foil_status multiply_vector(array_call *call, array_span product, const array_span *a,

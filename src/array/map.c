@@ -94,8 +94,8 @@ foil_status foil_map_with(foil_array *out, const foil_map_desc *desc) {
 
 /* A C number is like a Python one: it raises the result's kind, and not its size. */
 static array_type adapt(array_type common, array_type scalar) {
-    const bool has_kind = type_is_inexact(scalar) ? type_is_inexact(common)
-                                                  : common->kind != FOIL_KIND_BOOL;
+    const bool has_kind =
+        type_is_inexact(scalar) ? type_is_inexact(common) : common->kind != FOIL_KIND_BOOL;
     return has_kind ? common : type_promote(common, scalar);
 }
 

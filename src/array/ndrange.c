@@ -152,13 +152,14 @@ static foil_status bind_scalar(array_call *call, const foil_parameter *parameter
 }
 
 static foil_status bind_all(array_call *call, const foil_ndrange_desc *desc, range_launch *plan) {
-    const int64_t range_size = (int64_t)(sizeof plan->range.first_group +
-                                         (larger(desc->range.rank, 1) * sizeof plan->range.axes[0]));
+    const int64_t range_size =
+        (int64_t)(sizeof plan->range.first_group +
+                  (larger(desc->range.rank, 1) * sizeof plan->range.axes[0]));
     const foil_parameter *range = parameter_in_slot(desc->pipeline, 0);
     DEMAND(call, !range || range->type->size == range_size,
            "`%s` in slot 0 is no foil::ndrange<%d>", range->name, desc->range.rank);
-    plan->arguments = calloc((size_t)(1 + desc->inputs.count + desc->argument_count),
-                             sizeof(foil_argument));
+    plan->arguments =
+        calloc((size_t)(1 + desc->inputs.count + desc->argument_count), sizeof(foil_argument));
     if (!plan->arguments) {
         return core_out_of_memory();
     }
@@ -170,8 +171,9 @@ static foil_status bind_all(array_call *call, const foil_ndrange_desc *desc, ran
         DEMAND(call, parameter, "`inputs` has a value for slot %d, which the kernel lacks", slot);
         foil_argument *bound = &plan->arguments[plan->argument_count++];
         bound->slot = slot;
-        TRY(value.kind == FOIL_VALUE_ARRAY ? bind_array(call, parameter, value.as.array, plan, bound)
-                                           : bind_scalar(call, parameter, value, plan, bound));
+        TRY(value.kind == FOIL_VALUE_ARRAY
+                ? bind_array(call, parameter, value.as.array, plan, bound)
+                : bind_scalar(call, parameter, value, plan, bound));
     }
     for (int64_t n = 0; n < desc->argument_count; n++) {
         plan->arguments[plan->argument_count++] = desc->arguments[n];

@@ -36,7 +36,8 @@ static foil_status from_file(array_call *call, npy_array *file, const char *path
         TRY(call_converts(call, path, own, type));
         DEMAND(call, npy_convert(file, type_to_npy(type), path, &why), "%s", why.text);
     } else {
-        DEMAND(call, !own && type->kind == FOIL_KIND_STRUCT && type->size == (int64_t)file->item_size,
+        DEMAND(call,
+               !own && type->kind == FOIL_KIND_STRUCT && type->size == (int64_t)file->item_size,
                "%s holds %s of %zu bytes, which is not %s", path, npy_type_name(file->type),
                file->item_size, type->name);
     }

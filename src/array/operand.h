@@ -38,8 +38,7 @@ typedef struct {
 } operand_list;
 
 #define OPERANDS(...)                                                                              \
-    ((operand_list){(array_operand[]){__VA_ARGS__},                                          \
-                    FOIL_COUNT(((array_operand[]){__VA_ARGS__}))})
+    ((operand_list){(array_operand[]){__VA_ARGS__}, FOIL_COUNT(((array_operand[]){__VA_ARGS__}))})
 
 #define NO_OPERANDS ((operand_list){0})
 

@@ -98,7 +98,8 @@ static foil_status reduce(array_call *call, foil_array *out, const foil_parallel
 foil_status foil_parallel_for(foil_device *device, foil_shape range, const char *body,
                               foil_inputs inputs) {
     ARRAY_CALL(call);
-    return loop(call, device, &(foil_parallel_desc){.range = range, .body = body, .inputs = inputs});
+    return loop(call, device,
+                &(foil_parallel_desc){.range = range, .body = body, .inputs = inputs});
 }
 
 foil_status foil_parallel_for_with(foil_device *device, const foil_parallel_desc *desc) {

@@ -102,7 +102,8 @@ static foil_status build(array_call *call, const pipeline_request *request,
 foil_status pipelines_get(array_call *call, const pipeline_request *request,
                           foil_pipeline **pipeline) {
     TRY(call_pool(call));
-    _Atomic(cached_pipeline *) *bucket = &call->pool->pipelines->buckets[request->key.low % BUCKETS];
+    _Atomic(cached_pipeline *) *bucket =
+        &call->pool->pipelines->buckets[request->key.low % BUCKETS];
     for (const cached_pipeline *entry = atomic_load(bucket); entry; entry = entry->next) {
         if (hash_equal(entry->key, request->key)) {
             *pipeline = entry->pipeline;

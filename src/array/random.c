@@ -17,9 +17,9 @@ static foil_status generate(array_call *call, foil_array *out, foil_random *rand
     const bool is_complex = type->kind == FOIL_KIND_COMPLEX;
     walk_recipe recipe = {.kernel = "foil_random", .library = "random.metal"};
     if (type_is_inexact(type)) {
-        recipe.term = is_complex
-                          ? "foil::arrays::random_pair(ulong(first) + n, seed, digits, deviation)"
-                          : "foil::arrays::random_pair(ulong(first) + n, seed, digits, deviation).re";
+        recipe.term =
+            is_complex ? "foil::arrays::random_pair(ulong(first) + n, seed, digits, deviation)"
+                       : "foil::arrays::random_pair(ulong(first) + n, seed, digits, deviation).re";
     } else {
         recipe.term = "foil::arrays::random_bits(ulong(first) + n, seed, mask)";
         target.type = type_unsigned(type->size);

@@ -127,7 +127,8 @@ static foil_status fold_numbers(array_call *call, const reduction *task, const a
     array_scalar init = neutral(desc->op, total);
     if (desc->init.kind != FOIL_VALUE_NONE) {
         const bool is_logical = desc->op == FOIL_OP_ANY || desc->op == FOIL_OP_ALL;
-        TRY(scalar_from_value(call, "init", desc->init, is_logical ? TYPE(BOOL) : out->type, &init));
+        TRY(scalar_from_value(call, "init", desc->init, is_logical ? TYPE(BOOL) : out->type,
+                              &init));
         TRY(scalar_from_value(call, "init", desc->init, total, &init));
         job.init = &init;
     } else if (needs_init(task, out)) {
@@ -141,8 +142,8 @@ static foil_status fold_numbers(array_call *call, const reduction *task, const a
         skipping[0] = operand_array(NULL, &task->inputs.at[0].span);
         skipping[1] = operand_scalar(NULL, neutral(desc->op, job.recipe.result));
         job.inputs = (operand_list){skipping, 2};
-        job.recipe.term = tests_truth(desc->op) ? "in0.is_empty() ? in1 : bool(in0)"
-                                                : "in0.number_or(in1)";
+        job.recipe.term =
+            tests_truth(desc->op) ? "in0.is_empty() ? in1 : bool(in0)" : "in0.number_or(in1)";
     }
     return run_fold(call, &job, out);
 }

@@ -56,7 +56,8 @@ typedef struct {
     const array_scalar *init; /* needed by an empty reduction and by an exclusive scan */
 } fold_job;
 
-/* A reduction's `out` keeps the folded axes, with length 1. The totals are converted to its type. */
+/* A reduction's `out` keeps the folded axes, with length 1. The totals are converted to its type.
+ */
 foil_status run_fold(array_call *call, const fold_job *job, const array_span *out);
 
 /* Folds every axis, and waits for the total. */
@@ -86,7 +87,8 @@ foil_status run_reduction(array_call *call, const reduction *task, const array_s
 foil_status run_findall(array_call *call, walk_recipe recipe, const array_shape *shape,
                         operand_list inputs, foil_array **positions);
 
-/* In gather.c. out[i, j..., k] = from[i, positions[j...], k], for int64 positions that are valid. */
+/* In gather.c. out[i, j..., k] = from[i, positions[j...], k], for int64 positions that are valid.
+ */
 foil_status run_gather(array_call *call, const array_span *out, const array_span *from, int axis,
                        const array_span *positions);
 

@@ -88,9 +88,8 @@ static bool integer_fits(host_number number, array_type type) {
     const int bits = type->kind == FOIL_KIND_BOOL ? 1 : (int)(8 * type->size);
     const bool is_signed = type->kind == FOIL_KIND_SIGNED;
     const uint64_t most = UINT64_MAX >> (64 - bits + is_signed);
-    return number.is_integer &&
-           (number.is_negative ? is_signed && number.magnitude - 1 <= most
-                               : number.magnitude <= most);
+    return number.is_integer && (number.is_negative ? is_signed && number.magnitude - 1 <= most
+                                                    : number.magnitude <= most);
 }
 
 static foil_status number_scalar(array_call *call, const char *what, foil_value value,

@@ -103,9 +103,9 @@ static foil_status sort_lines(array_call *call, sorting *task, const array_span 
         array_span origins = task->origins;
         span_reshape(&origins,
                      &(array_shape){2, {task->count / task->line_length, task->line_length}});
-        TRY(run_map(call, (walk_recipe){.kernel = "foil_count_up", .term = "in0"}, &origins,
-                    OPERANDS(operand_index(NULL, &origins.shape, kind == ORIGINS_IN_LINE ? 2 : 3,
-                                           1))));
+        TRY(run_map(
+            call, (walk_recipe){.kernel = "foil_count_up", .term = "in0"}, &origins,
+            OPERANDS(operand_index(NULL, &origins.shape, kind == ORIGINS_IN_LINE ? 2 : 3, 1))));
     }
     return merge_passes(call, task);
 }

@@ -100,8 +100,9 @@ static void write_layout_checks(text_buffer *text, array_type type) {
                     "static_assert(__builtin_offsetof(%s, %s) == %" PRId64
                     " && sizeof(%s::%s) %s %" PRId64 ", \"the layout of %s differs from the "
                     "host's, where `%s` has offset %" PRId64 " and size %" PRId64 "\");\n",
-                    name, field->name, field->offset, name, field->name, is_triple ? ">=" : "==",
-                    field->size, name, field->name, field->offset, field->size);
+                    name, field->name, field->offset, name, field->name,
+                    is_triple ? ">=" : "==", field->size, name, field->name, field->offset,
+                    field->size);
     }
 }
 
@@ -143,7 +144,8 @@ static void write_parameter_type(source_writer *writer, const array_operand *ope
 }
 
 static bool is_named(const walk_recipe *recipe, const array_operand *operand) {
-    return operand->name && text_mentions(recipe->term, operand->name, (size_t)operand->name_length);
+    return operand->name &&
+           text_mentions(recipe->term, operand->name, (size_t)operand->name_length);
 }
 
 static void write_term(source_writer *writer) {
@@ -364,8 +366,9 @@ static foil_type id_of(array_type type) {
 /* Covers all that write_source reads, and is much cheaper. */
 static hash128 key_of(const array_walk *walk) {
     const walk_recipe *recipe = walk->recipe;
-    const char *const texts[] = {recipe->kernel,   recipe->term, recipe->term_name, recipe->library,
-                                 recipe->preamble, recipe->key,  recipe->less,      recipe->combine};
+    const char *const texts[] = {recipe->kernel,  recipe->term,     recipe->term_name,
+                                 recipe->library, recipe->preamble, recipe->key,
+                                 recipe->less,    recipe->combine};
     const int32_t facts[] = {id_of(recipe->result), id_of(recipe->ordered), id_of(recipe->total),
                              recipe->is_from_user, recipe->fast_math};
     hash128 key = {0};

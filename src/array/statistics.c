@@ -40,9 +40,10 @@ static foil_status find_extreme(array_call *call, foil_array *out, const foil_ar
     const fold_job job = {
         .recipe = {.kernel = "foil_find_extreme",
                    .library = "operators.metal",
-                   .term = "using namespace foil::arrays;"
-                           "if (!is_present(x)) return result{0, ~0ul};"
-                           "return result{order_key(number_or(x, zero), smallest != 0), ulong(at)};",
+                   .term =
+                       "using namespace foil::arrays;"
+                       "if (!is_present(x)) return result{0, ~0ul};"
+                       "return result{order_key(number_or(x, zero), smallest != 0), ulong(at)};",
                    .combine = "foil::arrays::earliest_largest(a, b)",
                    .result = pair,
                    .total = pair},

@@ -54,7 +54,8 @@ foil_status foil_array_reshape(const foil_array *array, foil_shape shape, foil_a
     DEMAND(call, shape_count(&sizes) == span_count(&span),
            "`shape` does not have the %" PRId64 " elements of %s", span_count(&span),
            SHAPE_TEXT(&span.shape));
-    DEMAND(call, span_reshape(&span, &sizes), "the strides of `array` allow `shape` only in a copy");
+    DEMAND(call, span_reshape(&span, &sizes),
+           "the strides of `array` allow `shape` only in a copy");
     return array_from_span(&span, array, view);
 }
 
@@ -122,7 +123,8 @@ foil_status foil_array_reinterpret(const foil_array *array, foil_type type, foil
         int64_t bytes;
         const bool matters = axis == last || span.shape.size[axis] > 1;
         DEMAND(call,
-               !__builtin_mul_overflow(*scaled, old_size, &bytes) && (!matters || bytes % size == 0),
+               !__builtin_mul_overflow(*scaled, old_size, &bytes) &&
+                   (!matters || bytes % size == 0),
                "axis %d of `array` does not divide into %s", axis, span.type->name);
         *scaled = bytes / size;
     }

@@ -24,12 +24,32 @@ static const char operators_header[] = {
 static const char sub_group_header[] = {
 #include "include/foil/kernel/sub_group.h.embed"
 };
+static const char complex_header[] = {
+#include "include/foil/kernel/complex.h.embed"
+};
+static const char convert_header[] = {
+#include "include/foil/kernel/convert.h.embed"
+};
+static const char ndrange_header[] = {
+#include "include/foil/kernel/ndrange.h.embed"
+};
+static const char variant_header[] = {
+#include "include/foil/kernel/variant.h.embed"
+};
+static const char view_header[] = {
+#include "include/foil/kernel/view.h.embed"
+};
 
 static const foil_source_file built_in_headers[] = {
     {"foil/kernel.h", kernel_header, sizeof kernel_header - 1},
     {"foil/kernel/group.h", group_header, sizeof group_header - 1},
     {"foil/kernel/operators.h", operators_header, sizeof operators_header - 1},
     {"foil/kernel/sub_group.h", sub_group_header, sizeof sub_group_header - 1},
+    {"foil/kernel/complex.h", complex_header, sizeof complex_header - 1},
+    {"foil/kernel/convert.h", convert_header, sizeof convert_header - 1},
+    {"foil/kernel/ndrange.h", ndrange_header, sizeof ndrange_header - 1},
+    {"foil/kernel/variant.h", variant_header, sizeof variant_header - 1},
+    {"foil/kernel/view.h", view_header, sizeof view_header - 1},
 };
 
 static foil_status add(metal_headers *headers, const char *path, const char *bytes, size_t size,

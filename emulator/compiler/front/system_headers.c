@@ -14,6 +14,21 @@ static const char operators_header[] = {
 static const char sub_group_header[] = {
 #include "include/foil/kernel/sub_group.h.embed"
 };
+static const char complex_header[] = {
+#include "include/foil/kernel/complex.h.embed"
+};
+static const char convert_header[] = {
+#include "include/foil/kernel/convert.h.embed"
+};
+static const char ndrange_header[] = {
+#include "include/foil/kernel/ndrange.h.embed"
+};
+static const char variant_header[] = {
+#include "include/foil/kernel/variant.h.embed"
+};
+static const char view_header[] = {
+#include "include/foil/kernel/view.h.embed"
+};
 
 static const struct {
     const char *name, *text;
@@ -22,6 +37,11 @@ static const struct {
     {"foil/kernel/group.h", group_header},
     {"foil/kernel/operators.h", operators_header},
     {"foil/kernel/sub_group.h", sub_group_header},
+    {"foil/kernel/complex.h", complex_header},
+    {"foil/kernel/convert.h", convert_header},
+    {"foil/kernel/ndrange.h", ndrange_header},
+    {"foil/kernel/variant.h", variant_header},
+    {"foil/kernel/view.h", view_header},
 };
 
 /* The whole standard library is precompiled, so these have nothing left to say. */

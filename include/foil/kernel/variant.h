@@ -26,8 +26,8 @@ template <typename First, typename... Rest> struct members<First, Rest...> {
     enum {
         own_size = __is_empty(First) ? 0 : int(sizeof(First)),
         size = own_size > int(rest::size) ? own_size : int(rest::size),
-        alignment = int(alignof(First)) > int(rest::alignment) ? int(alignof(First))
-                                                               : int(rest::alignment),
+        alignment =
+            int(alignof(First)) > int(rest::alignment) ? int(alignof(First)) : int(rest::alignment),
         numbers = int(is_number<First>::value) + int(rest::numbers)
     };
     typedef metal::conditional_t<is_number<First>::value != 0, First, typename rest::first_number>
@@ -127,9 +127,9 @@ template <typename... Members> struct variant {
         alignment = list::alignment,
         slot_size = (int(list::size) + alignment - 1) / alignment * alignment
     };
-    typedef metal::conditional_t<
-        (alignment < 4), metal::conditional_t<alignment == 1, uchar, ushort>,
-        metal::conditional_t<alignment == 4, uint, ulong>>
+    typedef metal::conditional_t<(alignment < 4),
+                                 metal::conditional_t<alignment == 1, uchar, ushort>,
+                                 metal::conditional_t<alignment == 4, uint, ulong>>
         word;
     typedef detail::words<word, slot_size / sizeof(word)> payload_type;
 
