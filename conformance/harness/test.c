@@ -1,5 +1,6 @@
 #include "conformance/harness/test.h"
 
+#include "support/clock.h"
 #include "support/file.h"
 #include "support/grow.h"
 #include "support/junit.h"
@@ -12,7 +13,6 @@
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { MAX_FAILURES_SHOWN = 20, MAX_NAME = 256 };
 
@@ -190,12 +190,6 @@ static const test_case *next_selected(const test_case *entry) {
     return entry;
 }
 
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 static void print_as_comments(const char *text) {
     while (*text) {
         size_t length = strcspn(text, "\n");
@@ -246,7 +240,7 @@ static void release_deferred(void) {
 static void run_next_case(void) {
     const test_case *entry = run.next;
     run.next = next_selected(entry->next);
-    double start = seconds_now();
+    double start = clock_seconds();
     call_until_stopped(entry->run);
     if (run.options->after_case)
         call_until_stopped(run.options->after_case);
@@ -256,7 +250,7 @@ static void run_next_case(void) {
         call_until_stopped(release_deferred);
     CU_assertImplementation(current.failures == 0, (unsigned)entry->line,
                             text_string(&current.messages), entry->file, entry->name, CU_FALSE);
-    record_outcome(entry, seconds_now() - start);
+    record_outcome(entry, clock_seconds() - start);
     text_free(&current.messages);
     free(current.deferred);
     memset(&current, 0, sizeof current);

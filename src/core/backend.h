@@ -10,7 +10,6 @@
 #define FOIL_CORE_BACKEND_H
 
 #include "core/error.h"
-#include "support/clock.h"
 
 #include <foil/foil.h>
 #include <jansson.h>
@@ -170,7 +169,7 @@ typedef struct {
     backend_settings settings;
     backend_sink sink;
     const atomic_bool *cancelled;
-    double start_time, end_time; /* out, optional: device seconds on core_now's clock */
+    double start_time, end_time; /* out, optional: device seconds on the clock of support/clock.h */
 } backend_batch;
 
 struct backend {
@@ -227,11 +226,6 @@ extern const backend metal_backend;    /* when FOIL_WITH_METAL is defined */
 /* Starts recording an open device, by pointing `device->ops` at a table that forwards to the old
  * one. Core calls it before any object exists. Defined in src/trace. */
 foil_status trace_recorder_attach(backend_device *device, const char *directory);
-
-/* Seconds on a monotonic clock. */
-static inline double core_now(void) {
-    return clock_seconds();
-}
 
 /* The library file that holds `desc`, as JSON, and the reverse. A parsed descriptor is one
  * allocation, for free(). */
