@@ -136,10 +136,11 @@ static void observe(const foil_completion *completion, void *context) {
 }
 
 TEST(a_callback_sees_the_finished_work_and_ends_before_the_wait) {
+    foil_device *device = test_open_device(NULL);
     foil_queue *queue = NULL;
-    OK(foil_queue_default(test_device(), &queue));
-    observer seen = {.buffer = host_buffer(NULL, FOIL_STORAGE_PRIVATE, 4), .queue = queue};
-    OK(host_step(host_step_kernel(NULL), seen.buffer, 8, NULL));
+    OK(foil_queue_default(device, &queue));
+    observer seen = {.buffer = host_buffer(device, FOIL_STORAGE_PRIVATE, 4), .queue = queue};
+    OK(host_step(host_step_kernel(device), seen.buffer, 8, NULL));
     OK(foil_queue_on_complete(queue, observe, &seen));
     OK(foil_queue_wait(queue));
     CHECK_INT(seen.calls, 1);
