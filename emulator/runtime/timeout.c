@@ -48,14 +48,13 @@ static void report(worker *self, uint32_t site) {
     if (!fault)
         return;
     const double seconds = self->launch->dispatch->timeout;
-    const char *state = self->sites[site].kind == SITE_POLL ? "waiting" : "running";
     if (seconds > 0) {
         char text[NUMBER_TEXT_SIZE];
-        emu_fault_say(fault, "this loop was still %s after %s s", state,
+        emu_fault_say(fault, "this loop was still running after %s s",
                       number_print(seconds, NUMBER_DOUBLE, text));
         return;
     }
-    emu_fault_say(fault, "this loop was still %s at the limit on steps for one threadgroup", state);
+    emu_fault_say(fault, "this loop was still running at the limit on steps for one threadgroup");
     emu_fault_note(fault, 0,
                    "if it needs longer, set FOIL_TIMEOUT to seconds, or to 0 for no limit");
 }
