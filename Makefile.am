@@ -63,6 +63,8 @@ include tests/Makefile.inc
 include tests/host/Makefile.inc
 include tests/checks/Makefile.inc
 include tests/npy/Makefile.inc
+include tests/cli/Makefile.inc
+include packaging/Makefile.inc
 if WITH_EMULATOR
 include emulator/runtime/Makefile.inc
 include emulator/compiler/Makefile.inc

@@ -13,6 +13,8 @@ AM_PROG_AS
 AC_SUBST([ARFLAGS])
 AM_PROG_AR
 LT_INIT([disable-static pic-only])
+FOIL_RELOCATABLE
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 m4_ifndef([PKG_PROG_PKG_CONFIG],
   [m4_fatal([pkg-config's macros are missing; on Debian or Ubuntu, install pkg-config])])
 PKG_PROG_PKG_CONFIG

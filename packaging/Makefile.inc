@@ -1,0 +1,55 @@
+# What an installation offers to other projects' builds and to the shell.
+pkgconfigdir = $(libdir)/pkgconfig
+cmakedir = $(libdir)/cmake/Foil
+aclocaldir = $(datadir)/aclocal
+completiondir = $(datadir)/bash-completion/completions
+
+pkgconfig_DATA = packaging/foil.pc
+cmake_DATA = packaging/FoilConfig.cmake packaging/FoilConfigVersion.cmake
+dist_aclocal_DATA = packaging/foil.m4
+completion_DATA = packaging/completions/foil
+CLEANFILES += $(pkgconfig_DATA) $(cmake_DATA) $(completion_DATA) packaging/foil.1
+EXTRA_DIST += packaging/foil.pc.in packaging/FoilConfig.cmake.in \
+	packaging/FoilConfigVersion.cmake.in packaging/foil.bash packaging/foil.1.in \
+	packaging/make-manual.sh
+
+fill_in = sed $(foreach name,prefix libdir includedir bindir VERSION,-e 's|[@]$(name)@|$($(name))|g')
+space := $(subst x,,x x)
+
+packaging/%.cmake: packaging/%.cmake.in install_dirs.h Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(fill_in) $< >$@
+
+packaging/foil.pc: packaging/foil.pc.in install_dirs.h Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(fill_in) -e '/^[a-z]*=/s/ /\\ /g' $< >$@
+
+packaging/completions/foil: packaging/foil.bash
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp -f $< $@
+
+if !CROSS_COMPILING
+man1_MANS = packaging/foil.1
+endif
+packaging/foil.1: packaging/foil.1.in packaging/make-manual.sh foil
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	$(SHELL) $(srcdir)/packaging/make-manual.sh ./foil $< >$@.new && mv $@.new $@
+
+# Programs and libraries find libfoil relative to themselves (see m4/foil_relocatable.m4), so none
+# is linked again when it is installed, and an installation can move. That leaves nothing for
+# libtool's own installer to do, which is as well: it cannot take a path with a space.
+relative_libdir = $(shell realpath -ms --relative-to='$(1)' '$(libdir)' 2>/dev/null)
+origin_runpath = '-Wl,-rpath,$$ORIGIN/$(relative_libdir)'
+find_libfoil_from = $(if $(filter yes,$(ORIGIN_RUNPATH)),$(origin_runpath))
+AM_LDFLAGS = $(call find_libfoil_from,$(if $(filter src/cli/%,$@),$(bindir),$(pkglibexecdir)))
+$(lib_LTLIBRARIES): private override libdir := $(subst $(space),_,$(libdir))
+$(lib_LTLIBRARIES): private override LDFLAGS += $(call find_libfoil_from,$(libdir))
+
+library_files = sed -n "s/^library_names='\(.*\)'/\1/p" $(lib_LTLIBRARIES)
+
+install-libLTLIBRARIES: $(lib_LTLIBRARIES)
+	$(MKDIR_P) '$(DESTDIR)$(libdir)'
+	$(library_files) | while read -r file links; do \
+		$(INSTALL) $(INSTALL_STRIP_FLAG) .libs/$$file '$(DESTDIR)$(libdir)' || exit; \
+		for link in $$links; do ln -sf $$file '$(DESTDIR)$(libdir)'/$$link || exit; done; \
+	done
+
+uninstall-libLTLIBRARIES: $(lib_LTLIBRARIES)
+	for file in $$($(library_files)); do rm -f '$(DESTDIR)$(libdir)'/$$file; done
