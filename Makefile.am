@@ -63,6 +63,7 @@ include tests/Makefile.inc
 include tests/host/Makefile.inc
 include tests/checks/Makefile.inc
 include tests/npy/Makefile.inc
+include src/testing/Makefile.inc
 include tests/cli/Makefile.inc
 include packaging/Makefile.inc
 if WITH_EMULATOR

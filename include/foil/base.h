@@ -54,7 +54,8 @@ typedef enum foil_status {
     FOIL_ERROR_FAULT = 9,       /* a check caught a bug; the message is the first report */
     FOIL_ERROR_TIMEOUT = 10,    /* a wait ran out of time; the work is still queued */
     FOIL_ERROR_CANCELLED = 11,  /* the work was abandoned */
-    FOIL_ERROR_DEVICE = 12      /* the driver or the compiler itself failed */
+    FOIL_ERROR_DEVICE = 12,     /* the driver or the compiler itself failed */
+    FOIL_ERROR_MISMATCH = 13    /* results differ from those that a test expects */
 } foil_status;
 
 /* A setting, a macro or a fact, as text. */

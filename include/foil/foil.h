@@ -25,6 +25,7 @@
 #include <foil/report.h>
 #include <foil/shape.h>
 #include <foil/sort.h>
+#include <foil/testing.h>
 #include <foil/trace.h>
 #include <foil/type.h>
 #include <foil/value.h>

@@ -16,8 +16,8 @@ CLI_SOURCES = \
 	src/cli/layout.c src/cli/layout.h \
 	src/cli/outputs.c src/cli/outputs.h \
 	src/cli/progress.c src/cli/progress.h \
-	src/cli/scalar.c src/cli/scalar.h \
 	src/cli/source_flags.c src/cli/source_flags.h \
+	src/cli/tolerance_flags.c src/cli/tolerance_flags.h \
 	src/cli/value_files.c src/cli/values.c src/cli/values.h
 
 # One line for each subcommand.

@@ -68,7 +68,7 @@ int cli_status(foil_status status) {
         (void)fprintf(stderr, "%s%s", message, text_ends_with(message, "\n") ? "" : "\n");
     else
         cli_error("%s", message);
-    return status == FOIL_ERROR_FAULT ? CLI_FAILED : CLI_REFUSED;
+    return status == FOIL_ERROR_FAULT || status == FOIL_ERROR_MISMATCH ? CLI_FAILED : CLI_REFUSED;
 }
 
 foil_option cli_split(const char *assignment) {

@@ -1,6 +1,7 @@
 #include "cli/device_flags.h"
 
 #include <foil/device.h>
+#include <foil/trace.h>
 
 int device_flags_open(const device_flags *flags, foil_device **device) {
     foil_option *options = cli_alloc(flags->options.count, sizeof *options);
@@ -8,6 +9,11 @@ int device_flags_open(const device_flags *flags, foil_device **device) {
         options[i] = cli_split(flags->options.items[i]);
         if (!options[i].value)
             return cli_error("--option takes NAME=VALUE, not '%s'", options[i].name);
+    }
+    if (flags->record && flags->record[0]) {
+        const foil_status status = foil_recording_begin(flags->record);
+        if (status != FOIL_OK)
+            return cli_status(status);
     }
     const foil_device_desc desc = {.backend = flags->backend,
                                    .checks = flags->checks,

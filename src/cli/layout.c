@@ -2,6 +2,8 @@
 
 #include "cli/cli.h"
 
+#include <string.h>
+
 typedef struct {
     layout_slot *slots; /* NULL to count only */
     int64_t count;
@@ -68,4 +70,15 @@ char *elements_scalar(const elements *self, int64_t index, foil_scalar *scalar) 
     const layout_slot *slot = &self->type.slots[index % self->type.slot_count];
     *scalar = slot->scalar;
     return self->bytes + index / self->type.slot_count * self->type.size + slot->offset;
+}
+
+void *elements_gather(const elements *self, int64_t first, int64_t step) {
+    if (step == 1 && layout_is_dense(&self->type))
+        return self->bytes;
+    foil_scalar scalar = self->type.slots[first].scalar;
+    const int64_t size = foil_scalar_size(scalar), count = elements_scalar_count(self) / step;
+    char *packed = cli_alloc(count, size);
+    for (int64_t i = 0; i < count; i++)
+        memcpy(packed + i * size, elements_scalar(self, first + i * step, &scalar), size);
+    return packed;
 }

@@ -45,4 +45,7 @@ static inline int64_t elements_scalar_count(const elements *self) {
 /* The place and type of a scalar, counting through all elements. */
 char *elements_scalar(const elements *self, int64_t index, foil_scalar *scalar);
 
+/* Every `step`th scalar from `first` on, back to back. They must all have one type. */
+void *elements_gather(const elements *self, int64_t first, int64_t step);
+
 #endif

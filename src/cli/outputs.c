@@ -1,13 +1,7 @@
 #include "cli/outputs.h"
 
-#include "cli/scalar.h"
 #include "cli/values.h"
 #include "support/text.h"
-
-#include <stdio.h>
-#include <string.h>
-
-enum { SHOWN_MISMATCHES = 5 };
 
 typedef enum { PRINT, SAVE, EXPECT } action;
 
@@ -54,41 +48,42 @@ int outputs_plan(outputs *wanted, const bindings *bound) {
     return CLI_OK;
 }
 
-static int compare(const char *name, const elements *actual, const struct output *output) {
-    const int64_t count = elements_scalar_count(actual);
-    (void)fflush(stdout);
+static int compare(const outputs *wanted, const bindings *bound, const struct output *output) {
+    const char *name = bound->arguments[output->argument].name;
+    const elements *actual = &bound->values[output->argument];
+    const layout *type = &actual->type;
     if (actual->count != output->expected.count) {
-        cli_error("%s has %lld values, but %s has %lld", name, (long long)count, output->target,
+        cli_error("%s has %lld values, but %s has %lld", name,
+                  (long long)elements_scalar_count(actual), output->target,
                   (long long)elements_scalar_count(&output->expected));
         return CLI_FAILED;
     }
-    int64_t mismatches = 0;
-    for (int64_t i = 0; i < count; i++) {
-        foil_scalar scalar;
-        const char *got = elements_scalar(actual, i, &scalar);
-        const char *wanted = elements_scalar(&output->expected, i, &scalar);
-        char texts[2][NUMBER_TEXT_SIZE];
-        if (memcmp(got, wanted, foil_scalar_size(scalar)) != 0 && mismatches++ < SHOWN_MISMATCHES)
-            (void)fprintf(stderr, "%s[%lld] = %s, expected %s\n", name, (long long)i,
-                          scalar_print(got, scalar, texts[0]),
-                          scalar_print(wanted, scalar, texts[1]));
+    /* Scalars of different types are compared one member at a time. */
+    const int64_t step = type->common ? 1 : type->slot_count;
+    int status = CLI_OK;
+    for (int64_t slot = 0; slot < step; slot++) {
+        const foil_expect_desc desc = {
+            .scalar = type->slots[slot].scalar,
+            .actual = elements_gather(actual, slot, step),
+            .expected = elements_gather(&output->expected, slot, step),
+            .count = elements_scalar_count(actual) / step,
+            .tolerance = wanted->tolerance,
+            .kernel = foil_pipeline_get_info(bound->pipeline)->kernel,
+            .name = step == 1 ? name : cli_format("(scalar %lld of %s)", (long long)slot, name)};
+        status = cli_worse(status, cli_status(foil_expect(&desc)));
     }
-    if (mismatches > 0)
-        cli_error("%s differs from %s in %lld of %lld values", name, output->target,
-                  (long long)mismatches, (long long)count);
-    return mismatches > 0 ? CLI_FAILED : CLI_OK;
+    return status;
 }
 
-static int deliver(const struct output *output, bindings *bound) {
-    const char *name = bound->arguments[output->argument].name;
+static int deliver(const outputs *wanted, bindings *bound, const struct output *output) {
     const elements *values = &bound->values[output->argument];
     const int status = bindings_fetch(bound, output->argument);
     if (status != CLI_OK)
         return status;
     switch (output->what) {
-    case PRINT: values_print(name, values); break;
+    case PRINT: values_print(bound->arguments[output->argument].name, values); break;
     case SAVE: return values_save(output->target, values) ? CLI_OK : CLI_REFUSED;
-    case EXPECT: return compare(name, values, output);
+    case EXPECT: return compare(wanted, bound, output);
     }
     return CLI_OK;
 }
@@ -96,6 +91,6 @@ static int deliver(const struct output *output, bindings *bound) {
 int outputs_deliver(const outputs *wanted, bindings *bound) {
     int status = CLI_OK;
     for (int i = 0; i < wanted->planned_count; i++)
-        status = cli_worse(status, deliver(&wanted->planned[i], bound));
+        status = cli_worse(status, deliver(wanted, bound, &wanted->planned[i]));
     return status;
 }

@@ -6,6 +6,7 @@
 
 typedef struct {
     cli_list print, save, expect;
+    const foil_tolerance *tolerance; /* NULL for the default */
     struct output *planned;
     int planned_count;
 } outputs;

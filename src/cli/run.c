@@ -3,6 +3,7 @@
 #include "cli/outputs.h"
 #include "cli/progress.h"
 #include "cli/source_flags.h"
+#include "cli/tolerance_flags.h"
 #include "support/number.h"
 
 #include <math.h>
@@ -36,7 +37,8 @@ static bool parse_extent(const char *flag, const char *text, int64_t least, foil
 
 static int parse_job(int argc, char **argv, run_job *job) {
     const char *threads = NULL, *groups = NULL, *group_size = NULL, *repeat = NULL;
-    const cli_flag flags[] = {SOURCE_FLAGS(job->source),
+    tolerance_flags tolerance = {0};
+    const cli_flag flags[] = {SOURCE_FLAGS(job->source), TOLERANCE_FLAGS(tolerance),
                               DEVICE_FLAGS(job->device),
                               {"--checks", .value = &job->device.checks},
                               {"--record", .value = &job->device.record},
@@ -64,7 +66,7 @@ static int parse_job(int argc, char **argv, run_job *job) {
     const bool has_grid = parse_extent("--threads", threads, 0, &job->launch.threads) &&
                           parse_extent("--groups", groups, 0, &job->launch.groups) &&
                           parse_extent("--group-size", group_size, 1, &job->launch.group_size);
-    return has_grid ? CLI_OK : CLI_REFUSED;
+    return has_grid ? tolerance_flags_parse(&tolerance, &job->outputs.tolerance) : CLI_REFUSED;
 }
 
 static int create_pipeline(const run_job *job, foil_device *device, foil_pipeline **pipeline) {
@@ -158,7 +160,7 @@ const cli_command run_command = {
         "  --arg NAME=VALUE       bind a parameter\n"
         "  --print NAME           print a buffer afterwards, as NAME = v0 v1 ...\n"
         "  --save NAME=FILE       write a buffer as .npy, or as raw bytes to a .bin file\n"
-        "  --expect NAME=FILE     fail unless a buffer matches a .npy or .bin file, or a VALUE\n"
+        "  --expect NAME=FILE     fail unless a buffer matches a .npy or .bin file, or a VALUE\n" TOLERANCE_FLAGS_HELP
         "  --repeat N             launch N times on the same buffers, and print the fastest time\n"
         "  --checks LIST          default, all, none, or kinds separated by commas\n"
         "  --record DIR           record a trace\n" SOURCE_FLAGS_HELP DEVICE_FLAGS_HELP "\n"

@@ -1,7 +1,7 @@
 #include "cli/source_flags.h"
 
 #include "cli/progress.h"
-#include "cli/scalar.h"
+#include "support/scalar.h"
 #include "cli/values.h"
 #include "support/text.h"
 

@@ -2,7 +2,7 @@
 #include "cli/values.h"
 
 #include "cli/cli.h"
-#include "cli/scalar.h"
+#include "support/scalar.h"
 #include "support/file.h"
 #include "support/text.h"
 
@@ -133,17 +133,6 @@ bool values_read_file(const char *name, const char *path, layout type, elements 
     return fits;
 }
 
-static void *without_padding(const elements *values) {
-    if (layout_is_dense(&values->type))
-        return values->bytes;
-    const int64_t size = foil_scalar_size(values->type.common);
-    char *packed = cli_alloc(elements_scalar_count(values), size);
-    foil_scalar scalar;
-    for (int64_t i = 0; i < elements_scalar_count(values); i++)
-        memcpy(packed + i * size, elements_scalar(values, i, &scalar), size);
-    return packed;
-}
-
 static npy_array describe(const elements *values) {
     const layout *type = &values->type;
     npy_array array = {.type = NPY_RECORD,
@@ -157,7 +146,7 @@ static npy_array describe(const elements *values) {
     if (values->file && values->file->count == elements_scalar_count(values))
         array = *values->file;
     array.type = scalar_npy_type(type->common);
-    array.data = without_padding(values);
+    array.data = elements_gather(values, 0, 1);
     return array;
 }
 

@@ -2,7 +2,7 @@
 #include "cli/values.h"
 
 #include "cli/cli.h"
-#include "cli/scalar.h"
+#include "support/scalar.h"
 #include "support/text.h"
 
 #include <stdio.h>

@@ -84,6 +84,7 @@ const char *foil_status_name(foil_status status) {
     case FOIL_ERROR_TIMEOUT: return "timed out";
     case FOIL_ERROR_CANCELLED: return "cancelled";
     case FOIL_ERROR_DEVICE: return "device failure";
+    case FOIL_ERROR_MISMATCH: return "unexpected results";
     }
     return "unknown status";
 }

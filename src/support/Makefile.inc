@@ -11,4 +11,5 @@ libsupport_la_SOURCES = \
 	src/support/npy_convert.c src/support/npy_header.c \
 	src/support/number.c src/support/number.h \
 	src/support/path.c src/support/path.h \
+	src/support/scalar.c src/support/scalar.h \
 	src/support/text.c src/support/text.h

@@ -41,7 +41,7 @@ prints "saves raw bytes" "[-1, 2]" numpy "print(np.fromfile('c.bin', 'i1').tolis
 prints "a saved struct reads back" "p = 1 2 3 4 5 6 -7" show p=@p.npy
 
 prints "--expect agrees" "" run --arg f=iota:6 --expect f=result.npy
-says "--expect differs" 1 "doubles.npy" run --arg f=iota:6 --expect f=doubles.npy
+says "--expect differs" 1 "f[0] = 1, expected 0" run --arg f=iota:6 --expect f=doubles.npy
 says "--expect with a missing file" 2 "absent.npy" run --arg f=0 --expect f=absent.npy
 
 head -c 140 doubles.npy >short.npy

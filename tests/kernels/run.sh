@@ -25,6 +25,7 @@ run_directives() {
         CHECK) command=check wanted=0 ;;
         ERROR) command=check wanted=2 ;;
         esac
+        [ $command = check ] || arguments="--ulp 0 $arguments"
         eval "\"\$FOIL\" $command \"\$file\" $options $arguments" \
             </dev/null >>"$work/out" 2>>"$work/err"
         status=$?

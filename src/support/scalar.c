@@ -1,4 +1,4 @@
-#include "cli/scalar.h"
+#include "support/scalar.h"
 
 #include "support/text.h"
 
@@ -33,13 +33,18 @@ npy_type scalar_npy_type(foil_scalar scalar) {
     return traits[scalar].npy;
 }
 
+bool scalar_float_format(foil_scalar scalar, number_format *format) {
+    *format = traits[scalar].format;
+    return traits[scalar].precision != 0;
+}
+
 /* Hosts are little-endian, as Metal devices are. */
 static void store(uint64_t bits, foil_scalar scalar, void *to) {
-    memcpy(to, &bits, foil_scalar_size(scalar));
+    memcpy(to, &bits, npy_type_size(traits[scalar].npy));
 }
 
 static int unused_bits(foil_scalar scalar) {
-    return scalar == FOIL_SCALAR_BOOL ? 63 : 64 - 8 * (int)foil_scalar_size(scalar);
+    return scalar == FOIL_SCALAR_BOOL ? 63 : 64 - 8 * (int)npy_type_size(traits[scalar].npy);
 }
 
 static bool parse_float(const char *text, number_format format, uint64_t *bits) {
@@ -87,7 +92,7 @@ bool scalar_parse(const char *text, foil_scalar scalar, void *to) {
 
 const char *scalar_print(const void *from, foil_scalar scalar, char text[NUMBER_TEXT_SIZE]) {
     uint64_t bits = 0;
-    memcpy(&bits, from, foil_scalar_size(scalar));
+    memcpy(&bits, from, npy_type_size(traits[scalar].npy));
     const number_format format = traits[scalar].format;
     const int shift = unused_bits(scalar);
     if (traits[scalar].precision)

@@ -1,6 +1,6 @@
 /* One scalar in host memory, at any alignment. */
-#ifndef FOIL_CLI_SCALAR_H
-#define FOIL_CLI_SCALAR_H
+#ifndef FOIL_SUPPORT_SCALAR_H
+#define FOIL_SUPPORT_SCALAR_H
 
 #include "support/npy.h"
 #include "support/number.h"
@@ -8,6 +8,9 @@
 #include <foil/reflection.h>
 
 npy_type scalar_npy_type(foil_scalar scalar);
+
+/* Gives false for an integer or a bool. */
+bool scalar_float_format(foil_scalar scalar, number_format *format);
 
 /* Refuses text that is no number, or whose value the type cannot hold. Floats round to nearest. */
 bool scalar_parse(const char *text, foil_scalar scalar, void *to);
