@@ -71,6 +71,8 @@ include emulator/runtime/Makefile.inc
 include emulator/compiler/Makefile.inc
 include emulator/device/Makefile.inc
 include tests/kernels/Makefile.inc
+include tests/install/Makefile.inc
+include tests/fuzz/Makefile.inc
 include bench/Makefile.inc
 endif
 if WITH_METAL

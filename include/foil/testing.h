@@ -34,7 +34,7 @@ foil_status foil_expect_array(const foil_array *array, const void *expected, int
                               const foil_tolerance *limits);
 
 /* Whether a call succeeds. If not, prints its place and Foil's message to standard error. */
-#define FOIL_PASSES(call) foil_passes_((call), __FILE__, __LINE__, #call)
+#define FOIL_PASSES(...) foil_passes_((__VA_ARGS__), __FILE__, __LINE__, #__VA_ARGS__)
 
 static inline bool foil_passes_(foil_status status, const char *file, int line, const char *call) {
     if (status != FOIL_OK)
