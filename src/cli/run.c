@@ -38,7 +38,8 @@ static bool parse_extent(const char *flag, const char *text, int64_t least, foil
 static int parse_job(int argc, char **argv, run_job *job) {
     const char *threads = NULL, *groups = NULL, *group_size = NULL, *repeat = NULL;
     tolerance_flags tolerance = {0};
-    const cli_flag flags[] = {SOURCE_FLAGS(job->source), TOLERANCE_FLAGS(tolerance),
+    const cli_flag flags[] = {SOURCE_FLAGS(job->source),
+                              TOLERANCE_FLAGS(tolerance),
                               DEVICE_FLAGS(job->device),
                               {"--checks", .value = &job->device.checks},
                               {"--record", .value = &job->device.record},
@@ -160,7 +161,8 @@ const cli_command run_command = {
         "  --arg NAME=VALUE       bind a parameter\n"
         "  --print NAME           print a buffer afterwards, as NAME = v0 v1 ...\n"
         "  --save NAME=FILE       write a buffer as .npy, or as raw bytes to a .bin file\n"
-        "  --expect NAME=FILE     fail unless a buffer matches a .npy or .bin file, or a VALUE\n" TOLERANCE_FLAGS_HELP
+        "  --expect NAME=FILE     fail unless a buffer matches a .npy or .bin file, or a "
+        "VALUE\n" TOLERANCE_FLAGS_HELP
         "  --repeat N             launch N times on the same buffers, and print the fastest time\n"
         "  --checks LIST          default, all, none, or kinds separated by commas\n"
         "  --record DIR           record a trace\n" SOURCE_FLAGS_HELP DEVICE_FLAGS_HELP "\n"

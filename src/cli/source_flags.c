@@ -1,8 +1,8 @@
 #include "cli/source_flags.h"
 
 #include "cli/progress.h"
-#include "support/scalar.h"
 #include "cli/values.h"
+#include "support/scalar.h"
 #include "support/text.h"
 
 #include <ctype.h>

@@ -11,8 +11,9 @@ typedef struct {
 } tolerance_flags;
 
 #define TOLERANCE_FLAGS(flags)                                                                     \
-    {"--ulp", .value = &(flags).ulp}, {"--rtol", .value = &(flags).rtol},                          \
-        {"--atol", .value = &(flags).atol}
+    {"--ulp", .value = &(flags).ulp}, {"--rtol", .value = &(flags).rtol}, {                        \
+        "--atol", .value = &(flags).atol                                                           \
+    }
 
 #define TOLERANCE_FLAGS_HELP                                                                       \
     "  --ulp N                floats agree when at most N steps apart; without any of these\n"     \

@@ -2,8 +2,8 @@
 #include "cli/values.h"
 
 #include "cli/cli.h"
-#include "support/scalar.h"
 #include "support/file.h"
+#include "support/scalar.h"
 #include "support/text.h"
 
 #include <errno.h>

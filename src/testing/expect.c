@@ -88,13 +88,14 @@ foil_status foil_expect(const foil_expect_desc *desc) {
 }
 
 /* Sets the count from `length`, and makes room for the actual values. */
-static foil_status make_room(const char *call, int64_t length, foil_expect_desc *desc, void **room) {
+static foil_status make_room(const char *call, int64_t length, foil_expect_desc *desc,
+                             void **room) {
     const int64_t size = foil_scalar_size(desc->scalar);
     if (size == 0)
         return core_fail(FOIL_ERROR_INVALID, "%s: only numbers can be compared", call);
     if (length < 0 || length % size != 0)
-        return core_fail(FOIL_ERROR_INVALID, "%s: %lld bytes are no whole number of %s values", call,
-                         (long long)length, foil_scalar_name(desc->scalar));
+        return core_fail(FOIL_ERROR_INVALID, "%s: %lld bytes are no whole number of %s values",
+                         call, (long long)length, foil_scalar_name(desc->scalar));
     desc->count = length / size;
     desc->actual = *room = malloc(length ? length : 1);
     return *room ? FOIL_OK : core_out_of_memory();
@@ -108,39 +109,6 @@ foil_status foil_expect_buffer(foil_buffer *buffer, foil_scalar scalar, const vo
     foil_status status = make_room(__func__, length, &desc, &actual);
     if (status == FOIL_OK)
         status = foil_buffer_read(buffer, 0, actual, length, NULL);
-    if (status == FOIL_OK)
-        status = foil_expect(&desc);
-    free(actual);
-    return status;
-}
-
-static foil_scalar scalar_of(foil_type type) {
-    _Static_assert((int)FOIL_F32 == FOIL_SCALAR_FLOAT, "real types are numbered as scalars are");
-    if (type == FOIL_C32 || type == FOIL_C64)
-        return type == FOIL_C32 ? FOIL_SCALAR_HALF : FOIL_SCALAR_FLOAT;
-    return type <= FOIL_F32 ? (foil_scalar)type : FOIL_SCALAR_NONE;
-}
-
-foil_status foil_expect_array(const foil_array *array, const void *expected, int64_t length,
-                              const foil_tolerance *limits) {
-    if (!array)
-        return core_null(__func__, "array");
-    if (length != foil_array_bytes(array))
-        return core_fail(FOIL_ERROR_INVALID, "%s: the array has %lld bytes, and `expected` %lld",
-                         __func__, (long long)foil_array_bytes(array), (long long)length);
-    const foil_type type = foil_array_type(array);
-    foil_expect_desc desc = {.scalar = scalar_of(type),
-                             .expected = expected,
-                             .tolerance = limits,
-                             .name = "array",
-                             .shape = foil_array_shape(array)};
-    /* The two parts of a complex number count as a last axis. */
-    if (type > FOIL_F32 && desc.shape.rank < FOIL_COUNT(desc.shape.size))
-        desc.shape.size[desc.shape.rank++] = 2;
-    void *actual = NULL;
-    foil_status status = make_room(__func__, length, &desc, &actual);
-    if (status == FOIL_OK)
-        status = foil_array_to_host(array, actual, length);
     if (status == FOIL_OK)
         status = foil_expect(&desc);
     free(actual);

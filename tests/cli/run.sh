@@ -40,14 +40,14 @@ says "an unbound buffer is a fault" 1 "[out-of-bounds]" run
 
 shape() { foil run types.metal shape --arg out=zeros:3 --print out "$@"; }
 prints "--threads and constants" "out = 532 211 16" \
-    shape --threads 5,3,2 --group-size 2 --constant step=10 --constant pair=2,3
+    shape --threads 5,3,2 --group-size 2 --constant base=10 --constant pair=2,3
 prints "--groups, and constants by index" "out = 461 231 16" \
     shape --groups 2,2 --group-size 2,3 --constant 3=10 --constant 4=2,3
-says "a missing constant" 2 "step" shape --threads 1
-says "an unknown constant" 2 "has step, pair" shape --threads 1 --constant stpe=1
+says "a missing constant" 2 "base" shape --threads 1
+says "an unknown constant" 2 "has base, pair" shape --threads 1 --constant bsae=1
 says "a constant of the wrong type" 2 "'0.5' is not a value of type int" \
-    shape --threads 1 --constant step=0.5
-says "too many values for a constant" 2 "one int" shape --threads 1 --constant step=1,2
+    shape --threads 1 --constant base=0.5
+says "too many values for a constant" 2 "one int" shape --threads 1 --constant base=1,2
 
 for value in c=128 c=-129 us=-1 i=1.5 i=nan l=9223372036854775808 ul=-1 h=65520 f=1e39 flag=2 \
     f=1,,2 f=1, f=x f=1x; do

@@ -16,7 +16,7 @@ kernel void types(device float *f, device half *h, device bfloat *bf, device cha
     f[at] += 1;
 }
 
-constant int step [[function_constant(3)]];
+constant int base [[function_constant(3)]];
 constant float2 pair [[function_constant(4)]];
 
 #ifndef OFFSET
@@ -28,6 +28,6 @@ kernel void shape(device int *out, uint3 at [[thread_position_in_grid]],
     if (all(at == 0)) {
         out[0] = grid.x * 100 + grid.y * 10 + grid.z;
         out[1] = size.x * 100 + size.y * 10 + size.z;
-        out[2] = step + int(pair.x * pair.y) + OFFSET;
+        out[2] = base + int(pair.x * pair.y) + OFFSET;
     }
 }

@@ -32,7 +32,8 @@ static void check_round_trip(const elements *values) {
         /* A file may hold any byte as a bool, and any NaN. */
         if (scalar == FOIL_SCALAR_BOOL || strcmp(text, "nan") == 0)
             continue;
-        if (!scalar_parse(text, scalar, &again) || memcmp(&again, place, foil_scalar_size(scalar)) != 0)
+        if (!scalar_parse(text, scalar, &again) ||
+            memcmp(&again, place, foil_scalar_size(scalar)) != 0)
             abort();
     }
 }
