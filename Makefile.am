@@ -69,6 +69,7 @@ include packaging/Makefile.inc
 if WITH_EMULATOR
 include emulator/runtime/Makefile.inc
 include emulator/compiler/Makefile.inc
+include tests/compiler/Makefile.inc
 include emulator/device/Makefile.inc
 include tests/kernels/Makefile.inc
 include tests/install/Makefile.inc

@@ -3,6 +3,7 @@ CONFORMANCE_SUITES =
 CONFORMANCE_HELPERS =
 
 include conformance/host/Makefile.inc
+include conformance/language/Makefile.inc
 
 HARNESS_SOURCES = conformance/harness/test.c conformance/harness/test.h
 

@@ -36,25 +36,30 @@ static unsigned space_of(LLVMValueRef pointer) {
     return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
 }
 
-/* Methods of any address space take `this` as a wider pointer. Constructors and assignments that
- * clang writes take their source that way too, and look like the user's. */
+/* A device method's `this` is in the wider space, and the assignments that clang writes look like
+ * the user's. What else it writes has unnamed parameters. */
 static bool is_parameter_of_users(const checker *self, LLVMValueRef call, LLVMValueRef value) {
     LLVMValueRef callee = LLVMGetCalledValue(call);
     if (!is_users(self, callee))
         return false;
     for (unsigned i = 0; i < LLVMCountParams(callee); i++) {
         const char *name = module_name_of(LLVMGetParam(callee, i));
-        if (LLVMGetOperand(call, i) == value && *name && strcmp(name, "this") != 0)
+        if (LLVMGetOperand(call, i) != value || !*name)
+            continue;
+        if (strcmp(name, "this") != 0)
+            return true;
+        if (space_of(value) == SPACE_THREAD &&
+            strcmp(debug_type_name(&self->debug, LLVMGetSubprogram(callee)), "operator=") != 0)
             return true;
     }
     return false;
 }
 
-static bool is_kept(const checker *self, LLVMValueRef cast) {
+static bool is_used_as_such(const checker *self, LLVMValueRef cast) {
     for (LLVMUseRef use = LLVMGetFirstUse(cast); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
-        if (LLVMIsAReturnInst(user) ||
-            (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == cast) ||
+        if (LLVMIsAReturnInst(user) || LLVMIsAStoreInst(user) || LLVMIsALoadInst(user) ||
+            LLVMIsAGetElementPtrInst(user) ||
             (LLVMIsACallInst(user) && is_parameter_of_users(self, user, cast)))
             return true;
     }
@@ -73,7 +78,7 @@ static void check_cast(const checker *self, LLVMValueRef cast) {
     LLVMValueRef source = LLVMGetOperand(cast, 0);
     const char *from = space_name(space_of(source));
     const char *to = space_name(space_of(cast));
-    if (from == to || !is_kept(self, cast))
+    if (from == to || !is_used_as_such(self, cast))
         return;
     /* The library's subscripts give a constant object's element as `const device`. */
     while (LLVMIsAGetElementPtrInst(source))

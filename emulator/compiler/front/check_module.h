@@ -4,6 +4,8 @@
 
 #include "emulator/compiler/front/tokens.h"
 
+#include <llvm-c/Core.h>
+
 void check_module(const token_list *tokens, LLVMModuleRef module);
 
 #endif

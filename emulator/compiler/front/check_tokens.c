@@ -8,7 +8,8 @@ static void check_word(const rewritten *source, const token *at) {
     const token_list *tokens = &source->tokens;
     const bool is_placement = token_is(at + 1, "(") && source->version >= 410;
     if (token_in(at, "double __int128 __int128_t __uint128_t _BitInt goto virtual try throw typeid "
-                     "dynamic_cast thread_local register") ||
+                     "dynamic_cast thread_local register __global __local __private __generic "
+                     "__constant __kernel") ||
         (token_is(at, "new") && !is_placement) ||
         (token_is(at, "delete") && !token_is(at - 1, "=")))
         diagnostics_fail(tokens, at, "'%s' is not supported in Metal",

@@ -1,7 +1,6 @@
 #include "emulator/compiler/front/clang.h"
 
 #include "emulator/compiler/front/limits.h"
-#include "support/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +9,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -125,12 +125,24 @@ clang_result clang_run(job *work, const char *directory, const string_list *argu
         job_fail(work, "environment",
                  "cannot run clang as '%s': %s. Install it, or name it in FOIL_CLANG",
                  clang_program(), strerror(error));
+    const int memory =
+        string_list_has(arguments, "-E") ? LIMIT_PREPROCESSOR_MIB : LIMIT_COMPILER_MIB;
+    prlimit(child->pid, RLIMIT_DATA, &(struct rlimit){(rlim_t)memory << 20, (rlim_t)memory << 20},
+            NULL);
+    prlimit(child->pid, RLIMIT_CORE, &(struct rlimit){0, 0}, NULL);
     text_buffer *const texts[STREAMS] = {job_text(work), job_text(work)};
     collect(work, child, texts);
     int status = 0;
     while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR)
         continue;
     child->pid = 0;
+    if (status != 0 && strstr(text_string(texts[MESSAGES]), "LLVM ERROR: out of memory"))
+        job_fail(work, "compile", "error: compiling needs more memory than the limit of %d MiB",
+                 memory);
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV)
+        job_fail(work, "compile",
+                 "error: clang crashed; the usual cause is an expression, a statement or a macro "
+                 "that nests thousands deep");
     if (WIFSIGNALED(status))
         job_fail(work, "environment", "clang ('%s') ended with a signal: %s", clang_program(),
                  strsignal(WTERMSIG(status)));

@@ -35,7 +35,7 @@ static const char *const flags[] = {
     "-Wno-undefined-internal",
     "-Wno-unknown-warning-option",
     "-Werror=return-type",
-    "-Werror=vla-extension",
+
 };
 
 bool compile_tokens(token_list *tokens, const char *name, const string_list *arguments,

@@ -4,6 +4,7 @@
 
 #include "emulator/compiler/front/job.h"
 
+#include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
 
 enum {

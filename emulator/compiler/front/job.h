@@ -6,7 +6,7 @@
 #include "support/text.h"
 
 #include <jansson.h>
-#include <llvm-c/Core.h>
+
 #include <stdbool.h>
 
 /* What the process was started with. */

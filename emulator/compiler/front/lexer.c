@@ -148,6 +148,10 @@ static void add(lexer *in, token next, int column) {
     next.line = in->line;
     next.column = column;
     next.system = !in->files || text_starts_with(in->file, SYSTEM_DIRECTORY "/");
+    if (in->count > LIMIT_TOKENS)
+        job_fail(in->work, "compile",
+                 "%s:%d:%d: error: the source has more than the limit of %d tokens", in->file,
+                 in->line, column, LIMIT_TOKENS);
     JOB_PUSH(in->work, in->tokens, in->count, next);
 }
 
@@ -182,8 +186,7 @@ static const char *read_line(lexer *in, const char *start, const char *end) {
         token next = lex(at, end);
         next.spaced = at == start || (unsigned char)at[-1] <= ' ';
         add(in, next, (int)(at - start) + 1);
-        for (int i = 0; i < next.length; i++)
-            in->line += *at++ == '\n';
+        at += next.length; /* clang does not count the lines in a raw string either */
     }
     if (in->count > first)
         find_columns(in, in->tokens + first, in->tokens + in->count);

@@ -4,6 +4,8 @@
 
 #include "emulator/compiler/front/job.h"
 
+#include <llvm-c/Core.h>
+
 typedef struct {
     const json_t *contents;
     bytes bitcode;

@@ -5,7 +5,10 @@
 enum {
     LIMIT_SOURCE_BYTES = 32 << 20, /* of each file, and of the whole once macros are expanded */
     LIMIT_NESTING = 256,           /* of brackets */
+    LIMIT_TOKENS = 4000000,
     LIMIT_SECONDS = 600,
+    LIMIT_PREPROCESSOR_MIB = 1024,
+    LIMIT_COMPILER_MIB = 8192,
 };
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "emulator/compiler/front/job.h"
 
+#include <llvm-c/Core.h>
+
 /* The address spaces that compile.c's flags give. */
 enum { SPACE_CONSTANT = 1, SPACE_THREADGROUP = 3, SPACE_THREAD = 4, SPACE_DEVICE = 5 };
 

@@ -19,6 +19,8 @@ void reflect_builtin(reflector *library, const token *attribute, const scalar_ty
                          kind->max_components > 1 ? ", or a vector of 2 or 3" : "");
     json_object_update_new(input, json_pack("{s:s, s:i, s:i}", "builtin", kind->name, "components",
                                             (int)components, "size", scalar->size));
+    if (kind->max_components > 1)
+        json_object_set_new(input, "is_spatial", json_true());
 }
 
 static int64_t fact_field(LLVMValueRef fact, unsigned index) {

@@ -4,7 +4,7 @@
  * KERNEL:   {"name", "symbol", "inputs": [INPUT], "max_threads"?} or {"name", "unsupported"}
  * CONSTANT: {"name", "symbol", "index", "scalar", "components"}
  * INPUT:    {"name", "parameter" or "symbol", "offset"?, "condition"?: symbol of a bool,
- *            and "builtin", "components", "size"
+ *            and "builtin", "components", "size", "is_spatial"?
  *            or "space", "slot" or "slot_symbol", "type": index into types, "reference",
  *            "read_only"} */
 #ifndef FOIL_FRONT_REFLECT_H

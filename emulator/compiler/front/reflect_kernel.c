@@ -228,6 +228,21 @@ static void check_unique(const kernel_reader *kernel, size_t index) {
     }
 }
 
+/* Positions and sizes must all have the same number of components. */
+static void check_dimensions(const kernel_reader *kernel) {
+    const json_t *first = NULL;
+    for (size_t i = 0; i < kernel->input_count; i++) {
+        const json_t *input = kernel->inputs[i].json;
+        if (!json_object_get(input, "is_spatial") || json_object_get(input, "condition"))
+            continue;
+        first = first ? first : input;
+        if (!json_equal(json_object_get(first, "components"), json_object_get(input, "components")))
+            diagnostics_fail(kernel->tokens, kernel->inputs[i].place,
+                             "this input must have the same number of components as '%s'",
+                             json_string_value(json_object_get(first, "name")));
+    }
+}
+
 /* A pointer without an index gets the lowest that is free. */
 static void assign_slots(const kernel_reader *kernel) {
     uint32_t taken[2] = {0};
@@ -308,6 +323,7 @@ void reflect_kernel(reflector *library, LLVMValueRef function, const declaration
                            ? LLVMGetPointerAddressSpace(type)
                            : SPACE_THREAD);
     }
+    check_dimensions(&reader);
     assign_slots(&reader);
     json_t *inputs = job_own_json(reader.work, json_array());
     for (size_t i = 0; i < reader.input_count; i++)

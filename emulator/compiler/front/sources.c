@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { DEFAULT_VERSION = 410 };
 
@@ -30,10 +31,13 @@ static _Noreturn void refuse_size(job *work, const char *path) {
              LIMIT_SOURCE_BYTES >> 20);
 }
 
+/* Only UTF-16 is decoded. Other bytes stay as they are, because they may spell a file's name. */
 static void set_text(job *work, source_file *file, bytes raw) {
-    file->text.data = job_own_string(work, encoding_to_utf8(raw.data, raw.size, &file->text.size));
-    file->replaced =
-        file->text.size != raw.size || memcmp(file->text.data, raw.data, raw.size) != 0;
+    file->text = raw;
+    file->replaced = memchr(raw.data, '\0', raw.size) || text_starts_with(raw.data, "\xef\xbb\xbf");
+    if (file->replaced)
+        file->text.data =
+            job_own_string(work, encoding_to_utf8(raw.data, raw.size, &file->text.size));
 }
 
 void sources_give(sources *all, const char *path, bytes text) {
@@ -52,6 +56,10 @@ source_file *sources_find(sources *all, const char *path) {
         return file;
     size_t size = 0;
     const char *joined = job_own_string(all->work, path_join(all->directory, path));
+    struct stat status;
+    /* Only the main file may be a pipe: any other could be this process's own input. */
+    if (path != all->path && (stat(joined, &status) != 0 || !S_ISREG(status.st_mode)))
+        return file;
     char *raw = file_read_at_most(joined, LIMIT_SOURCE_BYTES, &size);
     if (raw)
         set_text(all->work, file, (bytes){job_own_string(all->work, raw), size});
@@ -119,9 +127,9 @@ static const char *required(job *work, const json_t *object, const char *key) {
     return string;
 }
 
-static bool is_fast(const json_t *request, const char *key) {
-    const char *mode = json_string_value(json_object_get(request, key));
-    return !mode || strcmp(mode, "fast") == 0;
+static bool has_mode(const json_t *request, const char *key, const char *mode) {
+    const char *given = json_string_value(json_object_get(request, key));
+    return given && strcmp(given, mode) == 0;
 }
 
 static void read_options(sources *all, const json_t *request) {
@@ -140,9 +148,8 @@ static void read_options(sources *all, const json_t *request) {
     all->version = (int)json_integer_value(json_object_get(request, "language_version"));
     if (all->version == 0)
         all->version = DEFAULT_VERSION;
-    const char *mode = json_string_value(json_object_get(request, "math_mode"));
-    all->fast_math = !mode || strcmp(mode, "safe") != 0;
-    all->fast_functions = is_fast(request, "math_functions");
+    all->fast_math = !has_mode(request, "math_mode", "safe");
+    all->fast_functions = !has_mode(request, "math_functions", "precise");
 }
 
 sources *sources_from_request(job *work, const json_t *request) {

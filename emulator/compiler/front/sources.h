@@ -11,7 +11,7 @@ typedef struct source_file source_file;
 struct source_file {
     source_file *next;
     const char *absolute;
-    bytes text;         /* UTF-8; NULL data if there is no such file */
+    bytes text;         /* NULL data if there is no such file */
     bool given;         /* by the request, so the disk has no say */
     bool replaced;      /* clang must read `text`, and not the disk */
     const char **lines; /* made on first use */

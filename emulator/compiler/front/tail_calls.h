@@ -5,6 +5,8 @@
 
 #include "emulator/compiler/front/job.h"
 
+#include <llvm-c/Core.h>
+
 /* Makes loops of them. Returns the module's new bitcode, or `bitcode` if there were none. */
 bytes tail_calls_remove(job *work, LLVMModuleRef module, bytes bitcode);
 

@@ -167,6 +167,8 @@ bytes tokens_print(token_list *list) {
         if (at->hidden)
             continue;
         put_token(out.text, at);
+        for (int i = 0; at->kind == TOKEN_STRING && i < at->length; i++)
+            out.line += at->text[i] == '\n';
         if (at->kind == TOKEN_PRAGMA)
             put_newline(&out);
     }

@@ -1,0 +1,3 @@
+CONFORMANCE_SUITES += \
+	conformance/language/accepted.c \
+	conformance/language/rejected.c

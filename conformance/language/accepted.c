@@ -1,0 +1,120 @@
+/* Valid MSL that a compiler built on another dialect could refuse. tests/kernels/language has the
+ * constructs whose results need checking too. */
+#include "conformance/harness/conformance.h"
+
+#include <string.h>
+
+static const foil_library_info *compile(const char *source) {
+    return foil_library_get_info(
+        test_library(test_format("#include <metal_stdlib>\nusing namespace metal;\n%s", source)));
+}
+
+static const char *kernel_names(const foil_library_info *info) {
+    const char *names = "";
+    for (int64_t i = 0; i < info->kernel_count; i++)
+        names = test_format("%s%s%s", names, i ? " " : "", info->kernels[i].name);
+    return names;
+}
+
+static const char *why_unsupported(const foil_library_info *info, const char *name) {
+    for (int64_t i = 0; i < info->kernel_count; i++)
+        if (strcmp(info->kernels[i].name, name) == 0)
+            return info->kernels[i].unsupported ? info->kernels[i].unsupported : "";
+    return "no such kernel";
+}
+
+TEST(kernels_have_many_spellings) {
+    const foil_library_info *info = compile(
+        "kernel void none() {}\n"
+        "void kernel after(device int *p) {}\n"
+        "[[kernel, max_total_threads_per_threadgroup(32 * 2)]] void listed() {}\n"
+        "kernel void declared(device int *);\n"
+        "kernel void declared(device int *p [[buffer(3), maybe_unused]]) {}\n"
+        "namespace a { namespace b { kernel void nested() {} } }\n"
+        "[[host_name(\"re\" \"named\")]] kernel void original() {}\n"
+        "template <typename T> kernel void fill(device T *p) { *p = T(1); }\n"
+        "typedef decltype(fill<int>) fill_t;\n"
+        "template [[host_name(\"by_typedef\")]] kernel fill_t fill<int>;\n"
+        "template [[host_name(\"by_decltype\")]] [[kernel]] decltype(fill<half>) fill<half>;\n"
+        "template [[host_name(\"in_full\")]] kernel void fill(device float4 *);\n"
+        "template <> [[host_name(\"special\")]] kernel void fill(device char *p) {}\n");
+    CHECK_INT(info->kernel_count, 10);
+    static const char *const names[] = {"none",         "after",   "listed",     "declared",
+                                        "a::b::nested", "renamed", "by_typedef", "by_decltype",
+                                        "in_full",      "special"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        CHECK_MSG(!*why_unsupported(info, names[i]), "%s is not among %s", names[i],
+                  kernel_names(info));
+    CHECK_STR(info->warnings, "");
+}
+
+TEST(opencl_words_are_ordinary_names) {
+    const foil_library_info *info =
+        compile("struct event_t { int global, pipe; };\n"
+                "int to_local(int generic) { return generic; }\n"
+                "kernel void local(device event_t *read_only) {\n"
+                "    int tensor = 1, sampler_t = 2, vertex_count = 3;\n"
+                "    read_only->global = to_local(tensor + sampler_t + vertex_count);\n"
+                "}\n");
+    CHECK_STR(kernel_names(info), "local");
+}
+
+TEST(thread_variables_have_plain_types) {
+    const foil_library_info *info = compile(
+        "template <typename T> void same(thread T &x) { static_assert(is_same<T, int>::value, "
+        "\"\"); }\n"
+        "template <typename T> T first(const thread T &a, const thread T &b) { T c = a; return c; "
+        "}\n"
+        "template <typename T> void load(thread T &to, device const T *from) { to = *from; }\n"
+        "template <typename T, int N> T head(thread T (&a)[N]) { T x = a[0]; return x; }\n"
+        "template <typename T> T at(thread T *p) { T x = *p; return x; }\n"
+        "struct S { int m; int f(int x) { same(m); return first(m, x) + at(&m); } };\n"
+        "kernel void k(device int *p) {\n"
+        "    int x = 1, a[2] = {};\n"
+        "    static_assert(is_same<decltype(x), int>::value, \"\");\n"
+        "    vec<decltype(x), 2> v = x;\n"
+        "    same(x), load(x, p);\n"
+        "    *p = first(x, 2) + head(a) + at(a) + S().f(v.x);\n"
+        "}\n");
+    CHECK_STR(kernel_names(info), "k");
+}
+
+TEST(literals_have_msl_types) {
+    const foil_library_info *info =
+        compile("#define IS(e, T) static_assert(is_same<decltype(e), T>::value, #e);\n"
+                "IS(1.0, float) IS(1e3, float) IS(.5F, float) IS(0x1p-3, float) IS(0x1e5, int)\n"
+                "IS(1.0h, half) IS(1e-2H, half) IS(1.0bf, bfloat) IS(0xbf, int) IS(1'000u, uint)\n"
+                "IS(1.0h + 1.0h, half) IS(1.0h + 1.0, float) IS(1.0h * 2, half)\n"
+                "static_assert(sizeof(1ULL) == 8 && sizeof(R\"x(a \" ) device)x\") == 13, \"\");\n"
+                "kernel void k() {}\n");
+    CHECK_STR(kernel_names(info), "k");
+}
+
+TEST(other_kernels_outlive_unsupported_ones) {
+    NEED(FOIL_CAP_EXACT_MODEL);
+    const foil_library_info *info =
+        compile("constexpr sampler linear(filter::linear);\n"
+                "struct Material { texture2d<float> colour; };\n"
+                "float4 shade(Material m) { return m.colour.sample(linear, 0); }\n"
+                "struct Out { float4 position [[position]]; };\n"
+                "vertex Out place(uint i [[vertex_id]]) { return {}; }\n"
+                "[[fragment]] float4 paint(Out in [[stage_in]]) { return dfdx(in.position); }\n"
+                "kernel void direct(texture2d<half, access::write> t [[texture(0)]]) {}\n"
+                "kernel void indirect(device float4 *p) { *p = shade({}); }\n"
+                "kernel void rays(raytracing::instance_acceleration_structure s) {}\n"
+                "kernel void tensors(tensor<device half, dextents<int, 2>> t) {}\n"
+                "kernel void plain(device Out *p) { p->position = 1; }\n");
+    CHECK_STR(why_unsupported(info, "plain"), "");
+    CHECK_CONTAINS(why_unsupported(info, "place"), "vertex functions are not supported");
+    CHECK_CONTAINS(why_unsupported(info, "paint"), "fragment functions are not supported");
+    CHECK_CONTAINS(why_unsupported(info, "direct"), "textures are not supported");
+    CHECK_CONTAINS(why_unsupported(info, "indirect"), "textures are not supported");
+    CHECK_CONTAINS(why_unsupported(info, "rays"), "ray tracing");
+    CHECK_CONTAINS(why_unsupported(info, "tensors"), "tensors are not supported");
+}
+
+TEST(warnings_reach_the_caller) {
+    CHECK_CONTAINS(compile("#warning look here\nkernel void k() {}\n")->warnings, "look here");
+    CHECK_CONTAINS(compile("kernel void k(device int *p) { *p == 1; }\n")->warnings,
+                   ":3:35: warning:");
+}

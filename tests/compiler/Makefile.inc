@@ -1,0 +1,7 @@
+check_PROGRAMS += tests/compiler/test_sources tests/compiler/test_fuzz
+TESTS += tests/compiler/test_sources tests/compiler/test_fuzz tests/compiler/protocol.sh
+EXTRA_DIST += tests/compiler/protocol.sh
+tests_compiler_test_sources_LDADD = libfoil.la $(UNIT_LDADD)
+tests_compiler_test_fuzz_SOURCES = \
+	tests/compiler/test_fuzz.c $(MSLC_FRONT_SOURCES) $(MSLC_BACK_SOURCES)
+tests_compiler_test_fuzz_LDADD = $(UNIT_LDADD) $(LLVM_LIBS)
