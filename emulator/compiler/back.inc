@@ -34,10 +34,22 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/passes/objects.c \
 	emulator/compiler/passes/passes.h \
 	emulator/compiler/passes/promote.c \
+	emulator/compiler/passes/shadows.c \
 	emulator/compiler/passes/share.c \
 	emulator/compiler/passes/sites.c \
 	emulator/compiler/passes/spill.c \
 	emulator/compiler/passes/unroll.c \
+	emulator/compiler/passes/wraps.c \
+	emulator/compiler/lanes/affine.c \
+	emulator/compiler/lanes/affine.h \
+	emulator/compiler/lanes/collectives.c \
+	emulator/compiler/lanes/counters.c \
+	emulator/compiler/lanes/divergence.c \
+	emulator/compiler/lanes/formula.c \
+	emulator/compiler/lanes/invariants.c \
+	emulator/compiler/lanes/lanes.h \
+	emulator/compiler/lanes/separate.c \
+	emulator/compiler/lanes/windows.c \
 	emulator/compiler/emit/accesses.c \
 	emulator/compiler/emit/emit.h \
 	emulator/compiler/emit/expressions.c \

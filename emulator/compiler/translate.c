@@ -3,7 +3,7 @@
 
 #include "emulator/compiler/emit/emit.h"
 #include "emulator/compiler/import/import.h"
-#include "emulator/compiler/passes/passes.h"
+#include "emulator/compiler/lanes/lanes.h"
 #include "support/file.h"
 
 #include <stdlib.h>
@@ -35,19 +35,39 @@ static void simplify(ir_function *fn) {
     pass_clean(fn);
 }
 
+static void vectorise(ir_function *fn, int row) {
+    lanes_peek_constants(fn);
+    lanes_separate(fn, row);
+    pass_share(fn);
+    pass_clean(fn);
+    do
+        lanes_find_divergence(fn);
+    while (lanes_split_counters(fn));
+    lanes_keep_values(fn);
+    lanes_lower_collectives(fn);
+    lanes_find_divergence(fn);
+    lanes_find_windows(fn);
+    pass_share(fn);
+    pass_remove_unused(fn);
+    lanes_find_divergence(fn);
+}
+
 static void prepare(ir_function *fn, const msl_translation *translation) {
     simplify(fn);
     pass_number_objects(fn);
     pass_add_sites(fn);
+    if (wants(translation, "overflow"))
+        pass_check_wraps(fn);
+    if (fn->has_shadows)
+        pass_add_shadows(fn);
     pass_define_undefined(fn);
     pass_clean(fn);
-    fn->sees_packing = true;
-    IR_EACH_BLOCK(block, fn)
-        IR_EACH_VALUE(value, block)
-            value->varying = false;
-    for (size_t i = 0; i < fn->leaf_count; i++)
-        fn->leaf_list[i]->varying = false;
-    (void)translation;
+    fn->sees_packing = lanes_sees_packing(fn);
+    fn->is_tuned = !wants(translation, "general") && lanes_can_tune(fn);
+    if (fn->is_tuned)
+        vectorise(fn, (int)json_integer_value(json_object_get(translation->variant, "row")));
+    else
+        lanes_make_scalar(fn);
     pass_spill(fn);
 }
 

@@ -24,6 +24,7 @@ BIT_INTRINSICS(vu64, "v32i64");
 #define LANE_NUMBERS ((vu32)(EIGHT(0), EIGHT(8), EIGHT(16), EIGHT(24)))
 #define JOIN16(a, b) __builtin_shufflevector(a, b, EIGHT(0), EIGHT(8))
 #define JOIN32(a, b) __builtin_shufflevector(a, b, EIGHT(0), EIGHT(8), EIGHT(16), EIGHT(24))
+#define BY_EIGHTS(f, x) JOIN32(JOIN16(f(x.lo.lo), f(x.lo.hi)), JOIN16(f(x.hi.lo), f(x.hi.hi)))
 
 typedef s8 VECTOR(64) line8;
 typedef s16 VECTOR(32) line16;
@@ -71,12 +72,23 @@ INLINE vu16 to_half_vu16(vu32 floats) {
 INLINE vu1 lanes_of(u32 mask) { return ((vu32)mask & (vu32)1 << LANE_NUMBERS) != 0; }
 
 #ifdef __AVX2__
-typedef s8 VECTOR(32) thirty_two_bytes;
-INLINE u32 mask_of(vu1 x) { return __builtin_ia32_pmovmskb256(CONVERT(thirty_two_bytes, x)); }
+typedef s32 VECTOR(8) eight_words;
+typedef f32 VECTOR(8) eight_floats;
+#define SIGNS(x) (u32) __builtin_ia32_movmskps256(AS(eight_floats, x))
+INLINE u32 mask_of(vu1 x) {
+    return SIGNS(x.lo.lo) | SIGNS(x.lo.hi) << 8 | SIGNS(x.hi.lo) << 16 | SIGNS(x.hi.hi) << 24;
+}
+
+INLINE eight_words pick_eight(vs32 v, eight_words s) {
+    eight_words low = s << 28 ? __builtin_ia32_permvarsi256(v.lo.hi, s) : __builtin_ia32_permvarsi256(v.lo.lo, s);
+    eight_words high = s << 28 ? __builtin_ia32_permvarsi256(v.hi.hi, s) : __builtin_ia32_permvarsi256(v.hi.lo, s);
+    return s << 27 ? high : low;
+}
+#define PICK_EIGHT(source) pick_eight(AS(vs32, value), source)
+INLINE vu32 permute(vu32 value, vu32 source) { return AS(vu32, BY_EIGHTS(PICK_EIGHT, AS(vs32, source))); }
 #else
 INTRINSIC(u32, union_of, "vector.reduce.or.v32i32", vu32);
 INLINE u32 mask_of(vu1 x) { return union_of(AS(vu32, x) & (vu32)1 << LANE_NUMBERS); }
-#endif
 
 OUT_OF_LINE void permute_in_memory(const u32 *value, u32 *source) {
 #pragma nounroll
@@ -88,11 +100,11 @@ INLINE vu32 permute(vu32 value, vu32 source) {
     permute_in_memory((const u32 *)&value, (u32 *)&source);
     return source;
 }
+#endif
 
 #ifdef __F16C__
 #define FROM_EIGHT(h) __builtin_ia32_vcvtph2ps256(h)
 #define TO_EIGHT(x) __builtin_ia32_vcvtps2ph256(x, 0)
-#define BY_EIGHTS(f, x) JOIN32(JOIN16(f(x.lo.lo), f(x.lo.hi)), JOIN16(f(x.hi.lo), f(x.hi.hi)))
 INLINE vu32 from_half_vu32(vu16 h) { return AS(vu32, BY_EIGHTS(FROM_EIGHT, AS(vs16, h))); }
 INLINE vu16 to_half_vu16(vu32 x) { return AS(vu16, BY_EIGHTS(TO_EIGHT, AS(vf32, x))); }
 #else

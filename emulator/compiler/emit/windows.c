@@ -20,14 +20,15 @@ static void join(writer *out, const char **vectors, int count, int length, int b
         for (int i = 0; i < 2 * length; i++)
             indices[i] = i;
         const char *list = index_list(out, indices, 2 * length);
+        EMIT(out, "typedef u%d VECTOR(%d) joined%d;", bits, 2 * length, length);
         for (int i = 0; i < count; i += 2) {
             const char *name = EMIT_TEXT(out, "j%d_%d", length, i);
-            EMIT(out, "u%d VECTOR(%d) %s = __builtin_shufflevector(%s, %s%s);", bits, 2 * length, name,
+            EMIT(out, "joined%d %s = __builtin_shufflevector(%s, %s%s);", length, name,
                  vectors[i], vectors[i + 1 < count ? i + 1 : i], list);
             vectors[i / 2] = name;
         }
     }
-    EMIT(out, "u%d VECTOR(%d) all = %s;", bits, length, vectors[0]);
+    EMIT(out, "__auto_type all = %s;", vectors[0]);
 }
 
 static const char *window_address(writer *out, const ir_value *access, int window) {

@@ -185,9 +185,6 @@ ir_value *ir_simplify(ir_builder *b, ir_value *value) {
         return simplify_concat(b, x, ir_arg(value, 1));
     case IR_SELECT:
         return simplify_select(b, x, ir_arg(value, 1), ir_arg(value, 2));
-    case IR_PERMUTE:
-    case IR_PICK:
-        return x->varying ? NULL : x;
     default:
         return value->arg_count == 2 ? simplify_binary(b, value->op, x, ir_arg(value, 1)) : NULL;
     }

@@ -106,6 +106,9 @@ void pass_add_sites(ir_function *fn) {
                 value->site = ir_variable_site(fn, value->object);
             else if (site_kinds[value->op].kind)
                 describe(fn, value);
+            /* A timeout then says that the loop was waiting. */
+            if (value->op == IR_POLL)
+                value->previous->site = value->site;
         }
     }
 }

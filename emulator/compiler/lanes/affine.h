@@ -1,0 +1,38 @@
+/* How an integer's lanes lie, as seen from lane 0. */
+#ifndef FOIL_LANES_AFFINE_H
+#define FOIL_LANES_AFFINE_H
+
+#include "emulator/compiler/lanes/lanes.h"
+
+enum { AFFINE_MAX_TERMS = 2 };
+
+/* A stride that is only known at launch, taken `counts[lane]` times. No count is negative. */
+typedef struct {
+    ir_value *stride;
+    int64_t counts[EMU_LANES];
+} affine_term;
+
+/* Whenever `holds` is true, each lane, running or not, has `base + offsets[lane]` plus the terms,
+ * cut to the value's width. All three kinds of value here are uniform, and lane 0 has `base`. */
+typedef struct {
+    ir_value *holds, *base;
+    int64_t offsets[EMU_LANES];
+    affine_term terms[AFFINE_MAX_TERMS];
+    int term_count;
+} affine;
+
+/* NULL when the value has no such form. Adds the uniform values that the form needs, and keeps
+ * its answers in `scratch` and `mark`. */
+const affine *affine_of(ir_function *fn, ir_value *value);
+
+int64_t affine_least(const int64_t *lanes);
+int64_t affine_most(const int64_t *lanes);
+
+/* The farthest that the terms take a lane, in 64 bits. Makes `holds` rule out negative strides. */
+ir_value *affine_reach(ir_builder *b, affine *form);
+
+/* Describes `pointer` to the host as abi.md's formula, and appends the formula's arguments to
+ * `access`. False when it cannot. */
+bool formula_attach(ir_function *fn, ir_value *access, ir_value *pointer);
+
+#endif

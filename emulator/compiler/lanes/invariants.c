@@ -1,0 +1,52 @@
+/* What a threadgroup computes once, so that loops do not repeat it and barriers do not save it. */
+#include "emulator/compiler/lanes/lanes.h"
+
+static bool is_invariant_leaf(const ir_value *leaf) {
+    return leaf->op == IR_GRID ? leaf->imm / 3 < IR_GRID_FIRST_LOCAL : !ir_has(leaf, IR_VARYING);
+}
+
+void lanes_find_invariants(ir_function *fn) {
+    IR_EACH_BLOCK(block, fn) {
+        IR_EACH_VALUE(value, block) {
+            value->is_invariant = ir_has(value, IR_PURE) && !ir_has(value, IR_VARYING);
+            for (int i = 0; i < value->arg_count && value->is_invariant; i++) {
+                const ir_value *operand = ir_arg(value, i);
+                value->is_invariant = operand->block ? operand->is_invariant : is_invariant_leaf(operand);
+            }
+        }
+    }
+}
+
+static const ir_object *constant_buffer(const ir_value *load, int64_t *offset) {
+    const ir_object *object = ir_static_address(ir_arg(load, IR_POINTER), offset);
+    bool is_constant = object && object->kind == IR_BUFFER && object->read_only;
+    bool is_plain = *offset >= 0 && *offset < 1 << 24 && *offset % load->access->alignment == 0;
+    return is_constant && is_plain && !load->access->is_volatile ? object : NULL;
+}
+
+void lanes_peek_constants(ir_function *fn) {
+    table checked = {0};
+    IR_EACH_BLOCK(block, fn) {
+        IR_EACH_VALUE(value, block) {
+            int64_t offset;
+            ir_value *load = value->op == IR_ELEMENT ? ir_arg(value, 0) : value;
+            const ir_object *object = load->op == IR_LOAD ? constant_buffer(load, &offset) : NULL;
+            if (!object)
+                continue;
+            int width = load->access->width;
+            if (value->op == IR_ELEMENT) {
+                ir_builder b = ir_before(fn, value);
+                ir_replace(value, ir_emit(&b, IR_PEEK, value->bits, (uint64_t)offset + value->imm * width,
+                                          IR_ARGS(ir_arg(load, IR_OWNER))));
+                continue;
+            }
+            /* An unrolled loop would check one line of source many times. */
+            ir_value **earlier = (ir_value **)table_slot(&fn->memory, &checked, (uintptr_t)object,
+                                                         (uint64_t)offset << 32 | (uint64_t)load->place);
+            if (*earlier && ir_dominates((*earlier)->block, block))
+                ir_remove(load);
+            else
+                *earlier = load;
+        }
+    }
+}

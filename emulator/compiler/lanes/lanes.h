@@ -1,0 +1,46 @@
+/* Passes that make a kernel into vector code for a whole SIMD-group. translate.c gives their
+ * order. */
+#ifndef FOIL_LANES_H
+#define FOIL_LANES_H
+
+#include "emulator/compiler/passes/passes.h"
+
+/* Whether the tuned case can run this kernel. */
+bool lanes_can_tune(const ir_function *fn);
+
+/* Whether the kernel could tell if its threads were packed into SIMD-groups with gaps. */
+bool lanes_sees_packing(ir_function *fn);
+
+/* Spells positions in terms of the lane, as `row` promises, and separates the lane's bits from the
+ * SIMD-group's wherever they do not mix. */
+void lanes_separate(ir_function *fn, int row);
+
+/* Finds which values vary between lanes, which depend on the lane's number alone, and where lanes
+ * wait for one another. */
+void lanes_find_divergence(ir_function *fn);
+
+/* For the general case, where a value is one lane's. */
+void lanes_make_scalar(ir_function *fn);
+
+/* Makes a varying counter with a uniform step into its start plus a uniform counter. */
+bool lanes_split_counters(ir_function *fn);
+
+/* Gives values that outlive a diverging loop a copy that lanes keep once they have left. */
+void lanes_keep_values(ir_function *fn);
+
+/* Turns SIMD-group operations into permutations. */
+void lanes_lower_collectives(ir_function *fn);
+
+/* Finds the accesses whose lanes lie in a few runs of memory. */
+void lanes_find_windows(ir_function *fn);
+
+/* Reads fields of constant buffers up front, leaving only the check where the load was. */
+void lanes_peek_constants(ir_function *fn);
+
+/* Finds the values that are the same throughout a threadgroup. */
+void lanes_find_invariants(ir_function *fn);
+
+/* Sets `lanes` if the value depends on the lane's number alone. */
+void lanes_tabulate(ir_function *fn, ir_value *value);
+
+#endif

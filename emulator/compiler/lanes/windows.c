@@ -1,0 +1,147 @@
+/* Covers the elements of an access with windows. Lanes whose terms have the same counts are a
+ * known distance apart, and can share them. */
+#include "emulator/compiler/lanes/affine.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_WINDOW_BYTES = 64,
+    MAX_WINDOWS = 32,
+    MAX_SPARSE_WINDOWS = 8, /* more are only worth it when they are at least half full */
+};
+
+typedef struct {
+    int leader;       /* the first lane with this lane's counts */
+    int64_t position; /* in elements from lane 0 */
+    int index;        /* element * 32 + lane */
+} element;
+
+typedef struct {
+    element elements[EMU_MAX_ELEMENTS * EMU_LANES];
+    int element_count;
+    element starts[MAX_WINDOWS];
+    ir_windows windows;
+} cover;
+
+static int by_address(const void *left, const void *right) {
+    const element *a = left, *b = right;
+    if (a->leader != b->leader)
+        return a->leader - b->leader;
+    return a->position == b->position ? 0 : a->position < b->position ? -1 : 1;
+}
+
+static int leader_of(const affine *form, int lane) {
+    for (int leader = 0;; leader++) {
+        bool matches = true;
+        for (int i = 0; i < form->term_count; i++)
+            matches &= form->terms[i].counts[leader] == form->terms[i].counts[lane];
+        if (matches)
+            return leader;
+    }
+}
+
+static bool list_elements(cover *c, const affine *form, const ir_access *shape) {
+    c->element_count = shape->count * EMU_LANES;
+    for (int i = 0; i < c->element_count; i++) {
+        int64_t offset = form->offsets[i % EMU_LANES];
+        if (offset % shape->width || offset % shape->alignment)
+            return false;
+        c->elements[i] = (element){leader_of(form, i % EMU_LANES), offset / shape->width + i / EMU_LANES, i};
+    }
+    qsort(c->elements, (size_t)c->element_count, sizeof *c->elements, by_address);
+    return true;
+}
+
+/* No window reaches past its lanes' elements, so the last of a run may overlap the one before. */
+static bool try_length(cover *c, int length) {
+    ir_windows *windows = &c->windows;
+    windows->count = 0;
+    windows->length = length;
+    for (int first = 0, end = 0; first < c->element_count; first = end) {
+        while (end < c->element_count && c->elements[end].leader == c->elements[first].leader)
+            end++;
+        int64_t last_start = c->elements[end - 1].position - length + 1, start = 0;
+        if (last_start < c->elements[first].position)
+            return false;
+        for (int i = first; i < end; i++) {
+            const element *next = &c->elements[i];
+            if (i == first || next->position >= start + length) {
+                if (windows->count == MAX_WINDOWS)
+                    return false;
+                start = next->position < last_start ? next->position : last_start;
+                c->starts[windows->count++] = (element){next->leader, start, 0};
+            }
+            windows->positions[next->index] = (uint16_t)((windows->count - 1) * length + next->position - start);
+        }
+    }
+    return true;
+}
+
+/* The shortest windows that are no more in number than the longest would be. */
+static bool choose_length(cover *c, int width) {
+    int best_length = 0, best_count = MAX_WINDOWS;
+    int longest = MAX_WINDOW_BYTES / width < EMU_LANES ? MAX_WINDOW_BYTES / width : EMU_LANES;
+    for (int length = longest; length >= 1; length /= 2) {
+        if (try_length(c, length) && c->windows.count <= best_count) {
+            best_length = length;
+            best_count = c->windows.count;
+        }
+    }
+    if (!best_length || !try_length(c, best_length))
+        return false;
+    bool is_dense = best_length > 1 && best_count * best_length <= 2 * c->element_count;
+    return best_count <= MAX_SPARSE_WINDOWS || is_dense;
+}
+
+static ir_value *is_aligned(ir_builder *b, ir_value *bytes, int alignment) {
+    return ir_with_constant(b, IR_EQ, ir_with_constant(b, IR_AND, bytes, (uint64_t)alignment - 1), 0);
+}
+
+static void add_operands(ir_function *fn, ir_value *access, affine form, const cover *c) {
+    const ir_access *shape = access->access;
+    ir_builder b = ir_before(fn, access);
+    int64_t least = affine_least(form.offsets);
+    int64_t extent = affine_most(form.offsets) - least + shape->width * shape->count;
+    ir_value *operands[IR_FIRST_WINDOW + MAX_WINDOWS];
+    operands[IR_WINDOWS_SPAN] = ir_with_constant(&b, IR_ADD, affine_reach(&b, &form), (uint64_t)extent);
+    operands[IR_WINDOWS_LOWEST] = ir_with_constant(&b, IR_ADD, form.base, (uint64_t)least);
+    ir_value *low_bits = form.base;
+    for (int i = 0; i < form.term_count; i++)
+        low_bits = ir_binary(&b, IR_OR, low_bits, form.terms[i].stride);
+    operands[IR_WINDOWS_HOLD] = ir_binary(&b, IR_AND, form.holds, is_aligned(&b, low_bits, shape->alignment));
+    for (int w = 0; w < c->windows.count; w++) {
+        ir_value *distance = ir_constant(fn, 64, (uint64_t)(c->starts[w].position * shape->width - least));
+        for (int i = 0; i < form.term_count; i++) {
+            uint64_t count = (uint64_t)form.terms[i].counts[c->starts[w].leader];
+            distance = ir_binary(&b, IR_ADD, ir_with_constant(&b, IR_MUL, form.terms[i].stride, count), distance);
+        }
+        operands[IR_FIRST_WINDOW + w] = distance;
+    }
+    ir_append_args(fn, access, IR_FIRST_WINDOW + c->windows.count, operands);
+}
+
+static void find_windows(ir_function *fn, ir_value *access, cover *c) {
+    ir_value *pointer = ir_arg(access, IR_POINTER);
+    const ir_value *owner = ir_arg(access, IR_OWNER);
+    bool is_thread = owner->op == IR_OBJECT_NUMBER && owner->object->kind == IR_THREAD;
+    if (!pointer->varying || owner->varying || is_thread || access->access->is_volatile)
+        return;
+    const affine *form = affine_of(fn, pointer);
+    if (!form || !list_elements(c, form, access->access) || !choose_length(c, access->access->width))
+        return;
+    add_operands(fn, access, *form, c);
+    c->windows.has_formula = formula_attach(fn, access, pointer);
+    if (c->windows.has_formula)
+        access->args[IR_POINTER] = ir_constant(fn, 64, 0);
+    access->access->windows = ARENA_NEW(&fn->memory, ir_windows, 1);
+    *access->access->windows = c->windows;
+}
+
+void lanes_find_windows(ir_function *fn) {
+    cover *c = ARENA_NEW(&fn->memory, cover, 1);
+    ir_clear_marks(fn);
+    IR_EACH_BLOCK(block, fn)
+        IR_EACH_VALUE(value, block)
+            if (value->op == IR_LOAD || value->op == IR_STORE)
+                find_windows(fn, value, c);
+}
