@@ -2,6 +2,7 @@
 CONFORMANCE_SUITES =
 CONFORMANCE_HELPERS =
 
+include conformance/arrays/Makefile.inc
 include conformance/host/Makefile.inc
 include conformance/language/Makefile.inc
 

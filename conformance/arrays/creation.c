@@ -1,0 +1,179 @@
+/* Constructors, conversions, host access and changes of length. */
+#include "conformance/arrays/model.h"
+
+static number *repeated(int64_t count, number value) {
+    number *values = new_numbers(count);
+    for (int64_t i = 0; i < count; i++) {
+        values[i] = value;
+    }
+    return values;
+}
+
+TEST(elements_survive_a_round_trip_and_a_fill) {
+    seed(1);
+    EACH_TYPE(type) {
+        EACH_LENGTH(length) {
+            if (is_worth_running(type, length)) {
+                const sample a = make_sample(type, FOIL_SHAPE(length));
+                CHECK_VALUES(a.array, a.values);
+                OK(foil_fill(a.array, FOIL_VALUE(1)));
+                CHECK_VALUES(a.array, repeated(length, 1));
+            }
+        }
+    }
+}
+
+TEST(constructors_give_their_values_in_every_type) {
+    EACH_TYPE(type) {
+        foil_array *zeros, *ones, *identity, *empty;
+        OK(foil_array_zeros(test_device(), type, FOIL_SHAPE(2), &zeros));
+        CHECK_HOLDS(keep(zeros), 0, 0);
+        OK(foil_array_ones(test_device(), type, FOIL_SHAPE(), &ones));
+        CHECK_HOLDS(keep(ones), 1);
+        OK(foil_array_identity(test_device(), type, 2, 3, &identity));
+        CHECK_HOLDS(keep(identity), 1, 0, 0, 0, 1, 0);
+        OK(foil_array_identity(test_device(), type, 0, 3, &empty));
+        CHECK_INT(foil_array_count(keep(empty)), 0);
+    }
+}
+
+TEST(ranges_stop_before_their_end) {
+    foil_array *a;
+    foil_device *gpu = test_device();
+    OK(foil_array_range(gpu, FOIL_I32, FOIL_VALUE(5), FOIL_VALUE(-2), FOIL_VALUE(-3), &a));
+    CHECK_HOLDS(keep(a), 5, 2, -1);
+    OK(foil_array_range(gpu, FOIL_U8, FOIL_VALUE(254), FOIL_VALUE(256), FOIL_VALUE(1), &a));
+    CHECK_HOLDS(keep(a), 254, 255);
+    OK(foil_array_range(gpu, FOIL_I32, FOIL_VALUE(5), FOIL_VALUE(2), FOIL_VALUE(1), &a));
+    CHECK_INT(foil_array_count(keep(a)), 0);
+    OK(foil_array_range(gpu, FOIL_F32, FOIL_VALUE(0), FOIL_VALUE(0.35), FOIL_VALUE(0.1), &a));
+    CHECK_CLOSE(keep(a), ((number[]){0, 0.1, 0.2, 0.3}), 2e-8);
+    OK(foil_array_linspace(gpu, FOIL_F32, -1, 0.5, 4, &a));
+    CHECK_HOLDS(keep(a), -1, -0.5, 0, 0.5);
+    REFUSED(foil_array_range(gpu, FOIL_U8, FOIL_VALUE(0), FOIL_VALUE(257), FOIL_VALUE(1), &a),
+            "`stop`");
+    REFUSED(foil_array_range(gpu, FOIL_I32, FOIL_VALUE(0), FOIL_VALUE(2), FOIL_VALUE(0), &a),
+            "`step`");
+    REFUSED(foil_array_linspace(gpu, FOIL_I32, 0, 1, 3, &a), "`type`");
+}
+
+TEST(float64_is_refused_unless_narrowed) {
+    foil_array *a;
+    const double values[] = {0.1, -3, 1e300};
+    FAILS(foil_array_from_host(test_device(), FOIL_F64, FOIL_SHAPE(2), values, &a),
+          FOIL_ERROR_UNSUPPORTED, "float64");
+    OK(foil_array_from_doubles(test_device(), FOIL_F32, FOIL_SHAPE(2), values, &a));
+    CHECK_HOLDS(keep(a), 0.1F, -3);
+    REFUSED(foil_array_from_doubles(test_device(), FOIL_F32, FOIL_SHAPE(3), values, &a), "`data`");
+    CHECK(a == NULL);
+}
+
+TEST(bad_descriptions_are_named) {
+    foil_array *a;
+    foil_device *gpu = test_device();
+    REFUSED(foil_array_create(gpu, 99, FOIL_SHAPE(1), &a), "`type`");
+    REFUSED(foil_array_create(gpu, FOIL_NOTHING, FOIL_SHAPE(1), &a), "union");
+    REFUSED(foil_array_create(gpu, FOIL_F32, FOIL_SHAPE(2, -1), &a), "`shape`");
+    REFUSED(foil_array_create(gpu, FOIL_F32, FOIL_SHAPE(1, 1, 1, 1, 1, 1, 1, 1, 1), &a), "rank 9");
+    REFUSED(foil_array_create(gpu, FOIL_U8, FOIL_SHAPE(INT64_MAX, 2), &a), "2^63");
+    REFUSED(foil_array_create(NULL, FOIL_F32, FOIL_SHAPE(1), &a), "`device`");
+    REFUSED(foil_array_from_host(gpu, FOIL_F32, FOIL_SHAPE(1), NULL, &a), "`data`");
+    REFUSED(foil_array_full(gpu, FOIL_I8, FOIL_SHAPE(1), FOIL_VALUE(128), &a), "`value`");
+    REFUSED(foil_array_full(gpu, FOIL_I32, FOIL_SHAPE(1), FOIL_VALUE(0.5), &a), "`value`");
+    REFUSED(foil_array_full(gpu, FOIL_U64, FOIL_SHAPE(1), FOIL_VALUE(-1), &a), "`value`");
+    float small[2];
+    REFUSED(foil_array_to_host(VECTOR(FOIL_F32, 1, 2, 3), small, sizeof small), "`length`");
+}
+
+TEST(converting_to_what_it_is_gives_the_same_array) {
+    foil_array *a = VECTOR(FOIL_F32, 1.5, -2.5), *b;
+    OK(foil_array_to_device(a, test_device(), &b));
+    CHECK(keep(b) == a);
+    OK(foil_array_as_type(a, FOIL_I32, &b));
+    CHECK_HOLDS(keep(b), 1, -2);
+    OK(foil_array_convert(slice(a, 0, 1, -1, -1), &(foil_convert_desc){.contiguous = true}, &b));
+    CHECK(foil_array_is_contiguous(keep(b)));
+    CHECK_HOLDS(b, -2.5, 1.5);
+    OK(foil_array_convert(a, &(foil_convert_desc){.storage = FOIL_STORAGE_SHARED}, &b));
+    foil_array *similar;
+    OK(foil_array_similar(keep(b), FOIL_U8, &similar));
+    CHECK_INT(foil_array_storage(keep(similar)), FOIL_STORAGE_SHARED);
+    CHECK_INT(foil_array_bytes(similar), 2);
+}
+
+TEST(arrays_move_between_devices_only_by_copying) {
+    foil_array *here = VECTOR(FOIL_I32, 1, 2, 3), *there;
+    OK(foil_array_to_device(here, test_open_device(NULL), &there));
+    CHECK_HOLDS(keep(there), 1, 2, 3);
+    REFUSED(foil_map(here, "there", FOIL_INPUTS(there)), "another device");
+    OK(foil_copy(slice(here, 0, 2, -1, -1), there));
+    CHECK_HOLDS(here, 3, 2, 1);
+}
+
+static foil_status get_in_scope(const foil_array *array, int32_t *element) {
+    FOIL_ALLOW_SCALAR_SCOPE();
+    return foil_array_get(array, FOIL_AT(1, 0), element, sizeof *element);
+}
+
+TEST(scalar_access_to_a_private_array_needs_leave) {
+    foil_array_desc desc = {.type = FOIL_I32,
+                            .shape = FOIL_SHAPE(2, 2),
+                            .storage = FOIL_STORAGE_PRIVATE,
+                            .data = (int32_t[]){1, 2, 3, 4}};
+    foil_array *a;
+    int32_t element = 0;
+    OK(foil_array_new(test_device(), &desc, &a));
+    OK(get_in_scope(keep(a), &element));
+    CHECK_INT(element, 3);
+    REFUSED(foil_array_set(a, FOIL_AT(0, 0), FOIL_VALUE(9)), "FOIL_ALLOW_SCALAR_SCOPE");
+
+    desc.storage = FOIL_STORAGE_SHARED;
+    OK(foil_array_new(test_device(), &desc, &a));
+    OK(foil_array_set(keep(a), FOIL_AT(0, 1), FOIL_VALUE(9)));
+    REFUSED(foil_array_set(a, FOIL_AT(0, 2), FOIL_VALUE(9)), "`position`");
+    REFUSED(foil_array_set(a, FOIL_AT(0), FOIL_VALUE(9)), "`position`");
+    CHECK_HOLDS(a, 1, 9, 3, 4);
+}
+
+TEST(wrapped_memory_is_shared_with_the_host) {
+    float *memory = test_alloc(5 * sizeof(float));
+    foil_array *a, *b;
+    OK(foil_array_wrap(test_device(), FOIL_F32, FOIL_SHAPE(3),
+                       &(foil_wrap_desc){.data = memory + 1}, &a));
+    OK(foil_array_wrap(test_device(), FOIL_F32, FOIL_SHAPE(2),
+                       &(foil_wrap_desc){.data = memory + 3}, &b));
+    CHECK(foil_array_overlaps(keep(a), keep(b)));
+    OK(foil_fill(a, FOIL_VALUE(1.5)));
+    void *data;
+    OK(foil_array_host_pointer(a, &data));
+    CHECK(data == memory + 1 && memory[0] == 0 && memory[3] == 1.5F && memory[4] == 0);
+    REFUSED(foil_array_wrap(test_device(), FOIL_F32, FOIL_SHAPE(1),
+                            &(foil_wrap_desc){.data = (char *)memory + 1}, &b),
+            "aligned");
+}
+
+TEST(resize_keeps_the_leading_elements_and_parts_a_view) {
+    foil_array *a = VECTOR(FOIL_I16, 1, 2, 3, 4), *view = slice(a, 0, 1, 3, 1);
+    OK(foil_array_resize(view, 3));
+    OK(foil_fill(slice(view, 0, 2, 3, 1), FOIL_VALUE(9)));
+    CHECK_HOLDS(view, 2, 3, 9);
+    CHECK_HOLDS(a, 1, 2, 3, 4);
+    OK(foil_array_resize(a, 2));
+    OK(foil_array_append(a, a));
+    OK(foil_array_append(a, view));
+    CHECK_HOLDS(a, 1, 2, 1, 2, 2, 3, 9);
+    REFUSED(foil_array_resize(a, -1), "`length`");
+    REFUSED(foil_array_append(a, new_array(FOIL_I16, FOIL_SHAPE(2, 2))), "`tail`");
+}
+
+TEST(appending_rows_seldom_allocates) {
+    enum { ROWS = 200 };
+    foil_array *table = new_array(FOIL_I32, FOIL_SHAPE(0, 2)), *row = VECTOR(FOIL_I32, 7, 7);
+    const int64_t before = foil_device_allocation_count(test_device());
+    for (int i = 0; i < ROWS; i++) {
+        OK(foil_array_append(table, row));
+    }
+    CHECK(foil_device_allocation_count(test_device()) - before < ROWS / 10);
+    CHECK_INT(foil_array_shape(table).size[0], ROWS);
+    CHECK_VALUES(table, repeated(2 * ROWS, 7));
+}

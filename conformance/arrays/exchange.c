@@ -1,0 +1,103 @@
+/* Text, .npy files and DLPack tensors. */
+#include "conformance/arrays/model.h"
+
+#include "array/dlpack.h"
+
+#include <stdatomic.h>
+#include <unistd.h>
+
+TEST(text_is_nested_and_aligned) {
+    CHECK_TEXT(array_from(FOIL_F32, FOIL_SHAPE(2, 2), (float[]){0.1F, -2, NAN, 1e20F}),
+               "[[  0.1    -2]\n [  nan 1e+20]]");
+    CHECK_TEXT(VECTOR(FOIL_C32, 1 - (2 * I), 0.5), "[  1-2j 0.5+0j]");
+    CHECK_TEXT(VECTOR(FOIL_BOOL, 1, 0), "[ true false]");
+    CHECK_TEXT(array_from(FOIL_I64, FOIL_SHAPE(), &(int64_t){INT64_MIN}), "-9223372036854775808");
+    CHECK_TEXT(new_array(FOIL_U8, FOIL_SHAPE(3, 0)), "[]");
+}
+
+TEST(a_long_array_shows_its_ends) {
+    foil_array *a, *rows;
+    OK(foil_array_range(test_device(), FOIL_I32, FOIL_VALUE(0), FOIL_VALUE(1002), FOIL_VALUE(1),
+                        &a));
+    CHECK_TEXT(keep(a), "[   0    1    2 ...  999 1000 1001]");
+    OK(foil_array_reshape(a, FOIL_SHAPE(-1, 1), &rows));
+    CHECK_TEXT(keep(rows), "[[   0]\n [   1]\n [   2]\n ...\n [ 999]\n [1000]\n [1001]]");
+    CHECK_CONTAINS(text_of(slice(a, 0, 0, 30, 1)), "22 23\n 24 25");
+}
+
+TEST(files_keep_shape_and_values) {
+    seed(90);
+    const char *path = test_format("%s/a.npy", test_directory());
+    EACH_TYPE(type) {
+        const sample a = make_scrambled(type, random_shape());
+        const bool is_widened = type == FOIL_BF16 || type == FOIL_C32;
+        foil_array *loaded;
+        OK(foil_array_save(a.array, path));
+        OK(foil_array_load(test_device(), path, is_widened ? type : 0, &loaded));
+        CHECK_INT(foil_array_type(keep(loaded)), type);
+        CHECK_INT(foil_array_shape(loaded).rank, a.shape.rank);
+        CHECK_VALUES(loaded, a.values);
+    }
+}
+
+TEST(records_and_bad_files_need_care) {
+    const char *path = test_format("%s/a.npy", test_directory());
+    foil_array *a;
+    FAILS(foil_array_load(test_device(), path, 0, &a), FOIL_ERROR_NOT_FOUND, "a.npy");
+    FAILS(foil_array_load(test_device(), test_write_file("b.npy", "text"), 0, &a),
+          FOIL_ERROR_FORMAT, "b.npy");
+    const affine maps[] = {{1, 2}, {3, 4}};
+    OK(foil_array_save(array_from(affine_type(), FOIL_SHAPE(2), maps), path));
+    REFUSED(foil_array_load(test_device(), path, 0, &a), "`type`");
+    REFUSED(foil_array_load(test_device(), path, FOIL_I64, &a), "int64");
+    OK(foil_array_load(test_device(), path, affine_type(), &a));
+    CHECK_BYTES(keep(a), maps);
+}
+
+TEST(an_exported_tensor_shares_or_copies) {
+    for (foil_storage storage = FOIL_STORAGE_PRIVATE; storage <= FOIL_STORAGE_SHARED; storage++) {
+        foil_array *a, *imported;
+        OK(foil_array_convert(VECTOR(FOIL_I16, 1, 2, 3), &(foil_convert_desc){.storage = storage},
+                              &a));
+        struct DLManagedTensorVersioned *managed;
+        OK(foil_array_to_dlpack_versioned(slice(keep(a), 0, 2, -1, -2), &managed));
+        const dlpack_tensor *tensor = &managed->tensor;
+        const int16_t *data = tensor->data;
+        CHECK(tensor->rank == 1 && tensor->shape[0] == 2 && tensor->code == 0 &&
+              tensor->bits == 16);
+        CHECK(data[0] == 3 && data[tensor->strides[0]] == 1);
+        CHECK_INT(managed->flags, storage == FOIL_STORAGE_PRIVATE ? DLPACK_IS_COPY : 0);
+        OK(foil_array_from_dlpack_versioned(test_device(), managed, &imported));
+        CHECK_HOLDS(keep(imported), 3, 1);
+    }
+}
+
+static atomic_int deletions;
+
+static void count_deletion(struct DLManagedTensor *tensor) {
+    (void)tensor;
+    deletions++;
+}
+
+TEST(an_imported_tensor_is_deleted_once_after_its_last_use) {
+    static float data[] = {9, 1, 2, 3, 4};
+    static int64_t shape[] = {2, 2}, strides[] = {1, 2};
+    static struct DLManagedTensor tensor;
+    tensor = (struct DLManagedTensor){
+        {data, DLPACK_CPU, 0, 2, DLPACK_FLOAT, 64, 1, shape, strides, sizeof(float)},
+        .deleter = count_deletion};
+    deletions = 0;
+    foil_array *a;
+    FAILS(foil_array_from_dlpack(test_device(), &tensor, &a), FOIL_ERROR_UNSUPPORTED, "float64");
+    tensor.tensor.bits = 32;
+    OK(foil_array_from_dlpack(test_device(), &tensor, &a));
+    CHECK_HOLDS(a, 1, 3, 2, 4);
+    CHECK_INT(deletions, 0);
+    foil_array_release(a);
+    OK(foil_device_wait(test_device()));
+    /* The deleter may run on another thread. */
+    for (int tries = 0; tries < 5000 && deletions == 0; tries++) {
+        usleep(1000);
+    }
+    CHECK_INT(deletions, 1);
+}
