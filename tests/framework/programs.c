@@ -1,3 +1,4 @@
+#include "support/file.h"
 #include "tests/framework/client.h"
 #include "tests/framework/kernels.h"
 
@@ -181,7 +182,9 @@ TEST(library_files_hold_their_includes) {
 TEST(other_library_files_are_explained) {
     id device = begin();
     id error = nil;
-    CHECK(try_file(device, test_write_file("apple.metallib", "MTLB\x01\x80\x02"), &error) == nil);
+    const char *apples = test_format("%s/apple.metallib", test_directory());
+    REQUIRE(file_write_atomic(apples, "MTLB\x01\x80\x02\0", 8));
+    CHECK(try_file(device, apples, &error) == nil);
     CHECK_INT(ASK(error, "code"), UNSUPPORTED);
     CHECK_CONTAINS(description(error), "Apple");
     CHECK(try_file(device, test_format("%s/none.metallib", test_directory()), &error) == nil);

@@ -9,10 +9,12 @@ enum { CACHE_SHIFT = 0, STORAGE_SHIFT = 4, TRACKING_SHIFT = 8, OPTIONS_BITS = 12
 enum { CACHE_WRITE_COMBINED = 1, TRACKING_DEFAULT = 0, TRACKING_TRACKED = 2 };
 enum { PURGEABLE_KEEP_CURRENT = 1, PURGEABLE_NON_VOLATILE = 2, PURGEABLE_EMPTY = 4 };
 
-typedef struct {
-    kept_block *block;
+typedef struct mtl_deallocation {
+    ns_object base;
+    kept_block *deallocator;
+    void *pointer;
     uint64_t length;
-} deallocation;
+} mtl_deallocation;
 
 static uint64_t option_field(uint64_t options, int shift) {
     return options >> shift & 0xf;
@@ -79,18 +81,18 @@ static mtl_buffer *new_with_bytes(RECEIVER(mtl_device), const void *pointer, uin
     return create(self, cmd, pointer, length, options);
 }
 
-static void free_deallocation(deallocation *pending) {
-    object_release(pending->block);
-    free(pending);
+static void call_deallocator(void *object) {
+    const mtl_deallocation *pending = object;
+    const block *deallocator = pending->deallocator->copy;
+    BLOCK_FUNCTION(deallocator, void *, uint64_t)(deallocator, pending->pointer, pending->length);
 }
 
-static void deallocate(void *data, void *context) {
-    deallocation *pending = context;
-    if (pending->block != NULL) {
-        const block *deallocator = pending->block->copy;
-        BLOCK_FUNCTION(deallocator, void *, uint64_t)(deallocator, data, pending->length);
-    }
-    free_deallocation(pending);
+static void deallocate(IGNORED void *data, void *pending) {
+    job_run(call_deallocator, pending);
+}
+
+static void destroy_deallocation(void *object) {
+    object_release(((mtl_deallocation *)object)->deallocator);
 }
 
 static mtl_buffer *new_no_copy(RECEIVER(mtl_device), void *pointer, uint64_t length,
@@ -101,15 +103,18 @@ static mtl_buffer *new_no_copy(RECEIVER(mtl_device), void *pointer, uint64_t len
     REQUIRE((uintptr_t)pointer % page == 0 && length % page == 0,
             "pointer (%p) and length (%" PRIu64 ") must be multiples of the page size, %" PRIu64,
             pointer, length, page);
-    deallocation *pending = allocate(1, sizeof *pending);
-    *pending = (deallocation){deallocator != NULL ? block_keep(deallocator) : NULL, length};
-    const foil_wrap_desc desc = {.data = pointer,
-                                 .length = signed_length(length),
-                                 .finished = deallocate,
-                                 .context = pending};
+    foil_wrap_desc desc = {.data = pointer, .length = signed_length(length)};
+    if (deallocator != NULL) {
+        mtl_deallocation *pending = object_new(&mtl_deallocation_class);
+        pending->deallocator = block_keep(deallocator);
+        pending->pointer = pointer;
+        pending->length = length;
+        desc.finished = deallocate;
+        desc.context = pending;
+    }
     foil_buffer *memory = NULL;
     if (foil_buffer_wrap(self->gpu, &desc, &memory) != FOIL_OK) {
-        free_deallocation(pending);
+        object_release(desc.context);
     }
     return adopt_memory(self, cmd, memory, options);
 }
@@ -199,4 +204,11 @@ class_spec mtl_buffer_class = {
             READONLY("resourceOptions", mtl_buffer, options),
             {0},
         },
+};
+
+class_spec mtl_deallocation_class = {
+    .name = "MTLBufferDeallocation",
+    .is_protocol = true,
+    .size = sizeof(mtl_deallocation),
+    .destroy = destroy_deallocation,
 };

@@ -12,6 +12,7 @@ static class_spec *const classes[] = {
     &mtl_log_state_class,
     &mtl_log_state_descriptor_class,
     &mtl_buffer_class,
+    &mtl_deallocation_class,
     &mtl_residency_set_class,
     &mtl_residency_set_descriptor_class,
     &mtl_shared_event_class,

@@ -13,7 +13,7 @@ typedef struct mtl_buffer {
     atomic_int unretained_uses; /* by unfinished command buffers that hold no reference */
 } mtl_buffer;
 
-extern class_spec mtl_buffer_class;
+extern class_spec mtl_buffer_class, mtl_deallocation_class;
 extern const method_spec device_buffer_methods[];
 
 #define REQUIRE_WITHIN(buffer, offset, size)                                                       \
