@@ -4,7 +4,8 @@ import math
 import random
 import sys
 
-from tinygrad import Context, Device, Tensor, nn
+from tinygrad import Context, Tensor, nn
+from tinygrad.runtime.ops_metal import MetalProgram
 
 BATCH, SIDE, CHANNELS, HIDDEN, CLASSES = 32, 10, 8, 32, 8
 STEPS = 12
@@ -53,18 +54,17 @@ def train(device):
         return losses, [value for weight in weights for value in weight.flatten().tolist()]
 
 
-def watch_compiler():
-    """Gives a list that collects the source of every kernel compiled for METAL."""
-    sources = []
-    compiler = type(Device["METAL"].compiler)
-    compile_source = compiler.compile
+def watch_programs():
+    """Gives a list that collects each METAL kernel's library, which holds its source."""
+    libraries = []
+    load = MetalProgram.__init__
 
-    def compile_and_note(self, source):
-        sources.append(source)
-        return compile_source(self, source)
+    def load_and_note(self, *arguments):
+        load(self, *arguments)
+        libraries.append(self.lib)
 
-    compiler.compile = compile_and_note
-    return sources
+    MetalProgram.__init__ = load_and_note
+    return libraries
 
 
 def largest_difference(left, right):
@@ -73,14 +73,14 @@ def largest_difference(left, right):
 
 
 def main():
-    sources = watch_compiler()
+    libraries = watch_programs()
     losses, weights = train("METAL")
     expected_losses, expected_weights = train("CPU")
-    matrices = sum("simdgroup_multiply_accumulate" in source for source in sources)
+    matrices = sum(b"simdgroup_multiply_accumulate" in library for library in libraries)
     loss_error = largest_difference(losses, expected_losses)
     weight_error = largest_difference(weights, expected_weights)
     results = {
-        f"{matrices} of {len(sources)} kernels use simdgroup matrices": matrices > 0,
+        f"{matrices} of {len(libraries)} kernels use simdgroup matrices": matrices > 0,
         f"the loss falls from {losses[0]:.4f} to {losses[-1]:.4f}": losses[-1] < losses[0] / 2,
         f"losses differ from CPU's by at most {loss_error:.1e}": loss_error < TOLERANCE,
         f"weights differ from CPU's by at most {weight_error:.1e}": weight_error < TOLERANCE,

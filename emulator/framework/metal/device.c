@@ -25,7 +25,9 @@ void foil_metal_disable_recording(void) {
 }
 
 static mtl_device *create_device(void) {
+    /* Every buffer names its own storage mode, so the project's preference has no say. */
     const foil_device_desc emulator = {.backend = "emulator",
+.options = &(const foil_option){"storage", "shared"}, .option_count = 1,
                                        .record = atomic_load(&is_recording_disabled) ? "" : NULL};
     foil_device *gpu = NULL;
     if (foil_device_open(&emulator, &gpu) != FOIL_OK) {
