@@ -4,6 +4,11 @@ cmakedir = $(libdir)/cmake/Foil
 aclocaldir = $(datadir)/aclocal
 completiondir = $(datadir)/bash-completion/completions
 
+# The headers that kernels include, for editors and for Apple's compiler.
+kernelincludedir = $(pkgincludedir)/kernel
+kernelinclude_HEADERS = $(wildcard $(srcdir)/include/foil/kernel/*.h)
+pkginclude_HEADERS += include/foil/kernel.h
+
 pkgconfig_DATA = packaging/foil.pc
 cmake_DATA = packaging/FoilConfig.cmake packaging/FoilConfigVersion.cmake
 dist_aclocal_DATA = packaging/foil.m4

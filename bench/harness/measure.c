@@ -1,6 +1,7 @@
 /* Timing, comparing and printing, and what rows work with. */
 #include "bench/harness/bench.h"
 #include "bench/harness/settings.h"
+#include "support/clock.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -55,14 +56,8 @@ const char *bench_path(const char *name) {
     return path_join(BENCH_SOURCES, name);
 }
 
-static double read_clock(clockid_t clock) {
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 double bench_now(void) {
-    return read_clock(settings.cpu_time ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC);
+    return settings.cpu_time ? (double)clock() / CLOCKS_PER_SEC : clock_seconds();
 }
 
 foil_device *bench_device(void) {
@@ -124,9 +119,8 @@ void bench_compare(const char *what, bench_side ours, bench_side peer, double ta
     double best_ours = INFINITY, best_peer = INFINITY;
     ours.run(ours.context);
     peer.run(peer.context);
-    const double end = read_clock(CLOCK_MONOTONIC) + SECONDS_PER_COMPARISON;
-    for (int round = 0;
-         round < LEAST_ROUNDS || (round < MOST_ROUNDS && read_clock(CLOCK_MONOTONIC) < end);
+    const double end = clock_seconds() + SECONDS_PER_COMPARISON;
+    for (int round = 0; round < LEAST_ROUNDS || (round < MOST_ROUNDS && clock_seconds() < end);
          round++) {
         best_ours = fmin(best_ours, ours.run(ours.context));
         best_peer = fmin(best_peer, peer.run(peer.context));

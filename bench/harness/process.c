@@ -1,6 +1,7 @@
 /* Peers and children that are processes. */
 #include "bench/harness/bench.h"
 #include "bench/harness/settings.h"
+#include "support/clock.h"
 #include "support/text.h"
 
 #include <errno.h>
@@ -29,10 +30,7 @@ bench_process bench_command(const char *const *words) {
     posix_spawn_file_actions_addclose(&actions, ends[0]);
     posix_spawn_file_actions_addclose(&actions, ends[1]);
 
-    /* The clock is the wall's, since this process's CPU time leaves the child out. */
-    const bool cpu_time = settings.cpu_time;
-    settings.cpu_time = false;
-    const double start = bench_now();
+    const double start = clock_seconds();
     pid_t child = 0;
     const int error = posix_spawnp(&child, words[0], &actions, NULL, (char *const *)words, environ);
     posix_spawn_file_actions_destroy(&actions);
@@ -44,8 +42,7 @@ bench_process bench_command(const char *const *words) {
     struct rusage used = {0};
     if (wait4(child, &status, 0, &used) < 0 || status != 0 || !output)
         bench_fail("'%s' failed: %s", words[0], output ? output : "");
-    const bench_process result = {bench_now() - start, peak_bytes_of(&used), output};
-    settings.cpu_time = cpu_time;
+    const bench_process result = {clock_seconds() - start, peak_bytes_of(&used), output};
     return result;
 }
 

@@ -38,3 +38,16 @@ TEST(a_buffer_of_integers_must_be_equal) {
     FAILS(foil_expect_buffer(NULL, FOIL_SCALAR_SHORT, stored, 2, NULL), FOIL_ERROR_INVALID, "NULL");
     FAILS(foil_expect_buffer(buffer, FOIL_SCALAR_SHORT, NULL, 2, NULL), FOIL_ERROR_INVALID, "NULL");
 }
+
+TEST(an_array_mismatch_gives_its_position) {
+    const float stored[] = {1, 2, 3, 4, 5, 6}, other[] = {1, 2, 3, 4, 5, 7};
+    foil_array *real = NULL, *pairs = NULL;
+    OK(foil_array_from_host(test_device(), FOIL_F32, FOIL_SHAPE(2, 3), stored, &real));
+    OK(foil_array_from_host(test_device(), FOIL_C64, FOIL_SHAPE(3), stored, &pairs));
+    CHECK(FOIL_PASSES(foil_expect_array(real, stored, sizeof stored, NULL)));
+    FAILS(foil_expect_array(real, other, sizeof other, NULL), FOIL_ERROR_MISMATCH, "[1, 2] = 6");
+    FAILS(foil_expect_array(pairs, other, sizeof other, NULL), FOIL_ERROR_MISMATCH, "[2, 1] = 6");
+    FAILS(foil_expect_array(real, other, 4, NULL), FOIL_ERROR_INVALID, "24 bytes");
+    foil_array_release(real);
+    foil_array_release(pairs);
+}

@@ -4,12 +4,12 @@
 #include "cli/progress.h"
 #include "cli/source_flags.h"
 #include "cli/tolerance_flags.h"
+#include "support/clock.h"
 #include "support/number.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 typedef struct {
     source_flags source;
@@ -88,20 +88,14 @@ static int create_pipeline(const run_job *job, foil_device *device, foil_pipelin
     return status;
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 static int launch(const run_job *job, foil_device *device, double *fastest) {
     foil_status status = foil_device_wait(device);
     for (int64_t i = 0; status == FOIL_OK && (i == 0 || i < job->repeat); i++) {
-        const double start = now();
+        const double start = clock_seconds();
         status = foil_launch(&job->launch);
         if (status == FOIL_OK)
             status = foil_device_wait(device);
-        *fastest = fmin(*fastest, now() - start);
+        *fastest = fmin(*fastest, clock_seconds() - start);
     }
     const bool was_reported =
         status == FOIL_ERROR_FAULT && foil_device_supports(device, FOIL_CAP_CHECKS);

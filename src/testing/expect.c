@@ -114,3 +114,36 @@ foil_status foil_expect_buffer(foil_buffer *buffer, foil_scalar scalar, const vo
     free(actual);
     return status;
 }
+
+static foil_scalar scalar_of(foil_type type) {
+    _Static_assert((int)FOIL_F32 == FOIL_SCALAR_FLOAT, "real types are numbered as scalars are");
+    if (type == FOIL_C32 || type == FOIL_C64)
+        return type == FOIL_C32 ? FOIL_SCALAR_HALF : FOIL_SCALAR_FLOAT;
+    return type <= FOIL_F32 ? (foil_scalar)type : FOIL_SCALAR_NONE;
+}
+
+foil_status foil_expect_array(const foil_array *array, const void *expected, int64_t length,
+                              const foil_tolerance *limits) {
+    if (!array)
+        return core_null(__func__, "array");
+    if (length != foil_array_bytes(array))
+        return core_fail(FOIL_ERROR_INVALID, "%s: the array has %lld bytes, and `expected` %lld",
+                         __func__, (long long)foil_array_bytes(array), (long long)length);
+    const foil_type type = foil_array_type(array);
+    foil_expect_desc desc = {.scalar = scalar_of(type),
+                             .expected = expected,
+                             .tolerance = limits,
+                             .name = "array",
+                             .shape = foil_array_shape(array)};
+    /* The two parts of a complex number count as a last axis. */
+    if (type > FOIL_F32 && desc.shape.rank < FOIL_COUNT(desc.shape.size))
+        desc.shape.size[desc.shape.rank++] = 2;
+    void *actual = NULL;
+    foil_status status = make_room(__func__, length, &desc, &actual);
+    if (status == FOIL_OK)
+        status = foil_array_to_host(array, actual, length);
+    if (status == FOIL_OK)
+        status = foil_expect(&desc);
+    free(actual);
+    return status;
+}

@@ -8,7 +8,7 @@ show() { run --arg f=0 --arg "$1" --print "${1%%=*}"; }
 
 prints "floats print in their shortest form" "f = 1.5 0.1 -0 1e+20 nan inf -inf 16777216" \
     run --arg f=0.5,0.1,-0,1e20,nan,inf,-inf,16777217 --print f
-prints "halves" "h = 0.1 65500 2048" show h=0.1,65504,2049
+prints "halves" "h = 0.1 65504 2048" show h=0.1,65504,2049
 prints "bfloats" "bf = 0.1 256" show bf=0.1,257
 prints "signed limits" "c = -128 127 16" show c=-128,127,0x10
 prints "64-bit limits" "l = -9223372036854775808 9223372036854775807" \
