@@ -13,12 +13,48 @@ typedef s64 VECTOR(32) vs64;
 typedef f32 VECTOR(32) vf32;
 typedef f64 VECTOR(32) vf64;
 
-FLOAT_INTRINSICS(vf32, "v32f32");
-FLOAT_INTRINSICS(vf64, "v32f64");
-BIT_INTRINSICS(vu8, "v32i8");
-BIT_INTRINSICS(vu16, "v32i16");
-BIT_INTRINSICS(vu32, "v32i32");
-BIT_INTRINSICS(vu64, "v32i64");
+/* C passes a vector by value only if it fits a register, so intrinsics take it in such pieces. */
+#define IN1(on, f, at, ...) on(f, at, __VA_ARGS__)
+#define IN2(on, f, at, ...) IN1(on, f, at.lo, __VA_ARGS__), IN1(on, f, at.hi, __VA_ARGS__)
+#define IN4(on, f, at, ...) IN2(on, f, at.lo, __VA_ARGS__), IN2(on, f, at.hi, __VA_ARGS__)
+#define IN8(on, f, at, ...) IN4(on, f, at.lo, __VA_ARGS__), IN4(on, f, at.hi, __VA_ARGS__)
+#define IN16(on, f, at, ...) IN8(on, f, at.lo, __VA_ARGS__), IN8(on, f, at.hi, __VA_ARGS__)
+#define ON_ONE(f, at, x) f(x at)
+#define ON_THREE(f, at, x, y, z) f(x at, y at, z at)
+#define ON_COUNT(f, at, x) f(x at, false)
+
+#define UNARY(name, type, in) INLINE v##type name##_v##type(v##type x) { return (v##type)(in(ON_ONE, name##_p##type, , x)); }
+#define COUNT(name, type, in) INLINE v##type name##_v##type(v##type x, bool unused) { return (v##type)(in(ON_COUNT, name##_p##type, , x)); }
+
+#define VECTOR_FLOATS(type, length, in)                                                            \
+    typedef type VECTOR(length) p##type;                                                           \
+    FLOAT_INTRINSICS(p##type, "v" #length #type);                                                  \
+    UNARY(sqrt, type, in) UNARY(floor, type, in) UNARY(ceil, type, in)                             \
+    UNARY(trunc, type, in) UNARY(rint, type, in)                                                   \
+    INLINE v##type fma_v##type(v##type x, v##type y, v##type z) {                                  \
+        return (v##type)(in(ON_THREE, fma_p##type, , x, y, z));                                    \
+    }
+
+#define VECTOR_BITS(bits, length, in)                                                              \
+    typedef u##bits VECTOR(length) pu##bits;                                                       \
+    BIT_INTRINSICS(pu##bits, "v" #length "i" #bits);                                               \
+    COUNT(clz, u##bits, in) COUNT(ctz, u##bits, in)                                                \
+    UNARY(popcount, u##bits, in) UNARY(reverse, u##bits, in)
+
+#if defined __AVX512F__
+VECTOR_FLOATS(f32, 16, IN2)
+VECTOR_FLOATS(f64, 8, IN4)
+#elif defined __AVX__
+VECTOR_FLOATS(f32, 8, IN4)
+VECTOR_FLOATS(f64, 4, IN8)
+#else
+VECTOR_FLOATS(f32, 4, IN8)
+VECTOR_FLOATS(f64, 2, IN16)
+#endif
+VECTOR_BITS(8, 16, IN2)
+VECTOR_BITS(16, 8, IN4)
+VECTOR_BITS(32, 4, IN8)
+VECTOR_BITS(64, 2, IN16)
 
 #define EIGHT(n) n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7
 #define LANE_NUMBERS ((vu32)(EIGHT(0), EIGHT(8), EIGHT(16), EIGHT(24)))
@@ -87,8 +123,7 @@ INLINE eight_words pick_eight(vs32 v, eight_words s) {
 #define PICK_EIGHT(source) pick_eight(AS(vs32, value), source)
 INLINE vu32 permute(vu32 value, vu32 source) { return AS(vu32, BY_EIGHTS(PICK_EIGHT, AS(vs32, source))); }
 #else
-INTRINSIC(u32, union_of, "vector.reduce.or.v32i32", vu32);
-INLINE u32 mask_of(vu1 x) { return union_of(AS(vu32, x) & (vu32)1 << LANE_NUMBERS); }
+INLINE u32 mask_of(vu1 x) { return __builtin_reduce_or(AS(vu32, x) & (vu32)1 << LANE_NUMBERS); }
 
 OUT_OF_LINE void permute_in_memory(const u32 *value, u32 *source) {
 #pragma nounroll

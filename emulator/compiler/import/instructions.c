@@ -109,7 +109,9 @@ static ir_value **import_insertion(importer *im, LLVMValueRef instruction) {
 static ir_value *import_cast(importer *im, LLVMValueRef cast, bool is_signed) {
     ir_value *x = (is_signed ? import_signed_operand : import_operand)(im, cast, 0);
     LLVMTypeRef type = LLVMTypeOf(cast);
-    return import_cut(im, ir_resize(im->b, x, import_bits(im, type), is_signed), type);
+    ir_value *resized = ir_resize(im->b, x, import_bits(im, type), is_signed);
+    resized->converts |= resized->op == IR_PART && ir_arg(resized, 0) == x;
+    return import_cut(im, resized, type);
 }
 
 static ir_value *import_arithmetic(importer *im, LLVMValueRef instruction, LLVMOpcode opcode) {

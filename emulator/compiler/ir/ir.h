@@ -128,6 +128,7 @@ struct ir_value {
     const uint64_t *lanes; /* by lane, if it depends on the lane's number alone */
     bool varying;
     bool is_invariant; /* the same throughout a threadgroup, and cheap: computed once, up front */
+    bool converts;  /* a PART that is the source's conversion, not a piece of some memory */
     bool contracts; /* a float operation that may fuse with its neighbour */
     int64_t home;   /* one more than its offset in the frame, for a variable that lives there */
     ir_block *block;

@@ -144,6 +144,7 @@ static void copy_values(ir_function *fn, const ir_loop *loop, ir_block *block, i
         ir_value *twin = ir_new_value(fn, value->op, value->bits, value->arg_count, value->args);
         twin->imm = value->imm;
         twin->place = value->place;
+        twin->converts = value->converts;
         twin->object = value->object;
         if (ir_is_access(value))
             twin->access = ir_copy_access(fn, value->access);

@@ -5,7 +5,7 @@
 enum { MAX_DEPTH = 8, NARROWEST_INDEX = 16 };
 
 static bool is_narrowing(const ir_value *value) {
-    return value->op == IR_PART && value->imm == 0 && ir_arg(value, 0)->op != IR_ELEMENT;
+    return value->op == IR_PART && value->converts;
 }
 
 /* Hashes wrap on purpose, and then mask, shift or take a remainder. Those end the search. */
