@@ -12,6 +12,7 @@ CLI_SOURCES = \
 	src/cli/bindings.c src/cli/bindings.h \
 	src/cli/cli.c src/cli/cli.h src/cli/flags.c \
 	src/cli/commands.def src/cli/main.c \
+	src/cli/comparison_flags.c src/cli/comparison_flags.h \
 	src/cli/device_flags.c src/cli/device_flags.h \
 	src/cli/layout.c src/cli/layout.h \
 	src/cli/outputs.c src/cli/outputs.h \
@@ -23,6 +24,8 @@ CLI_SOURCES = \
 # One line for each subcommand.
 CLI_SOURCES += src/cli/cache.c
 CLI_SOURCES += src/cli/check.c
+CLI_SOURCES += src/cli/diff.c
+CLI_SOURCES += src/cli/replay.c
 CLI_SOURCES += src/cli/config.c
 CLI_SOURCES += src/cli/conformance.c
 CLI_SOURCES += src/cli/exec.c
