@@ -44,8 +44,13 @@ expect 6 'is damaged' "a file that is no library is refused"
 for file in cache/stdlib-*; do
     printf 'damage' | dd of="$file" bs=1 seek=100000 conv=notrunc 2>/dev/null
 done
-echo "$library" | serve
+serve <<END
+$library
+${library%\}}, "language_version": 300}
+$library
+END
 expect 1 '"kernels":[{"name":"k"}]' "a damaged standard library is rebuilt"
+expect 3 '"kernels":[{"name":"k"}]' "building another leaves the first usable"
 
 echo "[$(ls temporary)]" >replies
 expect 1 '[]' "no temporary file is left"

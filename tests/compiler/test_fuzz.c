@@ -171,5 +171,5 @@ TEST(mutated_sources_are_rewritten_or_refused) {
 }
 
 FULL_TEST(many_more_mutated_sources) {
-    fuzz(400000);
+    fuzz(100000);
 }

@@ -89,6 +89,8 @@ static bytes build(const sources *all, const char *directory, string_list argume
         job_fail(work, "environment", "the standard library does not compile:\n%s",
                  diagnostics_format(&source.tokens, messages));
 
+    /* The header holds a copy, and clang would compare that with a later build's. */
+    unlink(job_scratch(work, "stdlib.clcpp"));
     const bytes macros = public_macros(work, text.output.data);
     const bytes header = job_read(work, job_scratch(work, "new.pch"));
     text_buffer *file = job_text(work);
