@@ -174,6 +174,7 @@ static void enqueue(RECEIVER(mtl_command_buffer)) {
 
 static void commit(RECEIVER(mtl_command_buffer)) {
     require_encodable(self, cmd);
+    finish_work_at_exit();
     if (self->status == MTL_STATUS_NOT_ENQUEUED) {
         enqueue(self, cmd);
     }

@@ -58,12 +58,20 @@ static void finish_work(void) {
     }
 }
 
+static void register_finish(void) {
+    (void)atexit(finish_work);
+}
+
+void finish_work_at_exit(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_finish);
+}
+
 static void open_default_device(void) {
     default_device = create_device();
     if (default_device != NULL) {
         object_make_immortal(default_device);
         default_device_process = getpid();
-        (void)atexit(finish_work);
     }
 }
 

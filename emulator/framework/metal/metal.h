@@ -41,6 +41,10 @@ void MTLRemoveDeviceObserver(const void *observer);
 
 void *mtl_object_new(const class_spec *spec, mtl_device *device);
 
+/* Called at each commit. Exit handlers run latest first, so by then this one comes before the one
+ * that stops the emulator's compilers. */
+void finish_work_at_exit(void);
+
 /* Whether the process is past main, when the program's handlers may no longer be safe to call. */
 bool process_is_exiting(void);
 
