@@ -72,6 +72,19 @@ foil_status host_run_shielded(foil_status (*function)(void), const char *variabl
     return status;
 }
 
+size_t host_stack_left(void) {
+    static _Thread_local void *bottom;
+    static _Thread_local size_t size;
+    pthread_attr_t attributes;
+    if (size == 0 && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &bottom, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    /* A coroutine has a stack elsewhere. */
+    const size_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)bottom;
+    return left < size ? left : 0;
+}
+
 int host_core_count(void) {
     cpu_set_t allowed;
     const long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0

@@ -16,6 +16,9 @@ foil_status host_run_shielded(foil_status (*function)(void), const char *variabl
  */
 char **host_environment_with(const char *variable);
 
+/* The bytes of stack that the calling thread has left, or 0 if that is unknown. */
+size_t host_stack_left(void);
+
 /* The cores that this process may use. */
 int host_core_count(void);
 

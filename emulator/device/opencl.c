@@ -5,7 +5,9 @@
 #include "emulator/device/pocl.h"
 #include "emulator/device/workdir.h"
 
+#include <dlfcn.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
@@ -13,10 +15,18 @@
 #include <cpuid.h>
 #endif
 
+/* Generated code keeps threads' state off the stack, but report handlers run on it too. */
+enum { STACK_NEEDED = 1 << 20 };
+
+typedef void work_function(opencl_next_launch *next, void *context, uint64_t tag);
+
 struct opencl_program {
     cl_program program;
     cl_kernel kernel;
     pthread_mutex_t arguments_lock; /* a kernel's arguments are state, set before each enqueue */
+    _Atomic(work_function *) reported_work; /* written by the program itself */
+    _Atomic(work_function *) work;          /* the same, once `module` keeps it loaded */
+    void *module;
 };
 
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -135,6 +145,8 @@ foil_status opencl_program_load(const void *binary, size_t size, const char *opt
 void opencl_program_destroy(opencl_program *program) {
     if (!program)
         return;
+    if (program->module)
+        dlclose(program->module);
     if (program->kernel)
         clReleaseKernel(program->kernel);
     if (program->program)
@@ -158,7 +170,8 @@ foil_status opencl_enqueue(opencl_queue *queue, opencl_program *program, int wor
                            opencl_next_launch *next, void *context, uint64_t tag) {
     const size_t global_size = (size_t)workers;
     const size_t local_size = 1;
-    const cl_ulong arguments[] = {(uintptr_t)next, (uintptr_t)context, tag};
+    const cl_ulong arguments[] = {(uintptr_t)next, (uintptr_t)context, tag,
+                                  (uintptr_t)&program->reported_work};
     cl_int error = CL_SUCCESS;
     pthread_mutex_lock(&program->arguments_lock);
     for (cl_uint i = 0; i < FOIL_COUNT(arguments) && error == CL_SUCCESS; i++)
@@ -173,4 +186,26 @@ foil_status opencl_enqueue(opencl_queue *queue, opencl_program *program, int wor
 foil_status opencl_finish(opencl_queue *queue) {
     const cl_int error = clFinish((cl_command_queue)queue);
     return error == CL_SUCCESS ? FOIL_OK : pocl_driver_fail("run a kernel", error);
+}
+
+bool opencl_work_here(opencl_program *program, opencl_next_launch *next, void *context,
+                      uint64_t tag) {
+    work_function *work = program->work;
+    if (!work || host_stack_left() < STACK_NEEDED)
+        return false;
+    work(next, context, tag);
+    return true;
+}
+
+void opencl_program_pin(opencl_program *program) {
+    work_function *work = program->reported_work;
+    if (program->work || !work)
+        return;
+    Dl_info place;
+    pthread_mutex_lock(&program->arguments_lock);
+    if (!program->module && dladdr((void *)work, &place))
+        program->module = dlopen(place.dli_fname, RTLD_NOW | RTLD_NOLOAD);
+    if (program->module)
+        program->work = work;
+    pthread_mutex_unlock(&program->arguments_lock);
 }

@@ -41,4 +41,12 @@ foil_status opencl_enqueue(opencl_queue *queue, opencl_program *program, int wor
                            opencl_next_launch *next, void *context, uint64_t tag);
 foil_status opencl_finish(opencl_queue *queue);
 
+/* Keeps the machine code loaded, which PoCL does only while it runs. A worker calls this. */
+void opencl_program_pin(opencl_program *program);
+
+/* Makes the calling thread the only worker, which saves two hand-overs between threads. False, with
+ * nothing done, until the program has been pinned, or if this thread has little stack left. */
+bool opencl_work_here(opencl_program *program, opencl_next_launch *next, void *context,
+                      uint64_t tag);
+
 #endif

@@ -29,7 +29,8 @@ typedef struct {
 
     step steps[MAX_STEPS];
     size_t step_count;
-    size_t enqueued; /* steps that PoCL has been asked to run */
+    size_t enqueued; /* steps that have been started */
+    bool is_in_pocl; /* some of them may still be running there */
     emu_buffer **declared;
     size_t declared_count, declared_capacity;
 
@@ -119,6 +120,7 @@ static bool is_cancelled(const backend_batch *batch) {
 
 static void begin_step(runner *self) {
     const step *next = &self->steps[self->current];
+    opencl_program_pin(next->kernel.native);
     if (!self->out_of_memory && !is_cancelled(self->batch)) {
         self->places = emu_launch_begin(self->launch, next->kernel.program, &next->dispatch);
         self->begun = self->places > 0;
@@ -196,15 +198,20 @@ static foil_status enqueue_steps(runner *self) {
         if (has_several_groups(&self->steps[i].dispatch))
             workers = self->steps[i].dispatch.max_workers;
     self->enqueued = self->step_count;
-    return opencl_enqueue(self->native, self->steps[first].kernel.native, workers, next_launch,
-                          self, self->step_count);
+    opencl_program *program = self->steps[first].kernel.native;
+    if (workers == 1 && !self->is_in_pocl &&
+        opencl_work_here(program, next_launch, self, self->step_count))
+        return FOIL_OK;
+    self->is_in_pocl = true;
+    return opencl_enqueue(self->native, program, workers, next_launch, self, self->step_count);
 }
 
 static foil_status finish_steps(runner *self) {
     if (self->step_count == 0)
         return FOIL_OK;
     const foil_status enqueued = enqueue_steps(self);
-    const foil_status finished = opencl_finish(self->native);
+    const foil_status finished = self->is_in_pocl ? opencl_finish(self->native) : FOIL_OK;
+    self->is_in_pocl = false;
     pthread_mutex_lock(&self->lock);
     const bool out_of_memory = self->out_of_memory;
     self->step_count = self->enqueued = self->declared_count = self->current = 0;

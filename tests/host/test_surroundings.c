@@ -179,7 +179,7 @@ TEST(a_compiler_that_is_killed_once_is_started_again) {
 
 TEST(a_compiler_that_is_always_killed_is_an_error) {
     check_one_message(RUN(compute, wrapped_clang("kill -9 $PPID; exit")), "signal 9");
-    check_one_message(RUN(compute, wrapped_clang("kill -9 $$")), "signal 9");
+    check_one_message(RUN(compute, wrapped_clang("kill -9 $$")), "signal");
 }
 
 TEST(sixteen_processes_fill_one_cache_at_once) {

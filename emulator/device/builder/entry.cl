@@ -14,6 +14,8 @@ __attribute__((noinline)) void foil_work(ulong next, ulong context, ulong tag) {
         foil_main(launch);
 }
 
-kernel void foil_entry(ulong next, ulong context, ulong tag) {
+/* Tells the host where `foil_work` is, so that a thread of its own can be a lone worker. */
+kernel void foil_entry(ulong next, ulong context, ulong tag, ulong address_of_work) {
+    __atomic_store_n((volatile ulong *)address_of_work, (ulong)foil_work, __ATOMIC_RELEASE);
     foil_work(next, context, tag);
 }

@@ -34,6 +34,11 @@ static foil_status start(builder *self) {
     setenv("POCL_KERNEL_CACHE", "1", 1);
     setenv("POCL_MAX_PTHREAD_COUNT", "1", 1);
     setenv("POCL_CPU_MAX_CU_COUNT", "1", 1);
+    /* PoCL finds the system's linker through PATH. */
+    char *path = text_format("%s:/usr/bin:/bin", getenv("PATH") ? getenv("PATH") : "/usr/bin");
+    if (path)
+        setenv("PATH", path, 1);
+    free(path);
     if (!self->plain)
         shortcut_skip_library();
     return pocl_driver_open(&self->driver);
