@@ -42,8 +42,7 @@ emulator_compiler_foil_mslc_SOURCES = \
 emulator_compiler_foil_mslc_LDADD = libsupport.la $(LLVM_LIBS)
 AM_CPPFLAGS += $(LLVM_CPPFLAGS)
 
-EMBEDDED += include/foil/kernel.h include/foil/kernel/group.h include/foil/kernel/operators.h \
-	include/foil/kernel/sub_group.h
+EMBEDDED += emulator/stdlib/simd/simd.h
 EXTRA_DIST += emulator/compiler/protocol.md
 
 # What the compiler reads at run time. These are patterns, so a new file needs no line here.

@@ -7,9 +7,12 @@ libsupport_la_SOURCES = \
 	src/support/grow.c src/support/grow.h \
 	src/support/hash.c src/support/hash.h \
 	src/support/junit.c src/support/junit.h \
+	src/support/kernel_headers.c src/support/kernel_headers.h \
 	src/support/npy.c src/support/npy.h src/support/npy_internal.h \
 	src/support/npy_convert.c src/support/npy_header.c \
 	src/support/number.c src/support/number.h \
 	src/support/path.c src/support/path.h \
 	src/support/scalar.c src/support/scalar.h \
 	src/support/text.c src/support/text.h
+EMBEDDED += include/foil/kernel.h include/foil/kernel/group.h include/foil/kernel/operators.h \
+	include/foil/kernel/sub_group.h

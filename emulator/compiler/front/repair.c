@@ -83,6 +83,10 @@ static bool repair(job *work, const diagnostic *error) {
         return repair_short_list(work, error);
     if (text_starts_with(text, "invalid operands") && strstr(text, "*__"))
         return repair_pointer_step(work, error);
+    /* `auto` gives a pointer to a local a narrower space than `thread`. */
+    if (text_starts_with(text, "assigning '__generic") && strstr(text, "' to '__private") &&
+        error->range_count > 0)
+        return wrap(work, error->ranges[error->range_count - 1], "__foil_points_to_local");
     if (strstr(text, "__global_device") && (strstr(text, "__global ") || strstr(text, "__global'")))
         return repair_device_member(work, error);
     return false;

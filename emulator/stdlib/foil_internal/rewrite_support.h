@@ -17,6 +17,10 @@ template <typename T> device T *__foil_points_to_device(__global T *object) {
     return (device T *)object;
 }
 
+template <typename T> __private T *__foil_points_to_local(thread T *object) {
+    return (__private T *)object;
+}
+
 // The operand of a cast to `To`. clang has no cast between half and bfloat; float holds both.
 template <typename To, typename From> constexpr auto __foil_castable(From value) {
     using Target = metal::remove_cvref_t<To>;
