@@ -22,6 +22,7 @@ libinternal_la_SOURCES += \
 	emulator/runtime/race/conflict.c \
 	emulator/runtime/race/history.c emulator/runtime/race/history.h \
 	emulator/runtime/race/order.c emulator/runtime/race/order.h \
+	emulator/runtime/race/quick.h \
 	emulator/runtime/race/race.c emulator/runtime/race/race.h \
 	emulator/runtime/race/report.c \
 	emulator/runtime/race/state.h \

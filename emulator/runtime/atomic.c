@@ -79,7 +79,7 @@ static uint64_t perform(worker *self, const program_site *site, const bound_obje
     with.operand &= kept;
     with.expected &= kept;
     /* Shadows go first, so that another worker never sees the value without its mark. */
-    if (self->launch->program->shadows)
+    if (self->has_shadows)
         emu_shadow_atomic(self, site, object, offset);
     if (object->buffer && emu_access_writes(site))
         emu_buffer_mark_written(object->buffer, offset, site->width);

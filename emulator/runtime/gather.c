@@ -7,9 +7,6 @@
 
 #include <string.h>
 
-/* Callers pass constants, so that each combination becomes its own loop. */
-#define SPECIALISED static inline __attribute__((always_inline))
-
 typedef struct {
     const uint64_t *pointers;
     uint8_t *data, *host;

@@ -37,6 +37,7 @@ static worker *start(emu_launch *launch) {
     self->sites = launch->program->sites;
     self->objects = launch->objects;
     self->checks = dispatch->checks | (dispatch->timeout > 0 ? 1U << EMU_TIMEOUT : 0);
+    self->has_shadows = launch->program->shadows;
     self->turn = self->claimed_end = 0;
     self->group.runnable = self->group.waiting = self->group.running = 0;
     self->fault_count = 0;

@@ -91,7 +91,7 @@ bool emu_objects_bind(emu_launch *launch) {
 void emu_objects_publish(worker *self) {
     for (size_t i = 0; i < self->launch->object_count; i++) {
         const bound_object *object = &self->objects[i];
-        const bool hidden = object->may_race || self->launch->program->shadows ||
+        const bool hidden = object->may_race || self->has_shadows ||
                             object->declaration->kind == OBJECT_THREAD;
         const uint64_t length = hidden ? 0 : object->length;
         /* Stores to a buffer with a shadow must mark it, even once the check is off. */
@@ -148,7 +148,7 @@ uint64_t emu_declare(worker *self, uint64_t site, uint64_t number) {
     uint8_t *first = emu_object_byte(self, object, 0);
     for (uint64_t word = 0; word < words; word++)
         memset(first + word * WORD_STRIDE, EMU_POISON, WORD);
-    if (self->launch->program->shadows)
+    if (self->has_shadows)
         emu_shadow_declare(self, object, (uint32_t)site);
     return 0;
 }

@@ -63,6 +63,7 @@ static bool read_object(const emu_program *program, program_object *object, cons
         .kind = (object_kind)kind,
         .name = string(json_object_get(from, "name")),
         .read_only = kind == OBJECT_CONSTANT || flag(from, "read_only"),
+        .only_read = flag(from, "read_only") || flag(from, "only_read"),
         .slot = (uint32_t)integer(from, "slot"),
         .element_size = integer(from, "element_size"),
         .size = integer(from, "size"),

@@ -16,6 +16,7 @@ typedef struct {
     object_kind kind;
     const char *name;
     bool read_only;
+    bool only_read; /* by this kernel, though it may write */
     uint32_t slot;
     uint64_t element_size, size, offset;
     uint8_t *bytes;

@@ -70,7 +70,7 @@ static uint32_t settle_lanes(worker *self) {
     case SITE_MATRIX:
     case SITE_COMBINE:
         self->abi.fuel -= COLLECTIVE_FUEL;
-        if (self->launch->program->shadows)
+        if (self->has_shadows)
             emu_shadow_collective(self, site, lanes, mask);
         emu_collective(self, site, lanes, mask);
         return mask;

@@ -8,6 +8,9 @@
 
 enum { CACHE_LINE = 64, FOUND_OBJECTS = 16 };
 
+/* Callers pass constants, so that each combination becomes code of its own. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
 /* Every lane of `mask`, lowest first. */
 #define FOR_EACH_LANE(lane, mask)                                                                  \
     for (uint32_t lane##_rest = (mask), lane = 0;                                                  \
@@ -51,6 +54,7 @@ typedef struct {
     const program_site *sites;
     const bound_object *objects;
     unsigned checks;
+    bool has_shadows;
 
     /* A turn is a threadgroup's position in the order of running. */
     uint64_t turn, claimed_end;

@@ -6,7 +6,6 @@
 
 typedef struct {
     race_order *order;
-    uint32_t horizon;
     past_access access;
     race_conflict worst;
 } inquiry;
@@ -20,7 +19,7 @@ static distance distance_to(const inquiry *in, past_access past) {
 }
 
 static inline bool is_unordered(const inquiry *in, past_access past) {
-    return past.time >= in->horizon && !order_precedes(in->order, past, in->access.thread);
+    return past.time >= in->order->horizon && !order_precedes(in->order, past, in->access.thread);
 }
 
 static void note(inquiry *in, past_access past, bool same_value, uint64_t offset) {
@@ -47,7 +46,7 @@ static void visit_write(inquiry *in, history_cell *cell, const uint8_t *memory,
         if (is_unordered(in, cell->shared[i]))
             note(in, cell->shared[i], same_value && cell->shared[i].kind == ACCESS_READ, offset);
         else
-            cell->shared[i].time = 0;
+            cell->shared[i] = (past_access){0};
     }
     cell->write = in->access;
 }
@@ -63,12 +62,12 @@ static void visit_shared(inquiry *in, history_cell *cell, uint64_t offset) {
     for (int i = 0; i < SHARED_ACCESSES; i++) {
         const past_access past = cell->shared[i];
         int worth = -1;
-        if (past.time >= in->horizon && past.kind != kind) {
+        if (past.time >= in->order->horizon && past.kind != kind) {
             const bool conflicts = past.kind != ACCESS_ATOMIC_READ && kind != ACCESS_ATOMIC_READ;
             if (conflicts && is_unordered(in, past))
                 note(in, past, false, offset);
             worth = OTHER_KIND;
-        } else if (past.time >= in->horizon) {
+        } else if (past.time >= in->order->horizon) {
             worth = is_unordered(in, past) ? (int)distance_to(in, past) : -2;
         }
         if (worth < least_worth) {
@@ -82,17 +81,7 @@ static void visit_shared(inquiry *in, history_cell *cell, uint64_t offset) {
 void emu_race_check(worker *self, const program_site *site, const bound_object *object,
                     uint64_t offset, access_kind kind, const uint8_t *written) {
     race_state *race = self->launch->race;
-    inquiry in = {
-        .order = &race->orders[object->buffer ? SPACE_DEVICE : SPACE_THREADGROUP],
-        .horizon = race->horizon,
-        .access = {.time = race->now,
-                   .thread = emu_running_thread(self),
-                   .kind = kind,
-                   .site = site->number >> ACCESS_SITE_BITS ? 0 : site->number},
-    };
-    if (!object->buffer && in.order->group_start > in.horizon)
-        in.horizon = in.order->group_start;
-
+    inquiry in = {.order = emu_race_order(race, object), .access = emu_race_this_access(self, site, kind)};
     const uint8_t *memory = emu_object_byte(self, object, offset);
     const size_t size = emu_access_size(site);
     unsigned shift =

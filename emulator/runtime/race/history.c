@@ -21,14 +21,20 @@ static history_cell *take_cells(race_history *history, size_t count) {
     return history->current->cells + history->used - count;
 }
 
-history_cell *history_refine(race_history *history, uintptr_t address, unsigned *shift) {
-    const size_t count = HISTORY_PAGE >> *shift;
+history_cell *history_cells(race_history *history, uintptr_t address, unsigned *shift) {
     uint64_t *page = address_map_place(&history->pages, address / HISTORY_PAGE);
-    history_cell *cells = page ? take_cells(history, count) : NULL;
-    if (!cells)
+    if (!page)
         return NULL;
     const unsigned old_shift = *page % sizeof(uint64_t);
-    const history_cell *old = (const history_cell *)(uintptr_t)(*page - old_shift);
+    history_cell *old = (history_cell *)(uintptr_t)(*page - old_shift);
+    if (old && old_shift <= *shift) {
+        *shift = old_shift;
+        return old + (address % HISTORY_PAGE >> old_shift);
+    }
+    const size_t count = HISTORY_PAGE >> *shift;
+    history_cell *cells = take_cells(history, count);
+    if (!cells)
+        return NULL;
     for (size_t i = 0; old && i < count; i++)
         cells[i] = old[i >> (old_shift - *shift)];
     *page = (uintptr_t)cells + *shift;

@@ -27,19 +27,18 @@ typedef struct {
     size_t used; /* cells of the current block */
 } race_history;
 
-history_cell *history_refine(race_history *history, uintptr_t address, unsigned *shift);
-
 /* The cell that starts at `address`, followed by those for the rest of its page. `shift` gives the
  * largest size that will do, and takes the cells' own. NULL when memory runs out. A new cell may
  * hold accesses from before the last clearing, so the caller must ignore old times. */
-static inline history_cell *history_cells(race_history *history, uintptr_t address,
-                                          unsigned *shift) {
+history_cell *history_cells(race_history *history, uintptr_t address, unsigned *shift);
+
+/* The same, but NULL unless the page already has cells of that size. */
+static inline history_cell *history_find(const race_history *history, uintptr_t address,
+                                         unsigned shift) {
     const uint64_t page = address_map_get(&history->pages, address / HISTORY_PAGE);
-    const unsigned own = page % sizeof(uint64_t);
-    if (!page || own > *shift)
-        return history_refine(history, address, shift);
-    *shift = own;
-    return (history_cell *)(uintptr_t)(page - own) + (address % HISTORY_PAGE >> own);
+    if (!page || page % sizeof(uint64_t) != shift)
+        return NULL;
+    return (history_cell *)(uintptr_t)(page - shift) + (address % HISTORY_PAGE >> shift);
 }
 
 /* Keeps a little memory, so that small dispatches allocate nothing. */

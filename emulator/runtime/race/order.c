@@ -210,7 +210,8 @@ void order_atomic(race_order *order, atomic_event event) {
     }
 }
 
-void order_forget(race_order *order) {
+void order_forget(race_order *order, uint32_t time) {
+    order->horizon = time;
     clear_knowledge(order);
     address_map_clear(&order->locations);
     order->node_count = order->last_cover_root = 0;

@@ -24,6 +24,7 @@ typedef struct {
 } knowledge;
 
 typedef struct {
+    uint32_t horizon; /* earlier accesses are ordered, or forgotten */
     uint32_t group_start, barrier_time;
     uint32_t simdgroup_times[EMU_MAX_SIMDGROUPS];
     uint32_t lane_times[EMU_MAX_THREADS][EMU_LANES]; /* from barriers that only some lanes pass */
@@ -74,8 +75,8 @@ typedef struct {
 
 void order_atomic(race_order *order, atomic_event event);
 
-/* Drops the graph. The caller must then ignore every earlier access. */
-void order_forget(race_order *order);
+/* Drops the graph, and with it every access before `time`. */
+void order_forget(race_order *order, uint32_t time);
 void order_free(race_order *order);
 
 #endif

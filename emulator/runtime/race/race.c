@@ -11,10 +11,10 @@
 enum { MAX_NODES = 1 << 22 };
 
 static void forget(race_state *race) {
-    race->horizon = ++race->now;
+    race->now++;
     history_clear(&race->history);
     for (int space = 0; space < SPACES; space++)
-        order_forget(&race->orders[space]);
+        order_forget(&race->orders[space], race->now);
 }
 
 /* Only the running threadgroup and its dispatch survive. */
@@ -23,13 +23,14 @@ static void restart_clock(race_state *race) {
     for (int space = 0; space < SPACES; space++) {
         order_free(&race->orders[space]);
         memset(&race->orders[space], 0, sizeof race->orders[space]);
+        order_forget(&race->orders[space], 1);
     }
     if (race->group_count) {
         race->groups[0] = race->groups[race->group_count - 1];
         race->groups[0].start = 0;
         race->group_count = 1;
     }
-    race->now = race->horizon = race->last_barrier_time = 1;
+    race->now = race->last_barrier_time = 1;
 }
 
 static uint32_t tick(race_state *race) {
@@ -93,12 +94,12 @@ bool emu_race_tracks(const emu_launch *launch, const bound_object *object) {
         return kind == OBJECT_THREADGROUP || kind == OBJECT_THREADGROUP_ARGUMENT;
     if (!object->buffer || object->buffer->id == 0)
         return false;
-    if (!object->declaration->read_only || launch->dispatch->concurrent ||
+    if (!object->declaration->only_read || launch->dispatch->concurrent ||
         launch->dispatch->concurrent_with_next)
         return true;
     for (size_t i = 1; i < launch->object_count; i++) {
         const bound_object *other = &launch->objects[i];
-        if (other->buffer && !other->declaration->read_only && overlap(object, other))
+        if (other->buffer && !other->declaration->only_read && overlap(object, other))
             return true;
     }
     return false;
@@ -109,6 +110,7 @@ void emu_race_begin_group(worker *self) {
     const uint32_t time = tick(race);
     for (int space = 0; space < SPACES; space++)
         order_begin_group(&race->orders[space], time);
+    race->orders[SPACE_THREADGROUP].horizon = time;
     if (!GROW(race->groups, race->group_capacity, race->group_count + 1)) {
         emu_out_of_memory(self->launch);
         return;
@@ -170,16 +172,6 @@ void emu_race_synchronize(worker *self, const program_site *site, uint32_t lanes
                         scope == SCOPE_DEVICE && space == SPACE_DEVICE ? REACH_DEVICE
                                                                        : REACH_GROUP);
     }
-}
-
-void emu_race_read(worker *self, const program_site *site, const bound_object *object,
-                   uint64_t offset) {
-    emu_race_check(self, site, object, offset, ACCESS_READ, NULL);
-}
-
-void emu_race_write(worker *self, const program_site *site, const bound_object *object,
-                    uint64_t offset, const void *bytes) {
-    emu_race_check(self, site, object, offset, ACCESS_WRITE, bytes);
 }
 
 void emu_race_atomic(worker *self, const program_site *site, const bound_object *object,

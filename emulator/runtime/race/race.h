@@ -18,11 +18,7 @@ void emu_race_barrier(worker *self, const program_site *site);
 /* A fence or SIMD-group barrier of the running SIMD-group. */
 void emu_race_synchronize(worker *self, const program_site *site, uint32_t lanes);
 
-/* Call a write's before memory changes. */
-void emu_race_read(worker *self, const program_site *site, const bound_object *object,
-                   uint64_t offset);
-void emu_race_write(worker *self, const program_site *site, const bound_object *object,
-                    uint64_t offset, const void *bytes);
+/* Loads and stores go through quick.h. */
 void emu_race_atomic(worker *self, const program_site *site, const bound_object *object,
                      uint64_t offset, bool wrote);
 

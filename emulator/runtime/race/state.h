@@ -19,7 +19,6 @@ typedef struct {
 
 struct race_state {
     uint32_t now;
-    uint32_t horizon;           /* earlier accesses are ordered, or forgotten */
     uint32_t last_barrier_time; /* whatever its flags */
     race_history history;
     race_order orders[SPACES];
@@ -44,6 +43,18 @@ void emu_race_report(worker *self, const program_site *site, const bound_object 
 
 static inline uint32_t emu_running_thread(const worker *self) {
     return self->abi.simdgroup * EMU_LANES + self->abi.lane;
+}
+
+static inline race_order *emu_race_order(race_state *race, const bound_object *object) {
+    return &race->orders[object->buffer ? SPACE_DEVICE : SPACE_THREADGROUP];
+}
+
+static inline past_access emu_race_this_access(const worker *self, const program_site *site,
+                                               access_kind kind) {
+    return (past_access){.time = self->launch->race->now,
+                         .thread = emu_running_thread(self),
+                         .kind = kind,
+                         .site = site->number >> ACCESS_SITE_BITS ? 0 : site->number};
 }
 
 #endif
