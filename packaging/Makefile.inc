@@ -58,3 +58,14 @@ install-libLTLIBRARIES: $(lib_LTLIBRARIES)
 
 uninstall-libLTLIBRARIES: $(lib_LTLIBRARIES)
 	for file in $$($(library_files)); do rm -f '$(DESTDIR)$(libdir)'/$$file; done
+
+# Where libtool has made a wrapper script, the real program is in .libs beside it.
+install_programs = $(MKDIR_P) '$(DESTDIR)$(1)' && for program in $(2); do \
+	real=$${program%/*}/.libs/$$(basename $$program); test -f $$real || real=$$program; \
+	$(INSTALL_PROGRAM) $$real '$(DESTDIR)$(1)' || exit; done
+
+install-binPROGRAMS: $(bin_PROGRAMS)
+	$(call install_programs,$(bindir),$(bin_PROGRAMS))
+
+install-pkglibexecPROGRAMS: $(pkglibexec_PROGRAMS)
+	$(call install_programs,$(pkglibexecdir),$(pkglibexec_PROGRAMS))

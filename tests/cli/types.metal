@@ -13,7 +13,7 @@ kernel void types(device float *f, device half *h, device bfloat *bf, device cha
                   device ushort *us, device int *i, device long *l, device ulong *ul,
                   device bool *flag, device float3 *v, device float2x3 *m, device Particle *p,
                   device void *raw, threadgroup float *scratch, uint at [[thread_position_in_grid]]) {
-    f[at] += 1;
+    f[at] += sizeof *m / 32;
 }
 
 constant int base [[function_constant(3)]];
