@@ -25,7 +25,8 @@ packaging/%.cmake: packaging/%.cmake.in install_dirs.h Makefile
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(fill_in) $< >$@
 
 packaging/foil.pc: packaging/foil.pc.in install_dirs.h Makefile
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(fill_in) -e '/^[a-z]*=/s/ /\\ /g' $< >$@
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(fill_in) -e 's|dir=$(prefix)/|dir=$${prefix}/|' \
+		-e '/^[a-z]*=/s/ /\\ /g' $< >$@
 
 packaging/completions/foil: packaging/foil.bash
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp -f $< $@
