@@ -74,6 +74,7 @@ include emulator/device/Makefile.inc
 include tests/kernels/Makefile.inc
 include tests/install/Makefile.inc
 include tests/fuzz/Makefile.inc
+include tests/trace/Makefile.inc
 include bench/Makefile.inc
 endif
 if WITH_METAL

@@ -16,6 +16,7 @@ BENCH_TOPICS = bench/kernels.c
 BENCH_TOPICS += bench/latency.c
 BENCH_TOPICS += bench/oclgrind.c
 BENCH_TOPICS += bench/storage.c
+BENCH_TOPICS += bench/traces.c
 
 bench: bench/foil-bench$(EXEEXT) foil tests/host/test_allocations$(EXEEXT) \
 	 $(filter emulator/%,$(pkglibexec_PROGRAMS)) FORCE
