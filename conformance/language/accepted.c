@@ -80,20 +80,23 @@ TEST(thread_variables_have_plain_types) {
 }
 
 TEST(a_deduced_pointer_is_a_thread_pointer) {
-CHECK_STR(kernel_names(compile("kernel void k(device int *out) {\n"
-"    int a[2] = {1, 2};\n"
-"    auto deduced = a;\n"
-"    thread int *declared = deduced + 1;\n"
-"    deduced = declared;\n"
-"    *out = *deduced;\n"
-"}\n")), "k");
+    CHECK_STR(kernel_names(compile("kernel void k(device int *out) {\n"
+                                   "    int a[2] = {1, 2};\n"
+                                   "    auto deduced = a;\n"
+                                   "    thread int *declared = deduced + 1;\n"
+                                   "    deduced = declared;\n"
+                                   "    *out = *deduced;\n"
+                                   "}\n")),
+              "k");
 }
 
 TEST(headers_shared_with_the_host_have_their_types) {
-CHECK_STR(kernel_names(compile("#include <simd/simd.h>\n"
-"struct S { matrix_float4x4 m; vector_float3 v; simd_uint2 u; simd::half4 h; };\n"
-"static_assert(sizeof(S) == 96, \"\");\n"
-"kernel void k(device S *s) { s->v = (s->m * simd::float4(1)).xyz; }\n")), "k");
+    CHECK_STR(kernel_names(compile(
+                  "#include <simd/simd.h>\n"
+                  "struct S { matrix_float4x4 m; vector_float3 v; simd_uint2 u; simd::half4 h; };\n"
+                  "static_assert(sizeof(S) == 96, \"\");\n"
+                  "kernel void k(device S *s) { s->v = (s->m * simd::float4(1)).xyz; }\n")),
+              "k");
 }
 
 TEST(literals_have_msl_types) {

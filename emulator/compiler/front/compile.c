@@ -1,12 +1,15 @@
 #include "emulator/compiler/front/compile.h"
 
+static const char extensions[] =
+    "-cl-ext=-all,+cl_khr_fp64,+__opencl_c_fp64,+__opencl_c_generic_address_space,"
+    "+__opencl_c_program_scope_global_variables,+__cl_clang_function_pointers,"
+    "+__cl_clang_bitfields";
+
 /* The fake map keeps the address spaces apart in the bitcode: 0 stack, 1 constant, 2 literals,
  * 3 threadgroup, 4 thread pointers, 5 device. */
 static const char *const flags[] = {
     "-cl-std=clc++2021",
-    "-cl-ext=-all,+cl_khr_fp64,+__opencl_c_fp64,+__opencl_c_generic_address_space,"
-    "+__opencl_c_program_scope_global_variables,+__cl_clang_function_pointers,"
-    "+__cl_clang_bitfields",
+    extensions,
     "-ffake-address-space-map",
     "-fdeclspec",
     "-undef",
