@@ -63,6 +63,7 @@ include tests/Makefile.inc
 include tests/host/Makefile.inc
 include tests/checks/Makefile.inc
 include tests/npy/Makefile.inc
+include tests/trace/Makefile.inc
 include src/testing/Makefile.inc
 include tests/cli/Makefile.inc
 include packaging/Makefile.inc
@@ -74,7 +75,6 @@ include emulator/device/Makefile.inc
 include tests/kernels/Makefile.inc
 include tests/install/Makefile.inc
 include tests/fuzz/Makefile.inc
-include tests/trace/Makefile.inc
 include bench/Makefile.inc
 endif
 if WITH_METAL

@@ -22,8 +22,11 @@ typedef struct {
     uint32_t planted_ulp;
 } workload;
 
-static const char *record(const char *name, workload work) {
-    char *path = text_format("%s/%s", bench_directory(), name);
+static const char *in_directory(const char *name) {
+    return text_format("%s/%s", bench_directory(), name);
+}
+
+static const char *record(const char *path, workload work) {
     const int64_t count = work.bytes / (int64_t)sizeof(float);
     foil_device *device = NULL;
     foil_library *library = NULL;
@@ -58,17 +61,17 @@ static double mib_on_disk(const char *path) {
 }
 
 BENCH_CHILD(record_two_gigabytes) {
-    const uint32_t side = *bench_argument() == 'b';
+    const uint32_t side = text_ends_with(bench_argument(), "b");
     record(bench_argument(), (workload){128 * MIB, 16, true, side});
 }
 
 /* Every chunk of every result differs, so none can be skipped by its name. */
 BENCH(diff_streams) {
     enum { TARGET_MIB = 256 };
-    bench_child(NULL, "record_two_gigabytes", "a");
-    bench_child(NULL, "record_two_gigabytes", "b");
-    const char *a = text_format("%s/a", bench_directory());
-    const char *b = text_format("%s/b", bench_directory());
+    const char *a = in_directory("a");
+    const char *b = in_directory("b");
+    bench_child(NULL, "record_two_gigabytes", a);
+    bench_child(NULL, "record_two_gigabytes", b);
     const bench_process diff = bench_command((const char *[]){getenv("FOIL"), "diff", a, b, NULL});
     bench_note("diff of two traces of %.0f MiB: %.1f s, %.1f MiB of memory (target: under %d)",
                mib_on_disk(a), diff.seconds, (double)diff.peak_bytes / MIB, TARGET_MIB);
@@ -77,8 +80,10 @@ BENCH(diff_streams) {
 }
 
 BENCH(unchanged_inputs_are_stored_once) {
-    const double once = mib_on_disk(record("once", (workload){16 * MIB, 1, false, 0}));
-    const double often = mib_on_disk(record("often", (workload){16 * MIB, 200, false, 0}));
+    const double once =
+        mib_on_disk(record(in_directory("once"), (workload){16 * MIB, 1, false, 0}));
+    const double often =
+        mib_on_disk(record(in_directory("often"), (workload){16 * MIB, 200, false, 0}));
     bench_note("1 dispatch over 32 MiB: %.1f MiB on disk; 200 of them: %.1f MiB", once, often);
     if (often > once * 1.1)
         bench_fail("the inputs were stored more than once");

@@ -32,7 +32,7 @@ static compare_task pair_task(const judge *self, const view *a, const view *b, b
 
 /* Whatever a kernel changed where the other run has no such argument, or a shorter one. */
 static foil_status examine_surplus(judge *self, int side, const view *own) {
-    const view *other = views_find(&self->views[!side], own->name);
+    const view *other = views_find(&self->views[!side], own->key);
     compare_task task = {.a = {&own->buffer->before, NULL, own->offset},
                          .b = {&own->buffer->after, NULL, own->offset},
                          .layout = &own->layout,
@@ -48,7 +48,7 @@ static foil_status examine_outputs(judge *self) {
     foil_status status = FOIL_OK;
     for (size_t i = 0; i < self->views[0].count && status == FOIL_OK; i++) {
         const view *a = &self->views[0].items[i];
-        const view *b = views_find(&self->views[1], a->name);
+        const view *b = views_find(&self->views[1], a->key);
         if (!b || !(a->is_writable || b->is_writable))
             continue;
         const compare_task task = pair_task(self, a, b, true);
@@ -69,7 +69,7 @@ static foil_status examine_inputs(judge *self, bool writable) {
     foil_status status = FOIL_OK;
     for (size_t i = 0; i < self->views[0].count && status == FOIL_OK; i++) {
         const view *a = &self->views[0].items[i];
-        const view *b = views_find(&self->views[1], a->name);
+        const view *b = views_find(&self->views[1], a->key);
         if (!b || (a->is_writable && b->is_writable) != writable || (writable && !differs))
             continue;
         const compare_task task = pair_task(self, a, b, false);

@@ -1,6 +1,6 @@
 #include "trace/tolerance.h"
 
-#include <foil/preferences.h>
+#include "core/preferences.h"
 
 #include <fnmatch.h>
 #include <math.h>
@@ -39,12 +39,13 @@ foil_status tolerance_rules_load(const foil_tolerance *given, tolerance_rules *r
     if (given)
         rules->given.limits = *given;
 
-    char *text = NULL;
-    const foil_status status = foil_preference_get("tolerances", &text, NULL);
-    if (status != FOIL_OK)
-        return status == FOIL_ERROR_NOT_FOUND ? FOIL_OK : status;
-    rules->by_kernel = json_loads(text, 0, NULL);
-    foil_free(text);
+    core_preference found = {0};
+    const foil_status status = core_preference_find("tolerances", &found);
+    const bool is_set = status == FOIL_OK && found.value;
+    rules->by_kernel = is_set ? json_loads(found.value, 0, NULL) : NULL;
+    core_preference_free(&found);
+    if (!is_set)
+        return status;
     bool sound = json_is_array(rules->by_kernel);
     for (size_t i = 0; sound && i < json_array_size(rules->by_kernel); i++) {
         const char *pattern = NULL;

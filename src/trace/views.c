@@ -17,6 +17,7 @@ static foil_status add_declared(const trace_dispatch *dispatch, view_list *views
                                 size_t index, const foil_data_type *type, int64_t offset) {
     const trace_buffer *buffer = &dispatch->buffers[index];
     const view item = {.name = text_format("declared_%zu", index),
+                       .key = -1 - (int64_t)index,
                        .buffer = buffer,
                        .offset = type && type->size > 0 ? offset % type->size : 0,
                        .layout = {.type = type},
@@ -60,6 +61,7 @@ foil_status views_make(const trace_dispatch *dispatch, view_list *views) {
         const bool is_declared = argument->buffer < dispatch->declared_count;
         const view item = {.name = *parameter->name ? strdup(parameter->name)
                                                     : text_format("buffer_%d", parameter->slot),
+                           .key = parameter->slot,
                            .buffer = buffer,
                            .offset = argument->offset,
                            .layout = argument->layout_json ? argument->layout : parameter->layout,
@@ -84,9 +86,9 @@ void views_free(view_list *views) {
     *views = (view_list){0};
 }
 
-const view *views_find(const view_list *views, const char *name) {
+const view *views_find(const view_list *views, int64_t key) {
     for (size_t i = 0; i < views->count; i++) {
-        if (strcmp(views->items[i].name, name) == 0)
+        if (views->items[i].key == key)
             return &views->items[i];
     }
     return NULL;

@@ -6,6 +6,7 @@
 
 typedef struct {
     char *name;
+    int64_t key; /* the same in another run: the slot, or below 0 for a declared buffer */
     const trace_buffer *buffer;
     int64_t offset;
     layout layout; /* borrows its types */
@@ -22,7 +23,7 @@ typedef struct {
 foil_status views_make(const trace_dispatch *dispatch, view_list *views);
 void views_free(view_list *views);
 
-const view *views_find(const view_list *views, const char *name);
+const view *views_find(const view_list *views, int64_t key);
 
 /* The bytes to compare through this view, from its offset. Views of one buffer share it out, each
  * up to where the next starts. With `outputs`, only the writable ones take part. */
