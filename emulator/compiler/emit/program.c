@@ -38,8 +38,10 @@ static json_t *describe_object(ir_function *fn, ir_object *object) {
                               kinds[object->kind], "element_size", (json_int_t)object->element_size);
     bool has_slot = object->kind == IR_BUFFER || object->kind == IR_THREADGROUP_ARGUMENT;
     json_object_set_new(entry, has_slot ? "slot" : "size", json_integer(has_slot ? object->slot : object->size));
-    if (object->kind == IR_BUFFER)
+    if (object->kind == IR_BUFFER) {
         json_object_set_new(entry, "read_only", json_boolean(object->read_only));
+        json_object_set_new(entry, "only_read", json_boolean(!object->may_be_written));
+    }
     if (object->kind == IR_CONSTANT)
         json_object_set_new(entry, "bytes", constant_bytes(fn, object));
     if (object->kind == IR_THREAD)

@@ -210,6 +210,8 @@ static ir_value *wide_intrinsic(importer *im, LLVMValueRef call, const char *nam
 }
 
 ir_value *import_float_intrinsic(importer *im, LLVMValueRef call, const char *name) {
+    if (text_starts_with(name, "fptosi.sat.") || text_starts_with(name, "fptoui.sat."))
+        return to_integer(im->b, wide_operand(im, call, 0), import_bits(im, LLVMTypeOf(call)), name[4] == 's');
     LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(call));
     if (kind != LLVMHalfTypeKind && kind != LLVMBFloatTypeKind && kind != LLVMFloatTypeKind &&
         kind != LLVMDoubleTypeKind)

@@ -76,6 +76,7 @@ struct ir_object {
     int64_t size, alignment, element_size;
     int slot;
     bool read_only;
+    bool may_be_written; /* by this kernel */
     int place;
     uint8_t *bytes; /* of a constant */
     ir_link *links;
@@ -189,12 +190,14 @@ typedef struct {
     const char *error;
 } ir_function;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare. */
 #define IR_EACH_BLOCK(block, fn) for (ir_block *block = (fn)->first; (block); (block) = (block)->next)
 
 /* The body may remove `value`, and does not visit what it inserts just after it. */
 #define IR_EACH_VALUE(value, block)                                                                \
     for (ir_value *value = (block)->first, *after_##value;                                         \
          (value) && (after_##value = (value)->next, true); (value) = after_##value)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Ends the translation. */
 _Noreturn void ir_fail(ir_function *fn, int place, const char *message);

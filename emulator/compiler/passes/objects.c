@@ -68,6 +68,13 @@ static void number_object(ir_function *fn, ir_object *object, int place) {
         number_object(fn, object->links[i].target, place);
 }
 
+static void note_write(ir_function *fn, const ir_value *owner) {
+    if (owner->op == IR_OBJECT_NUMBER)
+        owner->object->may_be_written = true;
+    for (size_t i = 0; owner->op != IR_OBJECT_NUMBER && i < fn->object_count; i++)
+        fn->objects[i]->may_be_written = true;
+}
+
 void pass_number_objects(ir_function *fn) {
     IR_EACH_BLOCK(block, fn) {
         IR_EACH_VALUE(value, block) {
@@ -80,6 +87,10 @@ void pass_number_objects(ir_function *fn) {
             }
         }
     }
+    IR_EACH_BLOCK(block, fn)
+        IR_EACH_VALUE(value, block)
+            if (value->op == IR_STORE || value->op == IR_ATOMIC)
+                note_write(fn, ir_arg(value, IR_OWNER));
 }
 
 void pass_define_undefined(ir_function *fn) {
