@@ -1,6 +1,7 @@
 #include "tests/framework/client.h"
 #include "tests/framework/kernels.h"
 
+#include <foil/preferences.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -278,4 +279,24 @@ TEST(wrapped_pages_outlive_their_release_while_work_needs_them) {
     CHECK_INT(run(commands), STATUS_COMPLETED);
     dispatch_semaphore_wait(look.done, dispatch_time(DISPATCH_TIME_NOW, 60 * NSEC_PER_SEC));
     CHECK_INT(look.first, 41);
+}
+
+static void restore_checks(void *unused) {
+    (void)unused;
+    (void)foil_preference_override("checks", NULL);
+}
+
+/* Under this check, work is put off until something waits for it. */
+TEST(work_that_nothing_waits_for_is_no_leak) {
+    begin();
+    REQUIRE(foil_preference_override("checks", "default,unsynchronized") == FOIL_OK);
+    test_defer(restore_checks, NULL);
+    id buffer = buffer_of(NULL, 4);
+    id commands = new_commands();
+    encode_fill(commands, buffer, 1);
+    SEND(commands, "commit");
+    CHECK_INT(ints(buffer)[0], 0);
+    foil_metal_live_objects();
+    CHECK_INT(ASK(commands, "retainCount"), 2); /* the pool's, and its encoder's */
+    CHECK_INT(ints(buffer)[0], 0x01010101);
 }

@@ -8,8 +8,8 @@
 extern "C" {
 #endif
 
-/* How many Objective-C objects the process has alive, not counting the device. It first lets
- * running handlers return, so a handler must not call it. */
+/* How many Objective-C objects the process has alive, not counting the device. It first waits
+ * for committed work and its handlers, so a handler must not call it. */
 int64_t foil_metal_live_objects(void);
 
 /* Keeps the device from writing a trace, whatever FOIL_RECORD says. For a program that records its

@@ -99,6 +99,8 @@ void queue_reserve(mtl_command_queue *queue, SEL cmd);
 /* Submits the committed command buffers at the head of the line. `watch` also asks for the
  * completion of all that are submitted. Call it without the lock. */
 void queue_advance(mtl_command_queue *queue, bool watch);
+/* Asks for the completion of every queue's submitted command buffers. */
+void queues_watch_all(void);
 /* When a wait that only another of the program's threads can end counts as a deadlock. */
 uint64_t deadlock_deadline(void);
 

@@ -1,6 +1,6 @@
 /* MTLDevice: opening one, and what it says about itself. */
 #include "emulator/framework/include/foil_metal.h"
-#include "emulator/framework/metal/metal.h"
+#include "emulator/framework/metal/commands.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,7 +27,8 @@ void foil_metal_disable_recording(void) {
 static mtl_device *create_device(void) {
     /* Every buffer names its own storage mode, so the project's preference has no say. */
     const foil_device_desc emulator = {.backend = "emulator",
-.options = &(const foil_option){"storage", "shared"}, .option_count = 1,
+                                       .options = &(const foil_option){"storage", "shared"},
+                                       .option_count = 1,
                                        .record = atomic_load(&is_recording_disabled) ? "" : NULL};
     foil_device *gpu = NULL;
     if (foil_device_open(&emulator, &gpu) != FOIL_OK) {
@@ -43,6 +44,11 @@ static mtl_device *create_device(void) {
 
 int64_t foil_metal_live_objects(void) {
     jobs_settle();
+    if (default_device != NULL) {
+        queues_watch_all();
+        (void)foil_device_wait(default_device->gpu);
+        jobs_settle();
+    }
     return object_count();
 }
 

@@ -8,6 +8,26 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* The queues that have command buffers which nothing watches yet. */
+static pthread_mutex_t lagging_lock = PTHREAD_MUTEX_INITIALIZER;
+static ns_array lagging;
+
+static void set_lagging(mtl_command_queue *queue, bool is_lagging) {
+    pthread_mutex_lock(&lagging_lock);
+    (is_lagging ? array_include : array_exclude)(&lagging, queue);
+    pthread_mutex_unlock(&lagging_lock);
+}
+
+void queues_watch_all(void) {
+    pthread_mutex_lock(&lagging_lock);
+    ns_array *queues = array_new_copy(&lagging);
+    pthread_mutex_unlock(&lagging_lock);
+    for (size_t i = 0; i < queues->count; i++) {
+        queue_advance(queues->items[i], true);
+    }
+    object_release(queues);
+}
+
 static foil_status launch(const mtl_command_buffer *commands, const command *dispatch,
                           const ns_array *resident) {
     const size_t begin = dispatch->dispatch.declared_begin;
@@ -120,6 +140,7 @@ static void watch_submitted(mtl_command_queue *queue) {
     }
     ns_array *group = queue->unwatched;
     queue->unwatched = array_new();
+    set_lagging(queue, false);
     pthread_mutex_unlock(&queue->lock);
     const foil_status status = foil_queue_on_complete(queue->stream, work_ended, group);
     if (status != FOIL_OK) {
@@ -148,6 +169,8 @@ static bool submit_first(mtl_command_queue *queue, bool may_block) {
     }
     if (!is_whole || !is_lazy || may_block) {
         watch_submitted(queue);
+    } else {
+        set_lagging(queue, true);
     }
     return is_whole;
 }
