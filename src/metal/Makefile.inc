@@ -7,6 +7,3 @@ libinternal_la_SOURCES += \
 	src/metal/messages.c src/metal/messages.def src/metal/messages.h \
 	src/metal/runtime.c src/metal/runtime.h
 libinternal_la_LIBADD += $(FFI_LIBS)
-
-EMBEDDED += include/foil/kernel.h include/foil/kernel/group.h include/foil/kernel/operators.h \
-	include/foil/kernel/sub_group.h

@@ -4,6 +4,7 @@
 #include "metal/directives.h"
 #include "support/encoding.h"
 #include "support/file.h"
+#include "support/kernel_headers.h"
 #include "support/path.h"
 
 #include <errno.h>
@@ -11,46 +12,6 @@
 #include <string.h>
 
 enum { LARGEST_HEADER = 64 << 20 };
-
-static const char kernel_header[] = {
-#include "include/foil/kernel.h.embed"
-};
-static const char group_header[] = {
-#include "include/foil/kernel/group.h.embed"
-};
-static const char operators_header[] = {
-#include "include/foil/kernel/operators.h.embed"
-};
-static const char sub_group_header[] = {
-#include "include/foil/kernel/sub_group.h.embed"
-};
-static const char complex_header[] = {
-#include "include/foil/kernel/complex.h.embed"
-};
-static const char convert_header[] = {
-#include "include/foil/kernel/convert.h.embed"
-};
-static const char ndrange_header[] = {
-#include "include/foil/kernel/ndrange.h.embed"
-};
-static const char variant_header[] = {
-#include "include/foil/kernel/variant.h.embed"
-};
-static const char view_header[] = {
-#include "include/foil/kernel/view.h.embed"
-};
-
-static const foil_source_file built_in_headers[] = {
-    {"foil/kernel.h", kernel_header, sizeof kernel_header - 1},
-    {"foil/kernel/group.h", group_header, sizeof group_header - 1},
-    {"foil/kernel/operators.h", operators_header, sizeof operators_header - 1},
-    {"foil/kernel/sub_group.h", sub_group_header, sizeof sub_group_header - 1},
-    {"foil/kernel/complex.h", complex_header, sizeof complex_header - 1},
-    {"foil/kernel/convert.h", convert_header, sizeof convert_header - 1},
-    {"foil/kernel/ndrange.h", ndrange_header, sizeof ndrange_header - 1},
-    {"foil/kernel/variant.h", variant_header, sizeof variant_header - 1},
-    {"foil/kernel/view.h", view_header, sizeof view_header - 1},
-};
 
 static foil_status add(metal_headers *headers, const char *path, const char *bytes, size_t size,
                        metal_header **added) {
@@ -132,11 +93,11 @@ static foil_status find_built_in(metal_headers *headers, const char *name, metal
         if (known->is_built_in && strcmp(known->path, name) == 0)
             *header = known;
     }
-    for (int64_t i = 0; !*header && i < FOIL_COUNT(built_in_headers); i++) {
-        const foil_source_file *file = &built_in_headers[i];
-        if (strcmp(file->path, name) != 0)
+    for (size_t i = 0; !*header && i < kernel_header_count; i++) {
+        const embedded_header *file = &kernel_headers[i];
+        if (strcmp(file->name, name) != 0)
             continue;
-        const foil_status status = add(headers, name, file->text, (size_t)file->length, header);
+        const foil_status status = add(headers, name, file->text, strlen(file->text), header);
         if (status != FOIL_OK)
             return status;
         (*header)->is_built_in = true;
