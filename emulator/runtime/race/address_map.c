@@ -5,6 +5,21 @@
 
 enum { FIRST_CAPACITY = 1024 };
 
+/* The key's entry, or the free one where it would go. The capacity must not be 0. */
+static address_entry *probe(const address_map *map, uint64_t key) {
+    size_t index = key * UINT64_C(0x9e3779b97f4a7c15) >> __builtin_clzll(map->capacity - 1);
+    while (map->entries[index].generation == map->generation && map->entries[index].key != key)
+        index = (index + 1) & (map->capacity - 1);
+    return &map->entries[index];
+}
+
+uint64_t address_map_get(const address_map *map, uint64_t key) {
+    if (map->count == 0)
+        return 0;
+    const address_entry *entry = probe(map, key);
+    return entry->generation == map->generation ? entry->value : 0;
+}
+
 static bool enlarge(address_map *map) {
     const size_t capacity = map->capacity ? 2 * map->capacity : FIRST_CAPACITY;
     const address_map larger = {.entries = calloc(capacity, sizeof *larger.entries),
@@ -15,7 +30,7 @@ static bool enlarge(address_map *map) {
         return false;
     for (size_t i = 0; i < map->capacity; i++)
         if (map->entries[i].generation == map->generation)
-            *address_map_probe(&larger, map->entries[i].key) = map->entries[i];
+            *probe(&larger, map->entries[i].key) = map->entries[i];
     free(map->entries);
     *map = larger;
     return true;
@@ -24,7 +39,7 @@ static bool enlarge(address_map *map) {
 uint64_t *address_map_place(address_map *map, uint64_t key) {
     if (2 * map->count >= map->capacity && !enlarge(map))
         return NULL;
-    address_entry *entry = address_map_probe(map, key);
+    address_entry *entry = probe(map, key);
     if (entry->generation != map->generation) {
         *entry = (address_entry){.key = key, .generation = map->generation};
         map->count++;

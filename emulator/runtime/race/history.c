@@ -1,6 +1,7 @@
 #include "emulator/runtime/race/history.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { BLOCK_CELLS = 1 << 15, KEPT_BLOCKS = 16 };
 
@@ -27,17 +28,20 @@ history_cell *history_cells(race_history *history, uintptr_t address, unsigned *
         return NULL;
     const unsigned old_shift = *page % sizeof(uint64_t);
     history_cell *old = (history_cell *)(uintptr_t)(*page - old_shift);
+    history_cell *cells = old;
     if (old && old_shift <= *shift) {
         *shift = old_shift;
-        return old + (address % HISTORY_PAGE >> old_shift);
+    } else {
+        const size_t count = HISTORY_PAGE >> *shift;
+        if (!(cells = take_cells(history, count)))
+            return NULL;
+        for (size_t i = 0; old && i < count; i++)
+            cells[i] = old[i >> (old_shift - *shift)];
+        *page = (uintptr_t)cells + *shift;
     }
-    const size_t count = HISTORY_PAGE >> *shift;
-    history_cell *cells = take_cells(history, count);
-    if (!cells)
-        return NULL;
-    for (size_t i = 0; old && i < count; i++)
-        cells[i] = old[i >> (old_shift - *shift)];
-    *page = (uintptr_t)cells + *shift;
+    const size_t slot = address / HISTORY_PAGE % RECENT_PAGES;
+    history->recent[slot].key = history_key(address, *shift);
+    history->recent[slot].cells = cells;
     return cells + (address % HISTORY_PAGE >> *shift);
 }
 
@@ -50,6 +54,9 @@ static void free_blocks(history_block **first) {
 }
 
 void history_clear(race_history *history) {
+    if (history->pages.count == 0)
+        return;
+    memset(history->recent, 0, sizeof history->recent);
     history_block **rest = &history->blocks;
     for (int i = 0; i < KEPT_BLOCKS && *rest; i++)
         rest = &(*rest)->next;
@@ -63,5 +70,5 @@ void history_clear(race_history *history) {
 void history_free(race_history *history) {
     free_blocks(&history->blocks);
     address_map_free(&history->pages);
-    history->current = NULL;
+    memset(history, 0, sizeof *history);
 }

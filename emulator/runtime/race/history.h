@@ -5,13 +5,14 @@
 
 #include "emulator/runtime/race/address_map.h"
 
-enum { HISTORY_PAGE = 256, COARSEST_CELL_SHIFT = 4, SHARED_ACCESSES = 3, ACCESS_SITE_BITS = 20 };
+enum { HISTORY_PAGE = 256, COARSEST_CELL_SHIFT = 4, SHARED_ACCESSES = 3, RECENT_PAGES = 1024 };
 
 typedef enum { ACCESS_READ, ACCESS_ATOMIC_READ, ACCESS_ATOMIC_WRITE, ACCESS_WRITE } access_kind;
 
 typedef struct {
     uint32_t time; /* also tells the threadgroup and the dispatch */
-    uint32_t thread : 10, kind : 2, site : ACCESS_SITE_BITS;
+    uint16_t thread : 14, kind : 2;
+    uint16_t site; /* 0 when its number does not fit */
 } past_access;
 
 typedef struct {
@@ -23,6 +24,10 @@ typedef struct history_block history_block;
 
 typedef struct {
     address_map pages; /* to the address of the cells, plus the shift of their size */
+    struct {
+        uint64_t key; /* history_key */
+        history_cell *cells;
+    } recent[RECENT_PAGES];
     history_block *blocks, *current;
     size_t used; /* cells of the current block */
 } race_history;
@@ -32,13 +37,17 @@ typedef struct {
  * hold accesses from before the last clearing, so the caller must ignore old times. */
 history_cell *history_cells(race_history *history, uintptr_t address, unsigned *shift);
 
-/* The same, but NULL unless the page already has cells of that size. */
+static inline uint64_t history_key(uintptr_t address, unsigned shift) {
+    return address / HISTORY_PAGE * HISTORY_PAGE + shift;
+}
+
+/* The same, but NULL unless that lately gave cells of this size for the page. */
 static inline history_cell *history_find(const race_history *history, uintptr_t address,
                                          unsigned shift) {
-    const uint64_t page = address_map_get(&history->pages, address / HISTORY_PAGE);
-    if (!page || page % sizeof(uint64_t) != shift)
+    const size_t slot = address / HISTORY_PAGE % RECENT_PAGES;
+    if (history->recent[slot].key != history_key(address, shift))
         return NULL;
-    return (history_cell *)(uintptr_t)(page - shift) + (address % HISTORY_PAGE >> shift);
+    return history->recent[slot].cells + (address % HISTORY_PAGE >> shift);
 }
 
 /* Keeps a little memory, so that small dispatches allocate nothing. */

@@ -54,7 +54,7 @@ static inline past_access emu_race_this_access(const worker *self, const program
     return (past_access){.time = self->launch->race->now,
                          .thread = emu_running_thread(self),
                          .kind = kind,
-                         .site = site->number >> ACCESS_SITE_BITS ? 0 : site->number};
+                         .site = site->number > UINT16_MAX ? 0 : site->number};
 }
 
 #endif
