@@ -49,6 +49,14 @@ install_dirs.h: FORCE
 		>$@.$$$$ && if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv $@.$$$$ $@; fi
 FORCE:
 
+# Without this, make takes a folder such as bench/kernels for a program to build from kernels.c.
+%: %.c
+
+# Folders that `make clean` removes.
+CLEAN_TREES =
+clean-local:
+	rm -rf $(CLEAN_TREES)
+
 # Automake makes BUILT_SOURCES for `all` only, and not for a target that is asked for by name.
 $(foreach object,$(filter %_OBJECTS,$(.VARIABLES)),$($(object))): | $(BUILT_SOURCES)
 

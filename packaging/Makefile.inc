@@ -45,8 +45,10 @@ relative_libdir = $(shell realpath -ms --relative-to='$(1)' '$(libdir)' 2>/dev/n
 origin_runpath = '-Wl,-rpath,$$ORIGIN/$(relative_libdir)'
 find_libfoil_from = $(if $(filter yes,$(ORIGIN_RUNPATH)),$(origin_runpath))
 AM_LDFLAGS = $(call find_libfoil_from,$(if $(filter src/cli/%,$@),$(bindir),$(pkglibexecdir)))
+if !ON_DARWIN
 $(lib_LTLIBRARIES): private override libdir := $(subst $(space),_,$(libdir))
 $(lib_LTLIBRARIES): private override LDFLAGS += $(call find_libfoil_from,$(libdir))
+endif
 
 library_files = sed -n "s/^library_names='\(.*\)'/\1/p" $(lib_LTLIBRARIES)
 

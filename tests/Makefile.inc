@@ -15,11 +15,9 @@ check-TESTS:
 check-full:
 	@FOIL_TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
 
-clean-local: clean-test-cache
-clean-test-cache:
-	rm -rf test-cache test-cache-pocl
+CLEAN_TREES += test-cache test-cache-pocl
 
-.PHONY: check-kernels check-full clean-test-cache
+.PHONY: check-kernels check-full
 EXTRA_DIST += build-aux/count-cases
 
 check_PROGRAMS += tests/support/test_support
