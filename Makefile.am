@@ -69,6 +69,7 @@ include src/cli/Makefile.inc
 include conformance/Makefile.inc
 include tests/Makefile.inc
 include tests/host/Makefile.inc
+include tests/arrays/Makefile.inc
 include tests/checks/Makefile.inc
 include tests/npy/Makefile.inc
 include tests/trace/Makefile.inc

@@ -13,6 +13,8 @@ EXTRA_DIST += bench/kernels
 
 # One line for each topic. Rows find the command in $FOIL, and a Python with NumPy in $PYTHON.
 BENCH_TOPICS = bench/kernels.c
+BENCH_TOPICS += bench/arrays.c
+EXTRA_DIST += bench/numpy_peer.py
 BENCH_TOPICS += bench/latency.c
 BENCH_TOPICS += bench/oclgrind.c
 BENCH_TOPICS += bench/storage.c
