@@ -28,8 +28,8 @@ static double with_numpy(void *context) {
     const char *python = getenv("PYTHON");
     if (!python || !*python)
         bench_skip("there is no Python with NumPy");
-    const char *const words[] = {python,        bench_path("numpy_peer.py"), self->name,
-                                 path_of("in"), path_of("out"),              NULL};
+    const char *const words[] = {
+        python, bench_path("numpy_peer.py"), self->name, path_of("in"), path_of("out"), NULL};
     return strtod(bench_command(words).output, NULL);
 }
 
@@ -103,7 +103,8 @@ static double new_array_kernels(void *context) {
     OK(foil_array_create(bench_device(), FOIL_F32, FOIL_SHAPE(), &total));
     const double start = bench_now();
     for (int n = 0; n < KERNELS; n++) {
-        const foil_reduce_desc term = {.expression = next_formula(self, n), .inputs = FOIL_INPUTS(a)};
+        const foil_reduce_desc term = {.expression = next_formula(self, n),
+                                       .inputs = FOIL_INPUTS(a)};
         const bool is_sum = n % SUM_EVERY == 0;
         OK(is_sum ? foil_reduce_with(total, &term) : foil_map(each, term.expression, term.inputs));
         self->results[n] = on_host(is_sum ? total : each)[0];

@@ -25,14 +25,16 @@ int main(void) {
     foil_type reading;
     foil_array *column, *filled, *gaps, *mean;
     MUST(foil_device_open(NULL, &gpu));
-    MUST(foil_type_union((foil_type[]){[MISSING] = FOIL_MISSING, [CELSIUS] = FOIL_F32}, 2, &reading));
+    MUST(foil_type_union((foil_type[]){[MISSING] = FOIL_MISSING, [CELSIUS] = FOIL_F32}, 2,
+                         &reading));
     MUST(foil_array_from_host(gpu, reading, FOIL_SHAPE(COUNT), &readings, &column));
     show("raw", column);
 
     MUST(foil_map(column, "if (column.number_or(0.0f) > 60) return foil::missing(); return column;",
                   FOIL_INPUTS(column)));
     MUST(foil_findall_with(
-        &(foil_find_desc){.expression = "column.is_empty()", .inputs = FOIL_INPUTS(column)}, &gaps));
+        &(foil_find_desc){.expression = "column.is_empty()", .inputs = FOIL_INPUTS(column)},
+        &gaps));
     show("gaps", gaps);
 
     MUST(foil_array_create(gpu, FOIL_F32, FOIL_SHAPE(), &mean));

@@ -12,8 +12,8 @@ static void close_device(void *device) {
 
 static foil_device *open_device(void) {
     foil_device *device;
-    OK(foil_device_open(&(foil_device_desc){.backend = "emulator", .checks = "default", .record = ""},
-                        &device));
+    OK(foil_device_open(
+        &(foil_device_desc){.backend = "emulator", .checks = "default", .record = ""}, &device));
     return test_defer(close_device, device);
 }
 

@@ -1,0 +1,13 @@
+#!/bin/sh
+# The array examples. The plate's peak is exp(-2 pi^2 t).
+. "${top_srcdir:?}/tests/cli/tap.sh"
+
+prints "heat follows the exact solution" "t = 0.0122  peak = 0.786  error = 0.0000
+t = 0.0244  peak = 0.618  error = 0.0000" "${top_builddir:?}/examples/heat"
+
+prints "a union column is cleaned, filled and sorted" \
+    "raw      [   21.5 missing      19     999 missing    22.5]
+gaps     [1 3 4]
+mean     21
+filled   [21.5 21.5   19   19   19 22.5]
+sorted   [     19    21.5    22.5 missing missing missing]" "$top_builddir/examples/union_column"
