@@ -1,5 +1,5 @@
 check_PROGRAMS += examples/heat examples/union_column
-examples_heat_LDADD = libfoil.la
+examples_heat_LDADD = libfoil.la -lm
 examples_union_column_LDADD = libfoil.la
 TESTS += tests/arrays/examples.sh
 EXTRA_DIST += tests/arrays/examples.sh
