@@ -49,9 +49,6 @@ install_dirs.h: FORCE
 		>$@.$$$$ && if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv $@.$$$$ $@; fi
 FORCE:
 
-# Without this, make takes a folder such as bench/kernels for a program to build from kernels.c.
-%: %.c
-
 # Folders that `make clean` removes.
 CLEAN_TREES =
 clean-local:

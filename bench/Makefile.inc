@@ -9,7 +9,7 @@ bench_foil_bench_SOURCES = $(BENCH_TOPICS) \
 	bench/harness/opencl.c bench/harness/opencl.h \
 	bench/harness/process.c bench/harness/settings.h \
 	bench/workload.c bench/workload.h
-EXTRA_DIST += bench/kernels
+EXTRA_DIST += $(wildcard $(srcdir)/bench/kernels/*)
 
 # One line for each topic. Rows find the command in $FOIL, and a Python with NumPy in $PYTHON.
 BENCH_TOPICS = bench/kernels.c
