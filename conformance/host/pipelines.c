@@ -91,7 +91,9 @@ TEST(reflection_gives_names_slots_sizes_and_limits) {
     CHECK_INT(info->sub_group_size, 32);
     CHECK_INT(info->static_threadgroup_memory, 128);
     CHECK(!check_parameter("particles", FOIL_SPACE_DEVICE, 3, 32)->is_read_only);
-    CHECK(check_parameter("step", FOIL_SPACE_CONSTANT, 0, 4)->is_read_only);
+    const bool knows_constant = foil_device_supports(test_device(), FOIL_CAP_EXACT_MODEL);
+    CHECK(check_parameter("step", knows_constant ? FOIL_SPACE_CONSTANT : FOIL_SPACE_DEVICE, 0, 4)
+              ->is_read_only);
     check_parameter("scratch", FOIL_SPACE_THREADGROUP, 1, 4);
     CHECK(foil_pipeline_find_parameter(test_pipeline(source, "shapes"), "i") == NULL);
 }

@@ -116,7 +116,9 @@ TEST(offsets_are_aligned_for_the_type_and_the_address_space) {
     foil_buffer *buffer = test_buffer(NULL, 64);
     OK(WITH_ARGUMENT("text", .buffer = buffer, .offset = 32));
     REFUSED(WITH_ARGUMENT("out", .buffer = buffer, .offset = 4), "multiple of 16");
-    REFUSED(WITH_ARGUMENT("text", .buffer = buffer, .offset = 2), "misaligned offset 2");
+    /* Metal's reflection does not say which parameters are `constant`. */
+    if (foil_device_supports(test_device(), FOIL_CAP_EXACT_MODEL))
+        REFUSED(WITH_ARGUMENT("text", .buffer = buffer, .offset = 2), "misaligned offset 2");
 }
 
 TEST(an_argument_is_of_one_kind_and_names_a_parameter) {

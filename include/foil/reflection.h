@@ -62,7 +62,9 @@ typedef enum foil_address_space {
     FOIL_SPACE_THREADGROUP = 2
 } foil_address_space;
 
-/* A parameter that a launch binds. Device and constant ones share the buffer slots. */
+/* A parameter that a launch binds. Device and constant ones share the buffer slots. Metal's own
+ * reflection lacks some of this: there a `constant` one is a read-only device one, and none is a
+ * reference. */
 typedef struct foil_parameter {
     const char *name;
     foil_address_space space;
