@@ -48,6 +48,8 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/lanes/formula.c \
 	emulator/compiler/lanes/invariants.c \
 	emulator/compiler/lanes/lanes.h \
+	emulator/compiler/lanes/masks.c \
+	emulator/compiler/lanes/merge.c \
 	emulator/compiler/lanes/separate.c \
 	emulator/compiler/lanes/windows.c \
 	emulator/compiler/emit/accesses.c \

@@ -43,10 +43,16 @@ static void vectorise(ir_function *fn, int row) {
     do
         lanes_find_divergence(fn);
     while (lanes_split_counters(fn));
+    lanes_expose_offsets(fn);
+    pass_share(fn);
+    lanes_merge_accesses(fn);
+    pass_remove_unused(fn);
+    lanes_find_divergence(fn);
     lanes_keep_values(fn);
     lanes_lower_collectives(fn);
     lanes_find_divergence(fn);
     lanes_find_windows(fn);
+    lanes_find_masks(fn);
     pass_share(fn);
     pass_remove_unused(fn);
     lanes_find_divergence(fn);

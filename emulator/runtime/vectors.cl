@@ -232,3 +232,13 @@ OUT_OF_LINE void poison_rows(u64 variable, u64 size, u32 mask) {
     for (u64 b = 0; b < size; b += 4)
         store_row32(variable, b, (vu32)(EMU_POISON * 0x01010101u), mask);
 }
+
+/* Tells the host that these SIMD-groups wait at a barrier with all their lanes. */
+OUT_OF_LINE void stop_whole(emu_worker *w, u32 simdgroups, u32 barrier) {
+#pragma nounroll
+    for (; simdgroups; simdgroups &= simdgroups - 1) {
+        u32 simdgroup = __builtin_ctz(simdgroups);
+        w->stops[simdgroup] = barrier;
+        w->stopped_lanes[simdgroup] = w->existing_lanes[simdgroup];
+    }
+}

@@ -45,7 +45,7 @@ static void call_for_lanes(writer *out, const ir_value *access, const char *call
     const ir_windows *windows = access->access->windows;
     const ir_value *owner = ir_arg(access, IR_OWNER);
     if (windows && windows->has_formula) {
-        int first = ir_access_end(access) + IR_FIRST_WINDOW + windows->count;
+        int first = ir_access_end(access) + IR_FIRST_STRIDE + windows->stride_count;
         for (int i = first; i < access->arg_count; i++)
             EMIT(out, "w->arguments[%d] = %s;", i - first, emit_name(out, ir_arg(access, i)));
     } else {
@@ -66,6 +66,18 @@ static void through_host(writer *out, const ir_value *access, bool by_lanes) {
     (by_lanes ? call_for_lanes : call_for_one)(out, access, is_store ? "store" : "load");
     if (!is_store)
         transfer(out, access, "w->data", by_lanes);
+}
+
+/* The shared function and the host both use `data`, so their paths join without any vectors. */
+static void through_shared_windows(writer *out, const ir_value *access) {
+    bool is_store = access->op == IR_STORE;
+    if (is_store)
+        transfer(out, access, "w->data", true);
+    EMIT(out, "if (UNLIKELY(!(%s))) {", emit_shared_windows(out, access));
+    call_for_lanes(out, access, is_store ? "store" : "load");
+    EMIT(out, "}");
+    if (!is_store)
+        transfer(out, access, "w->data", true);
 }
 
 static void through_address(writer *out, const ir_value *access) {
@@ -119,6 +131,10 @@ void emit_access(writer *out, const ir_value *access) {
     for (int i = 0; access->op == IR_LOAD && i < access->access->count; i++)
         emit_declaration(out, emit_element(out, access, i), 8 * access->access->width, by_lanes);
 
+    if (access->access->windows && !emit_inlines_windows(out, access)) {
+        through_shared_windows(out, access);
+        return;
+    }
     bool is_inline = has_one_address && !out->fn->has_shadows;
     if (access->access->windows)
         emit_windows(out, access);

@@ -219,6 +219,8 @@ const char *emit_expression(writer *out, const ir_value *value) {
                          emit_name(out, ir_arg(value, 1)));
     case IR_MASK:
         return EMIT_TEXT(out, "mask_of(%s)", emit_operand(out, ir_arg(value, 0), true));
+    case IR_SPREAD:
+        return EMIT_TEXT(out, "lanes_of(%s)", emit_name(out, ir_arg(value, 0)));
     case IR_PEEK:
         return peek(out, value);
     default:

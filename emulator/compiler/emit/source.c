@@ -27,6 +27,7 @@ void emit_source(ir_function *fn, text_buffer *source) {
     for (size_t i = 0; fn->is_tuned && i < fn->object_count; i++)
         if (fn->objects[i]->kind != IR_THREAD)
             EMIT_TO(&out, &out.declarations, "const emu_object o%zu = objects[%zu];", i + 1, i + 1);
+    emit_plan_windows(&out);
     IR_EACH_BLOCK(block, fn) {
         schedule->enter(&out, block);
         IR_EACH_VALUE(value, block) {
@@ -37,12 +38,13 @@ void emit_source(ir_function *fn, text_buffer *source) {
         schedule->leave(&out, block);
     }
 
+    append_lines(source, &out.functions, '\n');
     text_printf(source, "#define RESUMES %d\n#define RESET_MASKS ", fn->resumes);
     append_lines(source, &out.resets, ' ');
     /* After a label, clang gives variables no lifetime markers, which only slow LLVM down. */
     text_puts(source, "\nOUT_OF_LINE void run(emu_worker *w, u32 mask) {\nstart:;\n"
                       "const emu_object *objects = (const emu_object *)w->objects;\n"
-                      "s64 fuel = w->fuel;\nu64 offset;\n");
+                      "s64 fuel = w->fuel;\nu64 offset, base, stride0, stride1;\n");
     append_lines(source, &out.declarations, '\n');
     append_lines(source, &out.invariants, '\n');
     text_printf(source, "%s {\n", schedule->opening);

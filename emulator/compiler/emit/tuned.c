@@ -41,10 +41,12 @@ static void stop(writer *out, const ir_value *value) {
     if (!ir_suspends(out->fn, value))
         return;
     move_waiting_masks(out, value->block, true);
-    EMIT(out, "stop = %d; %s goto pause; r%d:;", value->site,
-         value->op == IR_POLL ? "agreed = 0;" : "", value->site);
+    if (value->op == IR_BARRIER)
+        EMIT(out, "if (LIKELY(agreed == %d && %s)) goto next;", value->site,
+             first_awaited(out->fn, value->block) ? "m == w->existing_lanes[simdgroup]" : "true");
+    EMIT(out, "stop = %d; may_agree = %d; goto pause; r%d:;", value->site, value->op == IR_BARRIER, value->site);
     move_waiting_masks(out, value->block, false);
-    EMIT_TO(out, &out->resumes, "case %d: m = w->stopped_lanes[simdgroup]; goto r%d;", value->site,
+    EMIT_TO(out, &out->resumes, "case %d: goto r%d;", value->site,
             value->site);
 }
 
@@ -63,9 +65,11 @@ static void leave(writer *out, const ir_block *block) {
     const ir_block *yes = block->successors[0], *no = block->successors[1];
     const ir_value *condition = block->condition ? ir_current(block->condition) : NULL;
     if (!yes) {
-        EMIT(out, out->fn->resumes ? "w->stops[simdgroup] = EMU_FINISHED; agreed = 0; goto next;" : "goto next;");
+        EMIT(out, out->fn->resumes ? "stop = EMU_FINISHED; may_agree = 0; goto pause;" : "goto next;");
     } else if (condition && condition->varying) {
-        EMIT(out, "taken = m & mask_of(%s);", emit_name(out, condition));
+        bool is_mask = condition->op == IR_SPREAD;
+        EMIT(out, is_mask ? "taken = m & %s;" : "taken = m & mask_of(%s);",
+             emit_name(out, is_mask ? ir_arg(condition, 0) : condition));
         send_lanes(out, block, yes, "taken");
         send_lanes(out, block, no, "(m ^ taken)");
         go_on(out, block, yes->index < no->index ? yes : no);
@@ -79,28 +83,33 @@ static void leave(writer *out, const ir_block *block) {
     }
 }
 
-/* `agreed` is the barrier at which every SIMD-group so far waits whole: ~0 before the first has
- * stopped, and 0 if there is none. */
+/* While every SIMD-group of a round stops whole at one barrier, `agreed`, the host is told nothing,
+ * and the next round starts from there, `passed`. Otherwise both are 0. */
 const emit_schedule emit_tuned = {
-    .opening = "u32 simdgroup, m, taken, stop, left = mask, agreed = ~0u;\n"
+    .opening = "u32 simdgroup, m, taken, stop, may_agree, left = mask, agreed = 0, passed = 0;\n"
                "u64 frame;\n"
                "goto next;\n"
                "pause:\n"
+               "if (may_agree && simdgroup == __builtin_ctz(mask) && w->may_pass_barriers &&\n"
+               "    m == w->existing_lanes[simdgroup]) { agreed = stop; goto next; }\n"
+               "if (UNLIKELY(agreed)) stop_whole(w, mask ^ left, agreed);\n"
+               "agreed = 0;\n"
                "w->stops[simdgroup] = stop;\n"
                "w->stopped_lanes[simdgroup] = m;\n"
-               "agreed = (agreed == ~0u | agreed == stop) & m == w->existing_lanes[simdgroup] ? stop : 0;\n"
                "next:\n"
-               "if (!left) {\n"
-               "if (!RESUMES || !agreed || !w->may_pass_barriers) { w->fuel = fuel; return; }\n"
-               "left = mask;\n"
-               "agreed = ~0u;\n"
+               "if (UNLIKELY(!left)) {\n"
+               "if (!agreed) { w->fuel = fuel; return; }\n"
+               "left = mask; passed = agreed; agreed = 0;\n"
                "}\n"
                "w->simdgroup = simdgroup = __builtin_ctz(left);\n"
                "left &= left - 1;\n"
                "frame = w->frames + simdgroup * w->frame_stride;\n"
                "m = w->existing_lanes[simdgroup];\n"
+               "stop = passed;\n"
+               "if (RESUMES && UNLIKELY(!passed) && (stop = w->stops[simdgroup]) != EMU_AT_START)\n"
+               "m = w->stopped_lanes[simdgroup];\n"
                "RESET_MASKS\n"
-               "switch (RESUMES ? w->stops[simdgroup] : EMU_AT_START)",
+               "switch (stop)",
     .enter = enter,
     .stop = stop,
     .leave = leave,

@@ -15,7 +15,10 @@ typedef struct {
 
 typedef struct {
     ir_function *fn;
-    section declarations, invariants, resets, resumes, body;
+    int inline_depth; /* of loops, from which windows are inline */
+    const ir_value **shared; /* the first access to use each shared function */
+    size_t shared_count;
+    section functions, declarations, invariants, resets, resumes, body;
     section *current;
 } writer;
 
@@ -46,6 +49,11 @@ void emit_atomic(writer *out, const ir_value *atomic);
 const char *emit_element(writer *out, const ir_value *load, int index);
 /* Opens an `if` with the fast path, and leaves its `else` open. */
 void emit_windows(writer *out, const ir_value *access);
+/* A condition that moves the elements between memory and `data`, or is false. */
+const char *emit_shared_windows(writer *out, const ir_value *access);
+/* Inline windows are what LLVM spends most of its time on, so only the deepest loops get them. */
+void emit_plan_windows(writer *out);
+bool emit_inlines_windows(const writer *out, const ir_value *access);
 
 /* general.c and tuned.c: each stop, the end of each block, and the function around them. */
 typedef struct {

@@ -93,15 +93,23 @@ struct ir_object {
 enum { IR_POINTER, IR_OWNER, IR_FIRST_ELEMENT };
 
 /* The lanes' elements lie in a few short runs of memory, of one length. Such an access appends
- * these operands: whether that holds, the lowest pointer, the bytes from it to the end, and each
- * window's distance from it. With a formula, its arguments follow, and the pointer is unused. */
-enum { IR_WINDOWS_HOLD, IR_WINDOWS_LOWEST, IR_WINDOWS_SPAN, IR_FIRST_WINDOW };
+ * these operands: whether that holds, lane 0's pointer, and the strides. With a formula, its
+ * arguments follow, and the access's own pointer is unused. */
+enum { IR_WINDOWS_HOLD, IR_WINDOWS_BASE, IR_FIRST_STRIDE };
+enum { IR_MAX_STRIDES = 2, IR_MAX_WINDOWS = 32 };
 
+/* A distance from lane 0's pointer: bytes, and so many of each stride. */
+typedef struct {
+    int64_t bytes, strides[IR_MAX_STRIDES];
+} ir_distance;
+
+/* Plain data with no padding, so that equal bytes mean equal windows. */
 typedef struct {
     int count, length; /* `length` is in elements, and a power of two */
+    int stride_count, has_formula;
+    ir_distance lowest, end, starts[IR_MAX_WINDOWS];
     /* Of element e of lane l, at e * 32 + l, in the windows laid end to end. */
     uint16_t positions[EMU_MAX_ELEMENTS * EMU_LANES];
-    bool has_formula;
 } ir_windows;
 
 typedef struct {

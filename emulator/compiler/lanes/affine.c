@@ -7,7 +7,6 @@
 /* These keep every product and sum below far from overflow. */
 static const int64_t MAX_OFFSET = 1LL << 30;
 static const int64_t MAX_COUNT = 1 << 16;
-static const uint64_t MAX_STRIDE = 1ULL << 40;
 
 enum { MAX_DEPTH = 200 };
 
@@ -33,11 +32,11 @@ static void require(ir_builder *b, affine *form, ir_value *condition) {
     form->holds = ir_binary(b, IR_AND, form->holds, condition);
 }
 
-ir_value *affine_reach(ir_builder *b, affine *form) {
+/* The farthest that the terms take a lane, if their strides are read as unsigned. */
+static ir_value *reach_of(ir_builder *b, const affine *form) {
     ir_value *reach = ir_constant(b->fn, 64, 0);
     for (int i = 0; i < form->term_count; i++) {
         ir_value *stride = ir_resize(b, form->terms[i].stride, 64, false);
-        require(b, form, ir_with_constant(b, IR_ULT, stride, MAX_STRIDE));
         uint64_t most = (uint64_t)affine_most(form->terms[i].counts);
         reach = ir_binary(b, IR_ADD, reach, ir_with_constant(b, IR_MUL, stride, most));
     }
@@ -53,7 +52,7 @@ static bool add_term(ir_builder *b, affine *form, ir_value *stride, const int64_
             return true;
         }
     }
-    if (form->term_count == AFFINE_MAX_TERMS)
+    if (form->term_count == IR_MAX_STRIDES)
         return false;
     form->terms[form->term_count].stride = stride;
     memcpy(form->terms[form->term_count++].counts, counts, sizeof form->terms[0].counts);
@@ -90,7 +89,7 @@ static void extend(ir_builder *b, affine *form, const ir_value *narrow, int bits
     if (form->term_count || narrow->possible >= half || (uint64_t)(most - least) >= half) {
         ir_value *from_end = ir_with_constant(b, IR_XOR, form->base, is_signed ? half : 0);
         ir_value *lowest = ir_with_constant(b, IR_ADD, ir_resize(b, from_end, 64, false), (uint64_t)least);
-        ir_value *extent = ir_with_constant(b, IR_ADD, affine_reach(b, form), (uint64_t)(most - least));
+        ir_value *extent = ir_with_constant(b, IR_ADD, reach_of(b, form), (uint64_t)(most - least));
         ir_value *highest = ir_binary(b, IR_ADD, lowest, extent);
         require(b, form, ir_with_constant(b, IR_ULT, least ? ir_binary(b, IR_OR, lowest, highest) : highest, 2 * half));
     }

@@ -4,8 +4,6 @@
 
 #include "emulator/compiler/lanes/lanes.h"
 
-enum { AFFINE_MAX_TERMS = 2 };
-
 /* A stride that is only known at launch, taken `counts[lane]` times. No count is negative. */
 typedef struct {
     ir_value *stride;
@@ -17,7 +15,7 @@ typedef struct {
 typedef struct {
     ir_value *holds, *base;
     int64_t offsets[EMU_LANES];
-    affine_term terms[AFFINE_MAX_TERMS];
+    affine_term terms[IR_MAX_STRIDES];
     int term_count;
 } affine;
 
@@ -27,9 +25,6 @@ const affine *affine_of(ir_function *fn, ir_value *value);
 
 int64_t affine_least(const int64_t *lanes);
 int64_t affine_most(const int64_t *lanes);
-
-/* The farthest that the terms take a lane, in 64 bits. Makes `holds` rule out negative strides. */
-ir_value *affine_reach(ir_builder *b, affine *form);
 
 /* Describes `pointer` to the host as abi.md's formula, and appends the formula's arguments to
  * `access`. False when it cannot. */

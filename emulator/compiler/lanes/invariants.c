@@ -40,9 +40,10 @@ void lanes_peek_constants(ir_function *fn) {
                                           IR_ARGS(ir_arg(load, IR_OWNER))));
                 continue;
             }
-            /* An unrolled loop would check one line of source many times. */
+            /* A bound buffer holds at least one element, so all its fields pass or fail together. */
+            int64_t end = offset + width * load->access->count;
             ir_value **earlier = (ir_value **)table_slot(&fn->memory, &checked, (uintptr_t)object,
-                                                         (uint64_t)offset << 32 | (uint64_t)load->place);
+                                                         end <= object->element_size ? 0 : (uint64_t)end);
             if (*earlier && ir_dominates((*earlier)->block, block))
                 ir_remove(load);
             else

@@ -31,6 +31,15 @@ void lanes_keep_values(ir_function *fn);
 /* Turns SIMD-group operations into permutations. */
 void lanes_lower_collectives(ir_function *fn);
 
+/* Rewrites varying pointers as some base plus a constant, which `pass_share` can then match. */
+void lanes_expose_offsets(ir_function *fn);
+
+/* Joins accesses that lie side by side. */
+void lanes_merge_accesses(ir_function *fn);
+
+/* Works out the masks of branches on the lane's position without vectors. */
+void lanes_find_masks(ir_function *fn);
+
 /* Finds the accesses whose lanes lie in a few runs of memory. */
 void lanes_find_windows(ir_function *fn);
 

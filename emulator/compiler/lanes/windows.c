@@ -3,10 +3,10 @@
 #include "emulator/compiler/lanes/affine.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_WINDOW_BYTES = 64,
-    MAX_WINDOWS = 32,
     MAX_SPARSE_WINDOWS = 8, /* more are only worth it when they are at least half full */
 };
 
@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     element elements[EMU_MAX_ELEMENTS * EMU_LANES];
     int element_count;
-    element starts[MAX_WINDOWS];
+    element starts[IR_MAX_WINDOWS];
     ir_windows windows;
 } cover;
 
@@ -66,7 +66,7 @@ static bool try_length(cover *c, int length) {
         for (int i = first; i < end; i++) {
             const element *next = &c->elements[i];
             if (i == first || next->position >= start + length) {
-                if (windows->count == MAX_WINDOWS)
+                if (windows->count == IR_MAX_WINDOWS)
                     return false;
                 start = next->position < last_start ? next->position : last_start;
                 c->starts[windows->count++] = (element){next->leader, start, 0};
@@ -79,7 +79,7 @@ static bool try_length(cover *c, int length) {
 
 /* The shortest windows that are no more in number than the longest would be. */
 static bool choose_length(cover *c, int width) {
-    int best_length = 0, best_count = MAX_WINDOWS;
+    int best_length = 0, best_count = IR_MAX_WINDOWS;
     int longest = MAX_WINDOW_BYTES / width < EMU_LANES ? MAX_WINDOW_BYTES / width : EMU_LANES;
     for (int length = longest; length >= 1; length /= 2) {
         if (try_length(c, length) && c->windows.count <= best_count) {
@@ -93,31 +93,22 @@ static bool choose_length(cover *c, int width) {
     return best_count <= MAX_SPARSE_WINDOWS || is_dense;
 }
 
-static ir_value *is_aligned(ir_builder *b, ir_value *bytes, int alignment) {
-    return ir_with_constant(b, IR_EQ, ir_with_constant(b, IR_AND, bytes, (uint64_t)alignment - 1), 0);
-}
-
-static void add_operands(ir_function *fn, ir_value *access, affine form, const cover *c) {
-    const ir_access *shape = access->access;
-    ir_builder b = ir_before(fn, access);
-    int64_t least = affine_least(form.offsets);
-    int64_t extent = affine_most(form.offsets) - least + shape->width * shape->count;
-    ir_value *operands[IR_FIRST_WINDOW + MAX_WINDOWS];
-    operands[IR_WINDOWS_SPAN] = ir_with_constant(&b, IR_ADD, affine_reach(&b, &form), (uint64_t)extent);
-    operands[IR_WINDOWS_LOWEST] = ir_with_constant(&b, IR_ADD, form.base, (uint64_t)least);
-    ir_value *low_bits = form.base;
-    for (int i = 0; i < form.term_count; i++)
-        low_bits = ir_binary(&b, IR_OR, low_bits, form.terms[i].stride);
-    operands[IR_WINDOWS_HOLD] = ir_binary(&b, IR_AND, form.holds, is_aligned(&b, low_bits, shape->alignment));
-    for (int w = 0; w < c->windows.count; w++) {
-        ir_value *distance = ir_constant(fn, 64, (uint64_t)(c->starts[w].position * shape->width - least));
-        for (int i = 0; i < form.term_count; i++) {
-            uint64_t count = (uint64_t)form.terms[i].counts[c->starts[w].leader];
-            distance = ir_binary(&b, IR_ADD, ir_with_constant(&b, IR_MUL, form.terms[i].stride, count), distance);
-        }
-        operands[IR_FIRST_WINDOW + w] = distance;
+static ir_windows *measure(ir_function *fn, const cover *c, const affine *form, const ir_access *shape) {
+    ir_windows *windows = ARENA_NEW(&fn->memory, ir_windows, 1);
+    windows->count = c->windows.count;
+    windows->length = c->windows.length;
+    memcpy(windows->positions, c->windows.positions, (size_t)c->element_count * sizeof *windows->positions);
+    windows->stride_count = form->term_count;
+    windows->lowest.bytes = affine_least(form->offsets);
+    windows->end.bytes = affine_most(form->offsets) + shape->width * shape->count;
+    for (int w = 0; w < windows->count; w++)
+        windows->starts[w].bytes = c->starts[w].position * shape->width;
+    for (int i = 0; i < form->term_count; i++) {
+        windows->end.strides[i] = affine_most(form->terms[i].counts);
+        for (int w = 0; w < windows->count; w++)
+            windows->starts[w].strides[i] = form->terms[i].counts[c->starts[w].leader];
     }
-    ir_append_args(fn, access, IR_FIRST_WINDOW + c->windows.count, operands);
+    return windows;
 }
 
 static void find_windows(ir_function *fn, ir_value *access, cover *c) {
@@ -129,12 +120,12 @@ static void find_windows(ir_function *fn, ir_value *access, cover *c) {
     const affine *form = affine_of(fn, pointer);
     if (!form || !list_elements(c, form, access->access) || !choose_length(c, access->access->width))
         return;
-    add_operands(fn, access, *form, c);
-    c->windows.has_formula = formula_attach(fn, access, pointer);
-    if (c->windows.has_formula)
+    ir_value *operands[] = {form->holds, form->base, form->terms[0].stride, form->terms[1].stride};
+    ir_append_args(fn, access, IR_FIRST_STRIDE + form->term_count, operands);
+    ir_windows *windows = access->access->windows = measure(fn, c, form, access->access);
+    windows->has_formula = formula_attach(fn, access, pointer);
+    if (windows->has_formula)
         access->args[IR_POINTER] = ir_constant(fn, 64, 0);
-    access->access->windows = ARENA_NEW(&fn->memory, ir_windows, 1);
-    *access->access->windows = c->windows;
 }
 
 void lanes_find_windows(ir_function *fn) {

@@ -58,7 +58,7 @@ static ir_value *bring_back(spiller *s, ir_builder *b, ir_value *value, int stop
     ir_value *copy = table_get(&s->copies, (uint64_t)value->id, segment);
     if (copy)
         return copy;
-    if (recomputing_cost(value, MAX_RECOMPUTED) <= MAX_RECOMPUTED) {
+    if (value->op == IR_SPREAD || recomputing_cost(value, MAX_RECOMPUTED) <= MAX_RECOMPUTED) {
         ir_value *operands[3];
         for (int i = 0; i < value->arg_count; i++)
             operands[i] = bring_back(s, b, ir_arg(value, i), stops);
