@@ -64,7 +64,7 @@ TEST(float64_is_refused_unless_narrowed) {
           FOIL_ERROR_UNSUPPORTED, "float64");
     OK(foil_array_from_doubles(test_device(), FOIL_F32, FOIL_SHAPE(2), values, &a));
     CHECK_HOLDS(keep(a), 0.1F, -3);
-    REFUSED(foil_array_from_doubles(test_device(), FOIL_F32, FOIL_SHAPE(3), values, &a), "`data`");
+    REFUSED(foil_array_from_doubles(test_device(), FOIL_F32, FOIL_SHAPE(3), values, &a), "data");
     CHECK(a == NULL);
 }
 

@@ -1,15 +1,26 @@
 #include "array/create.h"
 #include "array/run.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+foil_status convert_on_host(array_call *call, npy_array *numbers, array_type type, const char *what) {
+    TRY(call_converts(call, what, type_from_npy(numbers->type), type));
+    npy_error why;
+    errno = 0;
+    if (npy_convert(numbers, type_to_npy(type), what, &why)) {
+        return FOIL_OK;
+    }
+    const foil_status status = errno == ENOMEM ? FOIL_ERROR_MEMORY : FOIL_ERROR_INVALID;
+    return call_fail(call, status, "%s", why.text);
+}
 
 static foil_status write_converted(array_call *call, const array_span *to, const void *data,
                                    foil_type data_type) {
     array_type from = foil_type_get_info(data_type);
     DEMAND(call, from && type_is_number(from), "`data_type` is no number type");
-    TRY(call_converts(call, "data", from, to->type));
     const int64_t count = span_count(to);
     npy_array host = {.type = type_to_npy(from),
                       .item_size = (size_t)from->size,
@@ -21,10 +32,10 @@ static foil_status write_converted(array_call *call, const array_span *to, const
         return core_out_of_memory();
     }
     memcpy(host.data, data, (size_t)(count * from->size));
-    npy_error why;
-    const foil_status status = npy_convert(&host, type_to_npy(to->type), "`data`", &why)
-                                   ? run_write(call, to, host.data)
-                                   : call_fail(call, FOIL_ERROR_INVALID, "%s", why.text);
+    foil_status status = convert_on_host(call, &host, to->type, "data");
+    if (status == FOIL_OK) {
+        status = run_write(call, to, host.data);
+    }
     npy_free(&host);
     return status;
 }

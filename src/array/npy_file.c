@@ -1,6 +1,7 @@
 #include "array/create.h"
 #include "array/run.h"
 
+#include <errno.h>
 #include <foil/exchange.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,9 +33,7 @@ static foil_status from_file(array_call *call, npy_array *file, const char *path
     array_type type, own = type_from_npy(file->type);
     TRY(call_element_type(call, id ? "type" : path, id ? id : own->type, &type));
     if (own && type_is_number(type)) {
-        npy_error why;
-        TRY(call_converts(call, path, own, type));
-        DEMAND(call, npy_convert(file, type_to_npy(type), path, &why), "%s", why.text);
+        TRY(convert_on_host(call, file, type, path));
     } else {
         DEMAND(call,
                !own && type->kind == FOIL_KIND_STRUCT && type->size == (int64_t)file->item_size,
@@ -54,8 +53,9 @@ foil_status foil_array_load(foil_device *device, const char *path, foil_type typ
     DEMAND_GIVEN(call, path);
     npy_array file;
     npy_error why;
+    errno = 0;
     if (!npy_read(path, &file, &why)) {
-        const foil_status status = access(path, F_OK) != 0   ? FOIL_ERROR_NOT_FOUND
+        const foil_status status = errno == ENOMEM ? FOIL_ERROR_MEMORY : access(path, F_OK) != 0   ? FOIL_ERROR_NOT_FOUND
                                    : access(path, R_OK) != 0 ? FOIL_ERROR_IO
                                                              : FOIL_ERROR_FORMAT;
         return call_fail(call, status, "%s", why.text);

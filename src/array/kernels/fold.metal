@@ -37,8 +37,8 @@ kernel void FOIL_KERNEL(FOIL_WALK_PARAMETERS FOIL_PARAMETERS) {
 
         const uint held = ordered ? live : width;
         for (uint distance = 1; along && distance < held; distance *= 2) {
-            const foil_total earlier = foil::shfl_up(total, distance);
-            if (foil_thread >= distance && foil_thread < held)
+            const foil_total earlier = foil::detail::read_lane(total, (foil_thread - distance) % 32);
+            if (foil_thread - distance < held - distance)
                 total = foil_combine(op, earlier, total);
         }
         if (has_carry && foil_thread < held)
@@ -46,12 +46,13 @@ kernel void FOIL_KERNEL(FOIL_WALK_PARAMETERS FOIL_PARAMETERS) {
 
         foil_total stored = total;
         if ((flags & FOIL_FOLD_EXCLUSIVE) != 0) {
-            const foil_total earlier = foil::shfl_up(total, 1);
+            const foil_total earlier = foil::detail::read_lane(total, (foil_thread - 1) % 32);
             stored = along && foil_thread > 0 ? earlier : carry;
         }
-        carry = along ? foil::shfl(total, held - 1) : total;
+        carry = along ? foil::detail::read_lane(total, held - 1) : total;
         has_carry = true;
-        if ((scan || last) && (along && !scan ? foil_thread == held - 1 : foil_thread < held))
+        const uint first_writer = along && !scan ? held - 1 : 0;
+        if ((scan || last) && foil_thread - first_writer < held - first_writer)
             FOIL_WRITE(0, stored);
     }
 }
