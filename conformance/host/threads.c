@@ -2,6 +2,7 @@
 #include "conformance/host/fixtures.h"
 
 #include <pthread.h>
+#include <string.h>
 
 typedef struct {
     foil_pipeline *kernel;
@@ -103,7 +104,10 @@ static foil_status labour(void *context) {
 }
 
 /* The kernel's sum is not atomic, so two launches that overlap on one buffer lose a term. */
-static void check_sharing(uint32_t launches) {
+TEST(eight_threads_share_buffers_across_queues) {
+    /* On Metal nearly every one of these launches costs a command buffer. */
+    const bool is_cheap = strcmp(foil_device_get_info(test_device())->backend, "emulator") == 0;
+    const uint32_t launches = is_cheap || test_is_full() ? 100000 : 4000;
     static const char source[] =
         HOST_MSL(kernel void add(device uint * x, constant uint & term,
                                  uint i [[thread_position_in_grid]]) { x[i] += term; });
@@ -132,8 +136,4 @@ static void check_sharing(uint32_t launches) {
         for (int j = 0; j < ELEMENTS; j++)
             CHECK_INT(sums[j], expected);
     }
-}
-
-TEST(eight_threads_share_buffers_across_queues_for_100000_launches) {
-    check_sharing(100000);
 }

@@ -163,15 +163,13 @@ void core_batch_flush(foil_queue *queue, bool commit) {
     const core_batch *batch = queue->open;
     const bool is_full = batch && (batch->command_count >= CORE_BATCH_COMMANDS ||
                                    batch->staged_bytes >= FULL_STAGING);
-    if (!commit && !is_full)
-        return;
-    const uint64_t backlog = queue->device->deferred_batches ? MAX_DEFERRED_BACKLOG : MAX_BACKLOG;
-    core_batch_commit(queue);
-    core_schedule(queue->device);
-    if (core_is_in_callback(queue->device))
-        return;
-    if (queue->staged_bytes > MAX_STAGING_BACKLOG)
-        core_wait_while_moving(queue, queue->last_committed - 1);
-    else if (queue->last_committed - queue->last_ended > backlog)
-        core_wait_while_moving(queue, queue->last_committed - backlog / 2);
+    if (commit || is_full) {
+        core_batch_commit(queue);
+        core_schedule(queue->device);
+    }
+    const uint64_t limit = queue->device->deferred_batches ? MAX_DEFERRED_BACKLOG : MAX_BACKLOG;
+    const bool has_many = queue->last_committed - queue->last_ended > limit;
+    if ((has_many || queue->staged_bytes > MAX_STAGING_BACKLOG) &&
+        !core_is_in_callback(queue->device))
+        core_wait_while_moving(queue, queue->last_committed - (has_many ? limit / 2 : 1));
 }

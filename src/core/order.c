@@ -5,9 +5,10 @@ void core_link_use(core_batch *batch, size_t index) {
     foil_buffer *buffer = batch->uses[index].buffer;
     if (buffer->last_batch) {
         buffer->last_batch->uses[buffer->last_use].next_user = batch;
+        buffer->last_batch->uses[buffer->last_use].next_use = index;
         batch->blockers++;
     }
-    batch->uses[index].next_user = NULL;
+    batch->uses[index] = (core_use){.buffer = buffer, .previous_user = buffer->last_batch};
     buffer->last_batch = batch;
     buffer->last_use = index;
     buffer->last_queue_id = batch->queue->base.id;
@@ -18,32 +19,13 @@ static bool raises(const core_batch *batch, const foil_event *event, uint64_t va
            batch->signalled_value >= value;
 }
 
-static bool blocks(const core_batch *earlier, const core_batch *later) {
-    for (size_t i = 0; i < earlier->use_count; i++)
-        if (earlier->uses[i].next_user == later)
-            return true;
-    return false;
-}
-
-/* A queue's first committed batch that blocks `later`, which may be NULL, or raises the event. */
-static core_batch *find_prerequisite(const foil_queue *queue, const core_batch *later,
-                                     const foil_event *event, uint64_t value) {
-    core_batch *batch = NULL;
-    TAILQ_FOREACH(batch, &queue->committed, link) {
-        if (raises(batch, event, value) || (later && blocks(batch, later)))
-            break;
-    }
+/* A queue's first committed batch that raises the event to `value`, or NULL. */
+static core_batch *find_signal(const foil_queue *queue, const foil_event *event, uint64_t value) {
+    core_batch *batch =
+        event->value < value && event->promised >= value ? TAILQ_FIRST(&queue->committed) : NULL;
+    while (batch && !raises(batch, event, value))
+        batch = TAILQ_NEXT(batch, link);
     return batch;
-}
-
-static void want_blockers(const core_batch *later) {
-    const core_batch *batch = NULL;
-    TAILQ_FOREACH(batch, &later->queue->device->pending, pending_link) {
-        if (batch == later)
-            break;
-        if (batch->is_deferred && batch->queue != later->queue && blocks(batch, later))
-            core_want_queue(batch->queue, batch->serial);
-    }
 }
 
 void core_want_event(foil_event *event, uint64_t value) {
@@ -53,7 +35,7 @@ void core_want_event(foil_event *event, uint64_t value) {
     if (event->device->deferred_batches == 0)
         return;
     TAILQ_FOREACH(queue, &event->device->queues, link) {
-        const core_batch *batch = find_prerequisite(queue, NULL, event, value);
+        const core_batch *batch = find_signal(queue, event, value);
         if (batch && batch->is_deferred)
             core_want_queue(queue, batch->serial);
     }
@@ -62,6 +44,8 @@ void core_want_event(foil_event *event, uint64_t value) {
 void core_want_queue(foil_queue *queue, uint64_t serial) {
     foil_device *device = queue->device;
     core_batch *batch = NULL;
+    if (device->deferred_batches == 0 && serial < queue->last_committed)
+        return;
     TAILQ_FOREACH_REVERSE(batch, &queue->committed, core_batch_list, link) {
         if (batch->serial > serial)
             continue;
@@ -72,31 +56,37 @@ void core_want_queue(foil_queue *queue, uint64_t serial) {
         batch->is_deferred = false;
         if (batch->awaited)
             core_want_event(batch->awaited, batch->awaited_value);
-        if (batch->blockers > 0 && device->deferred_batches > 0)
-            want_blockers(batch);
+        for (size_t i = 0; i < batch->use_count && batch->blockers > 0; i++) {
+            const core_batch *earlier = batch->uses[i].previous_user;
+            if (earlier && earlier->is_deferred && earlier->queue != queue)
+                core_want_queue(earlier->queue, earlier->serial);
+        }
     }
 }
 
 static bool visit(foil_queue *queue);
 
-static bool visit_prerequisites(foil_device *device, const core_batch *later,
-                                const foil_event *event, uint64_t value) {
+static bool visit_signals(const foil_event *event, uint64_t value) {
     foil_queue *queue = NULL;
-    TAILQ_FOREACH(queue, &device->queues, link) {
-        if (!queue->is_visited && find_prerequisite(queue, later, event, value) && visit(queue))
+    TAILQ_FOREACH(queue, &event->device->queues, link) {
+        if (!queue->is_visited && find_signal(queue, event, value) && visit(queue))
             return true;
     }
     return false;
 }
 
 static bool visit(foil_queue *queue) {
+    const core_batch *first = TAILQ_FIRST(&queue->committed);
+    if (queue->is_visited || !first)
+        return false;
     queue->is_visited = true;
     if (queue->is_running)
         return !pthread_equal(queue->runner, pthread_self());
-    const core_batch *first = TAILQ_FIRST(&queue->committed);
-    return first &&
-           (core_queue_is_ready(queue) ||
-            visit_prerequisites(queue->device, first, first->awaited, first->awaited_value));
+    for (size_t i = 0; i < first->use_count; i++)
+        if (first->uses[i].previous_user && visit(first->uses[i].previous_user->queue))
+            return true;
+    return core_queue_is_ready(queue) ||
+           (first->awaited && visit_signals(first->awaited, first->awaited_value));
 }
 
 static void begin_search(foil_device *device) {
@@ -113,7 +103,7 @@ bool core_queue_is_moving(foil_queue *queue) {
 
 bool core_event_is_moving(foil_event *event, uint64_t value) {
     begin_search(event->device);
-    return visit_prerequisites(event->device, NULL, event, value);
+    return visit_signals(event, value);
 }
 
 /* Marks the batches that cannot start before `first` has. */
@@ -138,7 +128,7 @@ static void mark_needed(core_batch *last) {
         batch->is_needed = true;
         foil_queue *queue = batch->awaited ? TAILQ_FIRST(&batch->queue->device->queues) : NULL;
         for (; queue; queue = TAILQ_NEXT(queue, link))
-            mark_needed(find_prerequisite(queue, NULL, batch->awaited, batch->awaited_value));
+            mark_needed(find_signal(queue, batch->awaited, batch->awaited_value));
     }
 }
 

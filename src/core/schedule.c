@@ -130,10 +130,12 @@ static void add_to_outcome(core_batch *batch, const backend_batch *work) {
 static core_notification *publish(core_batch *batch, double time) {
     for (size_t i = 0; i < batch->use_count; i++) {
         const core_use *use = &batch->uses[i];
-        if (use->next_user)
+        if (use->next_user) {
+            use->next_user->uses[use->next_use].previous_user = NULL;
             use->next_user->blockers--;
-        else
+        } else {
             use->buffer->last_batch = NULL;
+        }
         batch->uses[i].next_user = NULL;
         core_rewatch_buffer(use->buffer);
     }

@@ -35,7 +35,8 @@ struct foil_event {
 /* A batch's reference to a buffer. */
 typedef struct {
     foil_buffer *buffer;
-    core_batch *next_user;
+    core_batch *previous_user, *next_user; /* among those that have not ended */
+    size_t next_use;                       /* its place among the next user's uses */
 } core_use;
 
 struct core_batch {
