@@ -90,6 +90,7 @@ TEST(bfloat_does_not_convert_implicitly) {
     STATEMENT("bfloat b = d[0];", "without a cast");
     STATEMENT("half h = 1; bfloat b = h;", "'bfloat'");
     STATEMENT("bfloat b = 1.0bf; half h = b;", "'half'");
+    STATEMENT("bfloat b = 1.0bf; b += half(d[0]);", "half and bfloat");
 }
 
 TEST(wide_numbers_are_missing) {

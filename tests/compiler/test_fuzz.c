@@ -72,7 +72,7 @@ static const char *const pieces[] = {"device ",
                                      "\n#pragma"};
 
 static const char *const errors[] = {"incompatible operand types",
-                                     "static_cast from '__bf16' to '_Float16' is not allowed",
+                                     "static_cast from '__bf16' to 'half' is not allowed",
                                      "no member named 'xy' in 'vec<'",
                                      "no matching constructor for 'vec<'",
                                      "invalid operands *__",

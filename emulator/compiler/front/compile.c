@@ -1,7 +1,7 @@
 #include "emulator/compiler/front/compile.h"
 
 static const char extensions[] =
-    "-cl-ext=-all,+cl_khr_fp64,+__opencl_c_fp64,+__opencl_c_generic_address_space,"
+    "-cl-ext=-all,+cl_khr_fp16,+cl_khr_fp64,+__opencl_c_fp64,+__opencl_c_generic_address_space,"
     "+__opencl_c_program_scope_global_variables,+__cl_clang_function_pointers,"
     "+__cl_clang_bitfields";
 
@@ -18,6 +18,7 @@ static const char *const flags[] = {
     "-disable-llvm-passes",
     "-disable-llvm-verifier",
     "-ffp-contract=on",
+    "-fbfloat16-excess-precision=none",
     "-ftrivial-auto-var-init=pattern",
     "-fno-finite-loops",
     "-fno-strict-float-cast-overflow",

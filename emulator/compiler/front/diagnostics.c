@@ -14,10 +14,10 @@ static size_t respell_vector(text_buffer *out, const char *text) {
     if (!packed && !text_starts_with(text, "vec<"))
         return 0;
     static const char *const lanes[][2] = {
-        {"bool", "bool"},     {"char", "char"},     {"unsigned char", "uchar"},
-        {"short", "short"},   {"int", "int"},       {"unsigned short", "ushort"},
-        {"long", "long"},     {"float", "float"},   {"unsigned int", "uint"},
-        {"_Float16", "half"}, {"__bf16", "bfloat"}, {"unsigned long", "ulong"}};
+        {"bool", "bool"},   {"char", "char"},     {"unsigned char", "uchar"},
+        {"short", "short"}, {"int", "int"},       {"unsigned short", "ushort"},
+        {"long", "long"},   {"float", "float"},   {"unsigned int", "uint"},
+        {"half", "half"},   {"__bf16", "bfloat"}, {"unsigned long", "ulong"}};
     const char *lane = strchr(text, '<') + 1;
     for (size_t i = 0; i < sizeof lanes / sizeof *lanes; i++) {
         if (!text_starts_with(lane, lanes[i][0]))
@@ -42,7 +42,7 @@ static size_t respell_word(text_buffer *out, const char *text) {
         {"__private ", ""},
         {"__private", ""},
         {"__generic", "thread"},
-        {"_Float16", "half"},
+
         {"__bf16", "bfloat"},
         {"__foil_word_", ""},
         {"__foil_type_", ""},

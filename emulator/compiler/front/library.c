@@ -11,13 +11,14 @@
 #include "emulator/compiler/front/tail_calls.h"
 #include "emulator/compiler/front/unsupported.h"
 
-static bool compile(omission_list *omitted, const char *header, diagnostic_list *messages) {
+static bool compile(omission_list *omitted, const char *header, const char *warning,
+                    diagnostic_list *messages) {
     rewritten *source = omitted->source;
     job *work = source->tokens.work;
     string_list arguments = {0};
-    string_list_add(work, &arguments, "-include-pch", header, "-fno-validate-pch",
-                    "-Wimplicit-float-conversion", "-Wno-implicit-int-float-conversion",
-                    "-emit-llvm-bc", "-o", "library.bc", NULL);
+    string_list_add(work, &arguments, "-include-pch", header, "-fno-validate-pch", warning,
+                    "-Wno-implicit-int-float-conversion", "-emit-llvm-bc", "-o", "library.bc",
+                    NULL);
     while (!compile_tokens(&source->tokens, "library.clcpp", &arguments, messages)) {
         const bool has_omitted = unsupported_omit_failed(omitted, *messages);
         if (!repair_errors(source, *messages) && !has_omitted)
@@ -66,7 +67,8 @@ json_t *library_compile(job *work, const json_t *request) {
     rewritten source = rewrite(tokens_read(work, files, text.text), files->version);
     omission_list omitted = unsupported_omit_marked(&source);
     diagnostic_list messages;
-    const bool compiled = compile(&omitted, standard.header, &messages);
+    const bool compiled =
+        compile(&omitted, standard.header, "-Wimplicit-float-conversion", &messages);
     if (json_is_true(json_object_get(request, "rewritten"))) {
         job_write(work, output, tokens_print(&source.tokens));
         return json_object();
@@ -78,6 +80,9 @@ json_t *library_compile(job *work, const json_t *request) {
 
     bytes bitcode = job_read(work, job_scratch(work, "library.bc"));
     LLVMModuleRef module = module_read(bitcode, false);
+    /* clang 18 and 19 write a conversion that LLVM lacks where half meets bfloat. */
+    if (!module && !compile(&omitted, standard.header, "-Wdouble-promotion", &messages))
+        job_fail(work, "compile", "%s", diagnostics_format(&source.tokens, messages));
     if (!module)
         job_fail(work, "environment", "LLVM %s cannot read what clang ('%s') writes",
                  FOIL_LLVM_VERSION, clang_program());

@@ -75,7 +75,7 @@ static bool repair(job *work, const diagnostic *error) {
     const char *text = error->text;
     if (text_starts_with(text, "incompatible operand types"))
         return repair_conditional(work, error);
-    if (strstr(text, "cast from") && strstr(text, "__bf16") && strstr(text, "_Float16"))
+    if (strstr(text, "cast from") && strstr(text, "__bf16") && strstr(text, "half"))
         return repair_cast(work, error);
     if (text_starts_with(text, "no member named") && strstr(text, "vec<"))
         return rewrite_swizzle(work, error->at);
@@ -104,17 +104,27 @@ bool repair_errors(rewritten *source, diagnostic_list messages) {
     return changed;
 }
 
+/* What Metal has against the conversion that clang warns about, or NULL. */
+static const char *objection_to(const char *warning) {
+    if (!strstr(warning, "__bf16"))
+        return NULL;
+    if (strstr(warning, "half'"))
+        return "half and bfloat do not convert to each other without a cast";
+    if (strstr(warning, "loses") && !strstr(warning, "computation result"))
+        return "a float does not convert to bfloat without a cast";
+    return NULL;
+}
+
 bool repair_levels(job *work, diagnostic_list *messages) {
     diagnostic_list kept = {0};
     bool is_clean = true;
     for (size_t i = 0; i < messages->count; i += messages->items[i].note_count + 1) {
         diagnostic *message = &messages->items[i];
-        if (strstr(message->text, "loses floating-point precision")) {
-            if (!message->at || !strstr(message->text, "__bf16") ||
-                strstr(message->text, "computation result"))
-                continue;
+        if (strstr(message->text, "floating-point precision")) {
+            message->text = objection_to(message->text);
             message->level = DIAGNOSTIC_ERROR;
-            message->text = "a float does not convert to bfloat without a cast";
+            if (!message->at || !message->text)
+                continue;
         }
         is_clean &= message->level != DIAGNOSTIC_ERROR;
         for (size_t note = 0; note <= message->note_count; note++)

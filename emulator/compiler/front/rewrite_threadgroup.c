@@ -48,7 +48,7 @@ static void bind(job *work, token *name, token *last, token *semicolon, const ch
             token_append(work, semicolon,
                          JOB_FORMAT(work,
                                     "{ metal::remove_addrspace_t<%s> __foil_initial %s; "
-                                    "__builtin_memcpy(&%s, &__foil_initial, sizeof(%s)); }",
+                                    "__foil_copy(&%s, &__foil_initial, sizeof(%s)); }",
                                     type, tokens_spell(work, at, last), variable, type));
             tokens_hide(at, last);
             break;

@@ -91,8 +91,7 @@ static void respell_number(const rewritten *source, token *at) {
     const char *suffix = text + length;
     if (!*suffix)
         at->replacement = JOB_FORMAT(work, "%sf", text);
-    else if (text_equal_any_case(suffix, "h"))
-        at->replacement = JOB_FORMAT(work, "%.*sf16", length, text);
+
     else if (text_equal_any_case(suffix, "bf") && (source->version >= 310 || at->system))
         at->replacement = JOB_FORMAT(work, "((__bf16)%.*sf)", length, text);
     else if (text_equal_any_case(suffix, "l"))
@@ -122,7 +121,7 @@ static void respell_defaulted(job *work, const declaration *member) {
     }
     tokens_hide(member->last - 2, member->last - 1);
     member->last->replacement =
-        JOB_FORMAT(work, "{ __builtin_memcpy(this, &%s, sizeof *this); return %s(*this); }",
+        JOB_FORMAT(work, "{ __foil_copy(this, &%s, sizeof *this); return %s(*this); }",
                    tokens_spell(work, from, from),
                    token_is(member->parameters->partner + 1, "device") ? "__foil_in_device" : "");
 }
@@ -143,7 +142,7 @@ void rewrite_words(rewritten *source) {
         else if (token_in(at, ADDRESS_SPACES))
             respell_address_space(work, at);
         else if (token_is(at, "half"))
-            respell_scalar(at, "_Float16");
+            respell_scalar(at, "half");
         else if (token_is(at, "bfloat") && (source->version >= 310 || at->system))
             respell_scalar(at, "__bf16");
         else if (token_in(at, RESERVED_IN_OPENCL))

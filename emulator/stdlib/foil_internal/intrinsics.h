@@ -1,6 +1,7 @@
 // What the standard library asks of the compiler, beyond arithmetic and clang's builtins.
 #pragma once
 
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION __cl_clang_bitfields : enable
 #pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
 

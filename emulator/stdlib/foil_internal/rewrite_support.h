@@ -21,6 +21,11 @@ template <typename T> __private T *__foil_points_to_local(thread T *object) {
     return (__private T *)object;
 }
 
+// Takes the address of any space.
+template <typename To, typename From> void __foil_copy(To *to, From *from, size_t size) {
+    __builtin_memcpy((thread void *)to, (const thread void *)from, size);
+}
+
 // The operand of a cast to `To`. clang has no cast between half and bfloat; float holds both.
 template <typename To, typename From> constexpr auto __foil_castable(From value) {
     using Target = metal::remove_cvref_t<To>;
