@@ -38,8 +38,10 @@ static void simplify(ir_function *fn) {
 static void vectorise(ir_function *fn, int row) {
     lanes_peek_constants(fn);
     lanes_separate(fn, row);
-    pass_share(fn);
-    pass_clean(fn);
+    do {
+        pass_share(fn);
+        pass_clean(fn);
+    } while (pass_flatten(fn, false));
     do
         lanes_find_divergence(fn);
     while (lanes_split_counters(fn));

@@ -242,3 +242,5 @@ OUT_OF_LINE void stop_whole(emu_worker *w, u32 simdgroups, u32 barrier) {
         w->stopped_lanes[simdgroup] = w->existing_lanes[simdgroup];
     }
 }
+
+OUT_OF_LINE void share_pointer(emu_worker *w, u64 pointer) { AT(vu64, w->pointers) = pointer; }

@@ -49,7 +49,8 @@ static void call_for_lanes(writer *out, const ir_value *access, const char *call
         for (int i = first; i < access->arg_count; i++)
             EMIT(out, "w->arguments[%d] = %s;", i - first, emit_name(out, ir_arg(access, i)));
     } else {
-        EMIT(out, "AT(vu64, w->pointers) = %s;", emit_operand(out, ir_arg(access, IR_POINTER), true));
+        const ir_value *pointer = ir_arg(access, IR_POINTER);
+        EMIT(out, pointer->varying ? "AT(vu64, w->pointers) = %s;" : "share_pointer(w, %s);", emit_name(out, pointer));
     }
     if (owner->varying)
         EMIT(out, "AT(vu32, w->lane_objects) = %s;", emit_name(out, owner));
@@ -113,15 +114,21 @@ static void move_in_rows(writer *out, const ir_value *access, const char *variab
         EMIT(out, "%s = %s >> 32;", high, element);
 }
 
-static void through_rows(writer *out, const ir_value *access, const ir_object *object) {
+/* True if the access cannot fail, and needs no other path. */
+static bool through_rows(writer *out, const ir_value *access, const ir_object *object) {
     const ir_access *shape = access->access;
     int within_row = shape->width < 4 ? shape->width : 4;
     EMIT(out, "offset = %s - 0x%" PRIx64 "ul;", emit_name(out, ir_arg(access, IR_POINTER)), emit_pointer_to(object));
-    EMIT(out, "if (LIKELY(fits(offset, %d, %" PRId64 ") && offset %% %d == 0)) {", shape->width * shape->count,
-         object->size, shape->alignment > within_row ? shape->alignment : within_row);
+    int64_t offset;
+    bool is_safe = ir_safe_access(access, &offset) && offset % within_row == 0;
+    if (!is_safe)
+        EMIT(out, "if (LIKELY(fits(offset, %d, %" PRId64 ") && offset %% %d == 0)) {", shape->width * shape->count,
+             object->size, shape->alignment > within_row ? shape->alignment : within_row);
     for (int i = 0; i < shape->count; i++)
         move_in_rows(out, access, EMIT_TEXT(out, "frame + %" PRId64, object->frame_offset), i);
-    EMIT(out, "} else {");
+    if (!is_safe)
+        EMIT(out, "} else {");
+    return is_safe;
 }
 
 void emit_access(writer *out, const ir_value *access) {
@@ -136,14 +143,16 @@ void emit_access(writer *out, const ir_value *access) {
         return;
     }
     bool is_inline = has_one_address && !out->fn->has_shadows;
-    if (access->access->windows)
+    if (access->access->windows) {
         emit_windows(out, access);
-    else if (is_inline && owner->op == IR_OBJECT_NUMBER && owner->object->kind == IR_THREAD)
-        through_rows(out, access, owner->object);
-    else if (is_inline && !by_lanes)
+    } else if (is_inline && owner->op == IR_OBJECT_NUMBER && owner->object->kind == IR_THREAD) {
+        if (through_rows(out, access, owner->object))
+            return;
+    } else if (is_inline && !by_lanes) {
         through_address(out, access);
-    else
+    } else {
         EMIT(out, "{");
+    }
     through_host(out, access, by_lanes);
     EMIT(out, "}");
 }

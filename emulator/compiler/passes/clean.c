@@ -107,9 +107,21 @@ static void merge_blocks(ir_function *fn) {
     }
 }
 
+/* Shipping kernels read arguments that are absent or unbound, and then ignore the value. */
+static bool reads_argument(const ir_value *load) {
+    int64_t offset;
+    ir_value *pointer = ir_arg(load, IR_POINTER);
+    const ir_object *object = ir_static_address(pointer, &offset);
+    return pointer->op == IR_CONST ||
+           (object && object->kind == IR_BUFFER && offset >= 0 && offset < object->element_size);
+}
+
+/* An unused load stays, to be checked. One with a site may have had its value read up front. */
 static bool has_effect(const ir_value *value) {
     int64_t offset;
-    if (value->op == IR_LOAD && !value->access->is_volatile) {
+    if (value->op == IR_LOAD && !value->access->is_volatile && !value->site) {
+        if (reads_argument(value))
+            return false;
         const ir_object *object = ir_safe_access(value, &offset);
         return !object || object->kind == IR_THREADGROUP;
     }
