@@ -4,7 +4,9 @@ AM_TESTS_ENVIRONMENT = \
 	unset FOIL_BACKEND FOIL_STORAGE FOIL_TIMEOUT FOIL_RECORD FOIL_REPORT_DIR; \
 	export top_srcdir='$(abs_srcdir)' top_builddir='$(abs_builddir)' \
 		FOIL='$(abs_builddir)/foil' FOIL_CACHE_DIR='$(TEST_CACHE)' \
-		POCL_CACHE_DIR='$(TEST_CACHE)-pocl' CC='$(CC)' CFLAGS='$(CFLAGS)' PYTHON='$(PYTHON)';
+		POCL_CACHE_DIR='$(TEST_CACHE)-pocl' CC='$(CC)' CFLAGS='$(CFLAGS)' PYTHON='$(PYTHON)' \
+		ASAN_OPTIONS=allocator_may_return_null=1:exitcode=86 UBSAN_OPTIONS=exitcode=86 \
+		LSAN_OPTIONS='suppressions="$(abs_srcdir)/tests/leaks.supp":print_suppressions=0';
 SH_LOG_COMPILER = $(SHELL)
 
 # In place of Automake's summary, which counts programs and not the cases in them.
@@ -18,7 +20,7 @@ check-full:
 CLEAN_TREES += test-cache test-cache-pocl
 
 .PHONY: check-kernels check-full
-EXTRA_DIST += build-aux/count-cases
+EXTRA_DIST += build-aux/count-cases tests/leaks.supp
 
 check_PROGRAMS += tests/support/test_support
 TESTS += tests/support/test_support
