@@ -10,16 +10,25 @@ AM_TESTS_ENVIRONMENT = \
 SH_LOG_COMPILER = $(SHELL)
 
 # In place of Automake's summary, which counts programs and not the cases in them.
+selected_logs = $(filter-out $(addsuffix %,$(EXCEPT)),$(TEST_LOGS))
 check-TESTS:
-	@rm -f $(TEST_LOGS) $(TEST_LOGS:.log=.trs)
-	@$(MAKE) $(AM_MAKEFLAGS) -k $(TEST_LOGS); $(SHELL) $(srcdir)/build-aux/count-cases $(TEST_LOGS)
+	@rm -f $(selected_logs) $(selected_logs:.log=.trs)
+	@$(MAKE) $(AM_MAKEFLAGS) -k $(selected_logs); \
+	$(SHELL) $(srcdir)/build-aux/count-cases $(selected_logs)
+
+# Builds the release tarball under AddressSanitizer and UBSan, and tests it. It shares this tree's
+# cache, so after `make check` Foil's compiler runs again but PoCL's need not.
+SANITIZER_CFLAGS = -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+check-sanitizers:
+	@$(MAKE) $(AM_MAKEFLAGS) distcheck TEST_CACHE='$(TEST_CACHE)' \
+		DISTCHECK_CONFIGURE_FLAGS="--quiet CC='$(CC)' CFLAGS='$(SANITIZER_CFLAGS)'"
 
 check-full:
 	@FOIL_TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
 
 CLEAN_TREES += test-cache test-cache-pocl
 
-.PHONY: check-kernels check-full
+.PHONY: check-sanitizers check-kernels check-full
 EXTRA_DIST += build-aux/count-cases tests/leaks.supp
 
 check_PROGRAMS += tests/support/test_support
