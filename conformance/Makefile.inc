@@ -5,6 +5,7 @@ CONFORMANCE_HELPERS =
 include conformance/arrays/Makefile.inc
 include conformance/host/Makefile.inc
 include conformance/language/Makefile.inc
+include conformance/library/Makefile.inc
 
 HARNESS_SOURCES = conformance/harness/test.c conformance/harness/test.h
 

@@ -29,11 +29,6 @@ fuzz-trace: libinternal.la FORCE
 	tests/trace/fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=10 -only_ascii=1 tests/trace/corpus
 
 # Off a Mac, the Metal back end runs over the emulator. FILTER=PATTERN selects cases.
-check-diff: all
+check-diff: all FORCE
 	@$(AM_TESTS_ENVIRONMENT) FILTER='$(FILTER)' $(SHELL) $(srcdir)/tests/trace/check-diff.sh diff-check
-
-clean-local: clean-diff
-clean-diff:
-	rm -rf diff-check tests/trace/corpus tests/trace/fuzzer
-
-.PHONY: check-diff clean-diff
+CLEAN_TREES += diff-check tests/trace/corpus tests/trace/fuzzer
