@@ -1,4 +1,5 @@
-/* One thread's loads and stores, with every check. The deep checks spend most of their time here. */
+/* One thread's loads and stores, with every check. The deep checks spend most of their time here.
+ */
 #include "emulator/runtime/access.h"
 
 #include "emulator/runtime/bounds.h"

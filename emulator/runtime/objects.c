@@ -91,8 +91,8 @@ bool emu_objects_bind(emu_launch *launch) {
 void emu_objects_publish(worker *self) {
     for (size_t i = 0; i < self->launch->object_count; i++) {
         const bound_object *object = &self->objects[i];
-        const bool hidden = object->may_race || self->has_shadows ||
-                            object->declaration->kind == OBJECT_THREAD;
+        const bool hidden =
+            object->may_race || self->has_shadows || object->declaration->kind == OBJECT_THREAD;
         const uint64_t length = hidden ? 0 : object->length;
         /* Stores to a buffer with a shadow must mark it, even once the check is off. */
         const bool hides_writes =

@@ -28,12 +28,14 @@ succeeds "the command did not start" test ! -e ran
 says "an ignored fault fails" 1 "a<b>.metal:2:21: error: [out-of-bounds]" foil exec -- ./ignore 1
 says "processes share one report" 1 "this happened 3 times" \
     foil exec --junit out.xml -- sh -c './ignore 1 & ./ignore 2; wait'
-succeeds "the summary counts sites" grep -qx 'foil exec: 1 error, 0 warnings' "$work/stderr"
+grep -qx 'foil exec: 1 error, 0 warnings' "$work/stderr"
+verdict $? "the summary counts sites"
 prints "JUnit has one failure" 1 grep -c '<failure' out.xml
 succeeds "JUnit keeps source as text" grep -qF ']]&gt; &amp; &lt;b&gt;' out.xml
 
 succeeds "a warning passes" foil exec --checks all -- ./ignore 0
-succeeds "and is counted" grep -qx 'foil exec: 0 errors, 1 warning' "$work/stderr"
+grep -qx 'foil exec: 0 errors, 1 warning' "$work/stderr"
+verdict $? "and is counted"
 
 mkdir tmp
 succeeds "--record reaches the command" env TMPDIR=tmp "$FOIL" exec --record trace -- ./ignore 0

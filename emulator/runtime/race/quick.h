@@ -61,7 +61,8 @@ SPECIALISED void emu_race_access(worker *self, const program_site *site, const b
     const access_kind kind = written ? ACCESS_WRITE : ACCESS_READ;
     const past_access access = emu_race_this_access(self, site, kind);
     history_cell *cell = whole_cell(race, memory, size);
-    if (!cell || !(written ? remember_write(cell, order, access) : remember_read(cell, order, access)))
+    if (!cell ||
+        !(written ? remember_write(cell, order, access) : remember_read(cell, order, access)))
         emu_race_check(self, site, object, offset, kind, written);
 }
 
