@@ -52,8 +52,8 @@ SPECIALISED void write_run(worker *self, const program_site *site, const bound_o
         emu_buffer_mark_written(object->buffer, offset, size);
 }
 
-void emu_access_read(worker *self, const program_site *site, const bound_object *object,
-                     uint64_t pointer, void *to) {
+static void read_part(worker *self, const program_site *site, const bound_object *object,
+                      uint64_t pointer, void *to) {
     const size_t size = emu_access_size(site);
     uint64_t offset = 0;
     if (!emu_bounds_check(self, site, object, pointer, &offset)) {
@@ -68,8 +68,8 @@ void emu_access_read(worker *self, const program_site *site, const bound_object 
     }
 }
 
-void emu_access_write(worker *self, const program_site *site, const bound_object *object,
-                      uint64_t pointer, const void *from) {
+static void write_part(worker *self, const program_site *site, const bound_object *object,
+                       uint64_t pointer, const void *from) {
     const size_t size = emu_access_size(site);
     uint64_t offset = 0;
     if (!emu_bounds_check(self, site, object, pointer, &offset))
@@ -83,30 +83,51 @@ void emu_access_write(worker *self, const program_site *site, const bound_object
     }
 }
 
+void emu_access_checked(worker *self, const program_site *site, const bound_object *object,
+                        uint64_t pointer, uint8_t *bytes) {
+    if (site->part_count == 0 && site->kind == SITE_STORE)
+        write_part(self, site, object, pointer, bytes);
+    else if (site->part_count == 0)
+        read_part(self, site, object, pointer, bytes);
+    for (size_t i = 0, done = 0; i < site->part_count; i++) {
+        const program_site *part = &self->sites[site->parts[i]];
+        emu_access_checked(self, part, object, pointer + done, bytes + done);
+        done += emu_access_size(part);
+    }
+}
+
+static void access_for_lanes(worker *self, const program_site *site, const bound_object *object,
+                             uint64_t pointer, uint32_t mask) {
+    FOR_EACH_LANE (lane, mask ? mask : UINT32_C(1) << self->abi.lane) {
+        self->abi.lane = lane;
+        emu_access_checked(self, site, object, pointer, (uint8_t *)self->abi.data);
+    }
+}
+
 SPECIALISED bool is_plain_word(const program_site *site, const bound_object *object,
                                uint64_t offset) {
-    return emu_access_size(site) == WORD && site->alignment == WORD && offset % WORD == 0 &&
+    return emu_access_size(site) == WORD && offset % WORD == 0 && site->alignment <= WORD &&
            offset / WORD < object->length / WORD;
 }
 
-uint64_t emu_load(worker *self, uint64_t at, uint64_t number, uint64_t pointer) {
-    const program_site *site = &self->sites[at];
-    const bound_object *object = &self->objects[number];
+uint64_t emu_load(worker *self, uint64_t site, uint64_t object, uint64_t pointer, uint64_t mask) {
+    const bound_object *source = &self->objects[object];
+    const uint64_t offset = pointer - source->first;
     self->abi.fuel -= HOST_CALL_FUEL;
-    if (is_plain_word(site, object, pointer - object->first))
-        read_run(self, site, object, pointer - object->first, self->abi.data, WORD);
+    if (is_plain_word(&self->sites[site], source, offset))
+        read_run(self, &self->sites[site], source, offset, self->abi.data, WORD);
     else
-        emu_access_read(self, site, object, pointer, self->abi.data);
+        access_for_lanes(self, &self->sites[site], source, pointer, (uint32_t)mask);
     return 0;
 }
 
-uint64_t emu_store(worker *self, uint64_t at, uint64_t number, uint64_t pointer) {
-    const program_site *site = &self->sites[at];
-    const bound_object *object = &self->objects[number];
+uint64_t emu_store(worker *self, uint64_t site, uint64_t object, uint64_t pointer, uint64_t mask) {
+    const bound_object *target = &self->objects[object];
+    const uint64_t offset = pointer - target->first;
     self->abi.fuel -= HOST_CALL_FUEL;
-    if (is_plain_word(site, object, pointer - object->first) && !object->declaration->read_only)
-        write_run(self, site, object, pointer - object->first, self->abi.data, WORD);
+    if (is_plain_word(&self->sites[site], target, offset) && !target->declaration->read_only)
+        write_run(self, &self->sites[site], target, offset, self->abi.data, WORD);
     else
-        emu_access_write(self, site, object, pointer, self->abi.data);
+        access_for_lanes(self, &self->sites[site], target, pointer, (uint32_t)mask);
     return 0;
 }

@@ -4,19 +4,17 @@
 
 #include "emulator/runtime/worker.h"
 
-uint64_t emu_load(worker *self, uint64_t site, uint64_t object, uint64_t pointer);
-uint64_t emu_store(worker *self, uint64_t site, uint64_t object, uint64_t pointer);
+uint64_t emu_load(worker *self, uint64_t site, uint64_t object, uint64_t pointer, uint64_t mask);
+uint64_t emu_store(worker *self, uint64_t site, uint64_t object, uint64_t pointer, uint64_t mask);
 uint64_t emu_atomic(worker *self, uint64_t site, uint64_t object, uint64_t pointer);
 
 uint64_t emu_load_lanes(worker *self, uint64_t site, uint64_t object, uint64_t mask);
 uint64_t emu_store_lanes(worker *self, uint64_t site, uint64_t object, uint64_t mask);
 uint64_t emu_atomic_lanes(worker *self, uint64_t site, uint64_t object, uint64_t mask);
 
-/* One checked access by the running thread. */
-void emu_access_read(worker *self, const program_site *site, const bound_object *object,
-                     uint64_t pointer, void *to);
-void emu_access_write(worker *self, const program_site *site, const bound_object *object,
-                      uint64_t pointer, const void *from);
+/* One load or store by the running thread, into or from `bytes`. */
+void emu_access_checked(worker *self, const program_site *site, const bound_object *object,
+                        uint64_t pointer, uint8_t *bytes);
 
 /* Every lane's pointer: those that the program gave, or what the site's formula makes. */
 const uint64_t *emu_lane_pointers(worker *self, const program_site *site);

@@ -96,13 +96,13 @@ static void move_checked(worker *self, const program_site *site, uint64_t object
     const bool stores = site->kind == SITE_STORE;
     self->abi.lane = lane;
     if (!stores)
-        emu_access_read(self, site, &self->objects[object], pointer, bytes);
+        emu_access_checked(self, site, &self->objects[object], pointer, bytes);
     for (size_t element = 0; element < site->count; element++)
         move(bytes + element * site->width,
              (uint8_t *)self->abi.data + (element * EMU_LANES + lane) * site->width, site->width,
              stores);
     if (stores)
-        emu_access_write(self, site, &self->objects[object], pointer, bytes);
+        emu_access_checked(self, site, &self->objects[object], pointer, bytes);
 }
 
 /* The lowest lanes of `mask` that use one object. */

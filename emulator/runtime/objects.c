@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { THREADGROUP_ALIGNMENT = 16 };
+enum { THREADGROUP_ALIGNMENT = 16, THREADGROUP_SLACK = 256 };
 
 static const program_object declared_buffer = {.kind = OBJECT_BUFFER, .name = ""};
 
@@ -67,7 +67,9 @@ bool emu_objects_bind(emu_launch *launch) {
     for (size_t i = 0; i < dispatch->declared_count; i++)
         launch->objects[program->object_count + i] =
             bind_buffer(&declared_buffer, 0, (emu_binding){.buffer = dispatch->declared[i]});
-    launch->threadgroup_bytes = round_up(launch->threadgroup_bytes, CACHE_LINE);
+    if (launch->threadgroup_bytes > 0)
+        launch->threadgroup_bytes =
+            round_up(launch->threadgroup_bytes + THREADGROUP_SLACK, CACHE_LINE);
 
     const bool races = dispatch->checks >> EMU_RACE & 1;
     for (size_t i = 1; i < launch->object_count; i++) {

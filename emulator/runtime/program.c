@@ -104,6 +104,28 @@ static bool read_formula(program_site *site, const json_t *nodes) {
     return true;
 }
 
+static bool read_parts(program_site *site, const json_t *parts) {
+    site->part_count = json_array_size(parts);
+    if (site->part_count > 0 && !(site->parts = calloc(site->part_count, sizeof *site->parts)))
+        return false;
+    for (size_t i = 0; i < site->part_count; i++)
+        site->parts[i] = (uint32_t)json_integer_value(json_array_get(parts, i));
+    return true;
+}
+
+static bool parts_add_up(const emu_program *program, const program_site *site) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < site->part_count; i++) {
+        if (site->parts[i] >= program->site_count)
+            return false;
+        const program_site *part = &program->sites[site->parts[i]];
+        if (part->kind != site->kind || part->width != site->width || part->part_count > 0)
+            return false;
+        count += part->count;
+    }
+    return site->part_count == 0 || count == site->count;
+}
+
 static bool read_access(program_site *site, const json_t *from) {
     const bool atomic = site->kind == SITE_ATOMIC;
     site->width = (uint32_t)integer(from, "width");
@@ -119,6 +141,7 @@ static bool read_access(program_site *site, const json_t *from) {
     }
     return is_power_of_two(site->width) && site->width <= sizeof(uint64_t) && site->count >= 1 &&
            site->count <= EMU_MAX_ELEMENTS && is_power_of_two(site->alignment) &&
+           read_parts(site, json_object_get(from, "parts")) &&
            read_formula(site, json_object_get(from, "formula"));
 }
 
@@ -189,6 +212,9 @@ static bool read_lists(emu_program *self) {
         if (site->formula_length > self->longest_formula)
             self->longest_formula = site->formula_length;
     }
+    for (uint32_t i = 1; i < self->site_count; i++)
+        if (!parts_add_up(self, &self->sites[i]))
+            return false;
     return true;
 }
 
@@ -217,8 +243,10 @@ void emu_program_destroy(emu_program *program) {
         return;
     for (uint32_t i = 0; i < program->object_count; i++)
         free(program->objects[i].bytes);
-    for (uint32_t i = 0; i < program->site_count; i++)
+    for (uint32_t i = 0; i < program->site_count; i++) {
+        free(program->sites[i].parts);
         free(program->sites[i].formula);
+    }
     free(program->objects);
     free(program->sites);
     free(program->places);

@@ -124,12 +124,16 @@ void emu_shadow_load(worker *self, const program_site *site, const bound_object 
         load_from_buffer(self, site, object, offset);
 }
 
+static bool is_padding(const program_site *site, size_t byte) {
+    return site->padding[byte / 64] >> byte % 64 & 1;
+}
+
 /* Once reported, the bytes count as written, so that one mistake gives one report. */
 static void store_to_buffer(worker *self, const program_site *site, const bound_object *object,
                             uint64_t offset) {
     const uint8_t *shadow = (const uint8_t *)self->abi.data_shadow;
     for (size_t byte = 0; byte < emu_access_size(site); byte++) {
-        if (!shadow[byte] || site->padding[byte / 64] >> byte % 64 & 1)
+        if (!shadow[byte] || is_padding(site, byte))
             continue;
         char part[OBJECT_TEXT_SIZE];
         char effect[2 * OBJECT_TEXT_SIZE];
@@ -155,7 +159,9 @@ void emu_shadow_store(worker *self, const program_site *site, const bound_object
         const uint64_t position = emu_scratch_position(self, object, offset + done);
         emu_copy(self->scratch_shadow + position, shadow + done, run);
         for (size_t i = 0; !is_defined && i < run; i++)
-            if (shadow[done + i])
+            if (is_padding(site, done + i)) /* a later copy may not know the type */
+                self->scratch_shadow[position + i] = 0;
+            else if (shadow[done + i])
                 self->scratch_origins[(position + i) / WORD] =
                     self->abi.data_origins[(done + i) / site->width];
     }

@@ -12,10 +12,12 @@ enum { CACHE_LINE = 64, FOUND_OBJECTS = 16 };
 #define SPECIALISED static inline __attribute__((always_inline))
 
 /* Every lane of `mask`, lowest first. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare. */
 #define FOR_EACH_LANE(lane, mask)                                                                  \
     for (uint32_t lane##_rest = (mask), lane = 0;                                                  \
          lane##_rest && ((lane) = (uint32_t)__builtin_ctz(lane##_rest), true);                     \
          lane##_rest &= lane##_rest - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* An object as one dispatch binds it. */
 typedef struct {

@@ -13,6 +13,24 @@ typedef struct {
     int64_t size;
 } byte_map;
 
+/* Clang spells out the gap before an over-aligned member, or at a struct's end, as bytes. A member
+ * that looks the same only goes unreported when it is undefined. */
+static bool may_be_padding(importer *im, LLVMTypeRef type, unsigned index) {
+    LLVMTypeRef field = LLVMStructGetTypeAtIndex(type, index);
+    bool is_array = LLVMGetTypeKind(field) == LLVMArrayTypeKind;
+    LLVMTypeRef element = is_array ? LLVMGetElementType(field) : field;
+    if (index == 0 || LLVMGetTypeKind(element) != LLVMIntegerTypeKind ||
+        import_size(im, element) != 1)
+        return false;
+    uint64_t size = (uint64_t)import_size(im, field);
+    uint64_t end = LLVMOffsetOfElement(im->target, type, index) + size;
+    bool precedes_struct =
+        index + 1 < LLVMCountStructElementTypes(type) &&
+        LLVMGetTypeKind(LLVMStructGetTypeAtIndex(type, index + 1)) == LLVMStructTypeKind;
+    bool is_last = index + 1 == LLVMCountStructElementTypes(type);
+    return size < (end & -end) && (is_array || precedes_struct || is_last);
+}
+
 static void map_type(importer *im, byte_map *map, LLVMTypeRef type, int64_t start) {
     int64_t size = import_size(im, type);
     LLVMTypeKind kind = LLVMGetTypeKind(type);
@@ -20,8 +38,9 @@ static void map_type(importer *im, byte_map *map, LLVMTypeRef type, int64_t star
         return;
     if (kind == LLVMStructTypeKind) {
         for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
-            map_type(im, map, LLVMStructGetTypeAtIndex(type, i),
-                     start + (int64_t)LLVMOffsetOfElement(im->target, type, i));
+            if (!may_be_padding(im, type, i))
+                map_type(im, map, LLVMStructGetTypeAtIndex(type, i),
+                         start + (int64_t)LLVMOffsetOfElement(im->target, type, i));
     } else if (kind == LLVMArrayTypeKind || kind == LLVMVectorTypeKind) {
         int64_t stride = import_size(im, LLVMGetElementType(type));
         int64_t at = start < 0 ? start % stride : start;

@@ -11,7 +11,9 @@ static bool is_source(const ir_value *value) {
            (ir_has(value, IR_STOP) && value->bits);
 }
 
-static bool is_suspect(const ir_value *value) { return value->mark || is_source(value); }
+static bool is_suspect(const ir_value *value) {
+    return value->mark || is_source(value);
+}
 
 static void mark_suspects(ir_function *fn) {
     ir_clear_marks(fn);
@@ -53,34 +55,34 @@ static ir_value *spread_up(ir_builder *b, ir_value *undefined) {
 
 /* `x` and `y` have a bit set where the other operand can still matter. */
 static ir_value *masked(ir_builder *b, ir_value *x, ir_value *y, ir_value *const *undefined) {
-    return ir_binary(b, IR_OR, ir_binary(b, IR_AND, undefined[0], ir_binary(b, IR_OR, y, undefined[1])),
+    return ir_binary(b, IR_OR,
+                     ir_binary(b, IR_AND, undefined[0], ir_binary(b, IR_OR, y, undefined[1])),
                      ir_binary(b, IR_AND, undefined[1], x));
 }
 
-static ir_value *product_shadow(ir_builder *b, ir_value *x, ir_value *y, ir_value *const *undefined) {
+static ir_value *product_shadow(ir_builder *b, ir_value *x, ir_value *y,
+                                ir_value *const *undefined) {
     if (y->op == IR_CONST)
-        return ir_is_power_of_two(y->imm) ? ir_binary(b, IR_MUL, undefined[0], y) : spread_up(b, undefined[0]);
-    ir_value *may_be_nonzero = ir_binary(b, IR_AND, all_if_any(b, ir_binary(b, IR_OR, x, undefined[0]), x->bits),
-                                         all_if_any(b, ir_binary(b, IR_OR, y, undefined[1]), x->bits));
-    return ir_binary(b, IR_AND, may_be_nonzero, spread_up(b, ir_binary(b, IR_OR, undefined[0], undefined[1])));
+        return ir_is_power_of_two(y->imm) ? ir_binary(b, IR_MUL, undefined[0], y)
+                                          : spread_up(b, undefined[0]);
+    ir_value *may_be_nonzero =
+        ir_binary(b, IR_AND, all_if_any(b, ir_binary(b, IR_OR, x, undefined[0]), x->bits),
+                  all_if_any(b, ir_binary(b, IR_OR, y, undefined[1]), x->bits));
+    return ir_binary(b, IR_AND, may_be_nonzero,
+                     spread_up(b, ir_binary(b, IR_OR, undefined[0], undefined[1])));
 }
 
 static ir_value *binary_shadow(ir_builder *b, const ir_value *value, ir_value *const *undefined) {
     ir_value *x = ir_arg(value, 0), *y = ir_arg(value, 1);
     ir_value *either = ir_binary(b, IR_OR, undefined[0], undefined[1]);
     switch (value->op) {
-    case IR_AND:
-        return masked(b, x, y, undefined);
-    case IR_OR:
-        return masked(b, ir_not(b, x), ir_not(b, y), undefined);
-    case IR_XOR:
-        return either;
+    case IR_AND: return masked(b, x, y, undefined);
+    case IR_OR: return masked(b, ir_not(b, x), ir_not(b, y), undefined);
+    case IR_XOR: return either;
     case IR_ADD:
     case IR_SUB:
-    case IR_OFFSET:
-        return spread_up(b, either);
-    case IR_MUL:
-        return product_shadow(b, x, y, undefined);
+    case IR_OFFSET: return spread_up(b, either);
+    case IR_MUL: return product_shadow(b, x, y, undefined);
     case IR_SHL:
     case IR_LSHR:
     case IR_ASHR:
@@ -89,10 +91,8 @@ static ir_value *binary_shadow(ir_builder *b, const ir_value *value, ir_value *c
     case IR_EQ:
         x = ir_binary(b, IR_AND, ir_binary(b, IR_XOR, x, y), ir_not(b, either));
         return ir_binary(b, IR_AND, ir_nonzero(b, either), ir_with_constant(b, IR_EQ, x, 0));
-    case IR_CONCAT:
-        return ir_make(b, IR_CONCAT, value->bits, 0, 2, undefined);
-    default:
-        return all_if_any(b, either, value->bits);
+    case IR_CONCAT: return ir_make(b, IR_CONCAT, value->bits, 0, 2, undefined);
+    default: return all_if_any(b, either, value->bits);
     }
 }
 
@@ -113,16 +113,20 @@ static shadow pure_shadow(ir_builder *b, const ir_value *value) {
         if (!result.origin || ir_is_constant(result.origin, 0))
             result.origin = operands[i].origin;
         else
-            result.origin = ir_select(b, ir_nonzero(b, undefined[i]), operands[i].origin, result.origin);
+            result.origin =
+                ir_select(b, ir_nonzero(b, undefined[i]), operands[i].origin, result.origin);
     }
     if (value->op == IR_SELECT)
         return choice_shadow(b, value, operands);
-    if (value->op == IR_ZEXT || value->op == IR_SEXT || value->op == IR_PART || value->op == IR_REVERSE)
+    if (value->op == IR_ZEXT || value->op == IR_SEXT || value->op == IR_PART ||
+        value->op == IR_REVERSE)
         result.bits = ir_make(b, value->op, value->bits, value->imm, 1, undefined);
     else if (value->arg_count == 2)
         result.bits = binary_shadow(b, value, undefined);
     else if (value->op == IR_FMA)
-        result.bits = all_if_any(b, ir_binary(b, IR_OR, undefined[0], ir_binary(b, IR_OR, undefined[1], undefined[2])), value->bits);
+        result.bits = all_if_any(
+            b, ir_binary(b, IR_OR, undefined[0], ir_binary(b, IR_OR, undefined[1], undefined[2])),
+            value->bits);
     else
         result.bits = all_if_any(b, undefined[0], value->bits);
     return result;
@@ -156,6 +160,10 @@ static void take_from_host(ir_function *fn, ir_value *value, ir_value *producer)
 
 static void follow(ir_function *fn, ir_value *value) {
     ir_builder b = ir_before(fn, value);
+    /* What undefined operands do is not worth a report of its own. */
+    if (value->op == IR_REPORT)
+        value->args[0] = ir_binary(&b, IR_AND, ir_arg(value, 0),
+                                   ir_not(&b, shadow_of(fn, ir_arg(value, 0)).bits));
     if (ir_is_access(value))
         report_use(&b, ir_arg(value, IR_POINTER), "address");
     if (value->op == IR_STORE || value->op == IR_ATOMIC)
@@ -180,7 +188,7 @@ void pass_add_shadows(ir_function *fn) {
     }
     IR_EACH_BLOCK(block, fn) {
         IR_EACH_VALUE(value, block)
-            follow(fn, value);
+        follow(fn, value);
         ir_builder b = ir_at_end(fn, block);
         if (block->condition && !block->in_library)
             report_use(&b, ir_current(block->condition), "branch");
