@@ -14,6 +14,7 @@ MSLC_FRONT_SOURCES = \
 	emulator/compiler/front/library.c emulator/compiler/front/library.h \
 	emulator/compiler/front/library_file.c emulator/compiler/front/library_file.h \
 	emulator/compiler/front/limits.h \
+	emulator/compiler/front/lines.c emulator/compiler/front/lines.h \
 	emulator/compiler/front/module.c emulator/compiler/front/module.h \
 	emulator/compiler/front/pipeline.c emulator/compiler/front/pipeline.h \
 	emulator/compiler/front/preprocess.c emulator/compiler/front/preprocess.h \

@@ -102,7 +102,10 @@ TEST(continued_lines_and_raw_strings_keep_later_lines_true) {
     CHECK_CONTAINS(compile_text("static_assert(true, R\"x(\n# 9 \"b\"\n{ double )\"\n)x\");\n"
                                 "#define TWO 1 + \\\n 1\nconstant int x = TWO + y;"),
                    "a.metal:7:24: error: use of undeclared identifier 'y'");
-    CHECK_CONTAINS(compile_text("#line 40 \"made.metal\"\nconstant int x = y;"), "made.metal:40:");
+    CHECK_CONTAINS(
+        compile_text("#line 40 \"made.metal\"\nconstant int  x = y;"),
+        "made.metal:40:19: error: use of undeclared identifier 'y'\nconstant int  x = y;");
+    CHECK_CONTAINS(compile_text("\n#line 1\n\nconstant int  x = y;"), "a.metal:2:19: error");
 }
 
 TEST(a_file_that_has_include_missed_is_noticed_later) {

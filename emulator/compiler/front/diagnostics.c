@@ -1,5 +1,7 @@
 #include "emulator/compiler/front/diagnostics.h"
 
+#include "emulator/compiler/front/lines.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,8 +103,7 @@ static void put_message(text_buffer *out, sources *files, const token *at, diagn
     const bool is_system = text_starts_with(at->file, SYSTEM_DIRECTORY);
     text_printf(out, "%s:%d:%d: %s: %s\n", at->file + is_system, at->line, at->column,
                 level_names[level], text);
-    const bytes line =
-        files ? sources_line(files, sources_find(files, at->file), at->line) : (bytes){0};
+    const bytes line = files ? lines_find(files, at) : (bytes){0};
     if (!line.data || line.size > MAX_SHOWN_LINE || (size_t)at->column > line.size + 1)
         return;
     text_printf(out, "%.*s\n", (int)line.size, line.data);

@@ -1,6 +1,7 @@
 /* Splits the preprocessor's output into tokens, and finds each one's column in its source. */
 #include "emulator/compiler/front/diagnostics.h"
 #include "emulator/compiler/front/limits.h"
+#include "emulator/compiler/front/lines.h"
 #include "emulator/compiler/front/preprocess.h"
 
 #include <stdlib.h>
@@ -90,7 +91,7 @@ typedef struct {
     token *tokens;
     size_t count;
     const char *file;
-    source_file *source;
+
     int line;
     token *originals; /* room for the tokens of one source line */
 } lexer;
@@ -121,7 +122,7 @@ static size_t lex_original(lexer *in, bytes line) {
  * its true column. Between lie macros: a word that survives in order has its own column, and the
  * rest have that of the latest source token that did not survive. */
 static void find_columns(lexer *in, token *first, token *end) {
-    const bytes line = in->source ? sources_line(in->files, in->source, first->line) : (bytes){0};
+    const bytes line = in->files ? lines_find(in->files, first) : (bytes){0};
     if (!line.data)
         return;
     const token *from = in->originals;
@@ -160,10 +161,8 @@ static void read_directive(lexer *in, const char *start, const char *end) {
     if (preprocess_read_marker(in->work, start, &marker)) {
         if (!in->files)
             marker.file = JOB_FORMAT(in->work, SYSTEM_DIRECTORY "/%s", marker.file);
-        if (strcmp(marker.file, in->file) != 0) {
+        if (strcmp(marker.file, in->file) != 0)
             in->file = marker.file;
-            in->source = in->files ? sources_find(in->files, marker.file) : NULL;
-        }
         in->line = marker.line - 1;
     } else if (text_starts_with(start, "#pragma")) {
         add(in, (token){start, (int)(end - start), TOKEN_PRAGMA, .spaced = true}, 1);

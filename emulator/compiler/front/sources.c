@@ -68,19 +68,6 @@ source_file *sources_find(sources *all, const char *path) {
     return file;
 }
 
-bytes sources_line(sources *all, source_file *file, int line) {
-    if (file->text.data && !file->lines) {
-        const char *end = file->text.data + file->text.size;
-        JOB_PUSH(all->work, file->lines, file->line_count, file->text.data);
-        for (const char *at = file->text.data; at < end; at++)
-            if (*at == '\n' || (*at == '\r' && at[1] != '\n'))
-                JOB_PUSH(all->work, file->lines, file->line_count, at + 1);
-    }
-    if (line < 1 || (size_t)line > file->line_count)
-        return (bytes){0};
-    return (bytes){file->lines[line - 1], strcspn(file->lines[line - 1], "\r\n")};
-}
-
 /* Not JSON, which cannot hold a name that is not UTF-8. */
 static void put_yaml_string(text_buffer *text, const char *string) {
     text_putc(text, '"');
