@@ -78,6 +78,12 @@ static void report_misalignment(worker *self, const program_site *site, const bo
                        rounded);
 }
 
+/* What the hardware rounds an address down to. */
+static uint32_t hardware_alignment(const program_site *site) {
+    const uint32_t unit = site->width == 2 ? 2 : WORD;
+    return site->alignment < unit || site->kind == SITE_ATOMIC ? site->alignment : unit;
+}
+
 bool emu_bounds_judge(worker *self, const program_site *site, const bound_object *object,
                       uint64_t pointer, uint64_t *offset) {
     const uint64_t asked = pointer - object->first;
@@ -86,9 +92,7 @@ bool emu_bounds_judge(worker *self, const program_site *site, const bound_object
         report_refusal(self, site, object, pointer, fits);
         return false;
     }
-    /* The hardware rounds an address down to the word, or for a narrower type to its size. */
-    const bool whole = site->alignment < WORD || site->kind == SITE_ATOMIC;
-    *offset = asked - asked % (whole ? site->alignment : WORD);
+    *offset = asked - asked % hardware_alignment(site);
     report_misalignment(self, site, object, asked, *offset);
     return true;
 }

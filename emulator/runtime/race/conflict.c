@@ -6,6 +6,7 @@
 
 typedef struct {
     race_order *order;
+    uint32_t last_barrier_time;
     past_access access;
     race_conflict worst;
 } inquiry;
@@ -29,6 +30,9 @@ static void note(inquiry *in, past_access past, bool same_value, uint64_t offset
     race_gravity gravity = RACE_HARMFUL;
     if (same_value)
         gravity = RACE_SAME_VALUE;
+    else if (past.kind == ACCESS_READ && distance_to(in, past) != FAR &&
+             past.time < in->last_barrier_time)
+        gravity = RACE_AFTER_READ;
     else if (distance_to(in, past) == SAME_SIMDGROUP && !collide)
         gravity = RACE_LOCK_STEP;
     if (gravity > in->worst.gravity)
@@ -82,6 +86,7 @@ void emu_race_check(worker *self, const program_site *site, const bound_object *
                     uint64_t offset, access_kind kind, const uint8_t *written) {
     race_state *race = self->launch->race;
     inquiry in = {.order = emu_race_order(race, object),
+                  .last_barrier_time = race->last_barrier_time,
                   .access = emu_race_this_access(self, site, kind)};
     const uint8_t *memory = emu_object_byte(self, object, offset);
     const size_t size = emu_access_size(site);

@@ -61,6 +61,7 @@ void emu_race_report(worker *self, const program_site *site, const bound_object 
                      race_conflict conflict) {
     static const char *const mitigations[] = {
         [RACE_SAME_VALUE] = ", though the value is the same",
+        [RACE_AFTER_READ] = ", unless that read ends before the barrier",
         [RACE_LOCK_STEP] = ", unless the lanes run in lock-step",
         [RACE_HARMFUL] = "",
     };

@@ -28,7 +28,13 @@ struct race_state {
 };
 
 /* In order of gravity. */
-typedef enum { RACE_NONE, RACE_SAME_VALUE, RACE_LOCK_STEP, RACE_HARMFUL } race_gravity;
+typedef enum {
+    RACE_NONE,
+    RACE_SAME_VALUE,
+    RACE_AFTER_READ,
+    RACE_LOCK_STEP,
+    RACE_HARMFUL
+} race_gravity;
 
 typedef struct {
     race_gravity gravity;

@@ -10,6 +10,7 @@
 // RUN: clash --threads 64 --group-size 64 --checks race --arg mode=6 --arg x=zeros:64
 // RUN: clash --threads 64 --group-size 64 --checks race --arg mode=7 --arg x=zeros:64
 // RUN: clash --threads 64 --group-size 32 --checks race --arg mode=8 --arg x=0 --print x
+// RUN: clash --threads 64 --group-size 64 --checks race --arg mode=9 --arg x=zeros:64
 #include <metal_stdlib>
 using namespace metal;
 
@@ -44,5 +45,10 @@ kernel void clash(device uint *x, constant uint &mode, uint i [[thread_position_
         uint other = x[i ^ 1];
         simdgroup_barrier(mem_flags::mem_device);
         x[i] = other;
+    }
+    if (mode == 9) {
+        uint other = x[i ^ 32];
+        threadgroup_barrier(mem_flags::mem_none);
+        x[i] = other + 1;
     }
 }
