@@ -36,11 +36,15 @@ static long read_directive(sources *all, const char *at, source_file **named) {
     return number;
 }
 
+/* The file's own numbering stays as a last resort, in case a directive is not in force. */
 static void split(sources *all, source_file *file) {
     source_file *named = file;
-    line_run *run = begin_run(all->work, file, 1);
+    line_run *whole = begin_run(all->work, file, 1);
+    line_run *run = NULL;
     for (const char *at = file->text.data; at <= file->text.data + file->text.size;) {
-        JOB_PUSH(all->work, run->starts, run->count, at);
+        JOB_PUSH(all->work, whole->starts, whole->count, at);
+        if (run)
+            JOB_PUSH(all->work, run->starts, run->count, at);
         const long number = read_directive(all, at, &named);
         if (number > 0)
             run = begin_run(all->work, named, number);
