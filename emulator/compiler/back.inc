@@ -31,6 +31,7 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/passes/clean.c \
 	emulator/compiler/passes/contract.c \
 	emulator/compiler/passes/flatten.c \
+	emulator/compiler/passes/lock_step.c \
 	emulator/compiler/passes/objects.c \
 	emulator/compiler/passes/passes.h \
 	emulator/compiler/passes/promote.c \
@@ -50,6 +51,7 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/lanes/lanes.h \
 	emulator/compiler/lanes/masks.c \
 	emulator/compiler/lanes/merge.c \
+	emulator/compiler/lanes/rounds.c \
 	emulator/compiler/lanes/separate.c \
 	emulator/compiler/lanes/windows.c \
 	emulator/compiler/emit/accesses.c \
@@ -57,6 +59,7 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/emit/expressions.c \
 	emulator/compiler/emit/general.c \
 	emulator/compiler/emit/program.c \
+	emulator/compiler/emit/rounds.c \
 	emulator/compiler/emit/source.c \
 	emulator/compiler/emit/statements.c \
 	emulator/compiler/emit/tuned.c \

@@ -63,6 +63,9 @@ static void vectorise(ir_function *fn, int row) {
 static void prepare(ir_function *fn, const msl_translation *translation) {
     simplify(fn);
     pass_number_objects(fn);
+    fn->is_tuned = !wants(translation, "general") && lanes_can_tune(fn);
+    if (!fn->is_tuned)
+        pass_keep_lock_step(fn);
     pass_add_sites(fn);
     if (wants(translation, "overflow"))
         pass_check_wraps(fn);
@@ -71,11 +74,12 @@ static void prepare(ir_function *fn, const msl_translation *translation) {
     pass_define_undefined(fn);
     pass_clean(fn);
     fn->sees_packing = lanes_sees_packing(fn);
-    fn->is_tuned = !wants(translation, "general") && lanes_can_tune(fn);
     if (fn->is_tuned)
         vectorise(fn, (int)json_integer_value(json_object_get(translation->variant, "row")));
     else
         lanes_make_scalar(fn);
+    if (fn->is_tuned && !wants(translation, "shuffled"))
+        lanes_find_rounds(fn);
     pass_spill(fn);
 }
 

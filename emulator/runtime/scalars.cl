@@ -25,13 +25,14 @@ typedef double f64;
 #define CONVERT(type, x) __builtin_convertvector(x, type)
 #define LIKELY(x) __builtin_expect(!!(x), 1)
 #define UNLIKELY(x) __builtin_expect(!!(x), 0)
+#define KEEP_BRANCH __asm__ volatile("")
 
 /* A kernel may use its memory as any type, at any address. */
 #define AT(type, address)                                                                          \
     (((struct __attribute__((packed, may_alias)) { type value; } *)(u64)(address))->value)
 
 typedef u64 host_function(emu_worker *, u64, u64, u64, u64);
-#define CALL(name, a, b, c, d) ((host_function *)w->calls.name)(w, a, b, c, d)
+#define CALL(name, a, b, c, d) (w->simdgroup = simdgroup, ((host_function *)w->calls.name)(w, a, b, c, d))
 
 /* Whether `span` bytes at `offset` lie within `length`. All but the comparison leaves most loops. */
 INLINE bool fits(u64 offset, u64 span, u64 length) {
@@ -111,6 +112,6 @@ typedef emu_worker *start_function(u64, u64, u64, u64, u64);
 
 __attribute__((noinline)) void foil_main(ulong launch) {
     emu_worker *w = ((start_function *)AT(u64, launch))(launch, 0, 0, 0, 0);
-    for (u32 mask; (mask = CALL(schedule, 0, 0, 0, 0)) != 0;)
+    for (u32 mask; (mask = ((host_function *)w->calls.schedule)(w, 0, 0, 0, 0)) != 0;)
         run(w, mask);
 }

@@ -9,6 +9,7 @@ enum {
     ROW_BITS = 8 | 16 | 32, /* the row itself */
     KEEP_DENORMALS = 1 << 6,
     NO_CONTRACTION = 1 << 7,
+    SHUFFLED = 1 << 8,
     SMALLEST_ROW = 8,
 };
 
@@ -61,7 +62,7 @@ emu_variant emu_variant_choose(const emu_program *any_variant, const emu_dispatc
     /* Another row would only compile the same general program again. */
     if (!any_variant->tuned && !(any_variant->variant & GENERAL))
         return (wanted & ~ROW_BITS) | (any_variant->variant & ROW_BITS);
-    return (wanted & ~ROW_BITS) |
+    return (wanted & ~ROW_BITS) | (dispatch->seed && any_variant->resumes ? SHUFFLED : 0) |
            choose_row(dispatch, any_variant->tuned && !any_variant->sees_packing);
 }
 
@@ -70,7 +71,7 @@ uint32_t emu_program_row(const emu_program *program) {
 }
 
 json_t *emu_variant_describe(emu_variant variant) {
-    return json_pack("{s:b, s:i, s:b, s:b, s:b, s:b}", "general", variant & GENERAL, "row",
+    return json_pack("{s:b, s:b, s:i, s:b, s:b, s:b, s:b}", "shuffled", variant & SHUFFLED, "general", variant & GENERAL, "row",
                      (int)(variant & ROW_BITS), "shadows", variant & SHADOWS, "overflow",
                      variant & OVERFLOW_SITES, "keep_denormals", variant & KEEP_DENORMALS,
                      "contract", !(variant & NO_CONTRACTION));

@@ -114,7 +114,7 @@ uint a = table[gid], b = lane, c = n, d = 0, own[8] = {};
 class Generator:
     def __init__(self, rng):
         self.rng, self.counters, self.loops = rng, [], 0
-        self.may_return = rng.random() < 0.5
+        self.may_return = rng.random() < 0.3
 
     def leaf(self):
         if self.rng.random() < 0.2:
@@ -220,10 +220,20 @@ class Generator:
     def block(self, depth):
         return Block([self.statement(depth) for _ in range(self.rng.randint(1, 3))])
 
+    def together(self, depth):
+        """Barriers, under branches and loops that the whole threadgroup takes alike."""
+        roll, shared = self.rng.random(), name(self.rng.choice(["n", "group"]))
+        if depth == 0 or roll < 0.2:
+            return Block([rotate(), self.statement(1)])
+        body = Block([self.statement(1), self.together(depth - 1)])
+        if roll < 0.5:
+            return If(plain("({} & 1)", lambda x: x & 1, shared), body, self.together(0))
+        trips = plain("({} % 3 + 1)", lambda x: x % 3 + 1, shared)
+        return Loop(self.rng.choice(["for", "do"]), f"r{depth}", constant(0), 1, trips, body)
+
     def kernel(self):
-        """Rounds of divergent work, with an exchange across the threadgroup after each."""
-        rounds = [self.statement(3) for _ in range(2)] + [rotate()] + [self.statement(3)]
-        return Block(rounds + record_variables())
+        work = [self.statement(3), self.together(2), self.statement(3)]
+        return Block(work + record_variables())
 
 
 def record(row, value):
@@ -244,16 +254,12 @@ def record_variables():
 
 
 def rotate():
-    """Threads that have returned leave the value that each stored at the start."""
-
     def meaning(group, mask):
-        shared = np.where(mask, group.names["a"], group.names["tid"])
-        group.names["d"] = np.where(mask, group.names["d"] + np.roll(shared, -7), group.names["d"])
+        group.shared[mask] = group.names["a"][mask]
+        group.names["d"] = group.names["d"] + np.roll(group.shared, -7) * mask
 
-    return Simple(
-        "shared[tid] = a; threadgroup_barrier(mem_flags::mem_threadgroup); d += shared[(tid + 7) % count];",
-        meaning,
-    )
+    barrier = "threadgroup_barrier(mem_flags::mem_threadgroup);"
+    return Simple(f"shared[tid] = a; {barrier} d += shared[(tid + 7) % count]; {barrier}", meaning)
 
 
 def source(kernel):

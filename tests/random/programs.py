@@ -14,6 +14,7 @@ class Group:
         self.count = len(builtins["tid"])
         self.names = dict(builtins)
         self.table, self.results = table, results
+        self.shared = np.arange(self.count, dtype=WORD)
         self.own = np.zeros((self.count, 8), WORD)
         self.broke = self.continued = self.returned = np.zeros(self.count, bool)
 

@@ -11,6 +11,8 @@ void emit_source(ir_function *fn, text_buffer *source);
 /* The program of abi.md, or NULL when memory runs out. */
 json_t *emit_program(ir_function *fn);
 
+int64_t emit_frame_bytes(const ir_function *fn);
+
 /* The pointer to an object whose number is its id. */
 static inline uint64_t emit_pointer_to(const ir_object *object) {
     return (uint64_t)object->number << EMU_OFFSET_BITS | 1ULL << (EMU_OFFSET_BITS - 1);

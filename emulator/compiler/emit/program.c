@@ -7,6 +7,8 @@ enum { THREADGROUP_ALIGNMENT = 16, FRAME_ALIGNMENT = 64 };
 
 static int64_t round_up(int64_t size, int64_t unit) { return (size + unit - 1) / unit * unit; }
 
+int64_t emit_frame_bytes(const ir_function *fn) { return round_up(fn->frame_bytes, FRAME_ALIGNMENT); }
+
 /* A file's name need not be UTF-8, which JSON must be. */
 static json_t *lenient_string(ir_function *fn, const char *text) {
     json_t *string = json_string(text);
@@ -78,7 +80,7 @@ json_t *emit_program(ir_function *fn) {
     }
     return json_pack("{s:b, s:b, s:b, s:b, s:I, s:I, s:O, s:O, s:O}", "tuned", fn->is_tuned,
                      "sees_packing", fn->sees_packing, "shadows", fn->has_shadows, "resumes",
-                     fn->resumes, "frame_bytes", (json_int_t)round_up(fn->frame_bytes, FRAME_ALIGNMENT),
+                     fn->resumes, "frame_bytes", (json_int_t)emit_frame_bytes(fn),
                      "threadgroup_bytes", (json_int_t)round_up(threadgroup_bytes, THREADGROUP_ALIGNMENT),
                      "objects", objects, "sites", fn->sites, "places", places);
 }

@@ -1,16 +1,18 @@
 /* The function `run`, from its parts. */
 #include "emulator/compiler/emit/writer.h"
 
+void emit_phi_input(writer *out, const ir_block *from, const ir_value *phi, const char *mask) {
+    const char *input =
+        phi->home ? emit_frame_slot(out, phi->home - 1, phi) : EMIT_TEXT(out, "in%d", phi->id);
+    const char *value = emit_operand(out, ir_arg(phi, ir_predecessor_index(phi->block, from)), phi->varying);
+    if (mask && phi->varying)
+        value = emit_choice(out, EMIT_TEXT(out, "lanes_of(%s)", mask), phi->bits, value, input);
+    EMIT(out, "%s = %s;", input, value);
+}
+
 void emit_edge(writer *out, const ir_block *from, const ir_block *to, const char *mask) {
-    int edge = ir_predecessor_index(to, from);
-    for (const ir_value *phi = to->first; phi && phi->op == IR_PHI; phi = phi->next) {
-        const char *input =
-            phi->home ? emit_frame_slot(out, phi->home - 1, phi) : EMIT_TEXT(out, "in%d", phi->id);
-        const char *value = emit_operand(out, ir_arg(phi, edge), phi->varying);
-        if (mask && phi->varying)
-            value = emit_choice(out, EMIT_TEXT(out, "lanes_of(%s)", mask), phi->bits, value, input);
-        EMIT(out, "%s = %s;", input, value);
-    }
+    for (const ir_value *phi = to->first; phi && phi->op == IR_PHI; phi = phi->next)
+        emit_phi_input(out, from, phi, mask);
 }
 
 static void append_lines(text_buffer *source, const section *part, char separator) {
@@ -21,7 +23,7 @@ static void append_lines(text_buffer *source, const section *part, char separato
 }
 
 void emit_source(ir_function *fn, text_buffer *source) {
-    const emit_schedule *schedule = fn->is_tuned ? &emit_tuned : &emit_general;
+    const emit_schedule *schedule = fn->runs_in_rounds ? &emit_rounds : fn->is_tuned ? &emit_tuned : &emit_general;
     writer out = {.fn = fn};
     out.current = &out.body;
     for (size_t i = 0; fn->is_tuned && i < fn->object_count; i++)

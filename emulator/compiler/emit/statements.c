@@ -98,7 +98,8 @@ static void effect(writer *out, const ir_value *value) {
              argument(out, value, 4));
         break;
     case IR_FUEL:
-        EMIT(out, "SPEND(%" PRIu64 ", %d)", value->imm, value->site);
+        if (!value->block->ends_round)
+            EMIT(out, "SPEND(%" PRIu64 ", %d)", value->imm, value->site);
         break;
     case IR_SAVE:
         EMIT(out, "%s = %s;", emit_frame_slot(out, (int64_t)value->imm, ir_arg(value, 0)),

@@ -61,15 +61,25 @@ static void go_on(writer *out, const ir_block *from, const ir_block *target) {
     EMIT(out, "goto b%d;", awaited && awaited->index < target->index ? awaited->index : target->index);
 }
 
+/* A SIMD-group that lies wholly past a limit skips the work on its mask. */
+static void find_taken(writer *out, const ir_value *condition) {
+    const ir_value *mask = condition->op == IR_SPREAD ? ir_arg(condition, 0) : NULL;
+    if (!mask)
+        EMIT(out, "taken = m & mask_of(%s);", emit_name(out, condition));
+    else if (mask->op == IR_SELECT && mask->block == condition->block && ir_is_constant(ir_arg(mask, 2), 0))
+        EMIT(out, "taken = 0; if (%s) { KEEP_BRANCH; taken = m & %s; }", emit_name(out, ir_arg(mask, 0)),
+             emit_name(out, ir_arg(mask, 1)));
+    else
+        EMIT(out, "taken = m & %s;", emit_name(out, mask));
+}
+
 static void leave(writer *out, const ir_block *block) {
     const ir_block *yes = block->successors[0], *no = block->successors[1];
     const ir_value *condition = block->condition ? ir_current(block->condition) : NULL;
     if (!yes) {
         EMIT(out, out->fn->resumes ? "stop = EMU_FINISHED; may_agree = 0; goto pause;" : "goto next;");
     } else if (condition && condition->varying) {
-        bool is_mask = condition->op == IR_SPREAD;
-        EMIT(out, is_mask ? "taken = m & %s;" : "taken = m & mask_of(%s);",
-             emit_name(out, is_mask ? ir_arg(condition, 0) : condition));
+        find_taken(out, condition);
         send_lanes(out, block, yes, "taken");
         send_lanes(out, block, no, "(m ^ taken)");
         go_on(out, block, yes->index < no->index ? yes : no);
@@ -101,7 +111,7 @@ const emit_schedule emit_tuned = {
                "if (!agreed) { w->fuel = fuel; return; }\n"
                "left = mask; passed = agreed; agreed = 0;\n"
                "}\n"
-               "w->simdgroup = simdgroup = __builtin_ctz(left);\n"
+               "simdgroup = __builtin_ctz(left);\n"
                "left &= left - 1;\n"
                "frame = w->frames + simdgroup * w->frame_stride;\n"
                "m = w->existing_lanes[simdgroup];\n"

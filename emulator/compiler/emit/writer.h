@@ -20,6 +20,8 @@ typedef struct {
     size_t shared_count;
     section functions, declarations, invariants, resets, resumes, body;
     section *current;
+    int round;
+    bool round_has_work;
 } writer;
 
 /* Text that lives as long as the translation. */
@@ -55,7 +57,7 @@ const char *emit_shared_windows(writer *out, const ir_value *access);
 void emit_plan_windows(writer *out);
 bool emit_inlines_windows(const writer *out, const ir_value *access);
 
-/* general.c and tuned.c: each stop, the end of each block, and the function around them. */
+/* general.c, tuned.c and rounds.c: each stop, the end of each block, and the function around them. */
 typedef struct {
     const char *opening; /* what starts each lane or SIMD-group, up to its `switch` */
     void (*enter)(writer *out, const ir_block *block);
@@ -63,9 +65,10 @@ typedef struct {
     void (*leave)(writer *out, const ir_block *block);
 } emit_schedule;
 
-extern const emit_schedule emit_general, emit_tuned;
+extern const emit_schedule emit_general, emit_tuned, emit_rounds;
 
 /* source.c: gives the phis of `to` their operands, in the lanes of `mask` unless it is NULL. */
 void emit_edge(writer *out, const ir_block *from, const ir_block *to, const char *mask);
+void emit_phi_input(writer *out, const ir_block *from, const ir_value *phi, const char *mask);
 
 #endif

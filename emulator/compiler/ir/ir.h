@@ -137,6 +137,7 @@ struct ir_value {
     const uint64_t *lanes; /* by lane, if it depends on the lane's number alone */
     bool varying;
     bool is_invariant; /* the same throughout a threadgroup, and cheap: computed once, up front */
+    bool is_per_group; /* in rounds, the same for every SIMD-group */
     bool converts;  /* a PART that is the source's conversion, not a piece of some memory */
     bool contracts; /* a float operation that may fuse with its neighbour */
     int64_t home;   /* one more than its offset in the frame, for a variable that lives there */
@@ -175,6 +176,7 @@ struct ir_block {
     /* Set by the analysis of divergence. */
     uint64_t *waiting; /* by index, the later blocks where lanes may wait while this one runs */
     bool is_awaited;   /* it is in such a set */
+    bool starts_round, ends_round;
     int64_t mask_home; /* as a value's `home`, for the mask of the lanes that wait here */
 };
 
@@ -194,7 +196,7 @@ typedef struct {
     json_t *sites, *kept; /* `kept` owns JSON that values borrow */
     int64_t frame_bytes;
     int64_t unrolled_values;
-    bool is_tuned, has_shadows, keep_denormals, sees_packing, resumes;
+    bool is_tuned, has_shadows, keep_denormals, sees_packing, resumes, runs_in_rounds;
     const char *error;
 } ir_function;
 
@@ -330,6 +332,11 @@ bool ir_dominates(const ir_block *a, const ir_block *b);
 
 static inline bool ir_loop_contains(const ir_loop *loop, const ir_block *block) {
     return !loop || (loop->header->index <= block->index && block->index <= loop->latch->index);
+}
+
+static inline bool ir_only_ends_kernel(const ir_block *block) {
+    const ir_block *next = block->successors[0];
+    return !block->first && !block->condition && (!next || (next->index > block->index && ir_only_ends_kernel(next)));
 }
 
 static inline bool ir_waits_at(const ir_block *running, const ir_block *awaited) {

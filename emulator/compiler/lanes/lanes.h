@@ -49,6 +49,9 @@ void lanes_peek_constants(ir_function *fn);
 /* Finds the values that are the same throughout a threadgroup. */
 void lanes_find_invariants(ir_function *fn);
 
+/* Sets `runs_in_rounds` if every barrier can be a loop over SIMD-groups. */
+void lanes_find_rounds(ir_function *fn);
+
 /* Sets `lanes` if the value depends on the lane's number alone. */
 void lanes_tabulate(ir_function *fn, ir_value *value);
 

@@ -30,6 +30,9 @@ void pass_share(ir_function *fn);
 /* Gives each access the number of the object that its pointer came from. */
 void pass_find_owners(ir_function *fn);
 
+/* Adds the stops that make lanes see shared memory as they would in lock-step. */
+void pass_keep_lock_step(ir_function *fn);
+
 /* Adds the stops and fuel that loops and volatile accesses need, and numbers the sites. */
 void pass_add_sites(ir_function *fn);
 

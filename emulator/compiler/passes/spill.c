@@ -16,7 +16,7 @@ static bool is_cheap(const ir_value *value) {
 }
 
 static bool is_at_hand(const ir_value *value) {
-    return !value->block || value->is_invariant || value->lanes;
+    return !value->block || value->is_invariant || value->is_per_group || value->lanes;
 }
 
 /* How many operations make the value from what is always at hand, or more than `limit`. */
@@ -63,6 +63,8 @@ static ir_value *bring_back(spiller *s, ir_builder *b, ir_value *value, int stop
         for (int i = 0; i < value->arg_count; i++)
             operands[i] = bring_back(s, b, ir_arg(value, i), stops);
         copy = ir_emit(b, value->op, value->bits, value->imm, value->arg_count, operands);
+    } else if (value->op == IR_PHI && value->block->starts_round) {
+        copy = ir_emit(b, IR_RESTORE, value->bits, (uint64_t)value->home - 1, IR_ARGS(value));
     } else {
         if (!value->scratch) {
             ir_builder after = ir_after(fn, value);
@@ -89,7 +91,7 @@ static void fix_block(spiller *s, ir_block *block) {
     int stops = s->stops_before[block->index];
     IR_EACH_VALUE(value, block) {
         ir_builder b = ir_before(s->fn, value);
-        bool names_producer = value->op == IR_ELEMENT || value->op == IR_SHADOW || value->op == IR_ORIGIN;
+        bool names_producer = value->op == IR_ELEMENT || value->op == IR_SHADOW || value->op == IR_ORIGIN || value->op == IR_RESTORE;
         for (int i = 0; i < value->arg_count && value->op != IR_PHI && value->op != IR_SAVE && !names_producer; i++)
             fix_use(s, &b, &value->args[i], stops);
         stops += ir_suspends(s->fn, value);
@@ -134,9 +136,12 @@ void pass_spill(ir_function *fn) {
     ir_clear_marks(fn);
     IR_EACH_BLOCK(block, fn) {
         s.stops_before[block->index] = stops;
-        IR_EACH_VALUE(value, block)
+        IR_EACH_VALUE(value, block) {
             value->mark = stops += ir_suspends(fn, value);
-        s.stops_after[block->index] = stops;
+            if (value->op == IR_PHI && block->starts_round && !value->is_per_group)
+                give_home(fn, value);
+        }
+        s.stops_after[block->index] = stops += block->ends_round;
     }
     fn->resumes = stops > 0;
     if (!fn->resumes)

@@ -1,0 +1,87 @@
+/* When the whole threadgroup decides every branch around its barriers, those branches can run once
+ * for the group, with a plain loop over its SIMD-groups for each stretch of code between them. Such
+ * a stretch is a round. Nothing then has to be resumed. */
+#include "emulator/compiler/lanes/lanes.h"
+
+static bool holds(const ir_block *block, ir_op op) {
+    IR_EACH_VALUE(value, block)
+        if (value->op == op)
+            return true;
+    return false;
+}
+
+/* `cuts` counts, for each index, the earlier blocks where a round starts or ends. */
+static bool spans_cut(const ir_block *from, const ir_block *to, const int *cuts) {
+    return to->index > from->index ? cuts[to->index] != cuts[from->index + 1]
+                                   : cuts[from->index + 1] != cuts[to->index];
+}
+
+static bool spread_cuts(ir_function *fn, int *cuts) {
+    bool changed = false;
+    IR_EACH_BLOCK(block, fn)
+        cuts[block->index + 1] = cuts[block->index] + (block->mark || block->starts_round || block->ends_round);
+    IR_EACH_BLOCK(block, fn) {
+        for (int i = 0; i < 2 && block->successors[i]; i++) {
+            ir_block *to = block->successors[i];
+            if (!block->ends_round && !to->starts_round && !spans_cut(block, to, cuts))
+                continue;
+            bool starts = to->starts_round || !ir_only_ends_kernel(to);
+            changed |= !block->ends_round || starts != to->starts_round;
+            block->ends_round = true;
+            to->starts_round = starts;
+        }
+    }
+    return changed;
+}
+
+static bool is_per_group(const ir_value *value) {
+    if (value->block)
+        return value->is_per_group;
+    return value->op == IR_GRID ? value->imm / 3 < IR_GRID_FIRST_LOCAL : !value->varying;
+}
+
+static void find_group_values(ir_function *fn) {
+    IR_EACH_BLOCK(block, fn)
+        IR_EACH_VALUE(value, block)
+            value->is_per_group =
+                !value->varying && (ir_has(value, IR_PURE) || (value->op == IR_PHI && block->starts_round));
+    for (bool changed = true; changed;) {
+        changed = false;
+        IR_EACH_BLOCK(block, fn) {
+            IR_EACH_VALUE(value, block) {
+                for (int i = 0; i < value->arg_count && value->is_per_group; i++) {
+                    value->is_per_group = is_per_group(ir_arg(value, i));
+                    changed |= !value->is_per_group;
+                }
+            }
+        }
+    }
+}
+
+static bool try_rounds(ir_function *fn) {
+    bool has_barrier = false;
+    IR_EACH_BLOCK(block, fn) {
+        if (holds(block, IR_POLL))
+            return false;
+        has_barrier |= block->mark = holds(block, IR_BARRIER);
+    }
+    int *cuts = ARENA_NEW(&fn->memory, int, (size_t)fn->block_count + 1);
+    while (spread_cuts(fn, cuts))
+        continue;
+    find_group_values(fn);
+    IR_EACH_BLOCK(block, fn)
+        if (block->ends_round && block->condition && !is_per_group(ir_current(block->condition)))
+            return false;
+    return has_barrier;
+}
+
+void lanes_find_rounds(ir_function *fn) {
+    fn->runs_in_rounds = try_rounds(fn);
+    if (fn->runs_in_rounds)
+        return;
+    IR_EACH_BLOCK(block, fn) {
+        block->starts_round = block->ends_round = false;
+        IR_EACH_VALUE(value, block)
+            value->is_per_group = false;
+    }
+}
