@@ -120,7 +120,8 @@ static json_t *translate(workspace *work, const msl_translation *translation) {
     emit_source(fn, &work->source);
     if (work->source.failed)
         return NULL;
-    return json_pack("{s:s, s:o}", "source", text_string(&work->source), "program", emit_program(fn));
+    return json_pack("{s:s, s:o}", "source", text_string(&work->source), "program",
+                     emit_program(fn));
 }
 
 json_t *msl_translate(const msl_translation *translation) {
@@ -128,8 +129,9 @@ json_t *msl_translate(const msl_translation *translation) {
                       .loader = LLVMCreateFunctionPassManagerForModule(translation->module)};
     json_t *result = translate(&work, translation);
     if (!result)
-        result = json_pack("{s:s}", "error",
-                           work.fn.error ? work.fn.error : "error: the kernel is too large to compile");
+        result =
+            json_pack("{s:s}", "error",
+                      work.fn.error ? work.fn.error : "error: the kernel is too large to compile");
     LLVMDisposePassManager(work.loader);
     text_free(&work.source);
     json_decref(work.fn.sites);

@@ -71,8 +71,8 @@ uint32_t emu_program_row(const emu_program *program) {
 }
 
 json_t *emu_variant_describe(emu_variant variant) {
-    return json_pack("{s:b, s:b, s:i, s:b, s:b, s:b, s:b}", "shuffled", variant & SHUFFLED, "general", variant & GENERAL, "row",
-                     (int)(variant & ROW_BITS), "shadows", variant & SHADOWS, "overflow",
-                     variant & OVERFLOW_SITES, "keep_denormals", variant & KEEP_DENORMALS,
-                     "contract", !(variant & NO_CONTRACTION));
+    return json_pack("{s:b, s:b, s:i, s:b, s:b, s:b, s:b}", "shuffled", variant & SHUFFLED,
+                     "general", variant & GENERAL, "row", (int)(variant & ROW_BITS), "shadows",
+                     variant & SHADOWS, "overflow", variant & OVERFLOW_SITES, "keep_denormals",
+                     variant & KEEP_DENORMALS, "contract", !(variant & NO_CONTRACTION));
 }

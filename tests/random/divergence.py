@@ -25,9 +25,19 @@ def interpret(kernel, shape, table, n):
         tid = np.arange(count, dtype=WORD)
         gid = tid + index * count
         names = {
-            "tid": tid, "gid": gid, "x": tid % shape[0], "y": tid // shape[0],
-            "lane": tid % LANES, "simd": tid // LANES, "group": index, "n": n,
-            "threads": GROUPS * count, "a": table[gid], "b": tid % LANES, "c": n, "d": 0,
+            "tid": tid,
+            "gid": gid,
+            "x": tid % shape[0],
+            "y": tid // shape[0],
+            "lane": tid % LANES,
+            "simd": tid // LANES,
+            "group": index,
+            "n": n,
+            "threads": GROUPS * count,
+            "a": table[gid],
+            "b": tid % LANES,
+            "c": n,
+            "d": 0,
         }
         builtins = {key: np.broadcast_to(value, count).astype(WORD) for key, value in names.items()}
         kernel.run(Group(builtins, table, results), np.ones(count, bool))
@@ -50,7 +60,13 @@ def check(seed, work):
             f"--option tuned={tuned} --checks default --arg table=@table.npy --arg n={n} "
             f"--arg results=zeros:{len(expected)} --expect results=expected.npy"
         )
-        run = subprocess.run([os.environ["FOIL"], *command.split()], cwd=work, capture_output=True, text=True, check=False)
+        run = subprocess.run(
+            [os.environ["FOIL"], *command.split()],
+            cwd=work,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
         print("not ok" if run.returncode else "ok", f"- seed {seed}, {case} case", flush=True)
         if run.returncode:
             Path(f"random-{seed}.metal").write_text(generator.source(kernel))
@@ -62,7 +78,9 @@ def check(seed, work):
 
 def main():
     first = int(sys.argv[1]) if len(sys.argv) > 1 else 0
-    count = int(sys.argv[2]) if len(sys.argv) > 2 else 400 if os.environ.get("FOIL_TEST_FULL") else 16
+    count = (
+        int(sys.argv[2]) if len(sys.argv) > 2 else 400 if os.environ.get("FOIL_TEST_FULL") else 16
+    )
     with tempfile.TemporaryDirectory() as work:
         results = [check(seed, Path(work)) for seed in range(first, first + count)]
     sys.exit(0 if all(results) else 1)

@@ -44,10 +44,16 @@ BINARY = [
     ("uint(int({}) >> ({} & 31))", lambda x, y: signed(x) >> (y & 31)),
     ("({} / ({} | 1))", lambda x, y: x // (y | 1)),
     ("({} % ({} | 1))", lambda x, y: x % (y | 1)),
-    ("uint(int({}) / int({} % 9 + 1))", lambda x, y: truncating_quotient(signed(x), signed(y % 9 + 1))),
+    (
+        "uint(int({}) / int({} % 9 + 1))",
+        lambda x, y: truncating_quotient(signed(x), signed(y % 9 + 1)),
+    ),
     ("uint(ulong({}) * {} >> 20)", lambda x, y: wide(x) * wide(y) >> np.uint64(20)),
     ("uint((ulong({}) << 9) / ({} | 1))", lambda x, y: (wide(x) << np.uint64(9)) // wide(y | 1)),
-    ("uint(short({}) + char({}))", lambda x, y: x.astype(np.int16).astype(np.int32) + y.astype(np.int8)),
+    (
+        "uint(short({}) + char({}))",
+        lambda x, y: x.astype(np.int16).astype(np.int32) + y.astype(np.int8),
+    ),
     ("min({}, {})", np.minimum),
     ("uint(float({} & 255) * float({} & 255))", lambda x, y: (x & 255) * (y & 255)),
     ("uint(half({} & 31) + half({} & 63))", lambda x, y: (x & 31) + (y & 63)),
@@ -127,27 +133,49 @@ class Generator:
         if depth == 0:
             return name(rng.choice(VARYING + VARYING + UNIFORM + self.counters))
         inner, k = self.small_index(depth - 1), rng.choice([1, 2, 3, 4, 8, 32, 64])
-        return rng.choice([
-            plain("({} + {})", lambda x, y: x + y, inner, self.small_index(depth - 1)),
-            plain("({} * {})", lambda x, y: x * y, inner, rng.choice([constant(k), name("n")])),
-            plain("({} - {})", lambda x, y: x - y, rng.choice([constant(99), name("gid")]), inner),
-            plain("({} / {})", lambda x, y: x // y, inner, rng.choice([constant(k), name("n")])),
-            plain("({} % {})", lambda x, y: x % y, inner, rng.choice([constant(k), name("n")])),
-            plain(f"uint(max(int({{}}) - {k}, 0))", lambda x: np.maximum(signed(x - WORD(k)), 0), inner),
-            plain("uint(uchar({}))", lambda x: x & 255, inner),
-        ])
+        return rng.choice(
+            [
+                plain("({} + {})", lambda x, y: x + y, inner, self.small_index(depth - 1)),
+                plain("({} * {})", lambda x, y: x * y, inner, rng.choice([constant(k), name("n")])),
+                plain(
+                    "({} - {})", lambda x, y: x - y, rng.choice([constant(99), name("gid")]), inner
+                ),
+                plain(
+                    "({} / {})", lambda x, y: x // y, inner, rng.choice([constant(k), name("n")])
+                ),
+                plain("({} % {})", lambda x, y: x % y, inner, rng.choice([constant(k), name("n")])),
+                plain(
+                    f"uint(max(int({{}}) - {k}, 0))",
+                    lambda x: np.maximum(signed(x - WORD(k)), 0),
+                    inner,
+                ),
+                plain("uint(uchar({}))", lambda x: x & 255, inner),
+            ]
+        )
 
     def read(self):
         index = self.small_index(self.rng.randrange(3))
-        return self.rng.choice([
-            Expression("table[{} & 0xffff]", lambda g, m, i: g.table[i & 0xFFFF], index),
-            Expression("table[32768 + short({})]", lambda g, m, i: g.table[(i + WORD(32768)) & 0xFFFF], index),
-            Expression("uint(((device const uchar *)table)[min({}, 99999u)])",
-                       lambda g, m, i: g.table.view(np.uint8)[np.minimum(i, 99999)], index),
-            Expression("total(((device const uint4 *)table)[{} % 16384])",
-                       lambda g, m, i: g.table.reshape(-1, 4)[i % 16384] @ np.arange(1, 5, dtype=WORD), index),
-            Expression("own[{} % 8]", lambda g, m, i: g.own[np.arange(g.count), i % 8], index),
-        ])
+        return self.rng.choice(
+            [
+                Expression("table[{} & 0xffff]", lambda g, m, i: g.table[i & 0xFFFF], index),
+                Expression(
+                    "table[32768 + short({})]",
+                    lambda g, m, i: g.table[(i + WORD(32768)) & 0xFFFF],
+                    index,
+                ),
+                Expression(
+                    "uint(((device const uchar *)table)[min({}, 99999u)])",
+                    lambda g, m, i: g.table.view(np.uint8)[np.minimum(i, 99999)],
+                    index,
+                ),
+                Expression(
+                    "total(((device const uint4 *)table)[{} % 16384])",
+                    lambda g, m, i: g.table.reshape(-1, 4)[i % 16384] @ np.arange(1, 5, dtype=WORD),
+                    index,
+                ),
+                Expression("own[{} % 8]", lambda g, m, i: g.own[np.arange(g.count), i % 8], index),
+            ]
+        )
 
     def expression(self, depth=2):
         roll = self.rng.random()
@@ -158,23 +186,30 @@ class Generator:
         if roll < 0.45:
             operands = self.condition(), self.expression(depth - 1), self.expression(depth - 1)
             return plain("({} ? {} : {})", np.where, *operands)
-        return plain(*self.rng.choice(BINARY), self.expression(depth - 1), self.expression(depth - 1))
+        return plain(
+            *self.rng.choice(BINARY), self.expression(depth - 1), self.expression(depth - 1)
+        )
 
     def condition(self):
         if self.rng.random() < 0.25:
-            return plain("({} & 1)", lambda x: x & 1, name(self.rng.choice(UNIFORM + self.counters)))
+            return plain(
+                "({} & 1)", lambda x: x & 1, name(self.rng.choice(UNIFORM + self.counters))
+            )
         return plain(*self.rng.choice(COMPARISONS), self.expression(1), self.leaf())
 
     def assignment(self, value):
         target = self.rng.choice(VARIABLES)
 
         def assign(group, mask, new):
-            group.names[target] = np.where(mask, group.names[target] * WORD(3) + new, group.names[target])
+            group.names[target] = np.where(
+                mask, group.names[target] * WORD(3) + new, group.names[target]
+            )
 
         return Simple(f"{target} = {target} * 3 + {{}};", assign, value)
 
     def write(self):
         if self.rng.random() < 0.4:
+
             def write_own(group, mask, index, value):
                 group.own[mask, index[mask] % 8] = value[mask]
 
@@ -201,7 +236,14 @@ class Generator:
         body = self.block(depth)
         self.loops -= 1
         self.counters.pop()
-        return Loop(rng.choice(["for", "for", "while", "do"]), counter, start, rng.choice([1, 32]), trips, body)
+        return Loop(
+            rng.choice(["for", "for", "while", "do"]),
+            counter,
+            start,
+            rng.choice([1, 32]),
+            trips,
+            body,
+        )
 
     def statement(self, depth):
         roll = self.rng.random() * (1 if depth else 0.6)
@@ -214,7 +256,11 @@ class Generator:
         if roll < 0.6:
             return self.leave() if self.loops or self.may_return else self.write()
         if roll < 0.8:
-            return If(self.condition(), self.block(depth - 1), self.rng.choice([None, self.block(depth - 1)]))
+            return If(
+                self.condition(),
+                self.block(depth - 1),
+                self.rng.choice([None, self.block(depth - 1)]),
+            )
         return self.loop(depth - 1)
 
     def block(self, depth):
@@ -241,7 +287,10 @@ def record(row, value):
     if row < 8:
         place, index = f"{row} * threads + gid", lambda g: row * g.names["threads"] + g.names["gid"]
     else:
-        place, index = f"8 * threads + gid * 4 + {row - 8}", lambda g: 8 * g.names["threads"] + g.names["gid"] * 4 + row - 8
+        place, index = (
+            f"8 * threads + gid * 4 + {row - 8}",
+            lambda g: 8 * g.names["threads"] + g.names["gid"] * 4 + row - 8,
+        )
 
     def store(group, mask, new):
         group.results[index(group)[mask]] = new[mask]

@@ -31,14 +31,17 @@ static void transfer(writer *out, const ir_value *access, const char *address, b
 static void pass_shadows(writer *out, const ir_value *access, int first, int bits) {
     int count = access->access->count;
     for (int i = 0; i < count && out->fn->has_shadows; i++) {
-        EMIT(out, "((u%d *)w->data_shadow)[%d] = %s;", bits, i, emit_name(out, ir_arg(access, first + i)));
-        EMIT(out, "w->data_origins[%d] = %s;", i, emit_name(out, ir_arg(access, first + count + i)));
+        EMIT(out, "((u%d *)w->data_shadow)[%d] = %s;", bits, i,
+             emit_name(out, ir_arg(access, first + i)));
+        EMIT(out, "w->data_origins[%d] = %s;", i,
+             emit_name(out, ir_arg(access, first + count + i)));
     }
 }
 
 static void call_for_one(writer *out, const ir_value *access, const char *call) {
-    EMIT(out, "CALL(%s, %d, %s, %s, %s);", call, access->site, emit_name(out, ir_arg(access, IR_OWNER)),
-         emit_name(out, ir_arg(access, IR_POINTER)), out->fn->is_tuned ? "m" : "0");
+    EMIT(out, "CALL(%s, %d, %s, %s, %s);", call, access->site,
+         emit_name(out, ir_arg(access, IR_OWNER)), emit_name(out, ir_arg(access, IR_POINTER)),
+         out->fn->is_tuned ? "m" : "0");
 }
 
 static void call_for_lanes(writer *out, const ir_value *access, const char *call) {
@@ -50,7 +53,8 @@ static void call_for_lanes(writer *out, const ir_value *access, const char *call
             EMIT(out, "w->arguments[%d] = %s;", i - first, emit_name(out, ir_arg(access, i)));
     } else {
         const ir_value *pointer = ir_arg(access, IR_POINTER);
-        EMIT(out, pointer->varying ? "AT(vu64, w->pointers) = %s;" : "share_pointer(w, %s);", emit_name(out, pointer));
+        EMIT(out, pointer->varying ? "AT(vu64, w->pointers) = %s;" : "share_pointer(w, %s);",
+             emit_name(out, pointer));
     }
     if (owner->varying)
         EMIT(out, "AT(vu32, w->lane_objects) = %s;", emit_name(out, owner));
@@ -85,10 +89,11 @@ static void through_address(writer *out, const ir_value *access) {
     const ir_access *shape = access->access;
     const char *object = emit_object(out, ir_arg(access, IR_OWNER));
     const char *pointer = emit_name(out, ir_arg(access, IR_POINTER));
-    EMIT(out, "if (LIKELY(fits(%s - %s.first, %d, %s.%s_length) && %s %% %d == 0)) {", pointer, object,
-         shape->width * shape->count, object, access->op == IR_LOAD ? "read" : "write", pointer,
-         shape->alignment);
-    transfer(out, access, EMIT_TEXT(out, "(%s.host - %s.first + %s)", object, object, pointer), false);
+    EMIT(out, "if (LIKELY(fits(%s - %s.first, %d, %s.%s_length) && %s %% %d == 0)) {", pointer,
+         object, shape->width * shape->count, object, access->op == IR_LOAD ? "read" : "write",
+         pointer, shape->alignment);
+    transfer(out, access, EMIT_TEXT(out, "(%s.host - %s.first + %s)", object, object, pointer),
+             false);
     EMIT(out, "} else {");
 }
 
@@ -96,7 +101,8 @@ static void move_in_rows(writer *out, const ir_value *access, const char *variab
     int bits = 8 * access->access->width;
     const char *byte = EMIT_TEXT(out, "(offset + %d)", index * bits / 8);
     bool is_load = access->op == IR_LOAD;
-    const char *element = is_load ? emit_element(out, access, index) : stored(out, access, index, out->fn->is_tuned);
+    const char *element =
+        is_load ? emit_element(out, access, index) : stored(out, access, index, out->fn->is_tuned);
     if (out->fn->is_tuned) {
         if (is_load)
             EMIT(out, "%s = load_row%d(%s, %s);", element, bits, variable, byte);
@@ -104,10 +110,12 @@ static void move_in_rows(writer *out, const ir_value *access, const char *variab
             EMIT(out, "store_row%d(%s, %s, %s, m);", bits, variable, byte, element);
         return;
     }
-    const char *low = EMIT_TEXT(out, "AT(u%d, ROW(%s, %s) + lane * 4 + %s %% 4)", bits < 32 ? bits : 32, variable, byte, byte);
+    const char *low = EMIT_TEXT(out, "AT(u%d, ROW(%s, %s) + lane * 4 + %s %% 4)",
+                                bits < 32 ? bits : 32, variable, byte, byte);
     const char *high = EMIT_TEXT(out, "AT(u32, ROW(%s, %s + 4) + lane * 4)", variable, byte);
     if (is_load)
-        EMIT(out, "%s = %s%s%s%s;", element, low, bits == 64 ? " | (u64)" : "", bits == 64 ? high : "", bits == 64 ? " << 32" : "");
+        EMIT(out, "%s = %s%s%s%s;", element, low, bits == 64 ? " | (u64)" : "",
+             bits == 64 ? high : "", bits == 64 ? " << 32" : "");
     else
         EMIT(out, "%s = %s;", low, element);
     if (!is_load && bits == 64)
@@ -118,12 +126,14 @@ static void move_in_rows(writer *out, const ir_value *access, const char *variab
 static bool through_rows(writer *out, const ir_value *access, const ir_object *object) {
     const ir_access *shape = access->access;
     int within_row = shape->width < 4 ? shape->width : 4;
-    EMIT(out, "offset = %s - 0x%" PRIx64 "ul;", emit_name(out, ir_arg(access, IR_POINTER)), emit_pointer_to(object));
+    EMIT(out, "offset = %s - 0x%" PRIx64 "ul;", emit_name(out, ir_arg(access, IR_POINTER)),
+         emit_pointer_to(object));
     int64_t offset;
     bool is_safe = ir_safe_access(access, &offset) && offset % within_row == 0;
     if (!is_safe)
-        EMIT(out, "if (LIKELY(fits(offset, %d, %" PRId64 ") && offset %% %d == 0)) {", shape->width * shape->count,
-             object->size, shape->alignment > within_row ? shape->alignment : within_row);
+        EMIT(out, "if (LIKELY(fits(offset, %d, %" PRId64 ") && offset %% %d == 0)) {",
+             shape->width * shape->count, object->size,
+             shape->alignment > within_row ? shape->alignment : within_row);
     for (int i = 0; i < shape->count; i++)
         move_in_rows(out, access, EMIT_TEXT(out, "frame + %" PRId64, object->frame_offset), i);
     if (!is_safe)
@@ -133,7 +143,8 @@ static bool through_rows(writer *out, const ir_value *access, const ir_object *o
 
 void emit_access(writer *out, const ir_value *access) {
     const ir_value *owner = ir_arg(access, IR_OWNER);
-    bool has_one_address = !ir_arg(access, IR_POINTER)->varying && !owner->varying && !access->access->windows;
+    bool has_one_address =
+        !ir_arg(access, IR_POINTER)->varying && !owner->varying && !access->access->windows;
     bool by_lanes = out->fn->is_tuned && (!has_one_address || ir_may_reach_thread(access));
     for (int i = 0; access->op == IR_LOAD && i < access->access->count; i++)
         emit_declaration(out, emit_element(out, access, i), 8 * access->access->width, by_lanes);
@@ -161,7 +172,8 @@ void emit_atomic(writer *out, const ir_value *atomic) {
     enum { OPERAND = IR_FIRST_ELEMENT, EXPECTED, SHADOW };
     bool by_lanes = out->fn->is_tuned;
     for (int i = 0; i < 2; i++)
-        EMIT(out, "AT(%s, &w->data[%d]) = %s;", emit_type(out, 'u', 64, by_lanes), by_lanes ? i * EMU_LANES : i,
+        EMIT(out, "AT(%s, &w->data[%d]) = %s;", emit_type(out, 'u', 64, by_lanes),
+             by_lanes ? i * EMU_LANES : i,
              emit_operand(out, ir_arg(atomic, i ? EXPECTED : OPERAND), by_lanes));
     pass_shadows(out, atomic, SHADOW, 64);
     (by_lanes ? call_for_lanes : call_for_one)(out, atomic, "atomic");

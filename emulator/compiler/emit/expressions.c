@@ -30,25 +30,21 @@ static const char *grid_name(writer *out, const ir_value *leaf) {
 const char *emit_name(writer *out, const ir_value *value) {
     bool is_tuned = out->fn->is_tuned;
     switch (value->op) {
-    case IR_CONST:
-        return literal(out, value->bits, value->imm);
+    case IR_CONST: return literal(out, value->bits, value->imm);
     case IR_OBJECT:
         if (value->object->kind != IR_BUFFER)
             return literal(out, 64, emit_pointer_to(value->object));
-        return EMIT_TEXT(out, is_tuned ? "o%d.pointer" : "objects[%d].pointer", value->object->number);
-    case IR_OBJECT_NUMBER:
-        return literal(out, 32, (uint64_t)value->object->number);
-    case IR_GRID:
-        return grid_name(out, value);
-    case IR_LANE:
-        return is_tuned ? "LANE_NUMBERS" : "lane";
+        return EMIT_TEXT(out, is_tuned ? "o%d.pointer" : "objects[%d].pointer",
+                         value->object->number);
+    case IR_OBJECT_NUMBER: return literal(out, 32, (uint64_t)value->object->number);
+    case IR_GRID: return grid_name(out, value);
+    case IR_LANE: return is_tuned ? "LANE_NUMBERS" : "lane";
     case IR_LOCAL:
         return EMIT_TEXT(out,
                          is_tuned ? "AT(vu32, &w->positions[%d][simdgroup * 32])"
                                   : "w->positions[%d][simdgroup * 32 + lane]",
                          (int)value->imm);
-    default:
-        return EMIT_TEXT(out, "v%d", value->id);
+    default: return EMIT_TEXT(out, "v%d", value->id);
     }
 }
 
@@ -89,18 +85,41 @@ static const struct {
     const char *spelling; /* an operator, or a function's prefix */
     char kind;
 } operations[IR_OP_COUNT] = {
-    [IR_ADD] = {"+", 'u'},       [IR_OFFSET] = {"+", 'u'},   [IR_SUB] = {"-", 'u'},
-    [IR_MUL] = {"*", 'u'},       [IR_UDIV] = {"/", 'u'},     [IR_SDIV] = {"/", 's'},
-    [IR_UREM] = {"%", 'u'},      [IR_SREM] = {"%", 's'},     [IR_AND] = {"&", 'u'},
-    [IR_OR] = {"|", 'u'},        [IR_XOR] = {"^", 'u'},      [IR_SHL] = {"<<", 'u'},
-    [IR_LSHR] = {">>", 'u'},     [IR_ASHR] = {">>", 's'},    [IR_EQ] = {"==", 'u'},
-    [IR_ULT] = {"<", 'u'},       [IR_SLT] = {"<", 's'},      [IR_FADD] = {"+", 'f'},
-    [IR_FSUB] = {"-", 'f'},      [IR_FMUL] = {"*", 'f'},     [IR_FDIV] = {"/", 'f'},
-    [IR_FEQ] = {"==", 'f'},      [IR_FLT] = {"<", 'f'},      [IR_FLE] = {"<=", 'f'},
-    [IR_FMA] = {"fma", 'f'},     [IR_SQRT] = {"sqrt", 'f'},  [IR_FLOOR] = {"floor", 'f'},
-    [IR_CEIL] = {"ceil", 'f'},   [IR_FTRUNC] = {"trunc", 'f'}, [IR_RINT] = {"rint", 'f'},
-    [IR_CLZ] = {"clz", 'u'},     [IR_CTZ] = {"ctz", 'u'},    [IR_POPCOUNT] = {"popcount", 'u'},
-    [IR_REVERSE] = {"reverse", 'u'}, [IR_FROM_HALF] = {"from_half", 'u'},
+    [IR_ADD] = {"+", 'u'},
+    [IR_OFFSET] = {"+", 'u'},
+    [IR_SUB] = {"-", 'u'},
+    [IR_MUL] = {"*", 'u'},
+    [IR_UDIV] = {"/", 'u'},
+    [IR_SDIV] = {"/", 's'},
+    [IR_UREM] = {"%", 'u'},
+    [IR_SREM] = {"%", 's'},
+    [IR_AND] = {"&", 'u'},
+    [IR_OR] = {"|", 'u'},
+    [IR_XOR] = {"^", 'u'},
+    [IR_SHL] = {"<<", 'u'},
+    [IR_LSHR] = {">>", 'u'},
+    [IR_ASHR] = {">>", 's'},
+    [IR_EQ] = {"==", 'u'},
+    [IR_ULT] = {"<", 'u'},
+    [IR_SLT] = {"<", 's'},
+    [IR_FADD] = {"+", 'f'},
+    [IR_FSUB] = {"-", 'f'},
+    [IR_FMUL] = {"*", 'f'},
+    [IR_FDIV] = {"/", 'f'},
+    [IR_FEQ] = {"==", 'f'},
+    [IR_FLT] = {"<", 'f'},
+    [IR_FLE] = {"<=", 'f'},
+    [IR_FMA] = {"fma", 'f'},
+    [IR_SQRT] = {"sqrt", 'f'},
+    [IR_FLOOR] = {"floor", 'f'},
+    [IR_CEIL] = {"ceil", 'f'},
+    [IR_FTRUNC] = {"trunc", 'f'},
+    [IR_RINT] = {"rint", 'f'},
+    [IR_CLZ] = {"clz", 'u'},
+    [IR_CTZ] = {"ctz", 'u'},
+    [IR_POPCOUNT] = {"popcount", 'u'},
+    [IR_REVERSE] = {"reverse", 'u'},
+    [IR_FROM_HALF] = {"from_half", 'u'},
     [IR_TO_HALF] = {"to_half", 'u'},
 };
 
@@ -126,14 +145,17 @@ static const char *infix(writer *out, const ir_value *value) {
         const char *quotient =
             EMIT_TEXT(out, "divide_%s(%s, %s)", emit_type(out, kind, value->bits, true), x, y);
         return as_bits(out, value, kind,
-                       value->op <= IR_SDIV ? quotient : EMIT_TEXT(out, "%s - %s * %s", x, quotient, y));
+                       value->op <= IR_SDIV ? quotient
+                                            : EMIT_TEXT(out, "%s - %s * %s", x, quotient, y));
     }
     /* Narrow scalars would be multiplied as signed ints, which may overflow. */
     bool widens = !value->varying && kind == 'u' && right->bits < 32;
     const char *text =
         EMIT_TEXT(out, "%s%s %s %s", widens ? "(u32)" : "", x, operations[value->op].spelling, y);
     if (value->bits == 1)
-        return value->varying && right->bits != 1 && right->bits != 32 ? convert(out, value, 'u', text) : text;
+        return value->varying && right->bits != 1 && right->bits != 32
+                   ? convert(out, value, 'u', text)
+                   : text;
     return as_bits(out, value, kind, text);
 }
 
@@ -182,7 +204,8 @@ static const char *permutation(writer *out, const ir_value *value) {
 
 static const char *peek(writer *out, const ir_value *value) {
     const char *object = emit_object(out, ir_arg(value, 0));
-    const char *offset = EMIT_TEXT(out, "%s.pointer - %s.first + %" PRIu64, object, object, value->imm);
+    const char *offset =
+        EMIT_TEXT(out, "%s.pointer - %s.first + %" PRIu64, object, object, value->imm);
     return EMIT_TEXT(out, "fits(%s, %d, %s.read_length) ? AT(u%d, %s.host + (%s)) : 0", offset,
                      value->bits / 8, object, value->bits, object, offset);
 }
@@ -192,38 +215,31 @@ const char *emit_expression(writer *out, const ir_value *value) {
         return EMIT_TEXT(out, "(vu%d)(%s)", value->bits, lane_list(out, value->lanes, value->bits));
     switch (value->op) {
     case IR_ZEXT:
-    case IR_SEXT:
-        return extension(out, value);
-    case IR_PART:
-        return part(out, value);
+    case IR_SEXT: return extension(out, value);
+    case IR_PART: return part(out, value);
     case IR_CONCAT:
-        return EMIT_TEXT(out, "%s | %s << %s", convert(out, value, 'u', read_as(out, value, 0, 'u')),
+        return EMIT_TEXT(out, "%s | %s << %s",
+                         convert(out, value, 'u', read_as(out, value, 0, 'u')),
                          convert(out, value, 'u', read_as(out, value, 1, 'u')),
                          literal(out, value->bits, (uint64_t)value->bits / 2));
-    case IR_SELECT:
-        return choice(out, value);
+    case IR_SELECT: return choice(out, value);
     case IR_FRESIZE:
         return as_bits(out, value, 'f', convert(out, value, 'f', read_as(out, value, 0, 'f')));
     case IR_FROM_SIGNED:
     case IR_FROM_UNSIGNED:
         return as_bits(out, value, 'f',
-                       convert(out, value, 'f', read_as(out, value, 0, value->op == IR_FROM_SIGNED ? 's' : 'u')));
+                       convert(out, value, 'f',
+                               read_as(out, value, 0, value->op == IR_FROM_SIGNED ? 's' : 'u')));
     case IR_TO_SIGNED:
         return as_bits(out, value, 's', convert(out, value, 's', read_as(out, value, 0, 'f')));
-    case IR_TO_UNSIGNED:
-        return convert(out, value, 'u', read_as(out, value, 0, 'f'));
-    case IR_PERMUTE:
-        return permutation(out, value);
+    case IR_TO_UNSIGNED: return convert(out, value, 'u', read_as(out, value, 0, 'f'));
+    case IR_PERMUTE: return permutation(out, value);
     case IR_PICK:
         return EMIT_TEXT(out, "%s[%s]", emit_operand(out, ir_arg(value, 0), true),
                          emit_name(out, ir_arg(value, 1)));
-    case IR_MASK:
-        return EMIT_TEXT(out, "mask_of(%s)", emit_operand(out, ir_arg(value, 0), true));
-    case IR_SPREAD:
-        return EMIT_TEXT(out, "lanes_of(%s)", emit_name(out, ir_arg(value, 0)));
-    case IR_PEEK:
-        return peek(out, value);
-    default:
-        return value->arg_count == 2 ? infix(out, value) : function_call(out, value);
+    case IR_MASK: return EMIT_TEXT(out, "mask_of(%s)", emit_operand(out, ir_arg(value, 0), true));
+    case IR_SPREAD: return EMIT_TEXT(out, "lanes_of(%s)", emit_name(out, ir_arg(value, 0)));
+    case IR_PEEK: return peek(out, value);
+    default: return value->arg_count == 2 ? infix(out, value) : function_call(out, value);
     }
 }

@@ -1,7 +1,9 @@
 /* The general case: each lane is a coroutine that runs from one stop to the next. */
 #include "emulator/compiler/emit/writer.h"
 
-static void enter(writer *out, const ir_block *block) { EMIT(out, "b%d:;", block->index); }
+static void enter(writer *out, const ir_block *block) {
+    EMIT(out, "b%d:;", block->index);
+}
 
 static void stop(writer *out, const ir_value *value) {
     static const char *const rows[] = {"values", "shadows", "origins"};

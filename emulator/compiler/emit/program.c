@@ -5,9 +5,13 @@
 
 enum { THREADGROUP_ALIGNMENT = 16, FRAME_ALIGNMENT = 64 };
 
-static int64_t round_up(int64_t size, int64_t unit) { return (size + unit - 1) / unit * unit; }
+static int64_t round_up(int64_t size, int64_t unit) {
+    return (size + unit - 1) / unit * unit;
+}
 
-int64_t emit_frame_bytes(const ir_function *fn) { return round_up(fn->frame_bytes, FRAME_ALIGNMENT); }
+int64_t emit_frame_bytes(const ir_function *fn) {
+    return round_up(fn->frame_bytes, FRAME_ALIGNMENT);
+}
 
 /* A file's name need not be UTF-8, which JSON must be. */
 static json_t *lenient_string(ir_function *fn, const char *text) {
@@ -36,10 +40,12 @@ static json_t *constant_bytes(ir_function *fn, ir_object *object) {
 static json_t *describe_object(ir_function *fn, ir_object *object) {
     static const char *const kinds[] = {"buffer", "threadgroup_argument", "threadgroup", "constant",
                                         "thread"};
-    json_t *entry = json_pack("{s:o, s:s, s:I}", "name", lenient_string(fn, object->name), "kind",
-                              kinds[object->kind], "element_size", (json_int_t)object->element_size);
+    json_t *entry =
+        json_pack("{s:o, s:s, s:I}", "name", lenient_string(fn, object->name), "kind",
+                  kinds[object->kind], "element_size", (json_int_t)object->element_size);
     bool has_slot = object->kind == IR_BUFFER || object->kind == IR_THREADGROUP_ARGUMENT;
-    json_object_set_new(entry, has_slot ? "slot" : "size", json_integer(has_slot ? object->slot : object->size));
+    json_object_set_new(entry, has_slot ? "slot" : "size",
+                        json_integer(has_slot ? object->slot : object->size));
     if (object->kind == IR_BUFFER) {
         json_object_set_new(entry, "read_only", json_boolean(object->read_only));
         json_object_set_new(entry, "only_read", json_boolean(!object->may_be_written));
@@ -58,7 +64,8 @@ static int list_place(ir_function *fn, json_t *places, int *numbers, int place) 
     const ir_place *at = &fn->places[place];
     int caller = list_place(fn, places, numbers, at->caller);
     json_array_append_new(places, json_pack("[o, o, i, i, i]", lenient_string(fn, at->file),
-                                            lenient_string(fn, at->function), at->line, at->column, caller));
+                                            lenient_string(fn, at->function), at->line, at->column,
+                                            caller));
     return numbers[place] = (int)json_array_size(places);
 }
 
@@ -81,6 +88,7 @@ json_t *emit_program(ir_function *fn) {
     return json_pack("{s:b, s:b, s:b, s:b, s:I, s:I, s:O, s:O, s:O}", "tuned", fn->is_tuned,
                      "sees_packing", fn->sees_packing, "shadows", fn->has_shadows, "resumes",
                      fn->resumes, "frame_bytes", (json_int_t)emit_frame_bytes(fn),
-                     "threadgroup_bytes", (json_int_t)round_up(threadgroup_bytes, THREADGROUP_ALIGNMENT),
-                     "objects", objects, "sites", fn->sites, "places", places);
+                     "threadgroup_bytes",
+                     (json_int_t)round_up(threadgroup_bytes, THREADGROUP_ALIGNMENT), "objects",
+                     objects, "sites", fn->sites, "places", places);
 }

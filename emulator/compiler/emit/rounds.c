@@ -71,9 +71,10 @@ static void leave(writer *out, const ir_block *block) {
     }
     take_edges(out, block, false);
     end_round(out);
-    IR_EACH_VALUE(value, block)
+    IR_EACH_VALUE (value, block)
         if (value->op == IR_FUEL)
-            EMIT(out, "simdgroup = 0; SPEND(%" PRIu64 " * simdgroups, %d)", value->imm, value->site);
+            EMIT(out, "simdgroup = 0; SPEND(%" PRIu64 " * simdgroups, %d)", value->imm,
+                 value->site);
     take_edges(out, block, true);
 }
 

@@ -4,7 +4,8 @@
 void emit_phi_input(writer *out, const ir_block *from, const ir_value *phi, const char *mask) {
     const char *input =
         phi->home ? emit_frame_slot(out, phi->home - 1, phi) : EMIT_TEXT(out, "in%d", phi->id);
-    const char *value = emit_operand(out, ir_arg(phi, ir_predecessor_index(phi->block, from)), phi->varying);
+    const char *value =
+        emit_operand(out, ir_arg(phi, ir_predecessor_index(phi->block, from)), phi->varying);
     if (mask && phi->varying)
         value = emit_choice(out, EMIT_TEXT(out, "lanes_of(%s)", mask), phi->bits, value, input);
     EMIT(out, "%s = %s;", input, value);
@@ -23,16 +24,18 @@ static void append_lines(text_buffer *source, const section *part, char separato
 }
 
 void emit_source(ir_function *fn, text_buffer *source) {
-    const emit_schedule *schedule = fn->runs_in_rounds ? &emit_rounds : fn->is_tuned ? &emit_tuned : &emit_general;
+    const emit_schedule *schedule = fn->runs_in_rounds ? &emit_rounds
+                                    : fn->is_tuned     ? &emit_tuned
+                                                       : &emit_general;
     writer out = {.fn = fn};
     out.current = &out.body;
     for (size_t i = 0; fn->is_tuned && i < fn->object_count; i++)
         if (fn->objects[i]->kind != IR_THREAD)
             EMIT_TO(&out, &out.declarations, "const emu_object o%zu = objects[%zu];", i + 1, i + 1);
     emit_plan_windows(&out);
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn) {
         schedule->enter(&out, block);
-        IR_EACH_VALUE(value, block) {
+        IR_EACH_VALUE (value, block) {
             if (ir_has(value, IR_STOP))
                 schedule->stop(&out, value);
             emit_statement(&out, value);

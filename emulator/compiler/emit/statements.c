@@ -25,7 +25,8 @@ static const char *find(writer *out, const ir_value *value) {
 }
 
 static const char *keep(writer *out, const ir_value *value) {
-    const char *old = value->home ? emit_frame_slot(out, value->home - 1, value) : emit_name(out, value);
+    const char *old =
+        value->home ? emit_frame_slot(out, value->home - 1, value) : emit_name(out, value);
     const char *blend = emit_choice(out, "lanes_of(m)", value->bits,
                                     emit_operand(out, ir_arg(value, 0), true), old);
     if (!value->home)
@@ -47,26 +48,18 @@ static const char *result_of(writer *out, const ir_value *value) {
     case IR_PHI:
         return value->home ? emit_frame_slot(out, value->home - 1, value)
                            : EMIT_TEXT(out, "in%d", value->id);
-    case IR_ELEMENT:
-        return emit_element(out, ir_arg(value, 0), (int)value->imm);
-    case IR_FIND:
-        return find(out, value);
+    case IR_ELEMENT: return emit_element(out, ir_arg(value, 0), (int)value->imm);
+    case IR_FIND: return find(out, value);
     case IR_ATOMIC:
         emit_atomic(out, value);
         return value->varying ? "AT(vu64, w->data)" : "w->data[0]";
     case IR_SHADOW:
-    case IR_ORIGIN:
-        return left_by_host(out, value);
-    case IR_RESTORE:
-        return emit_frame_slot(out, (int64_t)value->imm, value);
-    case IR_ACTIVE:
-        return "lanes_of(m)";
-    case IR_RUNNING:
-        return "m";
-    case IR_KEEP:
-        return keep(out, value);
-    default:
-        return ir_has(value, IR_STOP) ? "lanes->values[0][lane]" : emit_expression(out, value);
+    case IR_ORIGIN: return left_by_host(out, value);
+    case IR_RESTORE: return emit_frame_slot(out, (int64_t)value->imm, value);
+    case IR_ACTIVE: return "lanes_of(m)";
+    case IR_RUNNING: return "m";
+    case IR_KEEP: return keep(out, value);
+    default: return ir_has(value, IR_STOP) ? "lanes->values[0][lane]" : emit_expression(out, value);
     }
 }
 
@@ -82,12 +75,8 @@ static void declare(writer *out, const ir_value *value) {
 static void effect(writer *out, const ir_value *value) {
     switch (value->op) {
     case IR_LOAD:
-    case IR_STORE:
-        emit_access(out, value);
-        break;
-    case IR_DECLARE:
-        declare(out, value);
-        break;
+    case IR_STORE: emit_access(out, value); break;
+    case IR_DECLARE: declare(out, value); break;
     case IR_LOG:
         EMIT(out, "CALL(log, %d, %s, %s, %s);", value->site, argument(out, value, 0),
              argument(out, value, 1), argument(out, value, 2));
@@ -105,8 +94,7 @@ static void effect(writer *out, const ir_value *value) {
         EMIT(out, "%s = %s;", emit_frame_slot(out, (int64_t)value->imm, ir_arg(value, 0)),
              argument(out, value, 0));
         break;
-    default:
-        break;
+    default: break;
     }
 }
 
@@ -122,5 +110,6 @@ void emit_statement(writer *out, const ir_value *value) {
         if (value->block->is_awaited)
             EMIT_TO(out, &out->invariants, "%s = 0;", result);
     }
-    EMIT_TO(out, value->is_invariant || value->lanes ? &out->invariants : &out->body, "%s = %s;", name, result);
+    EMIT_TO(out, value->is_invariant || value->lanes ? &out->invariants : &out->body, "%s = %s;",
+            name, result);
 }

@@ -44,10 +44,10 @@ static void stop(writer *out, const ir_value *value) {
     if (value->op == IR_BARRIER)
         EMIT(out, "if (LIKELY(agreed == %d && %s)) goto next;", value->site,
              first_awaited(out->fn, value->block) ? "m == w->existing_lanes[simdgroup]" : "true");
-    EMIT(out, "stop = %d; may_agree = %d; goto pause; r%d:;", value->site, value->op == IR_BARRIER, value->site);
+    EMIT(out, "stop = %d; may_agree = %d; goto pause; r%d:;", value->site, value->op == IR_BARRIER,
+         value->site);
     move_waiting_masks(out, value->block, false);
-    EMIT_TO(out, &out->resumes, "case %d: goto r%d;", value->site,
-            value->site);
+    EMIT_TO(out, &out->resumes, "case %d: goto r%d;", value->site, value->site);
 }
 
 static void send_lanes(writer *out, const ir_block *from, const ir_block *to, const char *mask) {
@@ -58,7 +58,8 @@ static void send_lanes(writer *out, const ir_block *from, const ir_block *to, co
 
 static void go_on(writer *out, const ir_block *from, const ir_block *target) {
     const ir_block *awaited = first_awaited(out->fn, from);
-    EMIT(out, "goto b%d;", awaited && awaited->index < target->index ? awaited->index : target->index);
+    EMIT(out, "goto b%d;",
+         awaited && awaited->index < target->index ? awaited->index : target->index);
 }
 
 /* A SIMD-group that lies wholly past a limit skips the work on its mask. */
@@ -66,9 +67,10 @@ static void find_taken(writer *out, const ir_value *condition) {
     const ir_value *mask = condition->op == IR_SPREAD ? ir_arg(condition, 0) : NULL;
     if (!mask)
         EMIT(out, "taken = m & mask_of(%s);", emit_name(out, condition));
-    else if (mask->op == IR_SELECT && mask->block == condition->block && ir_is_constant(ir_arg(mask, 2), 0))
-        EMIT(out, "taken = 0; if (%s) { KEEP_BRANCH; taken = m & %s; }", emit_name(out, ir_arg(mask, 0)),
-             emit_name(out, ir_arg(mask, 1)));
+    else if (mask->op == IR_SELECT && mask->block == condition->block &&
+             ir_is_constant(ir_arg(mask, 2), 0))
+        EMIT(out, "taken = 0; if (%s) { KEEP_BRANCH; taken = m & %s; }",
+             emit_name(out, ir_arg(mask, 0)), emit_name(out, ir_arg(mask, 1)));
     else
         EMIT(out, "taken = m & %s;", emit_name(out, mask));
 }
@@ -77,7 +79,8 @@ static void leave(writer *out, const ir_block *block) {
     const ir_block *yes = block->successors[0], *no = block->successors[1];
     const ir_value *condition = block->condition ? ir_current(block->condition) : NULL;
     if (!yes) {
-        EMIT(out, out->fn->resumes ? "stop = EMU_FINISHED; may_agree = 0; goto pause;" : "goto next;");
+        EMIT(out,
+             out->fn->resumes ? "stop = EMU_FINISHED; may_agree = 0; goto pause;" : "goto next;");
     } else if (condition && condition->varying) {
         find_taken(out, condition);
         send_lanes(out, block, yes, "taken");
@@ -85,7 +88,8 @@ static void leave(writer *out, const ir_block *block) {
         go_on(out, block, yes->index < no->index ? yes : no);
     } else {
         for (int i = 0; i < 2 && block->successors[i]; i++) {
-            EMIT(out, "%s{", i == 0 && condition ? EMIT_TEXT(out, "if (%s) ", emit_name(out, condition)) : "");
+            EMIT(out, "%s{",
+                 i == 0 && condition ? EMIT_TEXT(out, "if (%s) ", emit_name(out, condition)) : "");
             send_lanes(out, block, block->successors[i], "m");
             go_on(out, block, block->successors[i]);
             EMIT(out, "}");

@@ -24,8 +24,8 @@ static void join(writer *out, const char **vectors, int count, int length, int b
         EMIT(out, "typedef u%d VECTOR(%d) joined%d;", bits, 2 * length, length);
         for (int i = 0; i < count; i += 2) {
             const char *name = EMIT_TEXT(out, "j%d_%d", length, i);
-            EMIT(out, "joined%d %s = __builtin_shufflevector(%s, %s%s);", length, name,
-                 vectors[i], vectors[i + 1 < count ? i + 1 : i], list);
+            EMIT(out, "joined%d %s = __builtin_shufflevector(%s, %s%s);", length, name, vectors[i],
+                 vectors[i + 1 < count ? i + 1 : i], list);
             vectors[i / 2] = name;
         }
     }
@@ -107,8 +107,8 @@ static void store_window(writer *out, const ir_value *store, int window, bool al
              index_list(out, sources, length));
         return;
     }
-    EMIT(out, "store_some%d(%s, __builtin_shufflevector(all, all%s), %s & 0x%xu);", 8 * shape->width, address,
-         index_list(out, sources, LINE_BYTES / shape->width),
+    EMIT(out, "store_some%d(%s, __builtin_shufflevector(all, all%s), %s & 0x%xu);",
+         8 * shape->width, address, index_list(out, sources, LINE_BYTES / shape->width),
          all_lanes_run ? "~0u" : EMIT_TEXT(out, "m >> %d", window * length), places);
 }
 
@@ -123,7 +123,8 @@ static bool is_contiguous(const ir_access *shape) {
 static bool is_private_run(const ir_value *access) {
     const ir_value *owner = ir_arg(access, IR_OWNER);
     return owner->op == IR_OBJECT_NUMBER && is_contiguous(access->access) &&
-           (owner->object->kind == IR_THREADGROUP || owner->object->kind == IR_THREADGROUP_ARGUMENT);
+           (owner->object->kind == IR_THREADGROUP ||
+            owner->object->kind == IR_THREADGROUP_ARGUMENT);
 }
 
 static void store_windows(writer *out, const ir_value *store) {
@@ -134,7 +135,9 @@ static void store_windows(writer *out, const ir_value *store) {
         vectors[e] = element_text(out, store, e);
     if (is_private_run(store)) {
         const char *memory = EMIT_TEXT(out, "AT(vu%d, host)", bits);
-        EMIT(out, "%s = %s;", memory, emit_choice(out, "lanes_of(m)", bits, vectors[0], memory));
+        EMIT(out, "if (m == ~0u) %s = %s; else {", memory, vectors[0]);
+        EMIT(out, "KEEP_BRANCH; %s = %s; }", memory,
+             emit_choice(out, "lanes_of(m)", bits, vectors[0], memory));
         return;
     }
     join(out, vectors, shape->count, EMU_LANES, bits);
@@ -150,18 +153,26 @@ static void store_windows(writer *out, const ir_value *store) {
 }
 
 /* Opens an `if`, and fills it. A stride is kept small enough that the span cannot overflow. */
-static void try_windows(writer *out, const ir_value *access, const char *object, const char *holds) {
+static void try_windows(writer *out, const ir_value *access, const char *object,
+                        const char *holds) {
     const ir_access *shape = access->access;
     const ir_windows *windows = shape->windows;
     bool is_load = access->op == IR_LOAD;
-    const char *strides = windows->stride_count == 2 ? "(stride0 | stride1)" : windows->stride_count ? "stride0" : "0ul";
+    const char *strides = windows->stride_count == 2 ? "(stride0 | stride1)"
+                          : windows->stride_count    ? "stride0"
+                                                     : "0ul";
     ir_distance span = windows->end;
     span.bytes -= windows->lowest.bytes;
-    EMIT(out, "if (LIKELY(%s && (base | %s) %% %d == 0 && %s >> 40 == 0 && fits(base - %s.first + %" PRId64
-         "l, %s, %s.%s_length)%s)) {", holds, strides, shape->alignment, strides, object, windows->lowest.bytes,
-         is_private_run(access) ? EMIT_TEXT(out, "(32 - __builtin_clz(m)) * %d", shape->width)
-                                : distance_text(out, windows, span),
-         object, is_load ? "read" : "write", is_load || follows_lanes(shape) ? "" : " && m == ~0u");
+    const char *length = EMIT_TEXT(out, "%s.%s_length", object, is_load ? "read" : "write");
+    const char *fits =
+        EMIT_TEXT(out, "fits(offset, %s, %s)", distance_text(out, windows, span), length);
+    if (is_private_run(access))
+        fits = EMIT_TEXT(out, "(LIKELY(%s) || fits(offset, (32 - __builtin_clz(m)) * %d, %s))",
+                         fits, shape->width, length);
+    EMIT(out, "offset = base - %s.first + %" PRId64 "l;", object, windows->lowest.bytes);
+    EMIT(out, "if (LIKELY(%s && (base | %s) %% %d == 0 && %s >> 40 == 0 && %s%s)) {", holds,
+         strides, shape->alignment, strides, fits,
+         is_load || follows_lanes(shape) ? "" : " && m == ~0u");
     EMIT(out, "typedef u%d VECTOR(%d) window;", 8 * shape->width, windows->length);
     EMIT(out, "u64 host = %s.host - %s.first + base;", object, object);
     (is_load ? load_windows : store_windows)(out, access);
@@ -183,8 +194,9 @@ void emit_windows(writer *out, const ir_value *access) {
 
 static bool move_alike(const ir_value *a, const ir_value *b) {
     const ir_access *x = a->access, *y = b->access;
-    return a->op == b->op && x->width == y->width && x->count == y->count && x->alignment == y->alignment &&
-           is_private_run(a) == is_private_run(b) && memcmp(x->windows, y->windows, sizeof *x->windows) == 0;
+    return a->op == b->op && x->width == y->width && x->count == y->count &&
+           x->alignment == y->alignment && is_private_run(a) == is_private_run(b) &&
+           memcmp(x->windows, y->windows, sizeof *x->windows) == 0;
 }
 
 const char *emit_shared_windows(writer *out, const ir_value *access) {
@@ -194,15 +206,20 @@ const char *emit_shared_windows(writer *out, const ir_value *access) {
     if (number == out->shared_count) {
         ARENA_PUSH(&out->fn->memory, out->shared, out->shared_count, access);
         out->current = &out->functions;
-        EMIT(out, "OUT_OF_LINE bool windows%zu(emu_worker *w, const emu_object *object, u32 m, u64 base, "
-             "u64 stride0, u64 stride1) {", number);
+        EMIT(
+            out,
+            "OUT_OF_LINE bool windows%zu(emu_worker *w, const emu_object *object, u32 m, u64 base, "
+            "u64 stride0, u64 stride1) { u64 offset;",
+            number);
         try_windows(out, access, "object[0]", "true");
         EMIT(out, "return true; }\nreturn false; }");
         out->current = &out->body;
     }
     return EMIT_TEXT(out, "%s && windows%zu(w, objects + %s, m, %s, %s, %s)",
-                     window_operand(out, access, IR_WINDOWS_HOLD), number, emit_name(out, ir_arg(access, IR_OWNER)),
-                     window_operand(out, access, IR_WINDOWS_BASE), window_operand(out, access, IR_FIRST_STRIDE),
+                     window_operand(out, access, IR_WINDOWS_HOLD), number,
+                     emit_name(out, ir_arg(access, IR_OWNER)),
+                     window_operand(out, access, IR_WINDOWS_BASE),
+                     window_operand(out, access, IR_FIRST_STRIDE),
                      window_operand(out, access, IR_FIRST_STRIDE + 1));
 }
 
@@ -215,10 +232,11 @@ static int loop_depth(const ir_block *block) {
 
 void emit_plan_windows(writer *out) {
     int costs[MAX_DEPTH + 1] = {0}, total = 0;
-    IR_EACH_BLOCK(block, out->fn)
-        IR_EACH_VALUE(value, block)
+    IR_EACH_BLOCK (block, out->fn)
+        IR_EACH_VALUE (value, block)
             if (ir_is_access(value) && value->access->windows)
-                costs[loop_depth(block)] += value->access->windows->count + 2 * value->access->count;
+                costs[loop_depth(block)] +=
+                    value->access->windows->count + 2 * value->access->count;
     out->inline_depth = MAX_DEPTH + 1;
     while (out->inline_depth > 0 && (total += costs[out->inline_depth - 1]) <= INLINE_BUDGET)
         out->inline_depth--;

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     ir_function *fn;
-    int inline_depth; /* of loops, from which windows are inline */
+    int inline_depth;        /* of loops, from which windows are inline */
     const ir_value **shared; /* the first access to use each shared function */
     size_t shared_count;
     section functions, declarations, invariants, resets, resumes, body;
@@ -57,7 +57,8 @@ const char *emit_shared_windows(writer *out, const ir_value *access);
 void emit_plan_windows(writer *out);
 bool emit_inlines_windows(const writer *out, const ir_value *access);
 
-/* general.c, tuned.c and rounds.c: each stop, the end of each block, and the function around them. */
+/* general.c, tuned.c and rounds.c: each stop, the end of each block, and the function around them.
+ */
 typedef struct {
     const char *opening; /* what starts each lane or SIMD-group, up to its `switch` */
     void (*enter)(writer *out, const ir_block *block);

@@ -33,9 +33,10 @@ static void import_memory_intrinsic(importer *im, LLVMValueRef call, bool is_fil
 }
 
 static ir_value **import_llvm_intrinsic(importer *im, LLVMValueRef call, const char *name) {
-    static const char *const ignored[] = {"dbg.",   "lifetime.", "var.annotation", "invariant.",
-                                          "assume", "donothing", "experimental.noalias",
-                                          "trap",   "prefetch"};
+    static const char *const ignored[] = {
+        "dbg.",    "lifetime.", "var.annotation",       "invariant.",
+        "assume",  "donothing", "experimental.noalias", "trap",
+        "prefetch"};
     for (size_t i = 0; i < sizeof ignored / sizeof *ignored; i++)
         if (text_starts_with(name, ignored[i]))
             return NULL;
@@ -51,15 +52,17 @@ static ir_value **import_llvm_intrinsic(importer *im, LLVMValueRef call, const c
     if (result)
         return import_single(im, result);
     return import_unsupported(im, LLVMTypeOf(call),
-                              arena_format(&im->fn->memory, "Foil does not support the built-in '%.*s'",
+                              arena_format(&im->fn->memory,
+                                           "Foil does not support the built-in '%.*s'",
                                            (int)strcspn(name, "."), name));
 }
 
 static ir_value *threadgroup_variable(importer *im, LLVMValueRef call) {
     ir_object *object = table_get(&im->globals, (uintptr_t)call, 0);
     if (!object) {
-        object = ir_new_object(im->fn, IR_THREADGROUP, import_string(im, import_operand(im, call, 2)),
-                               (int64_t)import_operand(im, call, 0)->imm);
+        object =
+            ir_new_object(im->fn, IR_THREADGROUP, import_string(im, import_operand(im, call, 2)),
+                          (int64_t)import_operand(im, call, 0)->imm);
         object->alignment = (int64_t)import_operand(im, call, 1)->imm;
         object->element_size = object->alignment;
         object->place = im->b->place;
@@ -69,12 +72,11 @@ static ir_value *threadgroup_variable(importer *im, LLVMValueRef call) {
 }
 
 static ir_value *import_atomic(importer *im, LLVMValueRef call) {
-    ir_value *atomic =
-        ir_emit(im->b, IR_ATOMIC, 64, 0,
-                IR_ARGS(import_operand(im, call, 0), ir_constant(im->fn, 32, 0),
-                        import_operand(im, call, 4), import_operand(im, call, 5),
-                        import_operand(im, call, 1), import_operand(im, call, 2),
-                        import_operand(im, call, 3), import_operand(im, call, 6)));
+    ir_value *atomic = ir_emit(im->b, IR_ATOMIC, 64, 0,
+                               IR_ARGS(import_operand(im, call, 0), ir_constant(im->fn, 32, 0),
+                                       import_operand(im, call, 4), import_operand(im, call, 5),
+                                       import_operand(im, call, 1), import_operand(im, call, 2),
+                                       import_operand(im, call, 3), import_operand(im, call, 6)));
     atomic->access = ir_copy_access(im->fn, &(ir_access){.count = 1, .alignment = 1});
     return atomic;
 }
@@ -84,10 +86,14 @@ static ir_value **import_foil_intrinsic(importer *im, LLVMValueRef call, const c
         const char *name;
         ir_op op;
         int bits;
-    } direct[] = {{"threadgroup_barrier", IR_BARRIER, 0}, {"simdgroup_barrier", IR_SIMD_BARRIER, 0},
-                  {"fence", IR_FENCE, 0},     {"ballot", IR_BALLOT, 32},
-                  {"shuffle", IR_SHUFFLE, 32}, {"combine", IR_COMBINE, 32},
-                  {"matrix_multiply", IR_MATRIX, 32}, {"log", IR_LOG, 0}};
+    } direct[] = {{"threadgroup_barrier", IR_BARRIER, 0},
+                  {"simdgroup_barrier", IR_SIMD_BARRIER, 0},
+                  {"fence", IR_FENCE, 0},
+                  {"ballot", IR_BALLOT, 32},
+                  {"shuffle", IR_SHUFFLE, 32},
+                  {"combine", IR_COMBINE, 32},
+                  {"matrix_multiply", IR_MATRIX, 32},
+                  {"log", IR_LOG, 0}};
     arena *memory = &im->fn->memory;
     int64_t offset;
     if (strcmp(name, "constant_defined") == 0) {
@@ -141,8 +147,9 @@ ir_value **import_call(importer *im, LLVMValueRef call) {
     LLVMValueRef callee = LLVMGetCalledValue(call);
     if (!LLVMIsAFunction(callee)) {
         int64_t offset;
-        const ir_object *target =
-            LLVMIsAInlineAsm(callee) ? NULL : ir_static_address(import_leaves(im, callee)[0], &offset);
+        const ir_object *target = LLVMIsAInlineAsm(callee)
+                                      ? NULL
+                                      : ir_static_address(import_leaves(im, callee)[0], &offset);
         callee = target ? target->source_function : NULL;
     }
     if (!callee || LLVMCountParams(callee) > LLVMGetNumArgOperands(call))

@@ -41,7 +41,8 @@ static void visit_scalars(importer *im, LLVMValueRef constant, int64_t offset, s
     if (kind == LLVMStructTypeKind) {
         for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
             visit_scalars(im, element_of(constant, i),
-                          offset + (int64_t)LLVMOffsetOfElement(im->target, type, i), take, context);
+                          offset + (int64_t)LLVMOffsetOfElement(im->target, type, i), take,
+                          context);
     } else if (kind == LLVMArrayTypeKind || kind == LLVMVectorTypeKind) {
         int64_t stride = import_size(im, LLVMGetElementType(type));
         uint64_t count =

@@ -45,8 +45,9 @@ static ir_value *to_half(importer *im, ir_value *x) {
     if (im->options.check_overflow && im->frame->routine->acts_for_user && !im->evaluating &&
         x->op != IR_CONST) {
         ir_value *size = magnitude(b, x);
-        ir_value *overflows = ir_binary(b, IR_AND, ir_binary(b, IR_FLE, ir_float(b, 32, 65520), size),
-                                        ir_with_constant(b, IR_ULT, size, FLOAT_EXPONENT));
+        ir_value *overflows =
+            ir_binary(b, IR_AND, ir_binary(b, IR_FLE, ir_float(b, 32, 65520), size),
+                      ir_with_constant(b, IR_ULT, size, FLOAT_EXPONENT));
         json_t *fields = json_pack("{s:s, s:i}", "operator", "half", "bits", 16);
         ir_value *bits = ir_resize(b, x, 64, false);
         ir_report(b, overflows, ir_add_site(im->fn, "overflow", b->place, fields), bits, bits);
@@ -123,12 +124,14 @@ ir_value *import_float_comparison(importer *im, LLVMValueRef instruction) {
 static ir_value *to_integer(ir_builder *b, ir_value *x, int bits, bool is_signed) {
     double limit = ldexp(1, bits - is_signed);
     ir_value *top = ir_float(b, x->bits, limit);
-    ir_value *bottom = ir_float(b, x->bits, is_signed ? -limit : 0), *zero = ir_float(b, x->bits, 0);
+    ir_value *bottom = ir_float(b, x->bits, is_signed ? -limit : 0),
+             *zero = ir_float(b, x->bits, 0);
     ir_value *is_high = ir_binary(b, IR_FLE, top, x);
     ir_value *low = is_signed ? ir_select(b, ir_binary(b, IR_FEQ, x, x), bottom, zero) : zero;
     ir_value *clamped = ir_select(b, ir_binary(b, IR_FLT, bottom, x), x, low);
     ir_op op = is_signed || bits < 32 ? IR_TO_SIGNED : IR_TO_UNSIGNED;
-    ir_value *whole = ir_convert(b, op, bits < 32 ? 32 : bits, ir_select(b, is_high, zero, clamped));
+    ir_value *whole =
+        ir_convert(b, op, bits < 32 ? 32 : bits, ir_select(b, is_high, zero, clamped));
     return ir_select(b, is_high, ir_constant(b->fn, bits, ir_ones(bits - is_signed)),
                      ir_part(b, whole, 0, bits));
 }
@@ -193,8 +196,8 @@ static ir_value *wide_intrinsic(importer *im, LLVMValueRef call, const char *nam
     static const struct {
         const char *prefix;
         ir_op op;
-    } unary[] = {{"sqrt.", IR_SQRT},    {"floor.", IR_FLOOR}, {"ceil.", IR_CEIL},
-                 {"trunc.", IR_FTRUNC}, {"rint.", IR_RINT},   {"nearbyint.", IR_RINT},
+    } unary[] = {{"sqrt.", IR_SQRT},     {"floor.", IR_FLOOR}, {"ceil.", IR_CEIL},
+                 {"trunc.", IR_FTRUNC},  {"rint.", IR_RINT},   {"nearbyint.", IR_RINT},
                  {"roundeven.", IR_RINT}};
     if (text_starts_with(name, "fma.") || text_starts_with(name, "fmuladd."))
         return multiply_add(im, call, name[2] == 'a');
@@ -211,7 +214,8 @@ static ir_value *wide_intrinsic(importer *im, LLVMValueRef call, const char *nam
 
 ir_value *import_float_intrinsic(importer *im, LLVMValueRef call, const char *name) {
     if (text_starts_with(name, "fptosi.sat.") || text_starts_with(name, "fptoui.sat."))
-        return to_integer(im->b, wide_operand(im, call, 0), import_bits(im, LLVMTypeOf(call)), name[4] == 's');
+        return to_integer(im->b, wide_operand(im, call, 0), import_bits(im, LLVMTypeOf(call)),
+                          name[4] == 's');
     LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(call));
     if (kind != LLVMHalfTypeKind && kind != LLVMBFloatTypeKind && kind != LLVMFloatTypeKind &&
         kind != LLVMDoubleTypeKind)

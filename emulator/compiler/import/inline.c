@@ -44,7 +44,9 @@ ir_value **import_unsupported(importer *im, LLVMTypeRef type, const char *messag
     return import_layout_of(im, type)->count ? import_constant(im, LLVMConstNull(type)) : NULL;
 }
 
-ir_block *import_unplaced_block(importer *im) { return ARENA_NEW(&im->fn->memory, ir_block, 1); }
+ir_block *import_unplaced_block(importer *im) {
+    return ARENA_NEW(&im->fn->memory, ir_block, 1);
+}
 
 void import_enter_block(importer *im, ir_block *block) {
     block->previous = im->fn->last;
@@ -52,7 +54,9 @@ void import_enter_block(importer *im, ir_block *block) {
     im->fn->last = im->b->block = block;
 }
 
-static ir_access slot_shape(void) { return (ir_access){.alignment = 1, .may_be_thread = true}; }
+static ir_access slot_shape(void) {
+    return (ir_access){.alignment = 1, .may_be_thread = true};
+}
 
 static ir_value *new_slot(importer *im, LLVMTypeRef type) {
     ir_value *slot = import_pointer_to(im, import_typed_object(im, IR_THREAD, "", type));
@@ -62,7 +66,8 @@ static ir_value *new_slot(importer *im, LLVMTypeRef type) {
 
 /* A phi is a stack slot that each edge fills. Promotion makes it a phi again. */
 static ir_value *phi_slot(importer *im, LLVMValueRef phi) {
-    void **slot = table_slot(&im->fn->memory, &im->globals, (uintptr_t)phi, (uintptr_t)im->frame->values);
+    void **slot =
+        table_slot(&im->fn->memory, &im->globals, (uintptr_t)phi, (uintptr_t)im->frame->values);
     if (!*slot)
         *slot = import_pointer_to(im, import_typed_object(im, IR_THREAD, "", LLVMTypeOf(phi)));
     return *slot;
@@ -161,15 +166,9 @@ static void import_return(importer *im, call_state *call, LLVMValueRef terminato
 
 static void import_terminator(importer *im, call_state *call, LLVMValueRef terminator) {
     switch (LLVMGetInstructionOpcode(terminator)) {
-    case LLVMBr:
-        import_branch(im, call, terminator);
-        break;
-    case LLVMSwitch:
-        import_switch(im, call, terminator);
-        break;
-    case LLVMRet:
-        import_return(im, call, terminator);
-        break;
+    case LLVMBr: import_branch(im, call, terminator); break;
+    case LLVMSwitch: import_switch(im, call, terminator); break;
+    case LLVMRet: import_return(im, call, terminator); break;
     case LLVMUnreachable:
         /* Such as the end of a function that has to return a value: the caller goes on with 0. */
         if (call->after)
@@ -177,8 +176,7 @@ static void import_terminator(importer *im, call_state *call, LLVMValueRef termi
         if (im->evaluating)
             call->current = -1;
         break;
-    default:
-        ir_fail(im->fn, im->b->place, "Foil does not support this kind of jump");
+    default: ir_fail(im->fn, im->b->place, "Foil does not support this kind of jump");
     }
 }
 

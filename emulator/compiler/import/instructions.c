@@ -42,7 +42,7 @@ static const char *variable_name(importer *im, LLVMValueRef slot) {
         return name;
     size_t stem = strcspn(name, ".");
     for (size_t cut = stem; cut > 1 && isdigit((unsigned char)name[cut - 1]); cut--)
-        if (stem - cut >= 1 && has_slot_named(slot, name, cut - 1))
+        if (has_slot_named(slot, name, cut - 1))
             stem = cut - 1;
     return stem == length ? name : arena_format(&im->fn->memory, "%.*s", (int)stem, name);
 }
@@ -129,12 +129,9 @@ static ir_value *import_arithmetic(importer *im, LLVMValueRef instruction, LLVMO
 
 static ir_value *import_scalar(importer *im, LLVMValueRef instruction, LLVMOpcode opcode) {
     switch (opcode) {
-    case LLVMGetElementPtr:
-        return import_address(im, instruction);
-    case LLVMICmp:
-        return import_integer_comparison(im, instruction);
-    case LLVMFCmp:
-        return import_float_comparison(im, instruction);
+    case LLVMGetElementPtr: return import_address(im, instruction);
+    case LLVMICmp: return import_integer_comparison(im, instruction);
+    case LLVMFCmp: return import_float_comparison(im, instruction);
     case LLVMFNeg:
         return ir_with_constant(im->b, IR_XOR, import_operand(im, instruction, 0),
                                 ir_sign_bit(import_bits(im, LLVMTypeOf(instruction))));
@@ -148,17 +145,14 @@ static ir_value *import_scalar(importer *im, LLVMValueRef instruction, LLVMOpcod
     case LLVMIntToPtr:
     case LLVMBitCast:
     case LLVMAddrSpaceCast:
-    case LLVMFreeze:
-        return import_cast(im, instruction, opcode == LLVMSExt);
+    case LLVMFreeze: return import_cast(im, instruction, opcode == LLVMSExt);
     case LLVMFPToUI:
     case LLVMFPToSI:
     case LLVMUIToFP:
     case LLVMSIToFP:
     case LLVMFPTrunc:
-    case LLVMFPExt:
-        return import_float_conversion(im, instruction);
-    default:
-        return import_arithmetic(im, instruction, opcode);
+    case LLVMFPExt: return import_float_conversion(im, instruction);
+    default: return import_arithmetic(im, instruction, opcode);
     }
 }
 
@@ -166,19 +160,14 @@ ir_value **import_instruction(importer *im, LLVMValueRef instruction) {
     LLVMOpcode opcode = LLVMIsAConstantExpr(instruction) ? LLVMGetConstOpcode(instruction)
                                                          : LLVMGetInstructionOpcode(instruction);
     switch (opcode) {
-    case LLVMAlloca:
-        return import_stack_slot(im, instruction);
+    case LLVMAlloca: return import_stack_slot(im, instruction);
     case LLVMLoad:
-    case LLVMStore:
-        return import_access(im, instruction, opcode == LLVMStore);
-    case LLVMCall:
-        return import_call(im, instruction);
+    case LLVMStore: return import_access(im, instruction, opcode == LLVMStore);
+    case LLVMCall: return import_call(im, instruction);
     case LLVMExtractValue:
         return import_leaves(im, LLVMGetOperand(instruction, 0)) + first_leaf(im, instruction);
-    case LLVMInsertValue:
-        return import_insertion(im, instruction);
-    default:
-        break;
+    case LLVMInsertValue: return import_insertion(im, instruction);
+    default: break;
     }
     LLVMTypeRef type = LLVMTypeOf(instruction);
     ir_value *scalar = import_exact_bits(type) ? import_scalar(im, instruction, opcode) : NULL;

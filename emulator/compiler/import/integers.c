@@ -22,7 +22,9 @@ static void report(importer *im, ir_value *condition, const char *operation, ir_
     ir_report(im->b, condition, ir_add_site(im->fn, "overflow", im->b->place, fields), x, y);
 }
 
-static ir_value *is_negative(ir_builder *b, ir_value *x) { return ir_with_constant(b, IR_SLT, x, 0); }
+static ir_value *is_negative(ir_builder *b, ir_value *x) {
+    return ir_with_constant(b, IR_SLT, x, 0);
+}
 
 static ir_value *quotient_overflows(ir_builder *b, ir_value *x, ir_value *y) {
     return ir_binary(b, IR_AND, ir_with_constant(b, IR_EQ, x, ir_sign_bit(x->bits)),
@@ -46,7 +48,8 @@ static ir_value *divide(importer *im, ir_op op, ir_value *x, ir_value *y) {
 
 static ir_value *product_overflows(ir_builder *b, ir_value *x, ir_value *y, ir_value *product) {
     if (x->bits < 64) {
-        ir_value *exact = ir_binary(b, IR_MUL, ir_resize(b, x, 64, true), ir_resize(b, y, 64, true));
+        ir_value *exact =
+            ir_binary(b, IR_MUL, ir_resize(b, x, 64, true), ir_resize(b, y, 64, true));
         return ir_not(b, ir_binary(b, IR_EQ, exact, ir_resize(b, product, 64, true)));
     }
     ir_value *wraps = quotient_overflows(b, product, y);
@@ -89,21 +92,15 @@ ir_value *import_integer_comparison(importer *im, LLVMValueRef instruction) {
     ir_value *y = (is_signed ? import_signed_operand : import_operand)(im, instruction, 1);
     ir_op less = is_signed ? IR_SLT : IR_ULT;
     switch (test) {
-    case LLVMIntEQ:
-        return ir_binary(im->b, IR_EQ, x, y);
-    case LLVMIntNE:
-        return ir_not(im->b, ir_binary(im->b, IR_EQ, x, y));
+    case LLVMIntEQ: return ir_binary(im->b, IR_EQ, x, y);
+    case LLVMIntNE: return ir_not(im->b, ir_binary(im->b, IR_EQ, x, y));
     case LLVMIntULT:
-    case LLVMIntSLT:
-        return ir_binary(im->b, less, x, y);
+    case LLVMIntSLT: return ir_binary(im->b, less, x, y);
     case LLVMIntUGT:
-    case LLVMIntSGT:
-        return ir_binary(im->b, less, y, x);
+    case LLVMIntSGT: return ir_binary(im->b, less, y, x);
     case LLVMIntUGE:
-    case LLVMIntSGE:
-        return ir_not(im->b, ir_binary(im->b, less, x, y));
-    default:
-        return ir_not(im->b, ir_binary(im->b, less, y, x));
+    case LLVMIntSGE: return ir_not(im->b, ir_binary(im->b, less, x, y));
+    default: return ir_not(im->b, ir_binary(im->b, less, y, x));
     }
 }
 
@@ -131,9 +128,10 @@ ir_value *import_integer_intrinsic(importer *im, LLVMValueRef call, const char *
     static const struct {
         const char *prefix;
         ir_op op;
-    } counts[] = {{"ctlz.", IR_CLZ}, {"cttz.", IR_CTZ}, {"ctpop.", IR_POPCOUNT},
-                  {"bitreverse.", IR_REVERSE}};
-    if (LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMIntegerTypeKind || LLVMGetNumArgOperands(call) == 0)
+    } counts[] = {
+        {"ctlz.", IR_CLZ}, {"cttz.", IR_CTZ}, {"ctpop.", IR_POPCOUNT}, {"bitreverse.", IR_REVERSE}};
+    if (LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMIntegerTypeKind ||
+        LLVMGetNumArgOperands(call) == 0)
         return NULL;
     ir_builder *b = im->b;
     ir_value *x = import_operand(im, call, 0);

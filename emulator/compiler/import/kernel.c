@@ -66,8 +66,8 @@ static ir_value *builtin(ir_builder *b, const char *name, int axis) {
 static int input_values(importer *im, const msl_input *input, ir_value **values) {
     if (input->kind == MSL_INPUT_BUILTIN) {
         for (int axis = 0; axis < input->components; axis++)
-            values[axis] =
-                ir_resize(im->b, builtin(im->b, input->builtin, axis), 8 * input->component_size, false);
+            values[axis] = ir_resize(im->b, builtin(im->b, input->builtin, axis),
+                                     8 * input->component_size, false);
         return input->components;
     }
     ir_object_kind kind = input->kind == MSL_INPUT_BUFFER ? IR_BUFFER : IR_THREADGROUP_ARGUMENT;
@@ -107,7 +107,8 @@ static void pass_input(importer *im, LLVMValueRef function, ir_value ***argument
         arguments[input->parameter] = import_single(im, values[0]);
         return;
     }
-    ir_value *home = input->global ? program_scope_variable(im, input) : *arguments[input->parameter];
+    ir_value *home =
+        input->global ? program_scope_variable(im, input) : *arguments[input->parameter];
     ir_access shape = {.width = values[0]->bits / 8, .count = count, .alignment = 1};
     if (home)
         import_write(im, ir_with_constant(im->b, IR_OFFSET, home, input->offset), shape, values);

@@ -38,7 +38,8 @@ static const char *source_name(importer *im, LLVMValueRef function) {
 
 static void describe(importer *im, import_routine *routine, LLVMValueRef function) {
     unsigned length = 0;
-    const char *file = LLVMGetSubprogram(function) ? LLVMGetDebugLocFilename(function, &length) : "";
+    const char *file =
+        LLVMGetSubprogram(function) ? LLVMGetDebugLocFilename(function, &length) : "";
     routine->name = source_name(im, function);
     routine->in_library = length == 0 || text_starts_with(copy_text(im, file, length),
                                                           im->translation->stdlib_directory);

@@ -34,18 +34,13 @@ const import_layout *import_layout_of(importer *im, LLVMTypeRef type) {
 
 int import_exact_bits(LLVMTypeRef type) {
     switch (LLVMGetTypeKind(type)) {
-    case LLVMIntegerTypeKind:
-        return (int)LLVMGetIntTypeWidth(type);
+    case LLVMIntegerTypeKind: return (int)LLVMGetIntTypeWidth(type);
     case LLVMHalfTypeKind:
-    case LLVMBFloatTypeKind:
-        return 16;
-    case LLVMFloatTypeKind:
-        return 32;
+    case LLVMBFloatTypeKind: return 16;
+    case LLVMFloatTypeKind: return 32;
     case LLVMDoubleTypeKind:
-    case LLVMPointerTypeKind:
-        return 64;
-    default:
-        return 0;
+    case LLVMPointerTypeKind: return 64;
+    default: return 0;
     }
 }
 

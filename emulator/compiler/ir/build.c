@@ -52,8 +52,8 @@ ir_value *ir_add_phi(ir_function *fn, ir_block *block, ir_value *placeholder) {
 }
 
 ir_value *ir_binary(ir_builder *b, ir_op op, ir_value *x, ir_value *y) {
-    bool compares = op == IR_EQ || op == IR_ULT || op == IR_SLT || op == IR_FEQ || op == IR_FLT ||
-                    op == IR_FLE;
+    bool compares =
+        op == IR_EQ || op == IR_ULT || op == IR_SLT || op == IR_FEQ || op == IR_FLT || op == IR_FLE;
     return ir_make(b, op, compares ? 1 : x->bits, 0, IR_ARGS(x, y));
 }
 
@@ -69,7 +69,9 @@ ir_value *ir_select(ir_builder *b, ir_value *condition, ir_value *yes, ir_value 
     return ir_make(b, IR_SELECT, yes->bits, 0, IR_ARGS(condition, yes, no));
 }
 
-ir_value *ir_not(ir_builder *b, ir_value *x) { return ir_with_constant(b, IR_XOR, x, UINT64_MAX); }
+ir_value *ir_not(ir_builder *b, ir_value *x) {
+    return ir_with_constant(b, IR_XOR, x, UINT64_MAX);
+}
 
 ir_value *ir_nonzero(ir_builder *b, ir_value *x) {
     return ir_not(b, ir_with_constant(b, IR_EQ, x, 0));
@@ -86,11 +88,13 @@ ir_value *ir_resize(ir_builder *b, ir_value *x, int bits, bool is_signed) {
 }
 
 ir_value *ir_float(ir_builder *b, int bits, double value) {
-    return ir_constant(b->fn, bits, number_encode(value, bits == 64 ? NUMBER_DOUBLE : NUMBER_FLOAT));
+    return ir_constant(b->fn, bits,
+                       number_encode(value, bits == 64 ? NUMBER_DOUBLE : NUMBER_FLOAT));
 }
 
 ir_value *ir_float_extreme(ir_builder *b, ir_value *left, ir_value *right, bool is_max) {
-    ir_value *beats = is_max ? ir_binary(b, IR_FLT, left, right) : ir_binary(b, IR_FLT, right, left);
+    ir_value *beats =
+        is_max ? ir_binary(b, IR_FLT, left, right) : ir_binary(b, IR_FLT, right, left);
     ir_value *is_number = ir_binary(b, IR_FEQ, left, left);
     return ir_select(b, is_number, ir_select(b, beats, right, left), right);
 }

@@ -18,13 +18,17 @@ ir_builder ir_at_end(ir_function *fn, ir_block *block);
 
 /* An array of operands, and its length first. */
 #define IR_ARGS(...)                                                                               \
-    (int)(sizeof((ir_value *[]){__VA_ARGS__}) / sizeof(ir_value *)), (ir_value *[]){__VA_ARGS__}
+    (int)(sizeof((ir_value *[]){__VA_ARGS__}) / sizeof(ir_value *)), (ir_value *[]) {              \
+        __VA_ARGS__                                                                                \
+    }
 
 /* Inserts exactly this. */
-ir_value *ir_emit(ir_builder *b, ir_op op, int bits, uint64_t imm, int count, ir_value *const *args);
+ir_value *ir_emit(ir_builder *b, ir_op op, int bits, uint64_t imm, int count,
+                  ir_value *const *args);
 
 /* Gives a value equal to this pure operation. */
-ir_value *ir_make(ir_builder *b, ir_op op, int bits, uint64_t imm, int count, ir_value *const *args);
+ir_value *ir_make(ir_builder *b, ir_op op, int bits, uint64_t imm, int count,
+                  ir_value *const *args);
 
 /* A phi whose operands are all `placeholder` for now. */
 ir_value *ir_add_phi(ir_function *fn, ir_block *block, ir_value *placeholder);

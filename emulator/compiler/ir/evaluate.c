@@ -29,55 +29,32 @@ static bool evaluate_integer(const ir_value *value, const uint64_t *operands, ui
     uint64_t x = operands[0], y = value->arg_count > 1 ? operands[1] : 0;
     switch (value->op) {
     case IR_ADD:
-    case IR_OFFSET:
-        return *result = x + y, true;
-    case IR_SUB:
-        return *result = x - y, true;
-    case IR_MUL:
-        return *result = x * y, true;
+    case IR_OFFSET: return *result = x + y, true;
+    case IR_SUB: return *result = x - y, true;
+    case IR_MUL: return *result = x * y, true;
     case IR_UDIV:
     case IR_SDIV:
     case IR_UREM:
-    case IR_SREM:
-        return *result = divide(value->op, x, y, bits), true;
-    case IR_AND:
-        return *result = x & y, true;
-    case IR_OR:
-        return *result = x | y, true;
-    case IR_XOR:
-        return *result = x ^ y, true;
-    case IR_SHL:
-        return *result = x << (y & 63), true;
-    case IR_LSHR:
-        return *result = x >> (y & 63), true;
-    case IR_ASHR:
-        return *result = (uint64_t)(ir_signed(x, bits) >> (y & 63)), true;
-    case IR_EQ:
-        return *result = x == y, true;
-    case IR_ULT:
-        return *result = x < y, true;
-    case IR_SLT:
-        return *result = ir_signed(x, bits) < ir_signed(y, bits), true;
-    case IR_ZEXT:
-        return *result = x, true;
-    case IR_SEXT:
-        return *result = (uint64_t)ir_signed(x, bits), true;
-    case IR_PART:
-        return *result = x >> value->imm, true;
-    case IR_CONCAT:
-        return *result = x | y << bits, true;
-    case IR_SELECT:
-        return *result = x ? y : operands[2], true;
-    case IR_CLZ:
-        return *result = (uint64_t)(x ? __builtin_clzll(x) - (64 - bits) : bits), true;
-    case IR_CTZ:
-        return *result = (uint64_t)(x ? __builtin_ctzll(x) : bits), true;
-    case IR_POPCOUNT:
-        return *result = (uint64_t)__builtin_popcountll(x), true;
-    case IR_REVERSE:
-        return *result = reverse_bits(x, bits), true;
-    default:
-        return false;
+    case IR_SREM: return *result = divide(value->op, x, y, bits), true;
+    case IR_AND: return *result = x & y, true;
+    case IR_OR: return *result = x | y, true;
+    case IR_XOR: return *result = x ^ y, true;
+    case IR_SHL: return *result = x << (y & 63), true;
+    case IR_LSHR: return *result = x >> (y & 63), true;
+    case IR_ASHR: return *result = (uint64_t)(ir_signed(x, bits) >> (y & 63)), true;
+    case IR_EQ: return *result = x == y, true;
+    case IR_ULT: return *result = x < y, true;
+    case IR_SLT: return *result = ir_signed(x, bits) < ir_signed(y, bits), true;
+    case IR_ZEXT: return *result = x, true;
+    case IR_SEXT: return *result = (uint64_t)ir_signed(x, bits), true;
+    case IR_PART: return *result = x >> value->imm, true;
+    case IR_CONCAT: return *result = x | y << bits, true;
+    case IR_SELECT: return *result = x ? y : operands[2], true;
+    case IR_CLZ: return *result = (uint64_t)(x ? __builtin_clzll(x) - (64 - bits) : bits), true;
+    case IR_CTZ: return *result = (uint64_t)(x ? __builtin_ctzll(x) : bits), true;
+    case IR_POPCOUNT: return *result = (uint64_t)__builtin_popcountll(x), true;
+    case IR_REVERSE: return *result = reverse_bits(x, bits), true;
+    default: return false;
     }
 }
 
@@ -98,37 +75,25 @@ static bool compute_float(const ir_value *value, const uint64_t *operands, const
     bool is_double = value->bits == 64;
     int64_t integer = ir_signed(operands[0], ir_arg(value, 0)->bits);
     switch (value->op) {
-    case IR_FADD:
-        return *result = x[0] + x[1], true;
-    case IR_FSUB:
-        return *result = x[0] - x[1], true;
-    case IR_FMUL:
-        return *result = x[0] * x[1], true;
-    case IR_FDIV:
-        return *result = x[0] / x[1], true;
+    case IR_FADD: return *result = x[0] + x[1], true;
+    case IR_FSUB: return *result = x[0] - x[1], true;
+    case IR_FMUL: return *result = x[0] * x[1], true;
+    case IR_FDIV: return *result = x[0] / x[1], true;
     case IR_FMA:
         *result = is_double ? fma(x[0], x[1], x[2]) : fmaf((float)x[0], (float)x[1], (float)x[2]);
         return true;
-    case IR_SQRT:
-        return *result = sqrt(x[0]), true;
-    case IR_FLOOR:
-        return *result = floor(x[0]), true;
-    case IR_CEIL:
-        return *result = ceil(x[0]), true;
-    case IR_FTRUNC:
-        return *result = trunc(x[0]), true;
-    case IR_RINT:
-        return *result = rint(x[0]), true;
+    case IR_SQRT: return *result = sqrt(x[0]), true;
+    case IR_FLOOR: return *result = floor(x[0]), true;
+    case IR_CEIL: return *result = ceil(x[0]), true;
+    case IR_FTRUNC: return *result = trunc(x[0]), true;
+    case IR_RINT: return *result = rint(x[0]), true;
     case IR_FRESIZE:
     case IR_FROM_HALF:
-    case IR_TO_HALF:
-        return *result = x[0], true;
-    case IR_FROM_SIGNED:
-        return *result = is_double ? (double)integer : (float)integer, true;
+    case IR_TO_HALF: return *result = x[0], true;
+    case IR_FROM_SIGNED: return *result = is_double ? (double)integer : (float)integer, true;
     case IR_FROM_UNSIGNED:
         return *result = is_double ? (double)operands[0] : (float)operands[0], true;
-    default:
-        return false;
+    default: return false;
     }
 }
 
@@ -140,16 +105,12 @@ static bool evaluate_float(const ir_function *fn, const ir_value *value, const u
         x[i] = number_decode(flush(fn, operands[i], bits), format_of(bits));
     }
     switch (value->op) {
-    case IR_FEQ:
-        return *result = x[0] == x[1], true;
-    case IR_FLT:
-        return *result = x[0] < x[1], true;
-    case IR_FLE:
-        return *result = x[0] <= x[1], true;
+    case IR_FEQ: return *result = x[0] == x[1], true;
+    case IR_FLT: return *result = x[0] < x[1], true;
+    case IR_FLE: return *result = x[0] <= x[1], true;
     case IR_TO_SIGNED:
         return *result = x[0] >= -0x1p63 && x[0] < 0x1p63 ? (uint64_t)(int64_t)x[0] : 0, true;
-    case IR_TO_UNSIGNED:
-        return *result = x[0] >= 0 && x[0] < 0x1p64 ? (uint64_t)x[0] : 0, true;
+    case IR_TO_UNSIGNED: return *result = x[0] >= 0 && x[0] < 0x1p64 ? (uint64_t)x[0] : 0, true;
     default:
         if (!compute_float(value, operands, x, &number))
             return false;

@@ -74,7 +74,7 @@ static ir_block *latch_of(const ir_block *header) {
 
 static void find_loops(ir_function *fn) {
     ir_loop *open = NULL;
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn) {
         while (!ir_loop_contains(open, block))
             open = open->parent;
         ir_loop *around = open;
@@ -103,13 +103,14 @@ static ir_block *common_dominator(ir_block *a, ir_block *b) {
 /* Without jumps into loops, source order is topological, and one pass is enough. With them, only
  * the entry is taken to dominate other blocks. */
 static void find_dominators(ir_function *fn) {
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn) {
         block->tree_size = 1;
         block->dominator = fn->is_irreducible && block != fn->first ? fn->first : NULL;
         for (int i = 0; i < block->predecessor_count && !fn->is_irreducible; i++) {
             ir_block *from = block->predecessors[i];
             if (from->index < block->index)
-                block->dominator = block->dominator ? common_dominator(block->dominator, from) : from;
+                block->dominator =
+                    block->dominator ? common_dominator(block->dominator, from) : from;
         }
         if (!block->dominator && block != fn->first)
             block->dominator = fn->first; /* the exit of a kernel that never ends */
@@ -117,7 +118,7 @@ static void find_dominators(ir_function *fn) {
     for (ir_block *block = fn->last; block != fn->first; block = block->previous)
         block->dominator->tree_size += block->tree_size;
     int *next_start = ARENA_NEW(&fn->memory, int, (size_t)fn->block_count);
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn) {
         block->tree_start = block->dominator ? next_start[block->dominator->index] : 0;
         if (block->dominator)
             next_start[block->dominator->index] += block->tree_size;
@@ -128,7 +129,7 @@ static void find_dominators(ir_function *fn) {
 void ir_analyse_flow(ir_function *fn) {
     fn->block_count = 0;
     fn->is_irreducible = false;
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn) {
         block->index = fn->block_count;
         ARENA_PUSH(&fn->memory, fn->blocks, fn->block_count, block);
     }

@@ -13,7 +13,8 @@ const uint8_t ir_op_traits[IR_OP_COUNT] = {
 
 void ir_fail(ir_function *fn, int place, const char *message) {
     const ir_place *at = &fn->places[place];
-    const char *prefix = place ? arena_format(&fn->memory, "%s:%d:%d: ", at->file, at->line, at->column) : "";
+    const char *prefix =
+        place ? arena_format(&fn->memory, "%s:%d:%d: ", at->file, at->line, at->column) : "";
     fn->error = arena_format(&fn->memory, "%serror: %s", prefix, message);
     longjmp(*fn->memory.exhausted, 1);
 }
@@ -91,14 +92,10 @@ static uint64_t possible_leaf_bits(const ir_value *leaf) {
         return ir_ones(leaf->bits);
     switch ((ir_grid_field)(leaf->imm / 3)) {
     case IR_GRID_REQUESTED_SIZE:
-    case IR_GRID_GROUP_SIZE:
-        return below_max_threads | EMU_MAX_THREADS;
-    case IR_GRID_FIRST_LOCAL:
-        return below_max_threads;
-    case IR_GRID_SIMDGROUP:
-        return EMU_MAX_SIMDGROUPS - 1;
-    default:
-        return UINT32_MAX;
+    case IR_GRID_GROUP_SIZE: return below_max_threads | EMU_MAX_THREADS;
+    case IR_GRID_FIRST_LOCAL: return below_max_threads;
+    case IR_GRID_SIMDGROUP: return EMU_MAX_SIMDGROUPS - 1;
+    default: return UINT32_MAX;
     }
 }
 
@@ -165,8 +162,8 @@ void ir_clear_marks(ir_function *fn) {
         fn->leaf_list[i]->mark = 0;
         fn->leaf_list[i]->scratch = NULL;
     }
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(value, block) {
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (value, block) {
             value->mark = 0;
             value->scratch = NULL;
         }

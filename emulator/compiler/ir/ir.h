@@ -138,13 +138,13 @@ struct ir_value {
     bool varying;
     bool is_invariant; /* the same throughout a threadgroup, and cheap: computed once, up front */
     bool is_per_group; /* in rounds, the same for every SIMD-group */
-    bool converts;  /* a PART that is the source's conversion, not a piece of some memory */
-    bool contracts; /* a float operation that may fuse with its neighbour */
-    int64_t home;   /* one more than its offset in the frame, for a variable that lives there */
+    bool converts;     /* a PART that is the source's conversion, not a piece of some memory */
+    bool contracts;    /* a float operation that may fuse with its neighbour */
+    int64_t home;      /* one more than its offset in the frame, for a variable that lives there */
     ir_block *block;
     ir_value *previous, *next;
     ir_value *replacement;
-    int mark;      /* these two belong to the running pass */
+    int mark; /* these two belong to the running pass */
     void *scratch;
 };
 
@@ -201,7 +201,8 @@ typedef struct {
 } ir_function;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare. */
-#define IR_EACH_BLOCK(block, fn) for (ir_block *block = (fn)->first; (block); (block) = (block)->next)
+#define IR_EACH_BLOCK(block, fn)                                                                   \
+    for (ir_block *block = (fn)->first; (block); (block) = (block)->next)
 
 /* The body may remove `value`, and does not visit what it inserts just after it. */
 #define IR_EACH_VALUE(value, block)                                                                \
@@ -234,14 +235,20 @@ static inline bool ir_has(const ir_value *value, unsigned traits) {
     return (ir_op_traits[value->op] & traits) != 0;
 }
 
-static inline uint64_t ir_ones(int bits) { return bits >= 64 ? UINT64_MAX : (1ULL << bits) - 1; }
-static inline uint64_t ir_sign_bit(int bits) { return 1ULL << (bits - 1); }
+static inline uint64_t ir_ones(int bits) {
+    return bits >= 64 ? UINT64_MAX : (1ULL << bits) - 1;
+}
+static inline uint64_t ir_sign_bit(int bits) {
+    return 1ULL << (bits - 1);
+}
 
 static inline int64_t ir_signed(uint64_t value, int bits) {
     return (int64_t)(((value & ir_ones(bits)) ^ ir_sign_bit(bits)) - ir_sign_bit(bits));
 }
 
-static inline bool ir_is_power_of_two(uint64_t value) { return value && !(value & (value - 1)); }
+static inline bool ir_is_power_of_two(uint64_t value) {
+    return value && !(value & (value - 1));
+}
 
 static inline ir_value *ir_current(ir_value *value) {
     while (value->replacement)
@@ -336,7 +343,8 @@ static inline bool ir_loop_contains(const ir_loop *loop, const ir_block *block) 
 
 static inline bool ir_only_ends_kernel(const ir_block *block) {
     const ir_block *next = block->successors[0];
-    return !block->first && !block->condition && (!next || (next->index > block->index && ir_only_ends_kernel(next)));
+    return !block->first && !block->condition &&
+           (!next || (next->index > block->index && ir_only_ends_kernel(next)));
 }
 
 static inline bool ir_waits_at(const ir_block *running, const ir_block *awaited) {

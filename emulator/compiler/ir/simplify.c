@@ -2,13 +2,17 @@
  * resolve addresses, selectors and guards; LLVM does the rest later. */
 #include "emulator/compiler/ir/build.h"
 
-static bool is_nonnegative(const ir_value *x) { return !(x->possible & ir_sign_bit(x->bits)); }
+static bool is_nonnegative(const ir_value *x) {
+    return !(x->possible & ir_sign_bit(x->bits));
+}
 
 static bool is_with_constant(const ir_value *x, ir_op op) {
     return x->op == op && ir_arg(x, 1)->op == IR_CONST;
 }
 
-static bool is_extension(const ir_value *x) { return x->op == IR_ZEXT || x->op == IR_SEXT; }
+static bool is_extension(const ir_value *x) {
+    return x->op == IR_ZEXT || x->op == IR_SEXT;
+}
 
 static ir_value *fold(ir_builder *b, const ir_value *value) {
     uint64_t operands[3], result;
@@ -37,49 +41,34 @@ static ir_value *simplify_with_constant(ir_builder *b, ir_op op, ir_value *x, ui
     case IR_ADD:
     case IR_OFFSET:
         return c == 0 ? x : inner ? ir_with_constant(b, op, ir_arg(x, 0), inner + c) : NULL;
-    case IR_SUB:
-        return ir_with_constant(b, IR_ADD, x, -c);
+    case IR_SUB: return ir_with_constant(b, IR_ADD, x, -c);
     case IR_MUL:
         return c == 1 ? x : inner ? ir_with_constant(b, op, ir_arg(x, 0), inner * c) : NULL;
     case IR_UDIV:
         return ir_is_power_of_two(c) ? ir_with_constant(b, IR_LSHR, x, __builtin_ctzll(c)) : NULL;
-    case IR_UREM:
-        return ir_is_power_of_two(c) ? ir_with_constant(b, IR_AND, x, c - 1) : NULL;
-    case IR_SDIV:
-        return c == 1 ? x : NULL;
-    case IR_SREM:
-        return c == 1 ? ir_constant(b->fn, x->bits, 0) : NULL;
-    case IR_AND:
-        return x->possible & ~c ? NULL : x;
-    case IR_OR:
-        return c == 0 ? x : x->possible & ~c ? NULL : ir_constant(b->fn, x->bits, c);
+    case IR_UREM: return ir_is_power_of_two(c) ? ir_with_constant(b, IR_AND, x, c - 1) : NULL;
+    case IR_SDIV: return c == 1 ? x : NULL;
+    case IR_SREM: return c == 1 ? ir_constant(b->fn, x->bits, 0) : NULL;
+    case IR_AND: return x->possible & ~c ? NULL : x;
+    case IR_OR: return c == 0 ? x : x->possible & ~c ? NULL : ir_constant(b->fn, x->bits, c);
     case IR_XOR:
         return c == 0 ? x : inner ? ir_with_constant(b, op, ir_arg(x, 0), inner ^ c) : NULL;
     case IR_SHL:
     case IR_LSHR:
-    case IR_ASHR:
-        return c == 0 ? x : NULL;
-    case IR_EQ:
-        return simplify_equal_constant(b, x, c);
-    case IR_ULT:
-        return c == 0 || x->possible < c ? ir_constant(b->fn, 1, c != 0) : NULL;
-    default:
-        return NULL;
+    case IR_ASHR: return c == 0 ? x : NULL;
+    case IR_EQ: return simplify_equal_constant(b, x, c);
+    case IR_ULT: return c == 0 || x->possible < c ? ir_constant(b->fn, 1, c != 0) : NULL;
+    default: return NULL;
     }
 }
 
 static ir_op unsigned_twin(ir_op op) {
     switch (op) {
-    case IR_SDIV:
-        return IR_UDIV;
-    case IR_SREM:
-        return IR_UREM;
-    case IR_ASHR:
-        return IR_LSHR;
-    case IR_SLT:
-        return IR_ULT;
-    default:
-        return op;
+    case IR_SDIV: return IR_UDIV;
+    case IR_SREM: return IR_UREM;
+    case IR_ASHR: return IR_LSHR;
+    case IR_SLT: return IR_ULT;
+    default: return op;
     }
 }
 
@@ -103,8 +92,8 @@ static ir_value *simplify_binary(ir_builder *b, ir_op op, ir_value *x, ir_value 
 
 /* C widens short and char before arithmetic. Undoing that exposes `short i; i += 4` as an ADD. */
 static ir_value *narrow_arithmetic(ir_builder *b, const ir_value *x, int bits) {
-    bool keeps_low_bits = x->op == IR_ADD || x->op == IR_SUB || x->op == IR_AND || x->op == IR_OR ||
-                          x->op == IR_XOR;
+    bool keeps_low_bits =
+        x->op == IR_ADD || x->op == IR_SUB || x->op == IR_AND || x->op == IR_OR || x->op == IR_XOR;
     if (!keeps_low_bits || !is_extension(ir_arg(x, 0)) || ir_arg(ir_arg(x, 0), 0)->bits != bits)
         return NULL;
     return ir_binary(b, x->op, ir_arg(ir_arg(x, 0), 0), ir_part(b, ir_arg(x, 1), 0, bits));
@@ -177,14 +166,10 @@ ir_value *ir_simplify(ir_builder *b, ir_value *value) {
     ir_value *x = ir_arg(value, 0);
     switch (value->op) {
     case IR_ZEXT:
-    case IR_SEXT:
-        return simplify_extension(b, value, x);
-    case IR_PART:
-        return simplify_part(b, x, (int)value->imm, value->bits);
-    case IR_CONCAT:
-        return simplify_concat(b, x, ir_arg(value, 1));
-    case IR_SELECT:
-        return simplify_select(b, x, ir_arg(value, 1), ir_arg(value, 2));
+    case IR_SEXT: return simplify_extension(b, value, x);
+    case IR_PART: return simplify_part(b, x, (int)value->imm, value->bits);
+    case IR_CONCAT: return simplify_concat(b, x, ir_arg(value, 1));
+    case IR_SELECT: return simplify_select(b, x, ir_arg(value, 1), ir_arg(value, 2));
     default:
         return value->arg_count == 2 ? simplify_binary(b, value->op, x, ir_arg(value, 1)) : NULL;
     }

@@ -25,7 +25,8 @@ int64_t affine_most(const int64_t *lanes) {
 }
 
 static bool is_flat(const affine *form) {
-    return form->term_count == 0 && affine_least(form->offsets) == 0 && affine_most(form->offsets) == 0;
+    return form->term_count == 0 && affine_least(form->offsets) == 0 &&
+           affine_most(form->offsets) == 0;
 }
 
 static void require(ir_builder *b, affine *form, ir_value *condition) {
@@ -79,7 +80,8 @@ static bool multiply(ir_builder *b, affine *form, ir_value *factor) {
         counts[lane] = form->offsets[lane];
         form->offsets[lane] = is_known ? counts[lane] * constant : 0;
     }
-    return is_known || (affine_least(counts) == 0 && affine_most(counts) == 0) || add_term(b, form, factor, counts);
+    return is_known || (affine_least(counts) == 0 && affine_most(counts) == 0) ||
+           add_term(b, form, factor, counts);
 }
 
 /* The form survives if no lane is on the other side of the narrow type's end from lane 0. */
@@ -88,10 +90,13 @@ static void extend(ir_builder *b, affine *form, const ir_value *narrow, int bits
     uint64_t half = ir_sign_bit(narrow->bits);
     if (form->term_count || narrow->possible >= half || (uint64_t)(most - least) >= half) {
         ir_value *from_end = ir_with_constant(b, IR_XOR, form->base, is_signed ? half : 0);
-        ir_value *lowest = ir_with_constant(b, IR_ADD, ir_resize(b, from_end, 64, false), (uint64_t)least);
+        ir_value *lowest =
+            ir_with_constant(b, IR_ADD, ir_resize(b, from_end, 64, false), (uint64_t)least);
         ir_value *extent = ir_with_constant(b, IR_ADD, reach_of(b, form), (uint64_t)(most - least));
         ir_value *highest = ir_binary(b, IR_ADD, lowest, extent);
-        require(b, form, ir_with_constant(b, IR_ULT, least ? ir_binary(b, IR_OR, lowest, highest) : highest, 2 * half));
+        require(b, form,
+                ir_with_constant(b, IR_ULT, least ? ir_binary(b, IR_OR, lowest, highest) : highest,
+                                 2 * half));
     }
     form->base = ir_resize(b, form->base, bits, is_signed);
     for (int i = 0; i < form->term_count; i++)
@@ -105,26 +110,32 @@ static void truncate_to(ir_builder *b, affine *form, int bits) {
 }
 
 /* By a small constant, lane 0 is taken to start a run. Otherwise all are taken to share one. */
-static bool divide(ir_builder *b, affine *form, ir_value *divisor, bool wants_quotient, bool is_signed) {
+static bool divide(ir_builder *b, affine *form, ir_value *divisor, bool wants_quotient,
+                   bool is_signed) {
     ir_value *base = form->base;
     int64_t most = affine_most(form->offsets);
-    if (form->term_count || affine_least(form->offsets) < 0 || (uint64_t)most > ir_ones(base->bits - 1))
+    if (form->term_count || affine_least(form->offsets) < 0 ||
+        (uint64_t)most > ir_ones(base->bits - 1))
         return false;
     uint64_t limit = ir_ones(base->bits - is_signed) - (uint64_t)most;
     require(b, form, ir_not(b, ir_binary(b, IR_ULT, ir_constant(b->fn, base->bits, limit), base)));
     if (is_signed)
         require(b, form, ir_not(b, ir_with_constant(b, IR_SLT, divisor, 0)));
     /* Lane 0's divisor has had its guard, but only where the form holds. */
-    divisor = ir_select(b, ir_with_constant(b, IR_EQ, divisor, 0), ir_constant(b->fn, base->bits, 1), divisor);
+    divisor = ir_select(b, ir_with_constant(b, IR_EQ, divisor, 0),
+                        ir_constant(b->fn, base->bits, 1), divisor);
     ir_value *remainder = ir_binary(b, IR_UREM, base, divisor);
     bool has_runs = divisor->op == IR_CONST && divisor->imm <= (uint64_t)most;
     if (has_runs && !ir_is_power_of_two(divisor->imm))
         return false;
-    require(b, form, has_runs ? ir_with_constant(b, IR_EQ, remainder, 0)
-                              : ir_binary(b, IR_ULT, ir_with_constant(b, IR_ADD, remainder, (uint64_t)most), divisor));
+    require(b, form,
+            has_runs ? ir_with_constant(b, IR_EQ, remainder, 0)
+                     : ir_binary(b, IR_ULT, ir_with_constant(b, IR_ADD, remainder, (uint64_t)most),
+                                 divisor));
     for (int lane = 0; lane < EMU_LANES; lane++) {
         int64_t quotient = has_runs ? form->offsets[lane] / (int64_t)divisor->imm : 0;
-        form->offsets[lane] = wants_quotient ? quotient : form->offsets[lane] - quotient * (int64_t)divisor->imm;
+        form->offsets[lane] =
+            wants_quotient ? quotient : form->offsets[lane] - quotient * (int64_t)divisor->imm;
     }
     form->base = wants_quotient ? ir_binary(b, IR_UDIV, base, divisor) : remainder;
     return true;
@@ -145,23 +156,16 @@ static bool mask(ir_builder *b, affine *form, uint64_t kept) {
 static bool by_uniform(ir_builder *b, affine *form, ir_op op, ir_value *y) {
     ir_value *one = ir_constant(b->fn, y->bits, 1);
     switch (op) {
-    case IR_MUL:
-        return multiply(b, form, y);
-    case IR_SHL:
-        return multiply(b, form, ir_binary(b, IR_SHL, one, y));
+    case IR_MUL: return multiply(b, form, y);
+    case IR_SHL: return multiply(b, form, ir_binary(b, IR_SHL, one, y));
     case IR_LSHR:
-    case IR_ASHR:
-        return divide(b, form, ir_binary(b, IR_SHL, one, y), true, op == IR_ASHR);
+    case IR_ASHR: return divide(b, form, ir_binary(b, IR_SHL, one, y), true, op == IR_ASHR);
     case IR_UDIV:
-    case IR_SDIV:
-        return divide(b, form, y, true, op == IR_SDIV);
+    case IR_SDIV: return divide(b, form, y, true, op == IR_SDIV);
     case IR_UREM:
-    case IR_SREM:
-        return divide(b, form, y, false, op == IR_SREM);
-    case IR_AND:
-        return y->op == IR_CONST && mask(b, form, y->imm);
-    default:
-        return false;
+    case IR_SREM: return divide(b, form, y, false, op == IR_SREM);
+    case IR_AND: return y->op == IR_CONST && mask(b, form, y->imm);
+    default: return false;
     }
 }
 
@@ -188,13 +192,15 @@ static bool binary_form(ir_builder *b, affine *form, const ir_value *value, int 
 }
 
 static bool have_one_shape(const affine *x, const affine *y) {
-    return x->term_count + y->term_count == 0 && memcmp(x->offsets, y->offsets, sizeof x->offsets) == 0;
+    return x->term_count + y->term_count == 0 &&
+           memcmp(x->offsets, y->offsets, sizeof x->offsets) == 0;
 }
 
 /* A clamp is taken to leave every lane alone. */
 static bool choice_form(ir_builder *b, affine *form, const ir_value *value, int depth) {
     ir_value *condition = ir_arg(value, 0);
-    const affine *yes = form_of(b->fn, ir_arg(value, 1), depth), *no = form_of(b->fn, ir_arg(value, 2), depth);
+    const affine *yes = form_of(b->fn, ir_arg(value, 1), depth),
+                 *no = form_of(b->fn, ir_arg(value, 2), depth);
     if (!yes || !no)
         return false;
     ir_value *always = condition, *never = ir_not(b, condition);
@@ -231,7 +237,9 @@ static bool derive(ir_builder *b, affine *form, ir_value *value, int depth) {
     if (value->arg_count == 2)
         return binary_form(b, form, value, depth + 1);
     bool extends = value->op == IR_ZEXT || value->op == IR_SEXT;
-    const affine *x = extends || (value->op == IR_PART && value->imm == 0) ? form_of(b->fn, ir_arg(value, 0), depth + 1) : NULL;
+    const affine *x = extends || (value->op == IR_PART && value->imm == 0)
+                          ? form_of(b->fn, ir_arg(value, 0), depth + 1)
+                          : NULL;
     if (!x)
         return false;
     *form = *x;
@@ -254,4 +262,6 @@ static const affine *form_of(ir_function *fn, ir_value *value, int depth) {
     return value->scratch;
 }
 
-const affine *affine_of(ir_function *fn, ir_value *value) { return form_of(fn, value, 0); }
+const affine *affine_of(ir_function *fn, ir_value *value) {
+    return form_of(fn, value, 0);
+}

@@ -3,10 +3,13 @@
 
 enum { MATRIX_SIZE = 8 };
 
-static ir_value *lane_number(ir_builder *b) { return ir_leaf(b->fn, IR_LANE, 32, 0); }
+static ir_value *lane_number(ir_builder *b) {
+    return ir_leaf(b->fn, IR_LANE, 32, 0);
+}
 
 static ir_value *or_else(ir_builder *b, ir_value *value, uint64_t when_inactive) {
-    return ir_select(b, ir_emit(b, IR_ACTIVE, 1, 0, 0, NULL), value, ir_constant(b->fn, 32, when_inactive));
+    return ir_select(b, ir_emit(b, IR_ACTIVE, 1, 0, 0, NULL), value,
+                     ir_constant(b->fn, 32, when_inactive));
 }
 
 static ir_value *permute(ir_builder *b, ir_value *value, ir_value *source) {
@@ -15,7 +18,8 @@ static ir_value *permute(ir_builder *b, ir_value *value, ir_value *source) {
 
 static ir_value *ballot(ir_builder *b, ir_value *vote) {
     ir_value *running = ir_emit(b, IR_RUNNING, 32, 0, 0, NULL);
-    ir_value *votes = vote->varying ? ir_emit(b, IR_MASK, 32, 0, IR_ARGS(vote)) : ir_resize(b, vote, 32, true);
+    ir_value *votes =
+        vote->varying ? ir_emit(b, IR_MASK, 32, 0, IR_ARGS(vote)) : ir_resize(b, vote, 32, true);
     return ir_binary(b, IR_AND, votes, running);
 }
 
@@ -43,8 +47,11 @@ static uint64_t identity(combiner c) {
 
 /* Halves travel as floats. */
 static ir_value *join(ir_builder *b, combiner c, ir_value *left, ir_value *right) {
-    static const ir_op on_integers[] = {[IR_DO_ADD] = IR_ADD, [IR_DO_MULTIPLY] = IR_MUL,
-                                        [IR_DO_AND] = IR_AND, [IR_DO_OR] = IR_OR, [IR_DO_XOR] = IR_XOR};
+    static const ir_op on_integers[] = {[IR_DO_ADD] = IR_ADD,
+                                        [IR_DO_MULTIPLY] = IR_MUL,
+                                        [IR_DO_AND] = IR_AND,
+                                        [IR_DO_OR] = IR_OR,
+                                        [IR_DO_XOR] = IR_XOR};
     bool is_float = c.number >= IR_AS_FLOAT, is_max = c.operation == IR_DO_MAX;
     if (is_float && (is_max || c.operation == IR_DO_MIN))
         return ir_float_extreme(b, left, right, is_max);
@@ -55,13 +62,16 @@ static ir_value *join(ir_builder *b, combiner c, ir_value *left, ir_value *right
     if (!is_float)
         return ir_binary(b, on_integers[c.operation], left, right);
     ir_value *result = ir_binary(b, c.operation == IR_DO_ADD ? IR_FADD : IR_FMUL, left, right);
-    return c.number == IR_AS_HALF ? ir_convert(b, IR_FROM_HALF, 32, ir_convert(b, IR_TO_HALF, 16, result)) : result;
+    return c.number == IR_AS_HALF
+               ? ir_convert(b, IR_FROM_HALF, 32, ir_convert(b, IR_TO_HALF, 16, result))
+               : result;
 }
 
 /* Only the segment's first lane joins in the right order at every step, and only it is read. */
 static ir_value *reduce(ir_builder *b, combiner c, ir_value *value, uint64_t segment) {
     for (uint64_t distance = 1; distance < segment; distance *= 2)
-        value = join(b, c, value, permute(b, value, ir_with_constant(b, IR_XOR, lane_number(b), distance)));
+        value = join(b, c, value,
+                     permute(b, value, ir_with_constant(b, IR_XOR, lane_number(b), distance)));
     return permute(b, value, ir_with_constant(b, IR_AND, lane_number(b), -segment));
 }
 
@@ -70,15 +80,16 @@ static ir_value *lane_below(ir_builder *b, ir_value *value, uint64_t distance) {
     return permute(b, value, ir_with_constant(b, IR_AND, source, EMU_LANES - 1));
 }
 
-static ir_value *scan(ir_builder *b, combiner c, ir_value *value, uint64_t segment, bool is_exclusive) {
+static ir_value *scan(ir_builder *b, combiner c, ir_value *value, uint64_t segment,
+                      bool is_exclusive) {
     ir_value *position = ir_with_constant(b, IR_AND, lane_number(b), segment - 1);
     for (uint64_t distance = 1; distance < segment; distance *= 2)
         value = ir_select(b, ir_with_constant(b, IR_ULT, position, distance), value,
                           join(b, c, lane_below(b, value, distance), value));
     if (!is_exclusive)
         return value;
-    value = ir_select(b, ir_with_constant(b, IR_EQ, position, 0), ir_constant(b->fn, 32, identity(c)),
-                      lane_below(b, value, 1));
+    value = ir_select(b, ir_with_constant(b, IR_EQ, position, 0),
+                      ir_constant(b->fn, 32, identity(c)), lane_below(b, value, 1));
     bool may_be_minus_zero = c.operation == IR_DO_ADD && c.number >= IR_AS_FLOAT;
     return may_be_minus_zero ? ir_with_constant(b, IR_FADD, value, 0) : value;
 }
@@ -91,8 +102,10 @@ static ir_value *combine(ir_builder *b, const ir_value *site) {
     if (c.number == IR_AS_HALF)
         value = ir_convert(b, IR_FROM_HALF, 32, ir_part(b, value, 0, 16));
     value = or_else(b, value, identity(c));
-    value = fold == IR_REDUCE ? reduce(b, c, value, segment) : scan(b, c, value, segment, fold == IR_EXCLUSIVE_SCAN);
-    return c.number == IR_AS_HALF ? ir_resize(b, ir_convert(b, IR_TO_HALF, 16, value), 32, false) : value;
+    value = fold == IR_REDUCE ? reduce(b, c, value, segment)
+                              : scan(b, c, value, segment, fold == IR_EXCLUSIVE_SCAN);
+    return c.number == IR_AS_HALF ? ir_resize(b, ir_convert(b, IR_TO_HALF, 16, value), 32, false)
+                                  : value;
 }
 
 /* In Apple's layout, lane bits 1, 2 and 4 give the row, and bits 0 and 3 the pair of columns. */
@@ -103,16 +116,18 @@ static ir_value *matrix_product(ir_builder *b, const ir_value *site) {
     ir_value *own_row = ir_with_constant(b, IR_AND, lane_number(b), ROW_BITS);
     ir_value *own_columns = ir_with_constant(b, IR_AND, lane_number(b), COLUMN_BITS);
     for (uint64_t k = 0; k < MATRIX_SIZE; k++) {
-        ir_value *x = permute(b, a[k & 1], ir_with_constant(b, IR_OR, own_row, (k >> 1 & 1) | (k & 4) << 1));
-        ir_value *y = permute(b, column, ir_with_constant(b, IR_OR, own_columns, (k & 3) << 1 | (k & 4) << 2));
+        ir_value *x =
+            permute(b, a[k & 1], ir_with_constant(b, IR_OR, own_row, (k >> 1 & 1) | (k & 4) << 1));
+        ir_value *y = permute(b, column,
+                              ir_with_constant(b, IR_OR, own_columns, (k & 3) << 1 | (k & 4) << 2));
         sum = ir_make(b, IR_FMA, 32, 0, IR_ARGS(x, y, sum));
     }
     return sum;
 }
 
 void lanes_lower_collectives(ir_function *fn) {
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(value, block) {
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (value, block) {
             ir_builder b = ir_before(fn, value);
             if (value->op == IR_BALLOT)
                 ir_replace(value, ballot(&b, ir_arg(value, 0)));

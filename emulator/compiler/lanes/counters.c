@@ -20,27 +20,31 @@ static bool split_counter(ir_function *fn, ir_value *phi, int back) {
             return false;
         steps[count++] = next;
     }
-    ir_value *travelled = ir_add_phi(fn, phi->block, ir_constant(fn, phi->bits, 0)), *total = travelled;
+    ir_value *travelled = ir_add_phi(fn, phi->block, ir_constant(fn, phi->bits, 0)),
+             *total = travelled;
     bool is_pointer = false;
     while (count-- > 0) {
         ir_value *step = steps[count];
         ir_builder b = ir_before(fn, step);
         is_pointer |= step->op == IR_OFFSET;
-        total = ir_binary(&b, step->op == IR_SUB ? IR_SUB : IR_ADD, total, ir_arg(step, 1 - varying_side(step)));
+        total = ir_binary(&b, step->op == IR_SUB ? IR_SUB : IR_ADD, total,
+                          ir_arg(step, 1 - varying_side(step)));
     }
     travelled->args[back] = total;
     ir_builder b = ir_after(fn, phi);
-    ir_replace(phi, ir_binary(&b, is_pointer ? IR_OFFSET : IR_ADD, ir_arg(phi, 1 - back), travelled));
+    ir_replace(phi,
+               ir_binary(&b, is_pointer ? IR_OFFSET : IR_ADD, ir_arg(phi, 1 - back), travelled));
     return true;
 }
 
 bool lanes_split_counters(ir_function *fn) {
     bool changed = false;
-    IR_EACH_BLOCK(block, fn) {
-        if (!block->loop || block->loop->header != block || block->predecessor_count != 2 || block->is_awaited)
+    IR_EACH_BLOCK (block, fn) {
+        if (!block->loop || block->loop->header != block || block->predecessor_count != 2 ||
+            block->is_awaited)
             continue;
         int back = ir_predecessor_index(block, block->loop->latch);
-        IR_EACH_VALUE(phi, block)
+        IR_EACH_VALUE (phi, block)
             if (phi->op == IR_PHI && phi->varying)
                 changed |= split_counter(fn, phi, back);
     }

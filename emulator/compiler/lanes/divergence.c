@@ -19,7 +19,8 @@ static void raise_flag(analysis *a, bool *flag) {
 static bool has_left_diverging_loop(const ir_value *value, const ir_block *user) {
     if (!value->block || value->lanes || value->is_invariant)
         return false;
-    for (const ir_loop *loop = value->block->loop; !ir_loop_contains(loop, user); loop = loop->parent)
+    for (const ir_loop *loop = value->block->loop; !ir_loop_contains(loop, user);
+         loop = loop->parent)
         if (loop->diverges)
             return true;
     return false;
@@ -37,10 +38,12 @@ static bool varies(const ir_function *fn, const ir_value *value) {
     if (ir_has(value, IR_UNIFORM) || value->op == IR_BALLOT)
         return false;
     if (value->op == IR_COMBINE)
-        return ir_site_number(fn, value, "fold") != IR_REDUCE || ir_site_number(fn, value, "segment") != EMU_LANES;
+        return ir_site_number(fn, value, "fold") != IR_REDUCE ||
+               ir_site_number(fn, value, "segment") != EMU_LANES;
     if (value->op == IR_SHUFFLE)
         return varies_at(ir_arg(value, 1), value->block) || ir_arg(value, 1)->possible >= EMU_LANES;
-    if (ir_has(value, IR_VARYING) || (value->op == IR_LOAD && (value->access->windows || ir_may_reach_thread(value))))
+    if (ir_has(value, IR_VARYING) ||
+        (value->op == IR_LOAD && (value->access->windows || ir_may_reach_thread(value))))
         return true;
     if (value->op == IR_PHI && value->block->is_awaited)
         return true;
@@ -55,7 +58,8 @@ static void pass_control(analysis *a, const uint64_t *set, ir_block *target) {
     size_t word = 0;
     while (word < a->words && !set[word])
         word++;
-    ir_block *first = word < a->words ? a->fn->blocks[word * 64 + (size_t)__builtin_ctzll(set[word])] : NULL;
+    ir_block *first =
+        word < a->words ? a->fn->blocks[word * 64 + (size_t)__builtin_ctzll(set[word])] : NULL;
     ir_block *next = first && (!target || first->index < target->index) ? first : target;
     if (!next)
         return;
@@ -91,7 +95,8 @@ static void follow_branch(analysis *a, ir_block *block, uint64_t *set) {
 
 static void find_diverging_exits(analysis *a, const ir_block *block) {
     for (int i = 0; i < 2 && block->successors[i]; i++)
-        for (ir_loop *loop = block->loop; !ir_loop_contains(loop, block->successors[i]); loop = loop->parent)
+        for (ir_loop *loop = block->loop; !ir_loop_contains(loop, block->successors[i]);
+             loop = loop->parent)
             if (ir_waits_at(loop->latch, block->successors[i]))
                 raise_flag(a, &loop->diverges);
 }
@@ -99,12 +104,12 @@ static void find_diverging_exits(analysis *a, const ir_block *block) {
 void lanes_find_divergence(ir_function *fn) {
     analysis a = {.fn = fn, .words = (size_t)fn->block_count / 64 + 1, .changed = true};
     uint64_t *set = ARENA_NEW(&fn->memory, uint64_t, a.words);
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn) {
         block->waiting = ARENA_NEW(&fn->memory, uint64_t, a.words);
         block->is_awaited = false;
         if (block->loop)
             block->loop->diverges = false;
-        IR_EACH_VALUE(value, block) {
+        IR_EACH_VALUE (value, block) {
             value->varying = false;
             lanes_tabulate(fn, value);
         }
@@ -112,8 +117,8 @@ void lanes_find_divergence(ir_function *fn) {
     lanes_find_invariants(fn);
     while (a.changed) {
         a.changed = false;
-        IR_EACH_BLOCK(block, fn) {
-            IR_EACH_VALUE(value, block)
+        IR_EACH_BLOCK (block, fn) {
+            IR_EACH_VALUE (value, block)
                 if (!value->varying && varies(fn, value))
                     raise_flag(&a, &value->varying);
             follow_branch(&a, block, set);
@@ -125,8 +130,8 @@ void lanes_find_divergence(ir_function *fn) {
 void lanes_make_scalar(ir_function *fn) {
     for (size_t i = 0; i < fn->leaf_count; i++)
         fn->leaf_list[i]->varying = false;
-    IR_EACH_BLOCK(block, fn)
-        IR_EACH_VALUE(value, block)
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
             value->varying = false;
 }
 
@@ -143,8 +148,8 @@ static void use_kept_copy(ir_function *fn, ir_value **use, const ir_block *user)
 
 void lanes_keep_values(ir_function *fn) {
     ir_clear_marks(fn);
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(value, block)
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (value, block)
             for (int i = 0; i < value->arg_count; i++)
                 use_kept_copy(fn, &value->args[i], block_of_use(value, i));
         if (block->condition)

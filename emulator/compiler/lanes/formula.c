@@ -12,9 +12,9 @@ typedef struct {
 } formula;
 
 static const char *const operators[IR_OP_COUNT] = {
-    [IR_LANE] = "lane", [IR_ZEXT] = "zext", [IR_SEXT] = "sext", [IR_PART] = "trunc",
-    [IR_ADD] = "add",   [IR_OFFSET] = "add", [IR_SUB] = "sub",  [IR_MUL] = "mul",
-    [IR_SHL] = "shl",   [IR_LSHR] = "lshr", [IR_AND] = "and",   [IR_OR] = "or",
+    [IR_LANE] = "lane", [IR_ZEXT] = "zext",  [IR_SEXT] = "sext", [IR_PART] = "trunc",
+    [IR_ADD] = "add",   [IR_OFFSET] = "add", [IR_SUB] = "sub",   [IR_MUL] = "mul",
+    [IR_SHL] = "shl",   [IR_LSHR] = "lshr",  [IR_AND] = "and",   [IR_OR] = "or",
     [IR_XOR] = "xor",
 };
 
@@ -42,7 +42,8 @@ static int add_node(formula *f, ir_value *value, int depth) {
             return -1;
     size_t index = json_array_size(f->nodes);
     if (index == MAX_NODES ||
-        json_array_append_new(f->nodes, json_pack("[s, i, I, I]", name, value->bits, operands[0], operands[1])) != 0)
+        json_array_append_new(
+            f->nodes, json_pack("[s, i, I, I]", name, value->bits, operands[0], operands[1])) != 0)
         return -1;
     f->values[index] = value;
     return (int)index;

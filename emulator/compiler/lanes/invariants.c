@@ -6,12 +6,13 @@ static bool is_invariant_leaf(const ir_value *leaf) {
 }
 
 void lanes_find_invariants(ir_function *fn) {
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(value, block) {
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (value, block) {
             value->is_invariant = ir_has(value, IR_PURE) && !ir_has(value, IR_VARYING);
             for (int i = 0; i < value->arg_count && value->is_invariant; i++) {
                 const ir_value *operand = ir_arg(value, i);
-                value->is_invariant = operand->block ? operand->is_invariant : is_invariant_leaf(operand);
+                value->is_invariant =
+                    operand->block ? operand->is_invariant : is_invariant_leaf(operand);
             }
         }
     }
@@ -26,8 +27,8 @@ static const ir_object *constant_buffer(const ir_value *load, int64_t *offset) {
 
 void lanes_peek_constants(ir_function *fn) {
     table checked = {0};
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(value, block) {
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (value, block) {
             int64_t offset;
             ir_value *load = value->op == IR_ELEMENT ? ir_arg(value, 0) : value;
             const ir_object *object = load->op == IR_LOAD ? constant_buffer(load, &offset) : NULL;
@@ -36,14 +37,17 @@ void lanes_peek_constants(ir_function *fn) {
             int width = load->access->width;
             if (value->op == IR_ELEMENT) {
                 ir_builder b = ir_before(fn, value);
-                ir_replace(value, ir_emit(&b, IR_PEEK, value->bits, (uint64_t)offset + value->imm * width,
-                                          IR_ARGS(ir_arg(load, IR_OWNER))));
+                ir_replace(value,
+                           ir_emit(&b, IR_PEEK, value->bits, (uint64_t)offset + value->imm * width,
+                                   IR_ARGS(ir_arg(load, IR_OWNER))));
                 continue;
             }
-            /* A bound buffer holds at least one element, so all its fields pass or fail together. */
+            /* A bound buffer holds at least one element, so all its fields pass or fail together.
+             */
             int64_t end = offset + width * load->access->count;
-            ir_value **earlier = (ir_value **)table_slot(&fn->memory, &checked, (uintptr_t)object,
-                                                         end <= object->element_size ? 0 : (uint64_t)end);
+            ir_value **earlier =
+                (ir_value **)table_slot(&fn->memory, &checked, (uintptr_t)object,
+                                        end <= object->element_size ? 0 : (uint64_t)end);
             if (*earlier && ir_dominates((*earlier)->block, block))
                 ir_remove(load);
             else

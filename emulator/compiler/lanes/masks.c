@@ -17,7 +17,8 @@ static ir_value *first_of_run(ir_function *fn, ir_value *value) {
 static ir_value *lanes_below(ir_builder *b, ir_value *count) {
     ir_value *all = ir_constant(b->fn, 32, UINT32_MAX);
     ir_value *shift = ir_with_constant(b, IR_AND, count, EMU_LANES - 1);
-    return ir_select(b, ir_with_constant(b, IR_ULT, count, EMU_LANES), ir_not(b, ir_binary(b, IR_SHL, all, shift)), all);
+    return ir_select(b, ir_with_constant(b, IR_ULT, count, EMU_LANES),
+                     ir_not(b, ir_binary(b, IR_SHL, all, shift)), all);
 }
 
 /* The lanes from where the run passes 0 to where it reaches the limit, which may wrap round. */
@@ -26,8 +27,10 @@ static ir_value *lanes_less(ir_builder *b, ir_value *first, ir_value *limit) {
     ir_value *before_end = lanes_below(b, end);
     if (first->possible <= UINT32_MAX - (EMU_LANES - 1))
         return ir_select(b, ir_binary(b, IR_ULT, first, limit), before_end, zero);
-    ir_value *start = ir_binary(b, IR_SUB, zero, first), *from_start = ir_not(b, lanes_below(b, start));
-    return ir_select(b, ir_binary(b, IR_ULT, end, start), ir_binary(b, IR_OR, before_end, from_start),
+    ir_value *start = ir_binary(b, IR_SUB, zero, first),
+             *from_start = ir_not(b, lanes_below(b, start));
+    return ir_select(b, ir_binary(b, IR_ULT, end, start),
+                     ir_binary(b, IR_OR, before_end, from_start),
                      ir_binary(b, IR_AND, before_end, from_start));
 }
 
@@ -38,13 +41,15 @@ static ir_value *comparison_mask(ir_builder *b, const ir_value *test) {
     if (!first)
         return NULL;
     ir_value *lane = ir_binary(b, IR_SUB, other, first), *one = ir_constant(b->fn, 32, 1);
-    ir_value *equal = ir_select(b, ir_with_constant(b, IR_ULT, lane, EMU_LANES),
-                                ir_binary(b, IR_SHL, one, ir_with_constant(b, IR_AND, lane, EMU_LANES - 1)),
-                                ir_constant(b->fn, 32, 0));
+    ir_value *equal =
+        ir_select(b, ir_with_constant(b, IR_ULT, lane, EMU_LANES),
+                  ir_binary(b, IR_SHL, one, ir_with_constant(b, IR_AND, lane, EMU_LANES - 1)),
+                  ir_constant(b->fn, 32, 0));
     if (test->op == IR_EQ)
         return equal;
     uint64_t bias = test->op == IR_SLT ? ir_sign_bit(32) : 0;
-    ir_value *less = lanes_less(b, ir_with_constant(b, IR_XOR, first, bias), ir_with_constant(b, IR_XOR, other, bias));
+    ir_value *less = lanes_less(b, ir_with_constant(b, IR_XOR, first, bias),
+                                ir_with_constant(b, IR_XOR, other, bias));
     return side == 0 ? less : ir_not(b, ir_binary(b, IR_OR, less, equal));
 }
 
@@ -59,7 +64,8 @@ static ir_value *mask_of(ir_builder *b, ir_value *condition, int depth) {
     }
     if (condition->op == IR_EQ || condition->op == IR_ULT || condition->op == IR_SLT)
         return comparison_mask(b, condition);
-    if (depth == MAX_DEPTH || (condition->op != IR_AND && condition->op != IR_OR && condition->op != IR_XOR))
+    if (depth == MAX_DEPTH ||
+        (condition->op != IR_AND && condition->op != IR_OR && condition->op != IR_XOR))
         return NULL;
     ir_value *x = mask_of(b, ir_arg(condition, 0), depth + 1);
     ir_value *y = x ? mask_of(b, ir_arg(condition, 1), depth + 1) : NULL;
@@ -68,8 +74,8 @@ static ir_value *mask_of(ir_builder *b, ir_value *condition, int depth) {
 
 void lanes_find_masks(ir_function *fn) {
     ir_clear_marks(fn);
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(value, block) {
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (value, block) {
             ir_builder b = ir_before(fn, value);
             ir_value *mask = value->op == IR_MASK ? mask_of(&b, ir_arg(value, 0), 0) : NULL;
             if (mask)

@@ -8,7 +8,8 @@ enum { MAX_DEPTH = 12, MAX_CANDIDATES = 256 };
 
 static bool cannot_wrap(const ir_value *sum, bool is_signed) {
     uint64_t x = ir_arg(sum, 0)->possible, y = ir_arg(sum, 1)->possible;
-    return !(x & y) || (x <= ir_ones(sum->bits - is_signed) && y <= ir_ones(sum->bits - is_signed) - x);
+    return !(x & y) ||
+           (x <= ir_ones(sum->bits - is_signed) && y <= ir_ones(sum->bits - is_signed) - x);
 }
 
 /* Takes the constant out of a 64-bit sum, and adds it to `constant`. */
@@ -18,8 +19,10 @@ static ir_value *extension_without_constant(ir_builder *b, ir_value *value, uint
     bool is_signed = value->op == IR_SEXT;
     ir_value *x = ir_arg(value, 0);
     while ((x->op == IR_ADD || x->op == IR_OR) && ir_arg(x, 1)->op == IR_CONST &&
-           (x->op == IR_ADD ? cannot_wrap(x, is_signed) : !(ir_arg(x, 0)->possible & ir_arg(x, 1)->imm))) {
-        *constant += is_signed ? (uint64_t)ir_signed(ir_arg(x, 1)->imm, x->bits) : ir_arg(x, 1)->imm;
+           (x->op == IR_ADD ? cannot_wrap(x, is_signed)
+                            : !(ir_arg(x, 0)->possible & ir_arg(x, 1)->imm))) {
+        *constant +=
+            is_signed ? (uint64_t)ir_signed(ir_arg(x, 1)->imm, x->bits) : ir_arg(x, 1)->imm;
         x = ir_arg(x, 0);
     }
     return x == ir_arg(value, 0) ? value : ir_resize(b, x, value->bits, is_signed);
@@ -37,7 +40,8 @@ static ir_value *without_constant(ir_builder *b, ir_value *value, uint64_t *cons
         return value;
     uint64_t inner = 0;
     ir_value *x = without_constant(b, ir_arg(value, 0), &inner, depth + 1);
-    ir_value *y = scales ? ir_arg(value, 1) : without_constant(b, ir_arg(value, 1), &inner, depth + 1);
+    ir_value *y =
+        scales ? ir_arg(value, 1) : without_constant(b, ir_arg(value, 1), &inner, depth + 1);
     *constant += scales ? inner * y->imm : inner;
     return x == ir_arg(value, 0) && y == ir_arg(value, 1) ? value : ir_binary(b, value->op, x, y);
 }
@@ -49,8 +53,8 @@ static bool is_mergeable(const ir_value *value) {
 }
 
 void lanes_expose_offsets(ir_function *fn) {
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(access, block) {
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (access, block) {
             if (!is_mergeable(access))
                 continue;
             ir_builder b = ir_before(fn, access);
@@ -84,7 +88,8 @@ static int by_address(const void *left, const void *right) {
 static bool follows(const candidate *a, const candidate *b) {
     const ir_access *first = a->access->access, *second = b->access->access;
     return a->base == b->base && a->access->op == b->access->op && first->width == second->width &&
-           first->alignment == second->alignment && b->offset == a->offset + first->width * first->count;
+           first->alignment == second->alignment &&
+           b->offset == a->offset + first->width * first->count;
 }
 
 /* Loads move up to the first of them, and stores down to the last. */
@@ -95,7 +100,8 @@ static void merge(ir_function *fn, const candidate *run, int length) {
         anchor = (run[i].order < anchor->order) == is_load ? &run[i] : anchor;
     ir_builder b = ir_before(fn, anchor->access);
     ir_value *pointer = ir_with_constant(&b, IR_OFFSET, run->base, (uint64_t)run->offset);
-    ir_value *whole = ir_emit(&b, run->access->op, 0, 0, IR_ARGS(pointer, ir_arg(anchor->access, IR_OWNER)));
+    ir_value *whole =
+        ir_emit(&b, run->access->op, 0, 0, IR_ARGS(pointer, ir_arg(anchor->access, IR_OWNER)));
     ir_access *shape = whole->access = ir_copy_access(fn, run->access->access);
     json_t *parts = json_array();
     shape->count = 0;
@@ -109,9 +115,10 @@ static void merge(ir_function *fn, const candidate *run, int length) {
         shape->count += part->access->count;
         ir_remove(part);
     }
-    whole->site = ir_add_site(fn, is_load ? "load" : "store", run->access->place,
-                              json_pack("{s:i, s:i, s:i, s:o}", "count", shape->count, "width", shape->width,
-                                        "alignment", shape->alignment, "parts", parts));
+    whole->site =
+        ir_add_site(fn, is_load ? "load" : "store", run->access->place,
+                    json_pack("{s:i, s:i, s:i, s:o}", "count", shape->count, "width", shape->width,
+                              "alignment", shape->alignment, "parts", parts));
 }
 
 typedef struct {
@@ -153,9 +160,10 @@ static bool ends_batch(const batch *pending, ir_value *value) {
         if (value->op == IR_LOAD && held->access->op == IR_LOAD)
             continue;
         const ir_access *shape = held->access->access;
-        bool is_beside = value->op == held->access->op && next.base == held->base &&
-                         (next.offset >= held->offset + shape->width * shape->count ||
-                          held->offset >= next.offset + value->access->width * value->access->count);
+        bool is_beside =
+            value->op == held->access->op && next.base == held->base &&
+            (next.offset >= held->offset + shape->width * shape->count ||
+             held->offset >= next.offset + value->access->width * value->access->count);
         ends = !is_beside && may_overlap(value, held->access);
     }
     return ends;
@@ -163,7 +171,7 @@ static bool ends_batch(const batch *pending, ir_value *value) {
 
 static void merge_kind(ir_function *fn, ir_block *block, batch *pending, ir_op op) {
     int order = 0;
-    IR_EACH_VALUE(value, block) {
+    IR_EACH_VALUE (value, block) {
         if (ends_batch(pending, value))
             merge_batch(fn, pending);
         if (value->op == op && is_mergeable(value))
@@ -175,10 +183,10 @@ static void merge_kind(ir_function *fn, ir_block *block, batch *pending, ir_op o
 void lanes_merge_accesses(ir_function *fn) {
     batch *pending = ARENA_NEW(&fn->memory, batch, 1);
     ir_clear_marks(fn);
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn) {
         merge_kind(fn, block, pending, IR_LOAD);
         merge_kind(fn, block, pending, IR_STORE);
-        IR_EACH_VALUE(element, block) {
+        IR_EACH_VALUE (element, block) {
             const ir_value *part = element->op == IR_ELEMENT ? ir_arg(element, 0) : NULL;
             if (part && part->scratch) {
                 element->imm += (uint64_t)part->mark;

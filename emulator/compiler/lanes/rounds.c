@@ -4,7 +4,7 @@
 #include "emulator/compiler/lanes/lanes.h"
 
 static bool holds(const ir_block *block, ir_op op) {
-    IR_EACH_VALUE(value, block)
+    IR_EACH_VALUE (value, block)
         if (value->op == op)
             return true;
     return false;
@@ -18,9 +18,10 @@ static bool spans_cut(const ir_block *from, const ir_block *to, const int *cuts)
 
 static bool spread_cuts(ir_function *fn, int *cuts) {
     bool changed = false;
-    IR_EACH_BLOCK(block, fn)
-        cuts[block->index + 1] = cuts[block->index] + (block->mark || block->starts_round || block->ends_round);
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn)
+        cuts[block->index + 1] =
+            cuts[block->index] + (block->mark || block->starts_round || block->ends_round);
+    IR_EACH_BLOCK (block, fn) {
         for (int i = 0; i < 2 && block->successors[i]; i++) {
             ir_block *to = block->successors[i];
             if (!block->ends_round && !to->starts_round && !spans_cut(block, to, cuts))
@@ -41,14 +42,14 @@ static bool is_per_group(const ir_value *value) {
 }
 
 static void find_group_values(ir_function *fn) {
-    IR_EACH_BLOCK(block, fn)
-        IR_EACH_VALUE(value, block)
-            value->is_per_group =
-                !value->varying && (ir_has(value, IR_PURE) || (value->op == IR_PHI && block->starts_round));
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
+            value->is_per_group = !value->varying && (ir_has(value, IR_PURE) ||
+                                                      (value->op == IR_PHI && block->starts_round));
     for (bool changed = true; changed;) {
         changed = false;
-        IR_EACH_BLOCK(block, fn) {
-            IR_EACH_VALUE(value, block) {
+        IR_EACH_BLOCK (block, fn) {
+            IR_EACH_VALUE (value, block) {
                 for (int i = 0; i < value->arg_count && value->is_per_group; i++) {
                     value->is_per_group = is_per_group(ir_arg(value, i));
                     changed |= !value->is_per_group;
@@ -60,7 +61,7 @@ static void find_group_values(ir_function *fn) {
 
 static bool try_rounds(ir_function *fn) {
     bool has_barrier = false;
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn) {
         if (holds(block, IR_POLL))
             return false;
         has_barrier |= block->mark = holds(block, IR_BARRIER);
@@ -69,7 +70,7 @@ static bool try_rounds(ir_function *fn) {
     while (spread_cuts(fn, cuts))
         continue;
     find_group_values(fn);
-    IR_EACH_BLOCK(block, fn)
+    IR_EACH_BLOCK (block, fn)
         if (block->ends_round && block->condition && !is_per_group(ir_current(block->condition)))
             return false;
     return has_barrier;
@@ -79,9 +80,9 @@ void lanes_find_rounds(ir_function *fn) {
     fn->runs_in_rounds = try_rounds(fn);
     if (fn->runs_in_rounds)
         return;
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn) {
         block->starts_round = block->ends_round = false;
-        IR_EACH_VALUE(value, block)
+        IR_EACH_VALUE (value, block)
             value->is_per_group = false;
     }
 }

@@ -5,8 +5,8 @@
 #include <string.h>
 
 bool lanes_can_tune(const ir_function *fn) {
-    IR_EACH_BLOCK(block, fn)
-        IR_EACH_VALUE(value, block)
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
             if (value->op == IR_LOG)
                 return false;
     return !fn->is_irreducible;
@@ -16,8 +16,8 @@ bool lanes_sees_packing(ir_function *fn) {
     pass_remove_unused(fn);
     if (ir_leaf(fn, IR_LANE, 32, 0)->mark || ir_leaf(fn, IR_GRID, 32, 3 * IR_GRID_SIMDGROUP)->mark)
         return true;
-    IR_EACH_BLOCK(block, fn)
-        IR_EACH_VALUE(value, block)
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
             if ((ir_has(value, IR_STOP) && value->op != IR_BARRIER && value->op != IR_STEP) ||
                 (ir_is_access(value) && value->access->is_volatile))
                 return true;
@@ -36,7 +36,8 @@ void lanes_tabulate(ir_function *fn, ir_value *value) {
     }
     for (int lane = 0; has_lanes && lane < EMU_LANES; lane++) {
         for (int i = 0; i < value->arg_count; i++)
-            operands[i] = ir_arg(value, i)->lanes ? ir_arg(value, i)->lanes[lane] : ir_arg(value, i)->imm;
+            operands[i] =
+                ir_arg(value, i)->lanes ? ir_arg(value, i)->lanes[lane] : ir_arg(value, i)->imm;
         lanes[lane] = (uint64_t)lane;
         has_lanes = value->op == IR_LANE || ir_evaluate(fn, value, operands, &lanes[lane]);
     }
@@ -51,7 +52,8 @@ static void spell_positions(ir_function *fn, uint64_t row) {
         first[axis] = ir_leaf(fn, IR_GRID, 32, 3 * IR_GRID_FIRST_LOCAL + (uint64_t)axis);
     first[0]->possible &= row == EMU_LANES ? ~(row - 1) : 0;
     first[1]->possible &= ~(EMU_LANES / row - 1);
-    ir_value *x = ir_with_constant(&b, IR_UREM, lane, row), *y = ir_with_constant(&b, IR_UDIV, lane, row);
+    ir_value *x = ir_with_constant(&b, IR_UREM, lane, row),
+             *y = ir_with_constant(&b, IR_UDIV, lane, row);
     ir_value *positions[] = {row == EMU_LANES ? ir_binary(&b, IR_ADD, first[0], x) : x,
                              ir_binary(&b, IR_ADD, first[1], y), first[2]};
     for (int axis = 0; axis < 3; axis++)
@@ -97,8 +99,8 @@ void lanes_separate(ir_function *fn, int row) {
     lanes_tabulate(fn, ir_leaf(fn, IR_LANE, 32, 0));
     if (row)
         spell_positions(fn, (uint64_t)row);
-    IR_EACH_BLOCK(block, fn)
-        IR_EACH_VALUE(value, block)
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
             if (ir_has(value, IR_PURE))
                 separate(fn, value);
 }

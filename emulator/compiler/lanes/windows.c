@@ -46,7 +46,8 @@ static bool list_elements(cover *c, const affine *form, const ir_access *shape) 
         int64_t offset = form->offsets[i % EMU_LANES];
         if (offset % shape->width || offset % shape->alignment)
             return false;
-        c->elements[i] = (element){leader_of(form, i % EMU_LANES), offset / shape->width + i / EMU_LANES, i};
+        c->elements[i] =
+            (element){leader_of(form, i % EMU_LANES), offset / shape->width + i / EMU_LANES, i};
     }
     qsort(c->elements, (size_t)c->element_count, sizeof *c->elements, by_address);
     return true;
@@ -71,7 +72,8 @@ static bool try_length(cover *c, int length) {
                 start = next->position < last_start ? next->position : last_start;
                 c->starts[windows->count++] = (element){next->leader, start, 0};
             }
-            windows->positions[next->index] = (uint16_t)((windows->count - 1) * length + next->position - start);
+            windows->positions[next->index] =
+                (uint16_t)((windows->count - 1) * length + next->position - start);
         }
     }
     return true;
@@ -93,11 +95,13 @@ static bool choose_length(cover *c, int width) {
     return best_count <= MAX_SPARSE_WINDOWS || is_dense;
 }
 
-static ir_windows *measure(ir_function *fn, const cover *c, const affine *form, const ir_access *shape) {
+static ir_windows *measure(ir_function *fn, const cover *c, const affine *form,
+                           const ir_access *shape) {
     ir_windows *windows = ARENA_NEW(&fn->memory, ir_windows, 1);
     windows->count = c->windows.count;
     windows->length = c->windows.length;
-    memcpy(windows->positions, c->windows.positions, (size_t)c->element_count * sizeof *windows->positions);
+    memcpy(windows->positions, c->windows.positions,
+           (size_t)c->element_count * sizeof *windows->positions);
     windows->stride_count = form->term_count;
     windows->lowest.bytes = affine_least(form->offsets);
     windows->end.bytes = affine_most(form->offsets) + shape->width * shape->count;
@@ -118,7 +122,8 @@ static void find_windows(ir_function *fn, ir_value *access, cover *c) {
     if (!pointer->varying || owner->varying || is_thread || access->access->is_volatile)
         return;
     const affine *form = affine_of(fn, pointer);
-    if (!form || !list_elements(c, form, access->access) || !choose_length(c, access->access->width))
+    if (!form || !list_elements(c, form, access->access) ||
+        !choose_length(c, access->access->width))
         return;
     ir_value *operands[] = {form->holds, form->base, form->terms[0].stride, form->terms[1].stride};
     ir_append_args(fn, access, IR_FIRST_STRIDE + form->term_count, operands);
@@ -131,8 +136,8 @@ static void find_windows(ir_function *fn, ir_value *access, cover *c) {
 void lanes_find_windows(ir_function *fn) {
     cover *c = ARENA_NEW(&fn->memory, cover, 1);
     ir_clear_marks(fn);
-    IR_EACH_BLOCK(block, fn)
-        IR_EACH_VALUE(value, block)
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
             if (value->op == IR_LOAD || value->op == IR_STORE)
                 find_windows(fn, value, c);
 }

@@ -18,7 +18,8 @@ static bool phi_to_select(ir_function *fn, ir_value *phi) {
     for (int i = 0; i < phi->arg_count; i++)
         if (!is_thread_address(ir_arg(phi, i)))
             return false;
-    ir_value *edge = ir_add_phi(fn, phi->block, ir_constant(fn, 8 * sizeof(int), 0)), *chosen = NULL;
+    ir_value *edge = ir_add_phi(fn, phi->block, ir_constant(fn, 8 * sizeof(int), 0)),
+             *chosen = NULL;
     ir_builder b = ir_after(fn, phi);
     for (int i = 0; i < phi->arg_count; i++) {
         int64_t offset;
@@ -82,8 +83,8 @@ static bool split_load(ir_function *fn, ir_value *load) {
 bool pass_split_choices(ir_function *fn) {
     bool changed = false;
     ir_clear_marks(fn);
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(value, block) {
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (value, block) {
             if (value->op == IR_LOAD)
                 changed |= split_load(fn, value);
             else if (value->op == IR_ELEMENT && ir_arg(value, 0)->scratch)

@@ -7,11 +7,11 @@ static void drop_edges(ir_block *block) {
 }
 
 static void remove_unreachable(ir_function *fn) {
-    IR_EACH_BLOCK(block, fn)
+    IR_EACH_BLOCK (block, fn)
         block->mark = block == fn->first;
     for (bool again = true; again;) {
         again = false;
-        IR_EACH_BLOCK(block, fn) {
+        IR_EACH_BLOCK (block, fn) {
             for (int i = 0; i < 2 && block->mark == 1; i++) {
                 ir_block *successor = block->successors[i];
                 if (successor && !successor->mark)
@@ -19,10 +19,10 @@ static void remove_unreachable(ir_function *fn) {
             }
             block->mark += block->mark == 1;
         }
-        IR_EACH_BLOCK(block, fn)
+        IR_EACH_BLOCK (block, fn)
             again |= block->mark == 1;
     }
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn) {
         if (!block->mark && block != fn->last) {
             drop_edges(block);
             ir_unlink_block(fn, block);
@@ -91,11 +91,11 @@ static bool fold_branch(ir_block *block) {
 
 /* Only neighbours merge: moving a block would change where lanes meet again. */
 static void merge_blocks(ir_function *fn) {
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn) {
         ir_block *next;
         while ((next = block->next) && next != fn->last && !block->condition &&
                block->successors[0] == next && next->predecessor_count == 1) {
-            IR_EACH_VALUE(value, next) {
+            IR_EACH_VALUE (value, next) {
                 if (value->op == IR_PHI)
                     ir_replace(value, ir_arg(value, 0));
                 else
@@ -142,20 +142,20 @@ static void keep(ir_function *fn, value_stack *stack, ir_value *value) {
 void pass_remove_unused(ir_function *fn) {
     value_stack stack = {0};
     ir_clear_marks(fn);
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn) {
         if (block->condition)
             keep(fn, &stack, block->condition = ir_current(block->condition));
-        IR_EACH_VALUE(value, block)
+        IR_EACH_VALUE (value, block)
             if (has_effect(value))
                 keep(fn, &stack, value);
     }
     for (size_t next = 0; next < stack.count; next++)
         for (int i = 0; i < stack.values[next]->arg_count; i++)
             keep(fn, &stack, ir_arg(stack.values[next], i));
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(value, block) {
-            bool is_idle = value->op == IR_DECLARE &&
-                           !ir_object_leaf(fn, IR_OBJECT, 64, value->object)->mark;
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (value, block) {
+            bool is_idle =
+                value->op == IR_DECLARE && !ir_object_leaf(fn, IR_OBJECT, 64, value->object)->mark;
             if (!value->mark || is_idle)
                 ir_remove(value);
         }
@@ -166,8 +166,8 @@ void pass_clean(ir_function *fn) {
     for (bool changed = true; changed;) {
         changed = false;
         remove_unreachable(fn);
-        IR_EACH_BLOCK(block, fn) {
-            IR_EACH_VALUE(value, block)
+        IR_EACH_BLOCK (block, fn) {
+            IR_EACH_VALUE (value, block)
                 changed |= simplify_value(fn, value) && value->op == IR_PHI;
             changed |= fold_branch(block);
         }

@@ -10,8 +10,8 @@ static ir_value *negated(ir_builder *b, ir_value *x, bool is_negated) {
 
 void pass_contract(ir_function *fn) {
     pass_remove_unused(fn);
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(sum, block) {
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (sum, block) {
             if ((sum->op != IR_FADD && sum->op != IR_FSUB) || !sum->contracts)
                 continue;
             int side = can_fuse(ir_arg(sum, 0)) ? 0 : 1;
@@ -22,7 +22,8 @@ void pass_contract(ir_function *fn) {
             bool subtracts = sum->op == IR_FSUB;
             ir_value *factor = negated(&b, ir_arg(product, 0), subtracts && side == 1);
             ir_value *addend = negated(&b, ir_arg(sum, 1 - side), subtracts && side == 0);
-            ir_replace(sum, ir_make(&b, IR_FMA, 32, 0, IR_ARGS(factor, ir_arg(product, 1), addend)));
+            ir_replace(sum,
+                       ir_make(&b, IR_FMA, 32, 0, IR_ARGS(factor, ir_arg(product, 1), addend)));
         }
     }
 }

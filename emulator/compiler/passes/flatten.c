@@ -10,10 +10,8 @@ static int cost_of(const ir_value *value) {
     case IR_UREM:
     case IR_SREM:
     case IR_FDIV:
-    case IR_SQRT:
-        return SLOW_COST;
-    default:
-        return 1;
+    case IR_SQRT: return SLOW_COST;
+    default: return 1;
     }
 }
 
@@ -21,7 +19,7 @@ static bool is_cheap_arm(const ir_block *head, const ir_block *arm) {
     if (arm->predecessor_count != 1 || arm->predecessors[0] != head || arm->condition)
         return false;
     int cost = 0;
-    IR_EACH_VALUE(value, arm) {
+    IR_EACH_VALUE (value, arm) {
         if (!ir_has(value, IR_PURE))
             return false;
         cost += cost_of(value);
@@ -32,7 +30,7 @@ static bool is_cheap_arm(const ir_block *head, const ir_block *arm) {
 static void absorb(ir_function *fn, ir_block *head, ir_block *arm) {
     if (arm == head)
         return;
-    IR_EACH_VALUE(value, arm)
+    IR_EACH_VALUE (value, arm)
         ir_insert(head, NULL, value);
     ir_unlink_block(fn, arm);
 }
@@ -57,9 +55,13 @@ static bool try_flattening(ir_function *fn, ir_block *head) {
     ir_block *yes = head->successors[0], *no = head->successors[1];
     ir_block *after_yes = is_cheap_arm(head, yes) ? yes->successors[0] : NULL;
     ir_block *after_no = is_cheap_arm(head, no) ? no->successors[0] : NULL;
-    ir_block *join = after_yes == no ? no : after_no == yes ? yes : after_yes == after_no ? after_no : NULL;
+    ir_block *join = after_yes == no         ? no
+                     : after_no == yes       ? yes
+                     : after_yes == after_no ? after_no
+                                             : NULL;
     /* An arm that jumps back is a latch, which must stay. */
-    if (!join || join->index <= yes->index - (join == yes) || join->index <= no->index - (join == no))
+    if (!join || join->index <= yes->index - (join == yes) ||
+        join->index <= no->index - (join == no))
         return false;
     flatten(fn, head, join == yes ? head : yes, join == no ? head : no, join);
     return true;

@@ -1,5 +1,6 @@
 /* The general case runs one lane as far as its next stop before another starts. Shipping kernels
- * count on a SIMD-group's lanes all reading before any of them goes on to write, and the reverse. */
+ * count on a SIMD-group's lanes all reading before any of them goes on to write, and the reverse.
+ */
 #include "emulator/compiler/passes/passes.h"
 
 /* Positions in source order, from 1. */
@@ -18,7 +19,8 @@ static bool is_shared(const ir_value *access) {
 static bool conflicts(const history *past, const ir_value *access, int last_stop) {
     if (access->op == IR_LOAD)
         return past->write > last_stop;
-    return past->read > last_stop || (past->write > last_stop && past->write_block != access->block);
+    return past->read > last_stop ||
+           (past->write > last_stop && past->write_block != access->block);
 }
 
 static void record(history *past, const ir_value *access, int position) {
@@ -31,9 +33,10 @@ void pass_keep_lock_step(ir_function *fn) {
     /* By object number, with 0 for the accesses whose object only a launch can tell. */
     history *by_object = ARENA_NEW(&fn->memory, history, fn->object_count + 1), any = {0};
     int position = 0;
-    IR_EACH_BLOCK(block, fn) {
-        block->mark = block->dominator ? block->dominator->mark : 0; /* the last stop on every path */
-        IR_EACH_VALUE(value, block) {
+    IR_EACH_BLOCK (block, fn) {
+        block->mark =
+            block->dominator ? block->dominator->mark : 0; /* the last stop on every path */
+        IR_EACH_VALUE (value, block) {
             position += 2;
             if (ir_has(value, IR_STOP))
                 block->mark = position;

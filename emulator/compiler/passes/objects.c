@@ -38,8 +38,8 @@ static ir_value *owner_of(owner_search *search, ir_value *pointer) {
 void pass_find_owners(ir_function *fn) {
     owner_search search = {.fn = fn};
     ir_clear_marks(fn);
-    IR_EACH_BLOCK(block, fn)
-        IR_EACH_VALUE(value, block)
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
             if (ir_is_access(value))
                 value->args[IR_OWNER] = owner_of(&search, ir_arg(value, IR_POINTER));
     for (size_t i = 0; i < search.phi_count; i++) {
@@ -76,8 +76,8 @@ static void note_write(ir_function *fn, const ir_value *owner) {
 }
 
 void pass_number_objects(ir_function *fn) {
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(value, block) {
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (value, block) {
             if (value->op == IR_UNSUPPORTED)
                 ir_fail(fn, value->place, value->text);
             for (int i = 0; i < value->arg_count; i++) {
@@ -87,8 +87,8 @@ void pass_number_objects(ir_function *fn) {
             }
         }
     }
-    IR_EACH_BLOCK(block, fn)
-        IR_EACH_VALUE(value, block)
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
             if (value->op == IR_STORE || value->op == IR_ATOMIC)
                 note_write(fn, ir_arg(value, IR_OWNER));
 }

@@ -5,8 +5,8 @@ enum { MAX_PROMOTED_BYTES = 4096 };
 
 typedef struct {
     ir_object *object;
-    int width;       /* 0 where no piece starts */
-    int *definers;   /* indices of the blocks that write it, ascending */
+    int width;     /* 0 where no piece starts */
+    int *definers; /* indices of the blocks that write it, ascending */
     int definer_count;
     ir_value *latest; /* what the last of those left */
 } piece;
@@ -101,7 +101,8 @@ static void define(promotion *p, piece *part, const ir_block *block, ir_value *v
     part->latest = value;
 }
 
-static void write_element(promotion *p, ir_builder *b, variable *v, int64_t offset, ir_value *value) {
+static void write_element(promotion *p, ir_builder *b, variable *v, int64_t offset,
+                          ir_value *value) {
     for (int at = 0; at < value->bits / 8; at += v->pieces[offset + at].width) {
         piece *part = &v->pieces[offset + at];
         define(p, part, b->block, ir_part(b, value, 8 * at, 8 * part->width));
@@ -155,7 +156,7 @@ static bool needs_phi(const promotion *p, const piece *part, const ir_block *blo
 }
 
 static ir_value *value_at_start(promotion *p, piece *part, ir_block *block) {
-    for (; block != p->fn->first && !needs_phi(p, part, block);) {
+    while (block != p->fn->first && !needs_phi(p, part, block)) {
         block = block->predecessor_count == 1 ? block->predecessors[0] : block->dominator;
         if (definer_up_to(part, block->index) == block->index)
             return own_definition(p, part, block);
@@ -194,7 +195,7 @@ static variable *promoted(promotion *p, const ir_object *object) {
 static bool rewrite(promotion *p, ir_value *value) {
     int64_t offset = 0;
     const ir_value *access = value->op == IR_ELEMENT ? ir_arg(value, 0) : value;
-    ir_object *object = value->op == IR_DECLARE     ? value->object
+    ir_object *object = value->op == IR_DECLARE    ? value->object
                         : is_load_or_store(access) ? ir_safe_access(access, &offset)
                                                    : NULL;
     /* A pointer that only this round has made known is left for the next. */
@@ -234,15 +235,15 @@ static void choose_pieces(promotion *p, ir_value *value) {
 bool pass_promote(ir_function *fn) {
     promotion p = {.fn = fn};
     bool changed = false;
-    IR_EACH_BLOCK(block, fn)
-        IR_EACH_VALUE(value, block)
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
             for (int i = 0; i < value->arg_count; i++)
                 note_use(&p, value, i);
-    IR_EACH_BLOCK(block, fn)
-        IR_EACH_VALUE(value, block)
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
             choose_pieces(&p, value);
-    IR_EACH_BLOCK(block, fn)
-        IR_EACH_VALUE(value, block)
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
             changed |= rewrite(&p, value);
     connect_blocks(&p);
     return changed;

@@ -19,8 +19,8 @@ static void mark_suspects(ir_function *fn) {
     ir_clear_marks(fn);
     for (bool changed = true; changed;) {
         changed = false;
-        IR_EACH_BLOCK(block, fn) {
-            IR_EACH_VALUE(value, block) {
+        IR_EACH_BLOCK (block, fn) {
+            IR_EACH_VALUE (value, block) {
                 bool passes_on = ir_has(value, IR_PURE) || value->op == IR_PHI;
                 for (int i = 0; passes_on && !value->mark && i < value->arg_count; i++)
                     changed |= value->mark = is_suspect(ir_arg(value, i));
@@ -178,23 +178,23 @@ static void follow(ir_function *fn, ir_value *value) {
 
 void pass_add_shadows(ir_function *fn) {
     mark_suspects(fn);
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(phi, block) {
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (phi, block) {
             if (phi->op != IR_PHI || !phi->mark)
                 continue;
             ir_value *bits = ir_add_phi(fn, block, ir_constant(fn, phi->bits, 0));
             set_shadow(fn, phi, (shadow){bits, ir_add_phi(fn, block, ir_constant(fn, 32, 0))});
         }
     }
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(value, block)
-        follow(fn, value);
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (value, block)
+            follow(fn, value);
         ir_builder b = ir_at_end(fn, block);
         if (block->condition && !block->in_library)
             report_use(&b, ir_current(block->condition), "branch");
     }
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(phi, block) {
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (phi, block) {
             for (int i = 0; phi->op == IR_PHI && phi->scratch && i < phi->arg_count; i++) {
                 shadow own = shadow_of(fn, phi), incoming = shadow_of(fn, ir_arg(phi, i));
                 own.bits->args[i] = incoming.bits;

@@ -28,8 +28,8 @@ static bool is_available(const ir_value *earlier, const ir_value *value) {
 
 void pass_share(ir_function *fn) {
     table seen = {0};
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(value, block) {
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (value, block) {
             if (!is_shareable(value))
                 continue;
             void **slot = slot_for(fn, &seen, value);

@@ -18,7 +18,7 @@ static void close_loop(ir_function *fn, const ir_loop *loop) {
     bool stops = false, polls = false;
     uint64_t cost = 1;
     for (ir_block *block = loop->header; block != loop->latch->next; block = block->next) {
-        IR_EACH_VALUE(value, block) {
+        IR_EACH_VALUE (value, block) {
             stops |= ir_has(value, IR_STOP);
             polls |= watches_other_threads(value);
             cost += block->loop == loop;
@@ -84,8 +84,8 @@ static void describe(ir_function *fn, ir_value *value) {
 
 void pass_add_sites(ir_function *fn) {
     pass_remove_unused(fn);
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(value, block) {
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (value, block) {
             ir_builder b = ir_before(fn, value);
             if (is_shared_volatile(value))
                 ir_emit(&b, IR_STEP, 0, 0, 0, NULL);
@@ -93,13 +93,14 @@ void pass_add_sites(ir_function *fn) {
                 ir_remove(value);
         }
     }
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn) {
         ir_block *target = block->successors[0];
         if (target && target->index <= block->index)
-            close_loop(fn, fn->is_irreducible ? &(ir_loop){.header = target, .latch = block} : block->loop);
+            close_loop(fn, fn->is_irreducible ? &(ir_loop){.header = target, .latch = block}
+                                              : block->loop);
     }
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(value, block) {
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (value, block) {
             if (value->op == IR_LOAD || value->op == IR_STORE)
                 describe_access(fn, value);
             else if (value->op == IR_DECLARE)

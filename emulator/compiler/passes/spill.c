@@ -32,7 +32,8 @@ static int recomputing_cost(const ir_value *value, int limit) {
 }
 
 /* `stops` counts those before the use. A value's mark does the same for its definition. */
-static bool outlives_stop(const spiller *s, const ir_value *value, const ir_block *user, int stops) {
+static bool outlives_stop(const spiller *s, const ir_value *value, const ir_block *user,
+                          int stops) {
     if (is_at_hand(value))
         return false;
     if (s->fn->is_irreducible)
@@ -89,10 +90,13 @@ static void fix_use(spiller *s, ir_builder *b, ir_value **use, int stops) {
 
 static void fix_block(spiller *s, ir_block *block) {
     int stops = s->stops_before[block->index];
-    IR_EACH_VALUE(value, block) {
+    IR_EACH_VALUE (value, block) {
         ir_builder b = ir_before(s->fn, value);
-        bool names_producer = value->op == IR_ELEMENT || value->op == IR_SHADOW || value->op == IR_ORIGIN || value->op == IR_RESTORE;
-        for (int i = 0; i < value->arg_count && value->op != IR_PHI && value->op != IR_SAVE && !names_producer; i++)
+        bool names_producer = value->op == IR_ELEMENT || value->op == IR_SHADOW ||
+                              value->op == IR_ORIGIN || value->op == IR_RESTORE;
+        for (int i = 0;
+             i < value->arg_count && value->op != IR_PHI && value->op != IR_SAVE && !names_producer;
+             i++)
             fix_use(s, &b, &value->args[i], stops);
         stops += ir_suspends(s->fn, value);
     }
@@ -121,9 +125,10 @@ static void house_waiting_lanes(spiller *s, const ir_block *block) {
 
 static void house_kept_values(spiller *s, ir_block *block) {
     const ir_loop *outermost = ir_loop_between(block, s->fn->first);
-    if (!outermost || s->stops_before[outermost->header->index] == s->stops_after[outermost->latch->index])
+    if (!outermost ||
+        s->stops_before[outermost->header->index] == s->stops_after[outermost->latch->index])
         return;
-    IR_EACH_VALUE(value, block)
+    IR_EACH_VALUE (value, block)
         if (value->op == IR_KEEP)
             give_home(s->fn, value);
 }
@@ -134,9 +139,9 @@ void pass_spill(ir_function *fn) {
     s.stops_after = ARENA_NEW(&fn->memory, int, (size_t)fn->block_count);
     int stops = 0;
     ir_clear_marks(fn);
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn) {
         s.stops_before[block->index] = stops;
-        IR_EACH_VALUE(value, block) {
+        IR_EACH_VALUE (value, block) {
             value->mark = stops += ir_suspends(fn, value);
             if (value->op == IR_PHI && block->starts_round && !value->is_per_group)
                 give_home(fn, value);
@@ -146,7 +151,7 @@ void pass_spill(ir_function *fn) {
     fn->resumes = stops > 0;
     if (!fn->resumes)
         return;
-    IR_EACH_BLOCK(block, fn) {
+    IR_EACH_BLOCK (block, fn) {
         fix_block(&s, block);
         if (fn->is_tuned && s.stops_before[block->index] != s.stops_after[block->index])
             house_waiting_lanes(&s, block);

@@ -45,7 +45,8 @@ static bool compute_counter(simulation *s, const ir_value *phi, int depth, known
     for (int i = 0; i < s->count; i++)
         if (s->counters[i] == phi)
             return *result = s->values[i], true;
-    if (s->round > 0 || s->count == MAX_COUNTERS || !compute(s, ir_arg(phi, s->entry), depth, result))
+    if (s->round > 0 || s->count == MAX_COUNTERS ||
+        !compute(s, ir_arg(phi, s->entry), depth, result))
         return false;
     s->counters[s->count] = phi;
     s->values[s->count++] = *result;
@@ -113,11 +114,12 @@ static int64_t round_cost(const ir_loop *loop) {
     int64_t cost = 0;
     bool pays = false;
     for (ir_block *block = loop->header; block != loop->latch->next; block = block->next) {
-        IR_EACH_VALUE(value, block) {
+        IR_EACH_VALUE (value, block) {
             value->mark = value->op == IR_PHI && block == loop->header;
             for (int i = 0; i < value->arg_count && value->op != IR_ELEMENT; i++) {
                 const ir_value *operand = ir_arg(value, i);
-                value->mark |= operand->block && ir_loop_contains(loop, operand->block) && operand->mark;
+                value->mark |=
+                    operand->block && ir_loop_contains(loop, operand->block) && operand->mark;
             }
             bool is_own = ir_is_access(value) && points_to_thread_memory(ir_arg(value, IR_POINTER));
             pays |= is_own && ir_arg(value, IR_POINTER)->mark && ir_arg(value, IR_POINTER)->block;
@@ -136,7 +138,7 @@ static ir_value *copy_of(const ir_loop *loop, ir_value *value) {
 
 static void copy_values(ir_function *fn, const ir_loop *loop, ir_block *block, ir_block *copy) {
     int entry = 1 - ir_predecessor_index(loop->header, loop->latch);
-    IR_EACH_VALUE(value, block) {
+    IR_EACH_VALUE (value, block) {
         if (value->op == IR_PHI && block == loop->header) {
             value->scratch = ir_arg(value, entry);
             continue;
@@ -162,7 +164,7 @@ static void peel_round(ir_function *fn, const ir_loop *loop, const ir_block *exi
         ir_block *copy = copies[block->index - header->index];
         copy->place = block->place;
         copy->in_library = block->in_library;
-        IR_EACH_VALUE(twin, copy)
+        IR_EACH_VALUE (twin, copy)
             for (int i = 0; i < twin->arg_count; i++)
                 twin->args[i] = copy_of(loop, twin->args[i]);
         for (int i = 0; block != header && i < block->predecessor_count; i++)
@@ -172,7 +174,8 @@ static void peel_round(ir_function *fn, const ir_loop *loop, const ir_block *exi
             if (to && ir_loop_contains(loop, to))
                 copy->successors[kept++] = to == header ? to : copies[to->index - header->index];
         }
-        copy->condition = block->condition && block != exit ? copy_of(loop, block->condition) : NULL;
+        copy->condition =
+            block->condition && block != exit ? copy_of(loop, block->condition) : NULL;
     }
     int back = ir_predecessor_index(header, loop->latch);
     ir_block *before = header->predecessors[1 - back];
@@ -200,7 +203,7 @@ static bool try_unrolling(ir_function *fn, const ir_loop *loop) {
 /* Inner loops go first. The loops around one that changed wait until it has been cleaned. */
 bool pass_unroll(ir_function *fn) {
     int last_changed = -1;
-    IR_EACH_BLOCK(block, fn)
+    IR_EACH_BLOCK (block, fn)
         block->mark = 1; /* copies have no index yet, and no mark */
     for (int i = 0; i < fn->block_count && !fn->is_irreducible; i++) {
         const ir_loop *loop = fn->blocks[i]->loop;

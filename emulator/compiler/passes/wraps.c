@@ -204,8 +204,8 @@ void pass_check_wraps(ir_function *fn) {
     }
     ir_analyse_flow(fn);
     ir_clear_marks(fn);
-    IR_EACH_BLOCK(block, fn) {
-        IR_EACH_VALUE(access, block) {
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (access, block) {
             const wrap found = ir_is_access(access)
                                    ? trail_of(&self, ir_arg(access, IR_POINTER)).earlier
                                    : (wrap){0};
