@@ -73,7 +73,7 @@ typedef f32 VECTOR(16) sixteen_floats;
 typedef s16 VECTOR(16) sixteen_halves;
 
 INLINE u32 mask_of(vu1 x) { return __builtin_ia32_cvtw2mask512(CONVERT(vs16, x)); }
-INLINE vu1 lanes_of(u32 mask) { return CONVERT(vu1, (vs16)__builtin_ia32_cvtmask2w512(mask)); }
+INLINE vu1 lanes_of(u32 mask) { return CONVERT(vu1, AS(vs16, __builtin_ia32_cvtmask2w512(mask))); }
 
 INLINE vu32 permute(vu32 value, vu32 source) {
     vs32 v = AS(vs32, value), s = AS(vs32, source);

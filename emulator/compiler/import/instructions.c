@@ -2,6 +2,7 @@
 #include "emulator/compiler/import/importer.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 static ir_value *import_address(importer *im, LLVMValueRef element_pointer) {
@@ -34,7 +35,7 @@ static bool has_slot_named(LLVMValueRef slot, const char *name, size_t length) {
     return false;
 }
 
-/* LLVM tells two variables of one name apart with a number. */
+/* LLVM tells two variables of one name apart with a number. Small ones are the user's own. */
 static const char *variable_name(importer *im, LLVMValueRef slot) {
     size_t length;
     const char *name = LLVMGetValueName2(slot, &length);
@@ -42,7 +43,7 @@ static const char *variable_name(importer *im, LLVMValueRef slot) {
         return name;
     size_t stem = strcspn(name, ".");
     for (size_t cut = stem; cut > 1 && isdigit((unsigned char)name[cut - 1]); cut--)
-        if (has_slot_named(slot, name, cut - 1))
+        if (strtol(name + cut - 1, NULL, 10) > 4 && has_slot_named(slot, name, cut - 1))
             stem = cut - 1;
     return stem == length ? name : arena_format(&im->fn->memory, "%.*s", (int)stem, name);
 }
