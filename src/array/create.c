@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-foil_status convert_on_host(array_call *call, npy_array *numbers, array_type type, const char *what) {
+foil_status convert_on_host(array_call *call, npy_array *numbers, array_type type,
+                            const char *what) {
     TRY(call_converts(call, what, type_from_npy(numbers->type), type));
     npy_error why;
     errno = 0;

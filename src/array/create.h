@@ -8,7 +8,8 @@ foil_status array_create(array_call *call, foil_device *device, const foil_array
                          foil_array **array);
 
 /* Converts host numbers by value, and refuses any that `type` cannot hold. */
-foil_status convert_on_host(array_call *call, npy_array *numbers, array_type type, const char *what);
+foil_status convert_on_host(array_call *call, npy_array *numbers, array_type type,
+                            const char *what);
 
 /* A dense copy on the call's device, which need not be the source's. */
 foil_status array_copy_of(array_call *call, const array_span *source, array_type type,

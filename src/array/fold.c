@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum { OUTPUT, CARRIES, PART, INIT };
-enum { PART_ALONG_LANES = 4096, PART_IN_ONE_LANE = 256, SHORTEST_LANE_AXIS = 8 };
+enum { PART_IN_ONE_LANE = 256, SHORTEST_LANE_AXIS = 8 };
 
 typedef struct {
     array_walk walk; /* the kept axes, and then the folded ones */
@@ -30,7 +30,7 @@ static bool folds_along_lanes(const fold_plan *plan, const array_operand *lead) 
     const int last = plan->walk.shape.rank - 1, across = plan->kept - 1;
     const int64_t length = plan->walk.shape.size[last], lines = plan->walk.shape.size[across];
     if (length < SHORTEST_LANE_AXIS || lines < SHORTEST_LANE_AXIS) {
-        return length > lines;
+        return length >= lines || lines == 1;
     }
     return llabs(lead->span.stride[across]) != 1;
 }
@@ -53,11 +53,11 @@ static foil_status plan_fold(array_call *call, const fold_job *job, const array_
 
     const bool along = folds_along_lanes(plan, lead);
     walk->fold_flags = (along ? FOIL_FOLD_ALONG : 0) | (job->any_order ? 0 : FOIL_FOLD_ORDERED);
-    walk->lane_tile = along ? PART_ALONG_LANES : FOIL_WALK_LANES;
+    walk->lane_tile = along ? FOIL_FOLD_PART : FOIL_WALK_LANES;
     walk->step_tile = along ? 1 : PART_IN_ONE_LANE;
     plan->parts = walk->shape;
     plan->parts.size[rank - 1] =
-        divide_up(walk->shape.size[rank - 1], along ? PART_ALONG_LANES : PART_IN_ONE_LANE);
+        divide_up(walk->shape.size[rank - 1], along ? FOIL_FOLD_PART : PART_IN_ONE_LANE);
     return FOIL_OK;
 }
 

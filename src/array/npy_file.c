@@ -55,7 +55,8 @@ foil_status foil_array_load(foil_device *device, const char *path, foil_type typ
     npy_error why;
     errno = 0;
     if (!npy_read(path, &file, &why)) {
-        const foil_status status = errno == ENOMEM ? FOIL_ERROR_MEMORY : access(path, F_OK) != 0   ? FOIL_ERROR_NOT_FOUND
+        const foil_status status = errno == ENOMEM           ? FOIL_ERROR_MEMORY
+                                   : access(path, F_OK) != 0 ? FOIL_ERROR_NOT_FOUND
                                    : access(path, R_OK) != 0 ? FOIL_ERROR_IO
                                                              : FOIL_ERROR_FORMAT;
         return call_fail(call, status, "%s", why.text);

@@ -207,7 +207,10 @@ static void write_order(source_writer *writer) {
 }
 
 /* A stride that is compiled in, or -1. A contiguous access is far cheaper once that is known. */
-static int64_t fixed_stride(const array_operand *operand) {
+static int64_t fixed_stride(const array_walk *walk, const array_operand *operand) {
+    if (walk_binds_exactly(walk, operand)) {
+        return 1;
+    }
     const array_span *span = &operand->span;
     if (span->shape.rank == 0 || (operand->kind != OPERAND_VIEW && !operand->is_specialised)) {
         return -1;
@@ -221,7 +224,8 @@ static void write_word(text_buffer *text, int64_t at, int64_t fixed) {
 }
 
 static void write_array(source_writer *writer, int n, int64_t record, bool is_bound) {
-    const array_operand *operand = &writer->walk->operands[n];
+    const array_walk *walk = writer->walk;
+    const array_operand *operand = &walk->operands[n];
     text_buffer *text = writer->text;
     if (operand->kind == OPERAND_VIEW) {
         text_puts(text, "const ");
@@ -231,19 +235,35 @@ static void write_array(source_writer *writer, int n, int64_t record, bool is_bo
     }
     text_printf(text, " foil_operand%d = {", n);
     text_printf(text, is_bound ? "foil_data%d + (" : "reinterpret_cast<foil_type%d::pointer>(", n);
-    write_word(text, record + FOIL_RECORD_ORIGIN, -1);
+    write_word(text, record + FOIL_RECORD_ORIGIN,
+               is_bound && walk_binds_exactly(walk, operand) ? 0 : -1);
     text_puts(text, "), ");
-    write_word(text, record + FOIL_RECORD_MAXSIZE, -1);
+    write_word(text, record + FOIL_RECORD_MAXSIZE, type_is_union(operand->span.type) ? -1 : 0);
     if (operand->kind == OPERAND_VIEW) {
         const int rank = operand->span.shape.rank;
         text_puts(text, ", {");
         for (int i = 0; i < 2 * rank; i++) {
             text_puts(text, i == 0 ? "" : i == rank ? "}, {" : ", ");
             write_word(text, record + FOIL_RECORD_WORDS + i,
-                       i == (2 * rank) - 1 ? fixed_stride(operand) : -1);
+                       i == (2 * rank) - 1 ? fixed_stride(walk, operand) : -1);
         }
         text_puts(text, rank ? "}" : "1}, {0}");
     }
+    text_puts(text, "}; ");
+}
+
+static void write_cursor(source_writer *writer, int n, int64_t record) {
+    const array_walk *walk = writer->walk;
+    const array_operand *operand = &walk->operands[n];
+    text_buffer *text = writer->text;
+    text_printf(text, "foil::arrays::cursor foil_cursor%d = {", n);
+    const bool is_input_index = operand->kind == OPERAND_INDEX && n >= walk->own_count;
+    write_word(text, record + FOIL_RECORD_ORIGIN, is_input_index ? -1 : 0);
+    text_puts(text, ", ");
+    write_word(text, record + FOIL_RECORD_LANE_STRIDE,
+               operand->kind == OPERAND_INDEX && !is_input_index ? 0 : fixed_stride(walk, operand));
+    text_puts(text, ", ");
+    write_word(text, record + FOIL_RECORD_STEP_STRIDE, walk->is_flat ? 0 : -1);
     text_puts(text, "}; ");
 }
 
@@ -289,11 +309,7 @@ static void write_operands(source_writer *writer) {
                         n, n, n, record);
         }
         if (operand_moves(operand)) {
-            text_printf(text, "FOIL_CURSOR(%d, %" PRId64 ", ", n, record);
-            write_word(text, record + FOIL_RECORD_ORIGIN, operand->kind == OPERAND_INDEX ? -1 : 0);
-            text_puts(text, ", ");
-            write_word(text, record + FOIL_RECORD_LANE_STRIDE, fixed_stride(operand));
-            text_puts(text, ") ");
+            write_cursor(writer, n, record);
         }
     }
     text_printf(text, "\n#define FOIL_AXES_AT %" PRId64 "\n#define FOIL_OPERAND_COUNT %" PRId64, at,
@@ -323,6 +339,11 @@ static void write_term_call(source_writer *writer) {
         text_printf(writer->text, forms[operand->kind], n);
     }
     text_puts(writer->text, ")\n");
+}
+
+/* The flags that a flat fold has compiled in. */
+static int32_t fixed_flags(const array_walk *walk) {
+    return walk->is_flat ? (int32_t)walk->fold_flags & (FOIL_FOLD_ORDERED | FOIL_FOLD_SCAN) : 0;
 }
 
 static void write_source(text_buffer *text, const void *context) {
@@ -355,6 +376,8 @@ static void write_source(text_buffer *text, const void *context) {
     write_term_call(&writer);
     text_printf(text, "#define FOIL_KERNEL %s\n#define FOIL_HAS_RESULT %d\n", recipe->kernel,
                 recipe->result != NULL);
+    text_printf(text, "#define FOIL_IS_FLAT %d\n#define FOIL_FIXED_FLAGS %d\n", walk->is_flat,
+                (int)fixed_flags(walk));
     text_printf(text, "#include \"foil_arrays/%s.metal\"\n", recipe->total ? "fold" : "map");
     free(writer.structs);
 }
@@ -370,7 +393,8 @@ static hash128 key_of(const array_walk *walk) {
                                  recipe->library, recipe->preamble, recipe->key,
                                  recipe->less,    recipe->combine};
     const int32_t facts[] = {id_of(recipe->result), id_of(recipe->ordered), id_of(recipe->total),
-                             recipe->is_from_user, recipe->fast_math};
+                             recipe->is_from_user,  recipe->fast_math,      walk->is_flat,
+                             fixed_flags(walk)};
     hash128 key = {0};
     for (int64_t i = 0; i < FOIL_COUNT(texts); i++) {
         hash_add_string(&key, texts[i]);
@@ -383,7 +407,7 @@ static hash128 key_of(const array_walk *walk) {
                                   id_of(operand->seen_as ? operand->seen_as : operand->span.type),
                                   operand->is_written,
                                   operand->kind == OPERAND_VIEW ? operand->span.shape.rank : 0,
-                                  fixed_stride(operand)};
+                                  fixed_stride(walk, operand)};
         hash_add(&key, traits, sizeof traits);
         if (is_named(recipe, operand)) {
             hash_add(&key, operand->name, (size_t)operand->name_length);

@@ -136,18 +136,21 @@ typedef struct {
     int64_t declared_count;
 } walk_arguments;
 
-static void bind_array(walk_arguments *bound, const array_span *span, int64_t *record) {
+static void bind_array(walk_arguments *bound, const array_span *span, bool exactly,
+                       int64_t *record) {
     record[FOIL_RECORD_MAXSIZE] = span->maxsize - span->offset;
     if (bound->argument_count > WALK_BOUND_ARRAYS) {
         record[FOIL_RECORD_ORIGIN] = (int64_t)foil_buffer_address(span->buffer) + span->offset;
         bound->declared[bound->declared_count++] = span->buffer;
         return;
     }
-    /* Bound as low as it can be, because strides may be negative. */
+    /* Otherwise it is bound as low as it can be, because strides may be negative. */
     const int64_t unit = type_is_union(span->type) ? 1 : span->type->size;
-    record[FOIL_RECORD_ORIGIN] = span->offset / unit;
-    bound->arguments[bound->argument_count] = (foil_argument){
-        .slot = bound->argument_count, .buffer = span->buffer, .offset = span->offset % unit};
+    record[FOIL_RECORD_ORIGIN] = exactly ? 0 : span->offset / unit;
+    bound->arguments[bound->argument_count] =
+        (foil_argument){.slot = bound->argument_count,
+                        .buffer = span->buffer,
+                        .offset = span->offset - (record[FOIL_RECORD_ORIGIN] * unit)};
     bound->argument_count++;
 }
 
@@ -167,7 +170,7 @@ static void write_record(walk_arguments *bound, const array_walk *walk,
     if (operand->kind == OPERAND_INDEX) {
         record[FOIL_RECORD_ORIGIN] = span->offset;
     } else {
-        bind_array(bound, span, record);
+        bind_array(bound, span, walk_binds_exactly(walk, operand), record);
     }
     const int rank = span->shape.rank;
     if (operand->kind == OPERAND_VIEW) {
@@ -237,29 +240,77 @@ static foil_status bind_table(array_call *call, walk_arguments *bound) {
     return foil_buffer_write(table.buffer, 0, bound->table, bound->length, NULL);
 }
 
-foil_status walk_launch(array_call *call, const array_walk *walk) {
-    foil_pipeline *pipeline;
-    TRY(walk_pipeline(call, walk, &pipeline));
+static foil_status dispatch(array_call *call, walk_arguments *bound, foil_launch_desc *desc) {
+    TRY(bind_table(call, bound));
+    desc->arguments = bound->arguments;
+    desc->argument_count = bound->argument_count;
+    desc->declared = bound->declared;
+    desc->declared_count = bound->declared_count;
+    return foil_launch(desc);
+}
+
+/* These keep a launch within Metal's limits, and short enough for a GPU's watchdog. */
+enum { MOST_TILES = 1 << 18, MOST_THREADS = 1 << 30 };
+
+static foil_status launch_by_tile(array_call *call, const array_walk *walk,
+                                  foil_launch_desc *desc) {
+    walk_arguments bound;
+    TRY(bind_operands(call->pool, walk, &bound));
+    desc->group_size = foil_1d(FOIL_WALK_LANES);
+    for (int64_t first = 0; first < bound.tiles; first += MOST_TILES) {
+        bound.table[FOIL_HEADER_FIRST_TILE] = first;
+        desc->groups = foil_1d(smaller(bound.tiles - first, MOST_TILES));
+        TRY(dispatch(call, &bound, desc));
+    }
+    return FOIL_OK;
+}
+
+static foil_status launch_by_element(array_call *call, array_walk *walk, foil_launch_desc *desc) {
+    const int64_t most = foil_pipeline_get_info(desc->pipeline)->max_threads_per_group;
+    desc->group_size = foil_1d(smaller(walk->lane_tile, most));
+    for (int64_t rest = shape_count(&walk->shape);; rest -= MOST_THREADS) {
+        walk_arguments bound;
+        TRY(bind_operands(call->pool, walk, &bound));
+        desc->threads = foil_1d(smaller(rest, MOST_THREADS));
+        TRY(dispatch(call, &bound, desc));
+        if (rest <= MOST_THREADS) {
+            return FOIL_OK;
+        }
+        EACH_MOVING(operand, walk) {
+            if (operand->kind == OPERAND_ARRAY) {
+                span_advance(&operand->span, MOST_THREADS);
+            } else {
+                operand->span.offset += MOST_THREADS * operand->span.stride[walk->shape.rank - 1];
+            }
+        }
+    }
+}
+
+static bool is_flat(const array_walk *walk) {
+    const int last = walk->shape.rank - 1;
+    const bool is_fold = walk->recipe->total != NULL;
+    if (last != 1 || walk->shape.size[0] != 1 ||
+        (is_fold && !(walk->fold_flags & FOIL_FOLD_ALONG))) {
+        return false;
+    }
+    for (int64_t n = 0; n < walk->count && walk->shape.size[last] > 1; n++) {
+        const array_operand *operand = &walk->operands[n];
+        const bool holds_totals =
+            is_fold && n < walk->own_count && !(n == 0 && (walk->fold_flags & FOIL_FOLD_SCAN));
+        if (operand->kind == OPERAND_ARRAY && !holds_totals && operand->span.stride[last] != 1) {
+            return false;
+        }
+    }
+    return true;
+}
+
+foil_status walk_launch(array_call *call, array_walk *walk) {
+    walk->is_flat = is_flat(walk);
+    foil_launch_desc desc = {.label = call->name};
+    TRY(walk_pipeline(call, walk, &desc.pipeline));
     if (shape_count(&walk->shape) == 0) {
         return FOIL_OK;
     }
-    walk_arguments bound;
-    TRY(bind_operands(call->pool, walk, &bound));
-    /* Each launch also stays short enough for a GPU's watchdog and the emulator's timeout. */
-    const int64_t most_tiles = 1 << 18;
-    for (int64_t first = 0; first < bound.tiles; first += most_tiles) {
-        bound.table[FOIL_HEADER_FIRST_TILE] = first;
-        TRY(bind_table(call, &bound));
-        TRY(foil_launch(&(foil_launch_desc){
-            .pipeline = pipeline,
-            .groups = foil_1d(smaller(bound.tiles - first, most_tiles)),
-            .group_size = foil_1d(FOIL_WALK_LANES),
-            .arguments = bound.arguments,
-            .argument_count = bound.argument_count,
-            .declared = bound.declared,
-            .declared_count = bound.declared_count,
-            .label = call->name,
-        }));
-    }
-    return FOIL_OK;
+    return walk->is_flat && !walk->recipe->total ? launch_by_element(call, walk, &desc)
+                                                 : launch_by_tile(call, walk, &desc);
 }

@@ -30,6 +30,7 @@ typedef struct {
     int64_t count, own_count;
     int64_t lane_tile, step_tile;
     int64_t fold_flags, fold_operator;
+    bool is_flat; /* walk_launch decides */
 } array_walk;
 
 /* Copies the operands into memory that the next walk reuses, and broadcasts them to the shape. */
@@ -48,10 +49,15 @@ void walk_move_last(array_walk *walk, axis_set axes);
  * is NULL. At least one axis remains. Gives the new end. */
 int walk_simplify(array_walk *walk, int first, int end, const array_operand *lead);
 
-foil_status walk_launch(array_call *call, const array_walk *walk);
+foil_status walk_launch(array_call *call, array_walk *walk);
 
 /* Where each operand's record is in the table: `*at` moves past the record that it gives. */
 int64_t walk_record(const array_operand *operand, int64_t *at);
+
+/* Whether a bound pointer is at the first element. If not, the record has the distance to that. */
+static inline bool walk_binds_exactly(const array_walk *walk, const array_operand *operand) {
+    return walk->is_flat && operand->kind == OPERAND_ARRAY;
+}
 
 /* The arrays and views past this many are reached by address. */
 enum { WALK_BOUND_ARRAYS = 30 };

@@ -6,25 +6,38 @@
 
 kernel void FOIL_KERNEL(FOIL_WALK_PARAMETERS FOIL_PARAMETERS) {
     FOIL_OPERANDS
-    FOIL_FIND_TILE
+#if FOIL_IS_FLAT
     const long flags = foil_table[FOIL_HEADER_FOLD_FLAGS];
-    const long op = foil_table[FOIL_HEADER_FOLD_OPERATOR];
+    const long part = foil_table[FOIL_HEADER_FIRST_TILE] + foil_group;
+    const long first = part * FOIL_FOLD_PART, rest = foil_table[FOIL_HEADER_LANE_LENGTH] - first;
+    const long foil_length = rest < FOIL_FOLD_PART ? rest : long(FOIL_FOLD_PART);
+    const long foil_steps = 1, foil_lane = foil_thread;
+    constexpr bool along = true, ordered = (FOIL_FIXED_FLAGS & FOIL_FOLD_ORDERED) != 0;
+    constexpr bool scan = (FOIL_FIXED_FLAGS & FOIL_FOLD_SCAN) != 0;
+    foil_cursor0 = foil::arrays::cursor{scan ? 0 : part, scan ? 1 : 0, 0};
+    foil_cursor1 = foil_cursor2 = foil::arrays::cursor{part, 0, 0};
+#else
+    FOIL_FIND_TILE
+    const long flags = foil_table[FOIL_HEADER_FOLD_FLAGS], first = 0;
     const bool along = (flags & FOIL_FOLD_ALONG) != 0, ordered = (flags & FOIL_FOLD_ORDERED) != 0;
     const bool scan = (flags & FOIL_FOLD_SCAN) != 0;
+#endif
+    const long op = foil_table[FOIL_HEADER_FOLD_OPERATOR];
     const long steps = along ? (foil_length + FOIL_WALK_LANES - 1) / FOIL_WALK_LANES : foil_steps;
     const uint width = uint(foil_length < FOIL_WALK_LANES ? foil_length : long(FOIL_WALK_LANES));
 
     const bool first_part = foil_cursor2.at == 0;
     bool has_carry = (flags & (first_part ? FOIL_FOLD_INIT : FOIL_FOLD_CARRIED)) != 0;
     foil_total carry = foil_operand3;
-    if (has_carry && !first_part && foil_thread < width)
+    if (scan && has_carry && !first_part && foil_thread < width)
         carry = foil_operand1.load(foil_cursor1.at - 1 + (foil_lane * foil_cursor1.lane_stride));
 
     foil_total total = carry;
     for (long step = 0; step < steps; step++) {
-        const long foil_step = along ? 0 : step, foil_along = along ? step * FOIL_WALK_LANES : 0;
+        const long foil_step = along ? 0 : step, done = along ? step * FOIL_WALK_LANES : 0;
+        const long foil_along = first + done;
         const bool last = step == steps - 1;
-        const uint live = along && last ? uint(foil_length - foil_along) : width;
+        const uint live = along && last ? uint(foil_length - done) : width;
         if (foil_thread < live) {
             const foil_total term = foil_total(FOIL_TERM);
             if (ordered || step == 0)
@@ -45,7 +58,7 @@ kernel void FOIL_KERNEL(FOIL_WALK_PARAMETERS FOIL_PARAMETERS) {
             total = foil_combine(op, carry, total);
 
         foil_total stored = total;
-        if ((flags & FOIL_FOLD_EXCLUSIVE) != 0) {
+        if (scan && (flags & FOIL_FOLD_EXCLUSIVE) != 0) {
             const foil_total earlier = foil::detail::read_lane(total, (foil_thread - 1) % 32);
             stored = along && foil_thread > 0 ? earlier : carry;
         }

@@ -3,12 +3,15 @@
  * The axes are cut into tiles, and each threadgroup, which is one SIMD-group, takes a tile. Its
  * lanes lie along one axis, and it steps along another. Tiles are one element long on the rest.
  *
+ * A flat walk is one run of elements, contiguous in every array. It is the usual kind, and has a
+ * kernel of its own that is a fraction of the size, and so compiles faster.
+ *
  * A launch has one table of 64-bit words: the header, a record for each operand, and then for each
  * axis its number of tiles and how far each operand moves from one tile to the next. */
 #ifndef FOIL_ARRAY_KERNELS_PLAN_H
 #define FOIL_ARRAY_KERNELS_PLAN_H
 
-enum { FOIL_WALK_LANES = 32 };
+enum { FOIL_WALK_LANES = 32, FOIL_FOLD_PART = 4096 /* terms in a tile, along the lanes */ };
 
 enum {
     FOIL_HEADER_FIRST_TILE, /* of this part of a split launch */

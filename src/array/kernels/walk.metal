@@ -58,9 +58,6 @@ template <typename T> T scalar(constant long *record) {
     constant long *foil_table [[buffer(0)]], uint foil_group [[threadgroup_position_in_grid]],     \
         uint foil_thread [[thread_position_in_threadgroup]]
 
-#define FOIL_CURSOR(n, record, first, lane_stride)                                                 \
-    foil::arrays::cursor foil_cursor##n = {first, lane_stride,                                     \
-                                           foil_table[record + FOIL_RECORD_STEP_STRIDE]};
 #define FOIL_ADVANCE(n) foil_cursor##n.at += foil_index * foil_axis[1 + n];
 
 // Moves the cursors to the group's tile, and declares its extent.
