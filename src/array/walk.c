@@ -134,7 +134,36 @@ typedef struct {
     int argument_count;
     foil_buffer **declared;
     int64_t declared_count;
+    text_buffer *layouts; /* one string after another */
+    size_t layout_ends[1 + WALK_BOUND_ARRAYS];
 } walk_arguments;
+
+/* Tells a trace what the bytes are. Gives the distance to the first element. */
+static int64_t bind_union(walk_arguments *bound, const array_span *span, foil_argument *argument) {
+    int64_t lowest = 0, highest = -1;
+    if (span_count(span) > 0) {
+        span_reach(span, &lowest, &highest);
+        argument->offset = span->offset + (lowest * span->type->size);
+    }
+    text_buffer *text = bound->layouts;
+    for (int64_t selector = 0; selector < span->type->member_count; selector++) {
+        array_type member = type_member(span->type, selector);
+        text_puts(text, selector ? ", " : "{\"union\": [");
+        if (type_is_real(member)) {
+            text_printf(text, "\"%s\"", member->msl_name);
+        } else if (member->size == 0) {
+            text_puts(text, "null");
+        } else {
+            text_printf(text, "{\"kind\": \"opaque\", \"size\": %" PRId64 ", \"alignment\": 1}",
+                        member->size);
+        }
+    }
+    text_printf(text,
+                "], \"slot\": %" PRId64 ", \"count\": %" PRId64 ", \"selectors\": %" PRId64 "}",
+                span->type->size, highest - lowest + 1, span->maxsize + lowest - argument->offset);
+    text_putc(text, '\0');
+    return span->offset - argument->offset;
+}
 
 static void bind_array(walk_arguments *bound, const array_span *span, bool exactly,
                        int64_t *record) {
@@ -144,14 +173,17 @@ static void bind_array(walk_arguments *bound, const array_span *span, bool exact
         bound->declared[bound->declared_count++] = span->buffer;
         return;
     }
-    /* Otherwise it is bound as low as it can be, because strides may be negative. */
-    const int64_t unit = type_is_union(span->type) ? 1 : span->type->size;
-    record[FOIL_RECORD_ORIGIN] = exactly ? 0 : span->offset / unit;
-    bound->arguments[bound->argument_count] =
-        (foil_argument){.slot = bound->argument_count,
-                        .buffer = span->buffer,
-                        .offset = span->offset - (record[FOIL_RECORD_ORIGIN] * unit)};
-    bound->argument_count++;
+    foil_argument *argument = &bound->arguments[bound->argument_count];
+    *argument = (foil_argument){.slot = bound->argument_count, .buffer = span->buffer};
+    /* Unless it is bound exactly, it is bound below every element, since strides may be negative.
+     */
+    if (type_is_union(span->type)) {
+        record[FOIL_RECORD_ORIGIN] = bind_union(bound, span, argument);
+    } else {
+        record[FOIL_RECORD_ORIGIN] = exactly ? 0 : span->offset / span->type->size;
+        argument->offset = span->offset - (record[FOIL_RECORD_ORIGIN] * span->type->size);
+    }
+    bound->layout_ends[bound->argument_count++] = bound->layouts->length;
 }
 
 /* The axis that counts tiles for an operand that is kept per tile, or -1. */
@@ -214,6 +246,9 @@ static foil_status bind_operands(foil_pool *pool, const array_walk *walk, walk_a
     bound->declared = pool->declared;
     bound->declared_count = 0;
     bound->argument_count = 1;
+    bound->layouts = &pool->layouts;
+    bound->layout_ends[0] = 0;
+    text_truncate(bound->layouts, 0);
     int64_t *table = bound->table = memset(pool->table, 0, (size_t)bound->length);
     table[FOIL_HEADER_LANE_LENGTH] = walk->shape.size[walk->shape.rank - 1];
     table[FOIL_HEADER_LANE_TILE] = walk->lane_tile;
@@ -226,6 +261,15 @@ static foil_status bind_operands(foil_pool *pool, const array_walk *walk, walk_a
         write_record(bound, walk, &walk->operands[n], table + walk_record(&walk->operands[n], &at));
     }
     write_axes(bound, walk, table + at);
+    if (pool->layouts.failed) {
+        text_free(&pool->layouts);
+        return core_out_of_memory();
+    }
+    for (int slot = 1; slot < bound->argument_count; slot++) {
+        if (bound->layout_ends[slot] > bound->layout_ends[slot - 1]) {
+            bound->arguments[slot].layout = pool->layouts.data + bound->layout_ends[slot - 1];
+        }
+    }
     return FOIL_OK;
 }
 
@@ -278,7 +322,8 @@ static foil_status launch_by_element(array_call *call, array_walk *walk, foil_la
         }
         EACH_MOVING(operand, walk) {
             if (operand->kind == OPERAND_ARRAY) {
-                span_advance(&operand->span, MOST_THREADS);
+                const int last = walk->shape.rank - 1;
+                span_slice(&operand->span, last, MOST_THREADS, rest - MOST_THREADS, 1);
             } else {
                 operand->span.offset += MOST_THREADS * operand->span.stride[walk->shape.rank - 1];
             }

@@ -100,6 +100,7 @@ static void pool_empty(foil_pool *pool) {
     for (int64_t i = 0; i < FOIL_COUNT(lists); i++) {
         free(lists[i]);
     }
+    text_free(&pool->layouts);
     atomic_store(&pool->device, NULL);
 }
 

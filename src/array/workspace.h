@@ -47,6 +47,7 @@ struct foil_pool {
     size_t table_capacity;
     foil_buffer **declared;
     size_t declared_capacity;
+    text_buffer layouts;
     foil_pool *next_of_thread, *next_of_device;
     struct device_workspace *home;
 };
