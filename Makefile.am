@@ -79,7 +79,7 @@ include emulator/compiler/Makefile.inc
 include tests/compiler/Makefile.inc
 include emulator/device/Makefile.inc
 include tests/kernels/Makefile.inc
-include tests/random/Makefile.inc
+include tests/generated_code/Makefile.inc
 include tests/install/Makefile.inc
 include tests/fuzz/Makefile.inc
 include bench/Makefile.inc

@@ -1,16 +1,18 @@
 /* `c ? a : b` on vectors and structs chooses an address, which would keep both in memory. */
 #include "emulator/compiler/passes/passes.h"
 
+enum { MAX_DEPTH = 4 };
+
 static bool is_thread_address(ir_value *pointer) {
     int64_t offset;
     const ir_object *object = ir_static_address(pointer, &offset);
     return object && (object->kind == IR_THREAD || object->kind == IR_CONSTANT);
 }
 
-static bool is_choice(ir_value *pointer) {
-    return pointer->op == IR_SELECT &&
-           (is_thread_address(ir_arg(pointer, 1)) || is_choice(ir_arg(pointer, 1))) &&
-           (is_thread_address(ir_arg(pointer, 2)) || is_choice(ir_arg(pointer, 2)));
+static bool is_choice(ir_value *pointer, int depth) {
+    return depth < MAX_DEPTH && pointer->op == IR_SELECT &&
+           (is_thread_address(ir_arg(pointer, 1)) || is_choice(ir_arg(pointer, 1), depth + 1)) &&
+           (is_thread_address(ir_arg(pointer, 2)) || is_choice(ir_arg(pointer, 2), depth + 1));
 }
 
 /* Addresses are constants, so the edge taken is all that the phi has to carry. */
@@ -71,7 +73,7 @@ static bool split_load(ir_function *fn, ir_value *load) {
     }
     if (pointer->op == IR_PHI && phi_to_select(fn, pointer))
         pointer = ir_current(pointer);
-    if (!is_choice(pointer) || !is_always_safe(load, pointer, distance))
+    if (!is_choice(pointer, 0) || !is_always_safe(load, pointer, distance))
         return false;
     ir_builder b = ir_before(fn, load);
     load->scratch = ARENA_NEW(&fn->memory, ir_value *, (size_t)load->access->count);

@@ -1,0 +1,12 @@
+// Uses each part of the runtime's vector code that differs between CPUs.
+#include <metal_stdlib>
+using namespace metal;
+
+kernel void everything(device half *h, device uchar *c, device ulong *l, device float *f,
+                       uint i [[thread_position_in_grid]]) {
+    h[i] *= h[0] + h[1];
+    c[i] = popcount(c[i]) + clz(c[i]);
+    l[i] /= c[i];
+    if (f[i] > 0)
+        f[i] = simd_shuffle(fma(f[i], f[i], sqrt(f[i])), c[i]);
+}

@@ -1,3 +1,0 @@
-#!/bin/sh
-# Random divergent kernels against a lane-mask interpreter.
-PYTHONDONTWRITEBYTECODE=1 exec "$PYTHON" "$top_srcdir/tests/random/divergence.py"
