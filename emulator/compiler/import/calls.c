@@ -19,7 +19,8 @@ static ir_access argument_shape(LLVMValueRef call, unsigned argument) {
 static void import_memory_intrinsic(importer *im, LLVMValueRef call, bool is_fill) {
     import_transfer transfer = {.to = import_operand(im, call, 0),
                                 .size = import_operand(im, call, 2),
-                                .to_shape = argument_shape(call, 0)};
+                                .to_shape = argument_shape(call, 0),
+                                .call = call};
     if (import_is_auto_init(call)) {
         import_declare(im, transfer.to, true);
         return;

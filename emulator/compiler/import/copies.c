@@ -64,6 +64,38 @@ static bool map_pointee(importer *im, byte_map *map, ir_value *pointer) {
     return true;
 }
 
+/* The type that a pointer was last indexed as, or NULL. */
+static LLVMTypeRef indexed_type(LLVMValueRef pointer) {
+    while (LLVMIsAAddrSpaceCastInst(pointer))
+        pointer = LLVMGetOperand(pointer, 0);
+    if (!LLVMIsAGetElementPtrInst(pointer))
+        return NULL;
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(pointer);
+    for (int i = 2; i < LLVMGetNumOperands(pointer); i++) {
+        if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
+            type = LLVMGetElementType(type);
+        else
+            type = LLVMStructGetTypeAtIndex(
+                type, (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(pointer, (unsigned)i)));
+    }
+    return type;
+}
+
+/* Between memories that have no type of their own. A cast may follow the indexing, so this trusts
+ * only a struct of the very size, or halves, which are the one scalar that moves differently. */
+static bool map_operand(importer *im, byte_map *map, LLVMValueRef pointer) {
+    LLVMTypeRef type = indexed_type(pointer);
+    if (!type)
+        return false;
+    int64_t size = import_size(im, type);
+    if (LLVMGetTypeKind(type) == LLVMStructTypeKind ? size != map->size
+                                                    : size != 2 || map->size % 2)
+        return false;
+    for (int64_t start = 0; start < map->size; start += size)
+        map_type(im, map, type, start);
+    return true;
+}
+
 static int natural_width(const import_transfer *transfer, int64_t size) {
     int width = 4;
     while (size % width || transfer->to_shape.alignment % width ||
@@ -120,6 +152,8 @@ static void copy_unrolled(importer *im, const import_transfer *transfer, int64_t
     memset(map.is_data, 0, (size_t)size);
     bool is_typed = (transfer->from && map_pointee(im, &map, transfer->from)) ||
                     map_pointee(im, &map, transfer->to);
+    for (unsigned i = 0; !is_typed && transfer->call && transfer->from && i < 2; i++)
+        is_typed = map_operand(im, &map, LLVMGetOperand(transfer->call, i));
     int width = natural_width(transfer, size);
     for (int64_t offset = 0; offset < size;) {
         width = width_at(&map, offset, width);

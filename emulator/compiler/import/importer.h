@@ -121,6 +121,7 @@ bool import_is_auto_init(LLVMValueRef instruction);
 typedef struct {
     ir_value *to, *from, *fill, *size;
     ir_access to_shape, from_shape;
+    LLVMValueRef call; /* the intrinsic, whose operands may tell the type; may be NULL */
 } import_transfer;
 void import_copy(importer *im, const import_transfer *transfer);
 

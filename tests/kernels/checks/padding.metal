@@ -21,4 +21,10 @@ kernel void store(constant uint &whole, device Item *out, device float3 *vector)
     if (whole)
         item.tag = 2;
     out[1] = item;
+
+    threadgroup Item shared[2];
+    shared[whole].weight = 1;
+    shared[whole].tag = 2;
+    shared[whole].position = 3;
+    out[0] = shared[whole];
 }
