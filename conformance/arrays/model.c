@@ -59,8 +59,8 @@ static number decode(foil_type type, uint64_t bits) {
     if (!is_inexact(type)) {
         return is_unsigned(type) ? (double)low : (double)((int64_t)(bits << spare) >> spare);
     }
-    return CMPLX(number_decode(low, format_of(type)),
-                 is_complex(type) ? number_decode(bits >> width, format_of(type)) : 0);
+    return number_of(number_decode(low, format_of(type)),
+                     is_complex(type) ? number_decode(bits >> width, format_of(type)) : 0);
 }
 
 number cast(foil_type type, number value) {
@@ -187,7 +187,7 @@ static sample random_values(foil_type type, foil_shape shape) {
     const sample made = {NULL, type, shape, count_of(shape), new_numbers(count_of(shape))};
     for (int64_t i = 0; i < made.count; i++) {
         const int64_t real = random_below(type == FOIL_BOOL ? 2 : 19) - (is_unsigned(type) ? 0 : 9);
-        made.values[i] = CMPLX(real, is_complex(type) ? random_below(7) - 3 : 0);
+        made.values[i] = number_of(real, is_complex(type) ? random_below(7) - 3 : 0);
     }
     return made;
 }

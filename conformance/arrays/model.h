@@ -10,6 +10,11 @@
 
 typedef double complex number;
 
+/* glibc hides CMPLX from clang. */
+static inline number number_of(double real, double imaginary) {
+    return __builtin_complex(real, imaginary);
+}
+
 typedef struct {
     foil_array *array;
     foil_type type;

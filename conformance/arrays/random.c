@@ -25,8 +25,8 @@ TEST(the_first_block_is_the_published_one) {
 static number uniform(foil_type type, const uint32_t words[4]) {
     const int digits = type == FOIL_BF16 ? 8 : type == FOIL_F16 || type == FOIL_C32 ? 11 : 24;
     if (is_inexact(type)) {
-        return CMPLX(ldexp(words[0] >> (32 - digits), -digits),
-                     ldexp(words[1] >> (32 - digits), -digits));
+        return number_of(ldexp(words[0] >> (32 - digits), -digits),
+                         ldexp(words[1] >> (32 - digits), -digits));
     }
     const uint64_t both = words[0] | (uint64_t)words[1] << 32;
     return type == FOIL_BOOL  ? words[0] & 1
