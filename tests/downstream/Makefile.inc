@@ -8,9 +8,6 @@ downstream/installed: tests/downstream/requirements.txt
 	downstream/bin/pip install -q -r $<
 	touch $@
 
-clean-local: clean-downstream
-clean-downstream:
-	rm -rf downstream
-
-.PHONY: check-downstream clean-downstream
+.PHONY: check-downstream
+CLEAN_TREES += downstream
 EXTRA_DIST += tests/downstream/requirements.txt tests/downstream/train.py

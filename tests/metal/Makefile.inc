@@ -14,7 +14,8 @@ tests_metal_test_backend_LDADD = libfoil-metal.la libfoil.la $(UNIT_LDADD) $(OBJ
 
 # The conformance suites again, on the Metal back end over the emulator.
 ON_METAL_SUITES = $(CONFORMANCE_SUITES:%.c=metal-over-emulator/%.on_metal)
-TESTS += $(ON_METAL_SUITES)
+# Automake cannot see into that list, so only make may.
+$(eval TESTS += $$(ON_METAL_SUITES))
 AM_TESTS_ENVIRONMENT += export FOIL_METAL_FRAMEWORK='$(BUILT_FRAMEWORK)';
 endif
 endif
@@ -25,9 +26,6 @@ $(foreach log,$(ON_METAL_SUITES:.on_metal=.log),$(eval $(log): | $(log:metal-ove
 check-darwin:
 	LLVM_CONFIG='$(LLVM_CONFIG)' $(SHELL) $(srcdir)/build-aux/check-darwin $(srcdir) darwin
 
-clean-local: clean-darwin
-clean-darwin:
-	rm -rf darwin
-
-.PHONY: check-darwin clean-darwin
+.PHONY: check-darwin
+CLEAN_TREES += darwin metal-over-emulator
 EXTRA_DIST += build-aux/check-darwin
