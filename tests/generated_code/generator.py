@@ -79,8 +79,8 @@ def across(width, function):
 
 def exchange(values, lanes):
     """Each lane's partner's value, or its own where the partner is not active."""
-    by_lane = dict(zip(lanes, values))
-    return [by_lane.get(lane ^ 5, value) for lane, value in zip(lanes, values)]
+    by_lane = dict(zip(lanes, values, strict=True))
+    return [by_lane.get(lane ^ 5, value) for lane, value in zip(lanes, values, strict=True)]
 
 
 COLLECTIVES = [
@@ -107,9 +107,9 @@ static uint exchange(uint value, uint lane) {
 static uint total(uint4 v) { return v.x + 2 * v.y + 3 * v.z + 4 * v.w; }
 
 kernel void random(device const uint *table, device uint *results, constant uint &n,
-                   uint2 at [[thread_position_in_threadgroup]], uint2 size [[threads_per_threadgroup]],
-                   uint2 groups [[threadgroup_position_in_grid]], uint2 grid [[threadgroups_per_grid]],
-                   uint lane [[thread_index_in_simdgroup]], uint simd [[simdgroup_index_in_threadgroup]]) {
+    uint2 at [[thread_position_in_threadgroup]], uint2 size [[threads_per_threadgroup]],
+    uint2 groups [[threadgroup_position_in_grid]], uint2 grid [[threadgroups_per_grid]],
+    uint lane [[thread_index_in_simdgroup]], uint simd [[simdgroup_index_in_threadgroup]]) {
 threadgroup uint shared[256];
 const uint x = at.x, y = at.y, tid = y * size.x + x, count = size.x * size.y, group = groups.x;
 const uint gid = group * count + tid, threads = grid.x * count;

@@ -13,13 +13,14 @@ ir_value *import_signed_operand(importer *im, LLVMValueRef user, int index) {
     return ir_with_constant(im->b, IR_ASHR, ir_with_constant(im->b, IR_SHL, x, spare), spare);
 }
 
-static void report(importer *im, ir_value *condition, const char *operation, ir_value *x,
+static bool report(importer *im, ir_value *condition, const char *operation, ir_value *x,
                    ir_value *y) {
     if (!im->options.check_overflow || !im->frame->routine->acts_for_user || im->evaluating ||
         ir_is_constant(condition, 0))
-        return;
+        return false;
     json_t *fields = json_pack("{s:s, s:i}", "operator", operation, "bits", x->bits);
     ir_report(im->b, condition, ir_add_site(im->fn, "overflow", im->b->place, fields), x, y);
+    return true;
 }
 
 static ir_value *is_negative(ir_builder *b, ir_value *x) {
@@ -31,11 +32,10 @@ static ir_value *quotient_overflows(ir_builder *b, ir_value *x, ir_value *y) {
                      ir_with_constant(b, IR_EQ, y, UINT64_MAX));
 }
 
-/* x / 0 has every bit set, and x % 0 is x. */
+/* x / 0 has every bit set, and x % 0 is x. Neither is reported unless it is used. */
 static ir_value *divide(importer *im, ir_op op, ir_value *x, ir_value *y) {
     ir_builder *b = im->b;
     ir_value *by_zero = ir_with_constant(b, IR_EQ, y, 0), *traps = by_zero;
-    report(im, by_zero, "by_zero", x, y);
     if (op == IR_SDIV || op == IR_SREM) {
         ir_value *overflows = quotient_overflows(b, x, y);
         report(im, overflows, "divide", x, y);
@@ -43,7 +43,11 @@ static ir_value *divide(importer *im, ir_op op, ir_value *x, ir_value *y) {
     }
     ir_value *result = ir_binary(b, op, x, ir_select(b, traps, ir_constant(b->fn, x->bits, 1), y));
     bool is_quotient = op == IR_SDIV || op == IR_UDIV;
-    return ir_select(b, by_zero, is_quotient ? ir_constant(b->fn, x->bits, UINT64_MAX) : x, result);
+    result =
+        ir_select(b, by_zero, is_quotient ? ir_constant(b->fn, x->bits, UINT64_MAX) : x, result);
+    if (report(im, by_zero, "by_zero", x, y))
+        ir_append_args(b->fn, b->block->last, IR_ARGS(result));
+    return result;
 }
 
 static ir_value *product_overflows(ir_builder *b, ir_value *x, ir_value *y, ir_value *product) {

@@ -35,6 +35,14 @@ static ir_value *simplify_equal_constant(ir_builder *b, ir_value *x, uint64_t c)
     return NULL;
 }
 
+/* LLVM 19 makes a float's test for 0 a test of its bits, and forgets that denormals flush. */
+static ir_value *simplify_float_equal(ir_builder *b, ir_value *x, uint64_t c) {
+    enum { MAGNITUDE = 0x7fffffff, EXPONENT = 0x7f800000 };
+    if (x->bits != 32 || c & MAGNITUDE || b->fn->keep_denormals)
+        return NULL;
+    return ir_with_constant(b, IR_EQ, ir_with_constant(b, IR_AND, x, EXPONENT), 0);
+}
+
 static ir_value *simplify_with_constant(ir_builder *b, ir_op op, ir_value *x, uint64_t c) {
     uint64_t inner = is_with_constant(x, op) ? ir_arg(x, 1)->imm : 0;
     switch (op) {
@@ -57,6 +65,7 @@ static ir_value *simplify_with_constant(ir_builder *b, ir_op op, ir_value *x, ui
     case IR_LSHR:
     case IR_ASHR: return c == 0 ? x : NULL;
     case IR_EQ: return simplify_equal_constant(b, x, c);
+    case IR_FEQ: return simplify_float_equal(b, x, c);
     case IR_ULT: return c == 0 || x->possible < c ? ir_constant(b->fn, 1, c != 0) : NULL;
     default: return NULL;
     }

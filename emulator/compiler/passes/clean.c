@@ -116,6 +116,13 @@ static bool reads_argument(const ir_value *load) {
            (object && object->kind == IR_BUFFER && offset >= 0 && offset < object->element_size);
 }
 
+/* The result without which a report does not matter, or NULL. */
+static ir_value *subject_of(const ir_value *value) {
+    enum { SUBJECT = 5 };
+    bool has_one = value->op == IR_REPORT && value->arg_count > SUBJECT;
+    return has_one && ir_arg(value, SUBJECT)->block ? ir_arg(value, SUBJECT) : NULL;
+}
+
 /* An unused load stays, to be checked. One with a site may have had its value read up front. */
 static bool has_effect(const ir_value *value) {
     int64_t offset;
@@ -125,17 +132,23 @@ static bool has_effect(const ir_value *value) {
         const ir_object *object = ir_safe_access(value, &offset);
         return !object || object->kind == IR_THREADGROUP;
     }
-    return ir_has(value, IR_EFFECT);
+    return ir_has(value, IR_EFFECT) && !subject_of(value);
 }
 
 typedef struct {
     ir_value **values;
-    size_t count;
+    size_t count, done;
 } value_stack;
 
 static void keep(ir_function *fn, value_stack *stack, ir_value *value) {
     if (value->mark++ == 0)
         ARENA_PUSH(&fn->memory, stack->values, stack->count, value);
+}
+
+static void keep_operands(ir_function *fn, value_stack *stack) {
+    for (; stack->done < stack->count; stack->done++)
+        for (int i = 0; i < stack->values[stack->done]->arg_count; i++)
+            keep(fn, stack, ir_arg(stack->values[stack->done], i));
 }
 
 /* Leaves each value's number of uses in its mark, plus one if it has an effect. */
@@ -149,9 +162,12 @@ void pass_remove_unused(ir_function *fn) {
             if (has_effect(value))
                 keep(fn, &stack, value);
     }
-    for (size_t next = 0; next < stack.count; next++)
-        for (int i = 0; i < stack.values[next]->arg_count; i++)
-            keep(fn, &stack, ir_arg(stack.values[next], i));
+    keep_operands(fn, &stack);
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
+            if (subject_of(value) && subject_of(value)->mark)
+                keep(fn, &stack, value);
+    keep_operands(fn, &stack);
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {
             bool is_idle =
