@@ -20,6 +20,9 @@ AM_TESTS_ENVIRONMENT += export FOIL_METAL_FRAMEWORK='$(BUILT_FRAMEWORK)';
 endif
 endif
 
+# No test is a file. Naming each one tells make which of the two runs a log belongs to.
+$(CONFORMANCE_SUITES:.c=.suite) $(ON_METAL_SUITES): ; @:
+
 # Each follows its run on the emulator, and so finds its machine code in the cache.
 $(foreach log,$(ON_METAL_SUITES:.on_metal=.log),$(eval $(log): | $(log:metal-over-emulator/%=%)))
 
