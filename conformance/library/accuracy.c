@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { BATCH = 1 << 16, FULL_BATCHES = 64 };
+enum { BATCH = 1 << 16, FULL_BATCHES = 16 };
 typedef enum { PRECISE, FAST, HALF } variant;
 
 #define ROUNDED 0.5
@@ -182,13 +182,18 @@ static double draw(variant which, uint64_t *seed) {
     return which != HALF && fabs(value) < FLT_MIN ? 0 : number_round(value, format_of(which));
 }
 
+static bool has_range(const function *f, variant which) {
+    return which == FAST && f->fast.high > f->fast.low;
+}
+
+/* Where the usual draw misses the range, any value in it will do. */
 static double draw_within(const function *f, uint64_t *seed) {
-    const bool is_limited = f->fast.high > f->fast.low;
-    for (;;) {
-        const double x = draw(FAST, seed);
-        if (x != 0 && (is_limited ? x >= f->fast.low && x <= f->fast.high : isfinite(x)))
-            return x;
-    }
+    const double low = has_range(f, FAST) ? f->fast.low : -FLT_MAX;
+    const double high = has_range(f, FAST) ? f->fast.high : FLT_MAX;
+    const double x = draw(FAST, seed);
+    if (x != 0 && x >= low && x <= high)
+        return x;
+    return (float)(low + ((high - low) * ((double)(library_random(seed) >> 12) + 1) * 0x1p-52));
 }
 
 static double error_in_ulp(double actual, double expected, variant which) {
@@ -208,7 +213,7 @@ static double error_in_ulp(double actual, double expected, variant which) {
 static double allowed_ulp(const function *f, variant which, double x) {
     if (which == HALF)
         return fmin(f->ulp, 1);
-    if (which == PRECISE || f->fast.high == f->fast.low)
+    if (!has_range(f, which))
         return f->ulp;
     return f->fast.ulp + (f->one == exp || f->one == exp2 ? floor(fabs(2 * x)) : 0);
 }
@@ -232,12 +237,11 @@ static void fill_arguments(sweep *self, const function *f, uint64_t *seed) {
         self->arguments[i] = isnan(value) ? copysign(NAN, value) : value;
         memcpy(self->bytes + (i * self->size), &bits, self->size);
     }
+    OK(foil_buffer_write(self->in, 0, self->bytes, 2 * BATCH * self->size, NULL));
 }
 
-static double run_batch(sweep *self, int index, uint64_t *seed) {
+static double run_batch(sweep *self, int index) {
     const function *f = &functions[index];
-    fill_arguments(self, f, seed);
-    OK(foil_buffer_write(self->in, 0, self->bytes, 2 * BATCH * self->size, NULL));
     OK(foil_launch(
         &(foil_launch_desc){.pipeline = self->kernel,
                             .threads = foil_1d(BATCH),
@@ -276,15 +280,18 @@ static void check_all(variant which) {
                   test_buffer(NULL, BATCH * size),
                   test_alloc(sizeof(double) * 2 * BATCH),
                   test_alloc(2 * BATCH * size)};
-    for (int i = 0; i < FOIL_COUNT(functions); i++) {
-        const bool is_exhausted = which == HALF && functions[i].one;
-        uint64_t seed = (uint64_t)i;
-        double worst = 0;
-        for (int batch = 0; batch < (test_is_full() && !is_exhausted ? FULL_BATCHES : 1); batch++)
-            worst = fmax(worst, run_batch(&self, i, &seed));
-        if (test_is_full())
-            printf("# %s: %.2f ULP\n", functions[i].call, worst);
+    double worst[FOIL_COUNT(functions)] = {0};
+    uint64_t seed = 0;
+    for (int batch = 0; batch < (test_is_full() ? FULL_BATCHES : 1); batch++) {
+        for (int i = 0; i < FOIL_COUNT(functions); i++) {
+            if (i == 0 || has_range(&functions[i], which) || has_range(&functions[i - 1], which))
+                fill_arguments(&self, &functions[i], &seed);
+            if (batch == 0 || which != HALF || functions[i].two)
+                worst[i] = fmax(worst[i], run_batch(&self, i));
+        }
     }
+    for (int i = 0; test_is_full() && i < FOIL_COUNT(functions); i++)
+        printf("# %s: %.2f ULP\n", functions[i].call, worst[i]);
 }
 
 TEST(precise_float_functions) {

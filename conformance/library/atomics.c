@@ -8,6 +8,7 @@ typedef struct {
     uint32_t unsigned_greatest, cleared, set, flipped, swapped, looped, tickets, winners;
 } integers;
 
+// clang-format off
 static const char integer_source[] = HOST_MSL(
     struct totals {
         atomic_int sum, difference, least, greatest;
@@ -31,8 +32,9 @@ static const char integer_source[] = HOST_MSL(
         }
         atomic_fetch_add_explicit(&all->tickets,
                                   atomic_fetch_add_explicit(&all->cleared, 0u, relaxed), relaxed);
-    } kernel void test(device totals *out, device const int *in,
-                       uint t [[thread_position_in_grid]]) {
+    }
+    kernel void test(device totals *out, device const int *in,
+                     uint t [[thread_position_in_grid]]) {
         threadgroup totals near;
         threadgroup atomic_uint *words = (threadgroup atomic_uint *)&near;
         if (t < 12) {
@@ -46,6 +48,7 @@ static const char integer_source[] = HOST_MSL(
         if (t < 12)
             ((device uint *)(out + 1))[t] = atomic_load_explicit(words + t, memory_order_relaxed);
     });
+// clang-format on
 
 static void check_totals(const integers *actual, const int32_t *in, int count, uint32_t kept) {
     integers expected = {0};

@@ -66,18 +66,23 @@ typedef struct {
     uint32_t x[COMPONENTS], y[COMPONENTS];
 } thread_input;
 
+// clang-format off
 static const char prelude[] = HOST_MSL(
-    struct input { uint active, n, own, defined[2], x[4], y[4]; };
+    struct input {
+        uint active, n, own, defined[2], x[4], y[4];
+    };
     static T load(device const uint *bits) {
         T value;
         for (int c = 0; c < N; c++)
             ((thread S *)&value)[c] = as_type<S>(B(bits[c]));
         return value;
-    } static void store(device uint *bits, T value, uint defined) {
+    }
+    static void store(device uint *bits, T value, uint defined) {
         for (int c = 0; c < N; c++)
             bits[c] = defined & 1 ? as_type<B>(((thread S *)&value)[c]) : 0;
-    } kernel void test(device uint *out, device const input *in,
-                       uint t [[thread_position_in_grid]]));
+    }
+    kernel void test(device uint *out, device const input *in, uint t [[thread_position_in_grid]]));
+// clang-format on
 
 static int function_count(const element *type) {
     return type->kind == FLOATING ? FUNCTIONS - INTEGER_ONLY : FUNCTIONS;

@@ -3,15 +3,18 @@
 
 enum { SIZE = 61, CASES = 10 };
 
+// clang-format off
 static const char source[] = HOST_MSL(
     static uint mask() {
         return uint(simd_vote::vote_t(simd_active_threads_mask()));
-    } static uint unless_odd(uint lane) {
+    }
+    static uint unless_odd(uint lane) {
         if (lane & 1)
             return 0;
         return mask();
-    } kernel void test(device uint *out, uint t [[thread_position_in_grid]],
-                       uint lane [[thread_index_in_simdgroup]]) {
+    }
+    kernel void test(device uint *out, uint t [[thread_position_in_grid]],
+                     uint lane [[thread_index_in_simdgroup]]) {
         out += t * 10;
         if (lane % 3 == 0)
             out[0] = mask();
@@ -52,6 +55,7 @@ static const char source[] = HOST_MSL(
         }
         out[9] = mask();
     });
+// clang-format on
 
 /* Whether `other` was active when `lane` last wrote this result. */
 static bool together(int result, int lane, int other) {

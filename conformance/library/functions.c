@@ -92,12 +92,12 @@ TEST(limits_traits_and_arrays) {
         "as_type<ushort>(numeric_limits<bfloat>::max()) == 0x7f7f",
         "isinf(numeric_limits<half>::infinity()) && isnan(numeric_limits<float>::quiet_NaN())",
         "numeric_limits<float>::digits == 24 && numeric_limits<short>::digits == 15",
-        "numeric_limits<long>::min() == -0x7fffffffffffffffL - 1 && numeric_limits<uchar>::max() "
-        "== 255",
+        "numeric_limits<long>::min() == -0x7fffffffffffffffL - 1",
+        "numeric_limits<uchar>::max() == 255",
         "M_PI_F == 0x1.921fb6p1f && M_PI_H == 3.140625h && M_LN2_F == 0x1.62e43p-1f",
         "is_floating_point<half>::value && is_signed<char>::value && !is_integral<float>::value",
-        "is_same<make_unsigned_t<short>, ushort>::value && is_same<conditional_t<false, int, "
-        "half>, half>::value",
+        "is_same<make_unsigned_t<short>, ushort>::value",
+        "is_same<conditional_t<false, int, half>, half>::value",
         "sizeof(float3) == 16 && sizeof(packed_half3) == 6 && alignof(float2) == 8",
         "primes[V(2)] == 5 && total(V(4)) == 7");
 }

@@ -6,21 +6,52 @@ enum { EDGES = 10, THREADS = 4096 };
 __extension__ typedef __int128 wide;
 __extension__ typedef unsigned __int128 unsigned_wide;
 
-#define FUNCTIONS(F)                                                                               \
-    F(ABS, "abs(x)")                                                                               \
-    F(ABSDIFF, "absdiff(x, y)")                                                                    \
-    F(ADDSAT, "addsat(x, y)") F(SUBSAT, "subsat(x, y)") F(HADD, "hadd(x, y)")                      \
-        F(RHADD, "rhadd(x, y)") F(MULHI, "mulhi(x, y)") F(MADHI, "madhi(x, y, z)")                 \
-            F(MADSAT, "madsat(x, y, z)") F(MIN, "min(x, y)") F(MAX, "max(x, y)")                   \
-                F(MIN3, "min3(x, y, z)") F(MAX3, "max3(x, y, z)") F(MEDIAN3, "median3(x, y, z)")   \
-                    F(CLAMP, "clamp(x, min(y, z), max(y, z))") F(CLZ, "clz(x)") F(CTZ, "ctz(x)")   \
-                        F(POPCOUNT, "popcount(x)") F(REVERSE, "reverse_bits(x)")                   \
-                            F(ROTATE, "rotate(x, y)")
-#define AS_NAME(name, call) name,
-#define AS_CALL(name, call) call,
+typedef enum {
+    ABS,
+    ABSDIFF,
+    ADDSAT,
+    SUBSAT,
+    HADD,
+    RHADD,
+    MULHI,
+    MADHI,
+    MADSAT,
+    MIN,
+    MAX,
+    MIN3,
+    MAX3,
+    MEDIAN3,
+    CLAMP,
+    CLZ,
+    CTZ,
+    POPCOUNT,
+    REVERSE,
+    ROTATE,
+    FUNCTION_COUNT
+} function;
 
-typedef enum { FUNCTIONS(AS_NAME) FUNCTION_COUNT } function;
-static const char *const calls[] = {FUNCTIONS(AS_CALL)};
+static const char *const calls[] = {
+    [ABS] = "abs(x)",
+    [ABSDIFF] = "absdiff(x, y)",
+    [ADDSAT] = "addsat(x, y)",
+    [SUBSAT] = "subsat(x, y)",
+    [HADD] = "hadd(x, y)",
+    [RHADD] = "rhadd(x, y)",
+    [MULHI] = "mulhi(x, y)",
+    [MADHI] = "madhi(x, y, z)",
+    [MADSAT] = "madsat(x, y, z)",
+    [MIN] = "min(x, y)",
+    [MAX] = "max(x, y)",
+    [MIN3] = "min3(x, y, z)",
+    [MAX3] = "max3(x, y, z)",
+    [MEDIAN3] = "median3(x, y, z)",
+    [CLAMP] = "clamp(x, min(y, z), max(y, z))",
+    [CLZ] = "clz(x)",
+    [CTZ] = "ctz(x)",
+    [POPCOUNT] = "popcount(x)",
+    [REVERSE] = "reverse_bits(x)",
+    [ROTATE] = "rotate(x, y)",
+};
 
 typedef struct {
     const char *name;

@@ -29,17 +29,20 @@ bool library_select_schedule(int schedule) {
     return schedule < 2;
 }
 
+// clang-format off
 static const char fact_prelude[] = HOST_MSL(
-    template <bool Hide, typename T>
-    T hidden(T x, uint zero) { return Hide && zero ? T(0) : x; } template <typename A, typename B>
-    bool near(A a, B b) {
+    template <bool Hide, typename T> T hidden(T x, uint zero) {
+        return Hide && zero ? T(0) : x;
+    }
+    template <typename A, typename B> bool near(A a, B b) {
         return all(abs(a - A(b)) <= A(0.001) * (A(1) + abs(A(b))));
-    } template <bool Hide>
-    void facts(device uchar *holds, uint zero);
+    }
+    template <bool Hide> void facts(device uchar *holds, uint zero);
     kernel void test(device uchar *holds, constant uint &zero) {
         facts<false>(holds, zero);
         facts<true>(holds + 1, zero);
     });
+// clang-format on
 
 void library_check_facts(const char *declarations, const char *const *facts, foil_math_mode mode) {
     const char *body = "";

@@ -3,18 +3,32 @@
 
 #include <string.h>
 
+// clang-format off
 static const char bits[] = HOST_MSL(
-    static uint bits(float x) { return as_type<uint>(x); } static uint bits(half x) {
+    static uint bits(float x) {
+        return as_type<uint>(x);
+    }
+    static uint bits(half x) {
         return as_type<ushort>(x);
-    } static uint bits(bfloat x) { return as_type<ushort>(x); } static float from(uint x) {
+    }
+    static uint bits(bfloat x) {
+        return as_type<ushort>(x);
+    }
+    static float from(uint x) {
         return as_type<float>(x);
-    } static half half_from(ushort x) {
+    }
+    static half half_from(ushort x) {
         return as_type<half>(x);
-    } static bfloat bfloat_from(ushort x) { return as_type<bfloat>(x); });
+    }
+    static bfloat bfloat_from(ushort x) {
+        return as_type<bfloat>(x);
+    });
+// clang-format on
 
 TEST(specified_arithmetic) {
     CHECK_FACTS(bits, FOIL_MATH_SAFE, "(V(2048.0h) + V(1.0h)) + V(1.0h) == 2048.0h",
                 "isinf(V(256.0h) * V(256.0h) / V(256.0h))",
+                "float((V(256.0bf) + V(1.0bf)) + V(1.0bf)) == 256",
                 "bits(half(V(2049.0f))) == 0x6800 && bits(half(V(2051.0f))) == 0x6802",
                 "bits(half(V(65519.0f))) == 0x7bff && bits(half(V(65520.0f))) == 0x7c00",
                 "bits(half(V(0x1p-24f))) == 1",

@@ -9,15 +9,20 @@
 
 enum { CORRECT, READ_BEFORE_WRITING, READ_ANOTHER_SEGMENT };
 
+// clang-format off
 static const char source[] = "#include <foil/kernel.h>\n" HOST_MSL(
-    struct plan { uint seed, width, mistake; }; static uint mixed(uint a, uint b) {
+    struct plan {
+        uint seed, width, mistake;
+    };
+    static uint mixed(uint a, uint b) {
         uint bits = (a ^ b * 0x9e3779b1u) * 0x85ebca6bu;
         bits = (bits ^ bits >> 15) * 0xc2b2ae35u;
         return bits ^ bits >> 13;
-    } kernel void test(device uint *memory, constant plan &p,
-                       uint t [[thread_index_in_threadgroup]],
-                       uint group [[threadgroup_position_in_grid]],
-                       uint size [[threads_per_threadgroup]]) {
+    }
+    kernel void test(device uint *memory, constant plan &p,
+                     uint t [[thread_index_in_threadgroup]],
+                     uint group [[threadgroup_position_in_grid]],
+                     uint size [[threads_per_threadgroup]]) {
         threadgroup uint near[96];
         device uint *counts = memory + (group * size + t) * 3;
         device uint *far = memory + group * size * 3 + 2;
@@ -45,7 +50,8 @@ static const char source[] = "#include <foil/kernel.h>\n" HOST_MSL(
             if (turn & 64)
                 errors += foil::shfl(turn + lane, from, width) != turn + from;
             else
-                errors += foil::sub_group_ballot(lane == turn % live, width) != 1ul << turn % live;
+                errors +=
+                    foil::sub_group_ballot(lane == turn % live, width) != 1ul << turn % live;
             errors += popcount(foil::sub_group_ballot(true, width)) != live;
             counts[0] += 4;
             counts[1] += errors;
@@ -55,6 +61,7 @@ static const char source[] = "#include <foil/kernel.h>\n" HOST_MSL(
                 return;
         }
     });
+// clang-format on
 
 typedef struct {
     int64_t checks, errors;
