@@ -18,8 +18,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
+#ifdef __APPLE__
 extern char **environ;
+#endif
 
 typedef struct {
     const char *checks, *record, *junit;
