@@ -3,7 +3,15 @@
 
 #include "support/text.h"
 
-enum { THREADS = 64, LAUNCHES = 1000 };
+enum {
+    GROUP_SIZE = 64,
+    MANY_GROUPS = 64,
+    MOST_THREADS = MANY_GROUPS * GROUP_SIZE,
+    LAUNCHES = 1000
+};
+
+/* Foil runs a single threadgroup on the calling thread, and more on PoCL's. */
+static int threads = GROUP_SIZE;
 
 /* A kernel that adds `step` to each counter. Each new step is a kernel that no cache has seen. */
 typedef struct {
@@ -14,10 +22,10 @@ typedef struct {
     cl_mem buffer;
 } counter;
 
-static const float zeros[THREADS];
+static const float zeros[MOST_THREADS];
 
 static void check_counts(const counter *self, const float *counts) {
-    for (int i = 0; i < THREADS; i++)
+    for (int i = 0; i < threads; i++)
         if (counts[i] != (float)(self->step * self->launches))
             bench_fail("counter %d is %g after %d steps of %d", i, counts[i], self->launches,
                        self->step);
@@ -32,8 +40,8 @@ static void foil_build(counter *self) {
         ++self->step);
     foil_library *library = NULL;
     self->launches = 0;
-    self->launch = (foil_launch_desc){.threads = foil_1d(THREADS),
-                                      .group_size = foil_1d(THREADS),
+    self->launch = (foil_launch_desc){.threads = foil_1d(threads),
+                                      .group_size = foil_1d(GROUP_SIZE),
                                       .arguments = &self->argument,
                                       .argument_count = 1};
     OK(foil_library_from_source(bench_device(), source, &library));
@@ -55,7 +63,7 @@ static void foil_finish(void) {
 }
 
 static void foil_verify(const counter *self) {
-    float counts[THREADS];
+    float counts[MOST_THREADS];
     OK(foil_buffer_read(self->argument.buffer, 0, counts, sizeof counts, NULL));
     check_counts(self, counts);
 }
@@ -72,7 +80,7 @@ static void opencl_build(counter *self) {
 
 static void opencl_step(counter *self) {
     CL_OK(clSetKernelArg(self->kernel, 0, sizeof self->buffer, &self->buffer));
-    peer_launch(self->kernel, foil_1d(THREADS), foil_1d(THREADS));
+    peer_launch(self->kernel, foil_1d(threads), foil_1d(GROUP_SIZE));
     self->launches++;
 }
 
@@ -81,7 +89,7 @@ static void opencl_finish(void) {
 }
 
 static void opencl_verify(const counter *self) {
-    float counts[THREADS];
+    float counts[MOST_THREADS];
     peer_read(self->buffer, counts, sizeof counts);
     check_counts(self, counts);
 }
@@ -133,12 +141,20 @@ static void compare(const char *what, double (*run)(void *side), double target) 
                   (bench_side){"OpenCL", run, &on_opencl}, target);
 }
 
+static void compare_launches(double (*run)(void *side), double target) {
+    compare("1 threadgroup", run, target);
+    threads = MOST_THREADS;
+    on_foil.build(&on_foil.state);
+    on_opencl.build(&on_opencl.state);
+    compare(text_format("%d threadgroups", MANY_GROUPS), run, target);
+}
+
 BENCH(queued_launch) {
-    compare("each of 1000", queued_launch, AT_MOST(1));
+    compare_launches(queued_launch, AT_MOST(1));
 }
 
 BENCH(launch_and_wait) {
-    compare("each of 1000", waited_launch, AT_MOST(1.3));
+    compare_launches(waited_launch, AT_MOST(1.3));
 }
 
 BENCH(new_kernel) {

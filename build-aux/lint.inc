@@ -42,8 +42,9 @@ lint-python:
 	@$(call lint_with,$(RUFF) format -q --no-cache --check,$(lint_python))
 	@$(call lint_with,$(MYPY) --no-error-summary,$(lint_typed))
 
+# SC2154 objects to the variables that make gives to tests.
 lint-shell:
-	@$(call lint_with,$(SHELLCHECK) --severity=warning,$(lint_shell))
+	@$(call lint_with,$(SHELLCHECK) --severity=warning --exclude=SC2154,$(lint_shell))
 
 .PHONY: lint format lint-format lint-tidy lint-python lint-shell
 EXTRA_DIST += .clang-format .clang-tidy pyproject.toml

@@ -50,7 +50,7 @@ says "a constant of the wrong type" 2 "'0.5' is not a value of type int" \
 says "too many values for a constant" 2 "one int" shape --threads 1 --constant base=1,2
 
 for value in c=128 c=-129 us=-1 i=1.5 i=nan l=9223372036854775808 ul=-1 h=65520 f=1e39 flag=2 \
-    f=1,,2 f=1, f=x f=1x; do
+    f=1,,2 'f=1,' f=x f=1x; do
     says "refuses $value" 2 "is not a value of type" run --arg "$value"
 done
 for value in f=zeros:0 f=zeros:-1 f=zeros: f=iota:x f=rand:1.5; do
@@ -72,7 +72,7 @@ says "printing what is unbound" 2 "no --arg" run --arg f=0 --print h
 says "--save without a file" 2 "NAME=FILE" run --arg f=0 --save f
 says "--save into a missing folder" 2 "absent/f.npy" run --arg f=0 --save f=absent/f.npy
 
-for grid in -1 1,2,3,4 x 1, '' 1.5; do
+for grid in -1 1,2,3,4 x '1,' '' 1.5; do
     says "refuses the grid '$grid'" 2 "--threads takes" run --threads "$grid"
 done
 says "both kinds of grid" 2 "either" run --groups 1
