@@ -25,6 +25,3 @@ UNIT_LDADD = conformance/libunit.a libsupport.la $(CUNIT_LIBS)
 TESTS += $(CONFORMANCE_SUITES:.c=.suite)
 SUITE_LOG_COMPILER = conformance/runner --suite
 ON_METAL_LOG_COMPILER = conformance/runner --backend metal --suite
-
-%.suite: ; @:
-%.on_metal: ; @:

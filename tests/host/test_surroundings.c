@@ -44,6 +44,12 @@ static void compute(void) {
     foil_library_release(library);
 }
 
+static void release_objects(void) {
+    foil_pipeline_release(pipeline);
+    foil_buffer_release(buffer);
+    foil_device_close(device);
+}
+
 typedef struct {
     pid_t id;
     const char *output;
@@ -69,9 +75,7 @@ static child start(void (*program)(void), const char *const *settings) {
     for (; *settings; settings++)
         (void)(strchr(*settings, '=') ? putenv((char *)*settings) : unsetenv(*settings));
     program();
-    foil_pipeline_release(pipeline);
-    foil_buffer_release(buffer);
-    foil_device_close(device);
+    release_objects();
     exit(EXIT_SUCCESS);
 }
 
@@ -208,7 +212,9 @@ static void fork_after_use(void) {
             foil_device_open(&(foil_device_desc){.backend = "emulator"}, &fresh) != FOIL_OK &&
             strstr(foil_last_error(), "fork"))
             puts("child refused");
-        return;
+        release_objects();
+        fflush(stdout);
+        _exit(EXIT_SUCCESS); /* at exit, a leak checker would look for the parent's threads */
     }
     int outcome = -1;
     waitpid(id, &outcome, 0);
