@@ -76,8 +76,8 @@ typedef struct foil_launch_desc {
 } foil_launch_desc;
 
 /* Refuses what Metal would, and otherwise queues the launch. It keeps its pipeline and buffers
- * alive, and runs after any work on other queues that uses those buffers, unless that work waits for
- * an event which is signalled after this launch. */
+ * alive, and runs after any work on other queues that uses those buffers, unless that work waits
+ * for an event which is signalled after this launch. */
 foil_status foil_launch(const foil_launch_desc *desc);
 
 /* Suggests a group size for a grid of threads: at most the pipeline's limit and `max_threads`
