@@ -75,11 +75,15 @@ template <typename T, size_t N> struct array {
 
 // A view of an array that does not own it.
 template <typename T> struct array_ref {
-    constexpr array_ref() {}
-    constexpr array_ref(const T *first, size_t count) : __first(first), __count(count) {}
+    constexpr array_ref() {
+    }
+    constexpr array_ref(const T *first, size_t count) : __first(first), __count(count) {
+    }
     template <size_t N>
-    constexpr array_ref(const array<T, N> &all) : __first(all.__elements), __count(N) {}
-    template <size_t N> constexpr array_ref(const T (&all)[N]) : __first(all), __count(N) {}
+    constexpr array_ref(const array<T, N> &all) : __first(all.__elements), __count(N) {
+    }
+    template <size_t N> constexpr array_ref(const T (&all)[N]) : __first(all), __count(N) {
+    }
 
     constexpr const T &operator[](size_t index) const {
         return __first[index];

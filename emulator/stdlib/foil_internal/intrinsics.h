@@ -30,8 +30,18 @@ unsigned __foil_shuffle(unsigned bits, unsigned source_lane);
 
 // The selectors below are constants once calls are inlined.
 enum __foil_operator {
-    __foil_add, __foil_multiply, __foil_min, __foil_max, __foil_and, __foil_or, __foil_xor,
-    __foil_subtract, __foil_load, __foil_store, __foil_exchange, __foil_compare_exchange,
+    __foil_add,
+    __foil_multiply,
+    __foil_min,
+    __foil_max,
+    __foil_and,
+    __foil_or,
+    __foil_xor,
+    __foil_subtract,
+    __foil_load,
+    __foil_store,
+    __foil_exchange,
+    __foil_compare_exchange,
 };
 // Narrow integers are extended to 32 bits first; half is in the low 16.
 enum __foil_number { __foil_int, __foil_uint, __foil_float, __foil_half };

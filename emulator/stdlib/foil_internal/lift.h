@@ -37,8 +37,8 @@ struct first_vector<metal::packed_vec<T, N>, Rest...> : first_vector<vec<T, N>> 
 
 // The same, but only for arguments that need converting to it.
 template <class... A>
-using mixture = enable_if_t<!(is_same_v<A, typename first_vector<A...>::type> && ...),
-                            first_vector<A...>>;
+using mixture =
+    enable_if_t<!(is_same_v<A, typename first_vector<A...>::type> && ...), first_vector<A...>>;
 
 template <class V> inline V convert(exactly<V> value) {
     return value;
@@ -68,7 +68,7 @@ template <class V> inline V convert(exactly<V> value) {
 #define __FOIL_MIXED(space, name, allowed)                                                         \
     template <class... A, class M = __impl::mixture<A...>,                                         \
               __impl::allowed<typename M::element> = 0>                                            \
-    inline auto name(A... a)->decltype(space::name(__impl::convert<typename M::type>(a)...)) {     \
+    inline auto name(A... a) -> decltype(space::name(__impl::convert<typename M::type>(a)...)) {   \
         return space::name(__impl::convert<typename M::type>(a)...);                               \
     }
 

@@ -67,7 +67,8 @@ inline float sine(angle a, uint extra) {
     float odd = __builtin_fmaf(a.rest * z,
                                polynomial(z, -0.16666654f, 0.008332098f, -0.00019506023f), a.rest);
     float even = polynomial(z, 1.0f, -0.5f, 0.041666646f, -0.0013887291f, 2.4428646e-05f);
-    return __builtin_fmaf((quadrant & 1) != 0 ? even : odd, (quadrant & 2) != 0 ? -1.0f : 1.0f, 0.0f);
+    return __builtin_fmaf((quadrant & 1) != 0 ? even : odd, (quadrant & 2) != 0 ? -1.0f : 1.0f,
+                          0.0f);
 }
 
 inline float odd_sine(angle a, float x) {

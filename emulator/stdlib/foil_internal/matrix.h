@@ -29,18 +29,24 @@ template <typename T, int Cols, int Rows = Cols> struct matrix {
     column columns[Cols];
 
     matrix() = default;
-    constexpr explicit matrix(T diagonal) : matrix(each_column(), diagonal) {}
+    constexpr explicit matrix(T diagonal) : matrix(each_column(), diagonal) {
+    }
     template <int C = Cols, enable_if_t<C == 2, int> = 0>
-    constexpr matrix(column a, column b) : columns{a, b} {}
+    constexpr matrix(column a, column b) : columns{a, b} {
+    }
     template <int C = Cols, enable_if_t<C == 3, int> = 0>
-    constexpr matrix(column a, column b, column c) : columns{a, b, c} {}
+    constexpr matrix(column a, column b, column c) : columns{a, b, c} {
+    }
     template <int C = Cols, enable_if_t<C == 4, int> = 0>
-    constexpr matrix(column a, column b, column c, column d) : columns{a, b, c, d} {}
+    constexpr matrix(column a, column b, column c, column d) : columns{a, b, c, d} {
+    }
     template <typename... U,
               enable_if_t<sizeof...(U) == Cols * Rows && (__is_arithmetic(U) && ...), int> = 0>
-    constexpr matrix(U... values) : matrix(each_column(), scalars{{T(values)...}}) {}
+    constexpr matrix(U... values) : matrix(each_column(), scalars{{T(values)...}}) {
+    }
     template <typename U>
-    constexpr explicit matrix(matrix<U, Cols, Rows> m) : matrix(each_column(), m) {}
+    constexpr explicit matrix(matrix<U, Cols, Rows> m) : matrix(each_column(), m) {
+    }
 
     FOIL_SUBSCRIPTS(column, columns)
 
@@ -108,13 +114,16 @@ template <typename T, int Cols, int Rows = Cols> struct matrix {
   private:
     template <int... C>
     constexpr matrix(__foil::indices<C...>, T diagonal)
-        : columns{diagonal_column<C>(each_row(), diagonal)...} {}
+        : columns{diagonal_column<C>(each_row(), diagonal)...} {
+    }
     template <int... C>
     constexpr matrix(__foil::indices<C...>, scalars all)
-        : columns{scalar_column<C>(each_row(), all)...} {}
+        : columns{scalar_column<C>(each_row(), all)...} {
+    }
     template <typename U, int... C>
     constexpr matrix(__foil::indices<C...>, matrix<U, Cols, Rows> m)
-        : columns{column(m.columns[C])...} {}
+        : columns{column(m.columns[C])...} {
+    }
 
     template <int C, int... R>
     static constexpr column diagonal_column(__foil::indices<R...>, T diagonal) {

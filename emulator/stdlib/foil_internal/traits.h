@@ -140,9 +140,9 @@ template <typename T, typename U> constexpr constant bool is_same_v = __is_same(
 
 // clang would narrow a float to bfloat without a cast, and Metal does not.
 template <typename From, typename To>
-struct is_convertible : bool_constant<__is_convertible(From, To) &&
-                                      !(__is_same(remove_cvref_t<From>, float) &&
-                                        __is_same(remove_cvref_t<To>, __bf16))> {};
+struct is_convertible
+    : bool_constant<__is_convertible(From, To) && !(__is_same(remove_cvref_t<From>, float) &&
+                                                    __is_same(remove_cvref_t<To>, __bf16))> {};
 template <typename From, typename To>
 constexpr constant bool is_convertible_v = is_convertible<From, To>::value;
 

@@ -46,9 +46,8 @@ using arithmetic = metal::conditional_t<__is_integral(T) && sizeof(T) < sizeof(i
 
 // A scalar that a constructor converts although an assignment would not.
 template <typename To, typename From>
-constexpr constant bool needs_cast =
-    __is_floating_point(From) && !__is_same(To, From) &&
-    (is_bfloat<To> || (is_bfloat<From> && __is_same(To, half)));
+constexpr constant bool needs_cast = __is_floating_point(From) && !__is_same(To, From) &&
+                                     (is_bfloat<To> || (is_bfloat<From> && __is_same(To, half)));
 
 // The compiler puts one before a braced list that has too few lanes.
 struct zero_filled {};
@@ -56,8 +55,10 @@ struct zero_filled {};
 // A vector among a constructor's arguments. A scalar does not widen to one, or too few components
 // would pass.
 template <typename T, int N> struct part : vec<T, N> {
-    constexpr part(vec<T, N> v) : vec<T, N>(v) {}
-    constexpr part(packed_vec<T, N> v) : vec<T, N>(v) {}
+    constexpr part(vec<T, N> v) : vec<T, N>(v) {
+    }
+    constexpr part(packed_vec<T, N> v) : vec<T, N>(v) {
+    }
 };
 
 // Holds the operators of vec<T, N> and packed_vec<T, N>. They are plain friends, so that a scalar
@@ -106,16 +107,21 @@ struct alignas(power_of_two_from(N) * sizeof(T)) vec : operators<T, N> {
     T __lanes[N];
 
     vec() = default;
-    constexpr vec(T value) : vec(indices_below<N>(), value) {}
+    constexpr vec(T value) : vec(indices_below<N>(), value) {
+    }
     template <typename... U, metal::enable_if_t<(N > 1) && sizeof...(U) == N, int> = 0>
-    constexpr vec(U... values) : __lanes{T(values)...} {}
-    template <typename U> constexpr explicit vec(vec<U, N> v) : vec(indices_below<N>(), v) {}
+    constexpr vec(U... values) : __lanes{T(values)...} {
+    }
+    template <typename U> constexpr explicit vec(vec<U, N> v) : vec(indices_below<N>(), v) {
+    }
     FOIL_SUBSCRIPTS(T, __lanes)
 
   private:
-    template <int... I> constexpr vec(indices<I...>, T value) : __lanes{((void)I, value)...} {}
+    template <int... I> constexpr vec(indices<I...>, T value) : __lanes{((void)I, value)...} {
+    }
     template <typename U, int... I>
-    constexpr vec(indices<I...>, vec<U, N> v) : __lanes{T(bridge<T, U>(v.__lanes[I]))...} {}
+    constexpr vec(indices<I...>, vec<U, N> v) : __lanes{T(bridge<T, U>(v.__lanes[I]))...} {
+    }
 };
 
 } // namespace __foil

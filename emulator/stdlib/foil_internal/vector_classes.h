@@ -14,20 +14,27 @@
 // of it cannot be lost.
 #define FOIL_MEMBERS(N, EACH, LANE)                                                                \
     FOIL_VECTOR() = default;                                                                       \
-    constexpr FOIL_VECTOR(T value) : EACH(FOIL_SPLAT_LANE) {}                                      \
-    constexpr FOIL_VECTOR(FOIL_TWIN<T, N> v) : EACH(FOIL_COPY_LANE) {}                             \
+    constexpr FOIL_VECTOR(T value) : EACH(FOIL_SPLAT_LANE) {                                       \
+    }                                                                                              \
+    constexpr FOIL_VECTOR(FOIL_TWIN<T, N> v) : EACH(FOIL_COPY_LANE) {                              \
+    }                                                                                              \
     template <typename U, metal::enable_if_t<!__is_same(T, U), int> = 0>                           \
-    constexpr explicit FOIL_VECTOR(vec<U, N> v) : EACH(FOIL_CONVERT_LANE) {}                       \
+    constexpr explicit FOIL_VECTOR(vec<U, N> v) : EACH(FOIL_CONVERT_LANE) {                        \
+    }                                                                                              \
     template <typename U, metal::enable_if_t<!__is_same(T, U), int> = 0>                           \
-    constexpr explicit FOIL_VECTOR(packed_vec<U, N> v) : EACH(FOIL_CONVERT_LANE) {}                \
+    constexpr explicit FOIL_VECTOR(packed_vec<U, N> v) : EACH(FOIL_CONVERT_LANE) {                 \
+    }                                                                                              \
     template <typename U, metal::enable_if_t<needs_cast<T, U>, int> = 0>                           \
-    constexpr explicit FOIL_VECTOR(U value) : FOIL_VECTOR(T(float(value))) {}                      \
+    constexpr explicit FOIL_VECTOR(U value) : FOIL_VECTOR(T(float(value))) {                       \
+    }                                                                                              \
     template <typename... U,                                                                       \
               metal::enable_if_t<sizeof...(U) == N && (needs_cast<T, U> || ...), int> = 0>         \
-    constexpr FOIL_VECTOR(U... values) : FOIL_VECTOR(T(bridge<T, U>(values))...) {}                \
+    constexpr FOIL_VECTOR(U... values) : FOIL_VECTOR(T(bridge<T, U>(values))...) {                 \
+    }                                                                                              \
                                                                                                    \
     template <typename U, metal::enable_if_t<__is_same(T, U), int> = 0>                            \
-    FOIL_VECTOR(const volatile FOIL_VECTOR<U, N> &v) : EACH(FOIL_COPY_LANE) {}                     \
+    FOIL_VECTOR(const volatile FOIL_VECTOR<U, N> &v) : EACH(FOIL_COPY_LANE) {                      \
+    }                                                                                              \
     template <typename = void> void operator=(const FOIL_VECTOR &v) volatile {                     \
         EACH(FOIL_STORE_LANE);                                                                     \
     }                                                                                              \
@@ -69,7 +76,8 @@ template <typename T> struct FOIL_ALIGNMENT(2) FOIL_VECTOR<T, 2> : operators<T, 
     FOIL_FIELD(x, r)
     FOIL_FIELD(y, g)
     FOIL_MEMBERS(2, FOIL_EACH_OF_2, (I == 0 ? x : y))
-    constexpr FOIL_VECTOR(T a, T b) : x(a), y(b) {}
+    constexpr FOIL_VECTOR(T a, T b) : x(a), y(b) {
+    }
 };
 
 #define FOIL_EACH_OF_3(f) f(x), f(y), f(z)
@@ -78,10 +86,14 @@ template <typename T> struct FOIL_ALIGNMENT(4) FOIL_VECTOR<T, 3> : operators<T, 
     FOIL_FIELD(y, g)
     FOIL_FIELD(z, b)
     FOIL_MEMBERS(3, FOIL_EACH_OF_3, (I == 0 ? x : I == 1 ? y : z))
-    constexpr FOIL_VECTOR(T a, T b, T c) : x(a), y(b), z(c) {}
-    constexpr FOIL_VECTOR(zero_filled, T a, T b) : x(a), y(b), z(0) {}
-    constexpr FOIL_VECTOR(part<T, 2> a, T b) : x(a.x), y(a.y), z(b) {}
-    constexpr FOIL_VECTOR(T a, part<T, 2> b) : x(a), y(b.x), z(b.y) {}
+    constexpr FOIL_VECTOR(T a, T b, T c) : x(a), y(b), z(c) {
+    }
+    constexpr FOIL_VECTOR(zero_filled, T a, T b) : x(a), y(b), z(0) {
+    }
+    constexpr FOIL_VECTOR(part<T, 2> a, T b) : x(a.x), y(a.y), z(b) {
+    }
+    constexpr FOIL_VECTOR(T a, part<T, 2> b) : x(a), y(b.x), z(b.y) {
+    }
 };
 
 #define FOIL_EACH_OF_4(f) f(x), f(y), f(z), f(w)
@@ -91,14 +103,22 @@ template <typename T> struct FOIL_ALIGNMENT(4) FOIL_VECTOR<T, 4> : operators<T, 
     FOIL_FIELD(z, b)
     FOIL_FIELD(w, a)
     FOIL_MEMBERS(4, FOIL_EACH_OF_4, (I == 0 ? x : I == 1 ? y : I == 2 ? z : w))
-    constexpr FOIL_VECTOR(T a, T b, T c, T d) : x(a), y(b), z(c), w(d) {}
-    constexpr FOIL_VECTOR(zero_filled, T a, T b, T c = 0) : x(a), y(b), z(c), w(0) {}
-    constexpr FOIL_VECTOR(part<T, 2> a, part<T, 2> b) : x(a.x), y(a.y), z(b.x), w(b.y) {}
-    constexpr FOIL_VECTOR(part<T, 2> a, T b, T c) : x(a.x), y(a.y), z(b), w(c) {}
-    constexpr FOIL_VECTOR(T a, part<T, 2> b, T c) : x(a), y(b.x), z(b.y), w(c) {}
-    constexpr FOIL_VECTOR(T a, T b, part<T, 2> c) : x(a), y(b), z(c.x), w(c.y) {}
-    constexpr FOIL_VECTOR(part<T, 3> a, T b) : x(a.x), y(a.y), z(a.z), w(b) {}
-    constexpr FOIL_VECTOR(T a, part<T, 3> b) : x(a), y(b.x), z(b.y), w(b.z) {}
+    constexpr FOIL_VECTOR(T a, T b, T c, T d) : x(a), y(b), z(c), w(d) {
+    }
+    constexpr FOIL_VECTOR(zero_filled, T a, T b, T c = 0) : x(a), y(b), z(c), w(0) {
+    }
+    constexpr FOIL_VECTOR(part<T, 2> a, part<T, 2> b) : x(a.x), y(a.y), z(b.x), w(b.y) {
+    }
+    constexpr FOIL_VECTOR(part<T, 2> a, T b, T c) : x(a.x), y(a.y), z(b), w(c) {
+    }
+    constexpr FOIL_VECTOR(T a, part<T, 2> b, T c) : x(a), y(b.x), z(b.y), w(c) {
+    }
+    constexpr FOIL_VECTOR(T a, T b, part<T, 2> c) : x(a), y(b), z(c.x), w(c.y) {
+    }
+    constexpr FOIL_VECTOR(part<T, 3> a, T b) : x(a.x), y(a.y), z(a.z), w(b) {
+    }
+    constexpr FOIL_VECTOR(T a, part<T, 3> b) : x(a), y(b.x), z(b.y), w(b.z) {
+    }
 };
 
 #undef FOIL_EACH_OF_4

@@ -11,10 +11,10 @@
 #define FOIL_NOT_LANE(at, op) bool(op a at)
 
 #define FOIL_ASSIGNMENT(op)                                                                        \
-    friend constexpr V &operator op##=(V &a, V b) {                                                \
+    friend constexpr V &operator op##=(V & a, V b) {                                               \
         return a = a op b;                                                                         \
     }                                                                                              \
-    friend constexpr P &operator op##=(P &a, V b) {                                                \
+    friend constexpr P &operator op##=(P & a, V b) {                                               \
         return a = a op b;                                                                         \
     }                                                                                              \
     friend void operator op##=(volatile V &a, V b) {                                               \
@@ -35,7 +35,7 @@
         return B(FOIL_EACH(FOIL_TEST_LANE, op));                                                   \
     }
 #define FOIL_STEP(step, op)                                                                        \
-    friend constexpr V &operator step(V &a) {                                                      \
+    friend constexpr V &operator step(V & a) {                                                     \
         return a = a op T(1);                                                                      \
     }                                                                                              \
     friend constexpr V operator step(V &a, int) {                                                  \

@@ -22,7 +22,8 @@ __FOIL_VECTORS(half)
 __FOIL_VECTORS(float)
 
 #define __FOIL_MATRIX(name) typedef metal::name simd_##name, matrix_##name;
-#define __FOIL_MATRICES(start) __FOIL_MATRIX(start##2) __FOIL_MATRIX(start##3) __FOIL_MATRIX(start##4)
+#define __FOIL_MATRICES(start)                                                                     \
+    __FOIL_MATRIX(start##2) __FOIL_MATRIX(start##3) __FOIL_MATRIX(start##4)
 __FOIL_MATRICES(half2x)
 __FOIL_MATRICES(half3x)
 __FOIL_MATRICES(half4x)
