@@ -4,7 +4,7 @@ set -eu
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 "$top_builddir/emulator/compiler/foil-mslc" --data "$top_srcdir/emulator" --cache "$work" \
-    "$top_srcdir/tests/generated_code/other_cpus.metal" --kernel everything --variant '{"row": 32}' \
+    "$top_srcdir/tests/generated_code/vector_operations.metal" --kernel everything --variant '{"row": 32}' \
     --emit source >"$work/program.cl"
 clang=$(sed -n 's/^#define FOIL_CLANG "\(.*\)"$/\1/p' "$top_builddir/config.h")
 
