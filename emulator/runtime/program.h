@@ -104,7 +104,7 @@ typedef struct {
     uint32_t count, width, alignment; /* an atomic is one element, aligned to its width */
     bool is_volatile;
     uint64_t padding[MAX_ACCESS_BYTES / 64]; /* a bit for each byte */
-    uint32_t *parts; /* the sites that were merged into this one */
+    uint32_t *parts;                         /* the sites that were merged into this one */
     size_t part_count;
     formula_node *formula;
     size_t formula_length;
