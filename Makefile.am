@@ -33,6 +33,10 @@ libfoil_la_SOURCES =
 libfoil_la_LIBADD = libinternal.la
 libfoil_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^foil_'
 
+# The files below a folder. Naming the folder itself would also distribute the build's products.
+source_tree = $(shell cd $(srcdir) && find $(1) -type f ! -name '*.o' ! -name '*.log' \
+	! -name '*.trs' ! -name .dirstamp ! -path '*/.deps/*')
+
 # `EMBEDDED += FILE` makes FILE.embed: its bytes and a NUL, to include between an array's braces.
 EMBEDDED =
 EXTRA_DIST += $(EMBEDDED)

@@ -5,7 +5,7 @@ tests_fuzz_replay_values_SOURCES = tests/fuzz/values.c tests/fuzz/replay.c tests
 	$(values_under_test)
 tests_fuzz_replay_values_LDADD = libfoil.la libsupport.la
 TESTS += tests/fuzz/values.sh
-EXTRA_DIST += tests/fuzz/values.sh tests/fuzz/values-cases
+EXTRA_DIST += tests/fuzz/values.sh $(call source_tree,tests/fuzz/values-cases)
 CLEAN_TREES += tests/fuzz/values-corpus tests/fuzz/values-fuzzer
 
 # Fuzzes argument values and .npy files with libFuzzer. Findings go in tests/fuzz/values-cases.

@@ -4,7 +4,7 @@ KERNEL_TESTS := $(shell $(find_kernel_tests))
 # Automake cannot see into that list, so only make may.
 $(eval TESTS += $$(KERNEL_TESTS))
 METAL_LOG_COMPILER = $(SHELL) $(srcdir)/tests/kernels/run.sh
-EXTRA_DIST += tests/kernels
+EXTRA_DIST += $(call source_tree,tests/kernels)
 
 # `make check-kernels ONLY=tests/kernels/basic` builds only the command and its helpers.
 ONLY = tests/kernels

@@ -9,7 +9,7 @@ tests_trace_test_trace_CPPFLAGS = $(trace_test_flags)
 tests_trace_test_trace_LDADD = libfoil.la $(UNIT_LDADD)
 endif
 EXTRA_DIST += tests/trace/commands.sh tests/trace/files.sh tests/trace/kernels.metal \
-	tests/trace/version-1 tests/trace/check-diff.sh tests/trace/check-diff.json
+	$(call source_tree,tests/trace/version-1) tests/trace/check-diff.sh tests/trace/check-diff.json
 
 check_PROGRAMS += tests/trace/test_mutations
 TESTS += tests/trace/test_mutations
