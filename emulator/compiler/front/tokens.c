@@ -71,32 +71,26 @@ void tokens_wrap(job *work, token *first, token *last, const char *function) {
 /* Bounds the search, so that a long run of comparisons does not take quadratic time. */
 enum { MAX_TEMPLATE_TOKENS = 2000 };
 
-static token *match_angle(token *start, int step) {
+token *token_angle_end(token *open) {
+    if (!token_is(open, "<"))
+        return NULL;
     int depth = 0;
-    token *at = start;
-    for (int i = 0; i < MAX_TEMPLATE_TOKENS; i++, at += step) {
+    token *at = open;
+    for (int i = 0; i < MAX_TEMPLATE_TOKENS; i++, at++) {
         if (at->kind == TOKEN_END || token_in(at, "; { }"))
             return NULL;
-        if (at->partner && (at->partner - at) * step < 0)
+        if (at->partner && at->partner < at)
             return NULL;
         if (at->partner)
             at = at->partner;
         else if (token_is(at, "<") && at[-1].kind == TOKEN_WORD)
-            depth += step;
+            depth++;
         else if (token_is(at, ">"))
-            depth -= step;
+            depth--;
         if (depth == 0)
-            return at == start ? NULL : at;
+            return at == open ? NULL : at;
     }
     return NULL;
-}
-
-token *token_angle_end(token *open) {
-    return token_is(open, "<") ? match_angle(open, 1) : NULL;
-}
-
-token *token_angle_start(token *close) {
-    return token_is(close, ">") ? match_angle(close, -1) : NULL;
 }
 
 token *token_skip(token *at) {

@@ -62,9 +62,8 @@ void token_append(job *work, token *at, const char *text);
 
 void tokens_wrap(job *work, token *first, token *last, const char *function);
 
-/* The `>` of the `<` at `open`, and the reverse. NULL where it cannot be a template's. */
+/* The `>` of the `<` at `open`. NULL where it cannot be a template's. */
 token *token_angle_end(token *open);
-token *token_angle_start(token *close);
 
 /* The token after `at`, or after the brackets or template arguments that it opens. */
 token *token_skip(token *at);
