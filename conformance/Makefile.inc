@@ -13,7 +13,7 @@ HARNESS_SOURCES = conformance/harness/test.c conformance/harness/test.h
 pkglibexec_PROGRAMS += conformance/runner
 conformance_runner_SOURCES = $(HARNESS_SOURCES) $(CONFORMANCE_SUITES) $(CONFORMANCE_HELPERS) \
 	conformance/harness/conformance.c conformance/harness/conformance.h \
-	conformance/harness/runner.c conformance/harness/runner.h
+	conformance/harness/runner.c conformance/harness/release.h conformance/harness/runner.h
 conformance_runner_LDADD = libfoil.la libsupport.la $(CUNIT_LIBS)
 
 # Unit tests take their `main` and the same macros from here.

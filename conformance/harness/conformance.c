@@ -1,5 +1,6 @@
 #include "conformance/harness/conformance.h"
 
+#include "conformance/harness/release.h"
 #include "conformance/harness/runner.h"
 #include "support/grow.h"
 #include "support/hash.h"
@@ -105,15 +106,11 @@ foil_pipeline *test_pipeline(const char *source, const char *kernel) {
     return entry->pipeline;
 }
 
-static void release_buffer(void *buffer) {
-    foil_buffer_release(buffer);
-}
-
 foil_buffer *test_buffer(const void *data, int64_t length) {
     foil_buffer *buffer;
     const foil_buffer_desc desc = {.length = length, .data = data, .zeroed = !data};
     MUST(foil_buffer_create(device, &desc, &buffer));
-    return test_defer(release_buffer, buffer);
+    return test_defer(test_release_buffer, buffer);
 }
 
 /* A declared fault is no reason to stop; an undeclared one fails the case at its end. */

@@ -1,15 +1,13 @@
 #include "conformance/host/fixtures.h"
 
+#include "conformance/harness/release.h"
+
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
 static foil_device *chosen(foil_device *device) {
     return device ? device : test_device();
-}
-
-static void release_buffer(void *buffer) {
-    foil_buffer_release(buffer);
 }
 
 static void release_queue(void *queue) {
@@ -20,19 +18,11 @@ static void release_event(void *event) {
     foil_event_release(event);
 }
 
-static void release_library(void *library) {
-    foil_library_release(library);
-}
-
-static void release_pipeline(void *pipeline) {
-    foil_pipeline_release(pipeline);
-}
-
 foil_buffer *host_buffer(foil_device *device, foil_storage storage, int64_t length) {
     foil_buffer *buffer = NULL;
     const foil_buffer_desc desc = {.length = length, .storage = storage, .zeroed = true};
     OK(foil_buffer_create(chosen(device), &desc, &buffer));
-    return test_defer(release_buffer, buffer);
+    return test_defer(test_release_buffer, buffer);
 }
 
 foil_queue *host_queue(foil_device *device) {
@@ -50,13 +40,13 @@ foil_event *host_event(foil_device *device) {
 foil_library *host_library(foil_device *device, const foil_library_desc *desc) {
     foil_library *library = NULL;
     OK(foil_library_create(chosen(device), desc, &library));
-    return test_defer(release_library, library);
+    return test_defer(test_release_library, library);
 }
 
 foil_pipeline *host_pipeline(foil_library *library, const foil_pipeline_desc *desc) {
     foil_pipeline *pipeline = NULL;
     OK(foil_pipeline_create(library, desc, &pipeline));
-    return test_defer(release_pipeline, pipeline);
+    return test_defer(test_release_pipeline, pipeline);
 }
 
 foil_pipeline *host_step_kernel(foil_device *device) {

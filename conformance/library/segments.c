@@ -1,6 +1,7 @@
 /* A seeded stress test of segments that diverge within a SIMD-group. Each segment makes its own
  * number of rounds, skips some and may leave early. In each round its lanes exchange tokens through
  * threadgroup memory, device memory and shuffles, and count those that arrive wrong. */
+#include "conformance/harness/release.h"
 #include "conformance/library/launching.h"
 #include "support/number.h"
 
@@ -67,10 +68,6 @@ typedef struct {
     int64_t checks, errors;
 } tally;
 
-static void release_buffer(void *buffer) {
-    foil_buffer_release(buffer);
-}
-
 /* One launch for each width and group size. */
 static tally run_round(foil_pipeline *kernel, uint32_t seed, uint32_t mistake, int groups) {
     static const int sizes[] = {1, 29, 32, 69};
@@ -80,7 +77,7 @@ static tally run_round(foil_pipeline *kernel, uint32_t seed, uint32_t mistake, i
     OK(foil_buffer_create(test_device(),
                           &(foil_buffer_desc){.length = most, .storage = FOIL_STORAGE_SHARED},
                           &memory));
-    test_defer(release_buffer, memory);
+    test_defer(test_release_buffer, memory);
     for (int i = 0; i < 6 * FOIL_COUNT(sizes); i++) {
         const uint32_t plan[] = {(seed * 100) + (uint32_t)i, 1U << (i % 6), mistake};
         void *mapped = NULL;

@@ -1,4 +1,5 @@
 /* Sources as people save them, and sources past the limits. */
+#include "conformance/harness/release.h"
 #include "conformance/harness/test.h"
 #include "support/file.h"
 
@@ -11,10 +12,6 @@ static void close_device(void *device) {
     foil_device_close(device);
 }
 
-static void release_library(void *library) {
-    foil_library_release(library);
-}
-
 /* The first kernel's name, or the error. */
 static const char *compile(foil_library_desc desc) {
     foil_device *device = NULL;
@@ -23,7 +20,8 @@ static const char *compile(foil_library_desc desc) {
     test_defer(close_device, device);
     if (foil_library_create(device, &desc, &library) != FOIL_OK)
         return test_format("%s", foil_last_error());
-    const foil_library_info *info = foil_library_get_info(test_defer(release_library, library));
+    const foil_library_info *info =
+        foil_library_get_info(test_defer(test_release_library, library));
     return info->kernel_count > 0 ? info->kernels[0].name : "no kernel";
 }
 

@@ -1,13 +1,10 @@
+#include "conformance/harness/release.h"
 #include "tests/trace/recording.h"
 
 #include <math.h>
 #include <string.h>
 
 #define FIRST "dispatches/0/differences/0/"
-
-static void release_pipeline(void *pipeline) {
-    foil_pipeline_release(pipeline);
-}
 
 static recording record_steps(const char *name, uint32_t planted_ulp) {
     enum { STEPS = 1000, COUNT = 64 };
@@ -20,7 +17,7 @@ static recording record_steps(const char *name, uint32_t planted_ulp) {
         self.library,
         &(foil_pipeline_desc){.kernel = "advance", .constants = &constant, .constant_count = 1},
         &advance));
-    test_defer(release_pipeline, advance);
+    test_defer(test_release_pipeline, advance);
     foil_buffer *state = buffer_of(&self, NULL, COUNT * sizeof(float));
     for (uint32_t step = 0; step < STEPS; step++)
         RUN(advance, COUNT, {.buffer = state}, BYTES(step));

@@ -1,5 +1,7 @@
 #include "tests/trace/recording.h"
 
+#include "conformance/harness/release.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,18 +9,6 @@ const foil_tolerance exactly = {0};
 
 static void close_device(void *device) {
     foil_device_close(device);
-}
-
-static void release_library(void *library) {
-    foil_library_release(library);
-}
-
-static void release_pipeline(void *pipeline) {
-    foil_pipeline_release(pipeline);
-}
-
-static void release_buffer(void *buffer) {
-    foil_buffer_release(buffer);
 }
 
 static void release_json(void *json) {
@@ -41,21 +31,21 @@ recording start_recording(const char *name) {
     recording self = {.path = test_format("%s/%s", test_directory(), name)};
     self.device = open_device(self.path);
     OK(foil_library_from_file(self.device, TRACE_TESTS "/kernels.metal", &self.library));
-    test_defer(release_library, self.library);
+    test_defer(test_release_library, self.library);
     return self;
 }
 
 foil_pipeline *kernel_of(const recording *self, const char *name) {
     foil_pipeline *pipeline = NULL;
     OK(foil_pipeline_from_kernel(self->library, name, &pipeline));
-    return test_defer(release_pipeline, pipeline);
+    return test_defer(test_release_pipeline, pipeline);
 }
 
 foil_buffer *buffer_of(const recording *self, const void *data, int64_t length) {
     foil_buffer *buffer = NULL;
     const foil_buffer_desc desc = {.length = length, .data = data, .zeroed = !data};
     OK(foil_buffer_create(self->device, &desc, &buffer));
-    return test_defer(release_buffer, buffer);
+    return test_defer(test_release_buffer, buffer);
 }
 
 void run_kernel(foil_pipeline *pipeline, int64_t threads, foil_argument *arguments) {
