@@ -1,4 +1,5 @@
-/* For kernels, not for C: plain MSL that works on every back end. See docs/kernel-header.md. */
+/* For kernels, not for C: plain MSL that works on every back end. See docs/sub-groups.md and
+ * docs/arrays.md. */
 #ifndef FOIL_KERNEL_H
 #define FOIL_KERNEL_H
 
