@@ -32,6 +32,13 @@ assert before == (ctypes.CDLL, ctypes.util.find_library), "ctypes stayed changed
 assert platform.mac_ver()[0] == "", "other modules see a Mac"
 END
 
+# Python can load a library built with AddressSanitizer only if that runtime is there first.
+case ${CFLAGS:-} in *-fsanitize=address*)
+    LD_PRELOAD=$($CC -print-file-name=libasan.so)
+    export LD_PRELOAD ASAN_OPTIONS=detect_leaks=0
+    ;;
+esac
+
 PYTHONPATH=$work/site "$FOIL" exec -- "$PYTHON" program.py
 if PYTHONPATH=$work/site "$PYTHON" program.py 2>/dev/null; then
     echo "the program does not need foil exec, so this shows nothing"
