@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LINE_BYTES = 64, MAX_DEPTH = 8, INLINE_BUDGET = 40 };
+enum { LINE_BYTES = 64, MAX_DEPTH = 8, INLINE_BUDGET = 40, PREFETCH_BYTES = 4096 };
 
 static const char *index_list(writer *out, const int *indices, int count) {
     enum { MAX_INDEX_TEXT = sizeof ",1023" };
@@ -175,6 +175,10 @@ static void try_windows(writer *out, const ir_value *access, const char *object,
          is_load || follows_lanes(shape) ? "" : " && m == ~0u");
     EMIT(out, "typedef u%d VECTOR(%d) window;", 8 * shape->width, windows->length);
     EMIT(out, "u64 host = %s.host - %s.first + base;", object, object);
+    /* The rounds after this one touch no buffer, which leaves time to fetch the next group's. */
+    if (is_load && out->fn->runs_in_rounds && is_contiguous(shape) && !is_private_run(access))
+        for (int line = 0; line < EMU_LANES * shape->width; line += LINE_BYTES)
+            EMIT(out, "__builtin_prefetch((void *)(host + %d));", PREFETCH_BYTES + line);
     (is_load ? load_windows : store_windows)(out, access);
 }
 
