@@ -7,16 +7,16 @@ static void start_round(writer *out) {
          emit_frame_bytes(out->fn));
 }
 
-static bool is_per_group(const ir_value *value) {
+static bool runs_once(const ir_value *value) {
     return value->is_per_group || value->is_invariant || value->lanes || value->op == IR_OBJECT ||
            value->op == IR_BARRIER || (value->op == IR_PHI && value->home) ||
            (value->op == IR_FUEL && value->block->ends_round) ||
-           (value->op == IR_LOAD && !value->varying && is_per_group(ir_arg(value, IR_POINTER)));
+           (value->op == IR_LOAD && !value->varying && runs_once(ir_arg(value, IR_POINTER)));
 }
 
 static void note_work(writer *out, const ir_value *from) {
     for (; from && from->op != IR_BARRIER; from = from->next)
-        out->round_has_work |= !is_per_group(from);
+        out->round_has_work |= !runs_once(from);
 }
 
 /* A round that does the same for every SIMD-group runs once. */

@@ -1,10 +1,6 @@
 /* What a threadgroup computes once, so that loops do not repeat it and barriers do not save it. */
 #include "emulator/compiler/lanes/lanes.h"
 
-static bool is_invariant_leaf(const ir_value *leaf) {
-    return leaf->op == IR_GRID ? leaf->imm / 3 < IR_GRID_FIRST_LOCAL : !ir_has(leaf, IR_VARYING);
-}
-
 void lanes_find_invariants(ir_function *fn) {
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {
@@ -12,7 +8,7 @@ void lanes_find_invariants(ir_function *fn) {
             for (int i = 0; i < value->arg_count && value->is_invariant; i++) {
                 const ir_value *operand = ir_arg(value, i);
                 value->is_invariant =
-                    operand->block ? operand->is_invariant : is_invariant_leaf(operand);
+                    operand->block ? operand->is_invariant : lanes_is_group_leaf(operand);
             }
         }
     }

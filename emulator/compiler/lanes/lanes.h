@@ -52,6 +52,11 @@ void lanes_find_invariants(ir_function *fn);
 /* Sets `runs_in_rounds` if every barrier can be a loop over SIMD-groups. */
 void lanes_find_rounds(ir_function *fn);
 
+/* Whether a leaf is the same throughout a threadgroup. */
+static inline bool lanes_is_group_leaf(const ir_value *leaf) {
+    return leaf->op == IR_GRID ? leaf->imm / 3 < IR_GRID_FIRST_LOCAL : !ir_has(leaf, IR_VARYING);
+}
+
 /* Sets `lanes` if the value depends on the lane's number alone. */
 void lanes_tabulate(ir_function *fn, ir_value *value);
 

@@ -36,9 +36,7 @@ static bool spread_cuts(ir_function *fn, int *cuts) {
 }
 
 static bool is_per_group(const ir_value *value) {
-    if (value->block)
-        return value->is_per_group;
-    return value->op == IR_GRID ? value->imm / 3 < IR_GRID_FIRST_LOCAL : !value->varying;
+    return value->block ? value->is_per_group : lanes_is_group_leaf(value);
 }
 
 static void find_group_values(ir_function *fn) {
