@@ -122,13 +122,13 @@ TEST(scalar_access_to_a_private_array_needs_leave) {
                             .data = (int32_t[]){1, 2, 3, 4}};
     foil_array *a;
     int32_t element = 0;
-    OK(foil_array_new(test_device(), &desc, &a));
+    OK(foil_array_create_with(test_device(), &desc, &a));
     OK(get_in_scope(keep(a), &element));
     CHECK_INT(element, 3);
     REFUSED(foil_array_set(a, FOIL_AT(0, 0), FOIL_VALUE(9)), "FOIL_ALLOW_SCALAR_SCOPE");
 
     desc.storage = FOIL_STORAGE_SHARED;
-    OK(foil_array_new(test_device(), &desc, &a));
+    OK(foil_array_create_with(test_device(), &desc, &a));
     OK(foil_array_set(keep(a), FOIL_AT(0, 1), FOIL_VALUE(9)));
     REFUSED(foil_array_set(a, FOIL_AT(0, 2), FOIL_VALUE(9)), "`position`");
     REFUSED(foil_array_set(a, FOIL_AT(0), FOIL_VALUE(9)), "`position`");

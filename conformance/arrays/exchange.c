@@ -1,7 +1,7 @@
 /* Text, .npy files and DLPack tensors. */
 #include "conformance/arrays/model.h"
 
-#include "array/dlpack.h"
+#include "support/dlpack.h"
 
 #include <stdatomic.h>
 #include <unistd.h>

@@ -55,17 +55,13 @@ static void ignore_report(const foil_report *report, void *context) {
     (void)report, (void)context;
 }
 
-static void close_device(void *other) {
-    foil_device_close(other);
-}
-
 foil_device *test_open_device(const foil_device_desc *desc) {
     foil_device_desc own = desc ? *desc : (foil_device_desc){0};
     own.backend = foil_device_get_info(device)->backend;
     own.record = "";
     foil_device *other;
     MUST(foil_device_open(&own, &other));
-    test_defer(close_device, other);
+    test_defer(test_close_device, other);
     MUST(foil_device_set_report_handler(other, ignore_report, NULL));
     return other;
 }

@@ -4,6 +4,14 @@
 
 #include <foil/foil.h>
 
+static inline void test_close_device(void *device) {
+    foil_device_close(device);
+}
+
+static inline void test_end_override(void *key) {
+    foil_preference_override(key, NULL);
+}
+
 static inline void test_release_buffer(void *buffer) {
     foil_buffer_release(buffer);
 }

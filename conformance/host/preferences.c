@@ -1,6 +1,7 @@
 /* foil.json, the environment and overrides. */
 #include "conformance/host/fixtures.h"
 
+#include "conformance/harness/release.h"
 #include "support/file.h"
 
 #include <stdlib.h>
@@ -67,17 +68,13 @@ TEST(every_back_end_takes_metal_s_storage_unless_it_has_its_own) {
     CHECK_INT(default_storage(), FOIL_STORAGE_PRIVATE);
 }
 
-static void end_override(void *key) {
-    foil_preference_override(key, NULL);
-}
-
 TEST(calls_beat_the_environment_which_beats_the_file) {
     host_enter_project(
         test_format("{\"backends\": {\"%s\": {\"storage\": \"shared\"}}}", backend()));
     host_set_variable("FOIL_STORAGE", "private");
     CHECK_INT(default_storage(), FOIL_STORAGE_PRIVATE);
     CHECK_STR(value_of("storage", FOIL_ORIGIN_ENVIRONMENT), "private");
-    OK(foil_preference_override(test_defer(end_override, "Storage"), "shared"));
+    OK(foil_preference_override(test_defer(test_end_override, "Storage"), "shared"));
     CHECK_INT(default_storage(), FOIL_STORAGE_SHARED);
     CHECK_STR(value_of("storage", FOIL_ORIGIN_CALL), "shared");
     test_set_option("STORAGE", "private");

@@ -1,8 +1,8 @@
 #include "emulator/device/cache.h"
 
-#include "core/json_bytes.h"
 #include "emulator/device/cache_store.h"
 #include "support/file.h"
+#include "support/json.h"
 #include "support/path.h"
 
 #include <fcntl.h>

@@ -1,13 +1,13 @@
 #include "emulator/device/helpers.h"
 
 #include "core/error.h"
-#include "core/json_bytes.h"
 #include "emulator/device/cache_store.h"
 #include "emulator/device/host_state.h"
 #include "emulator/device/opencl.h"
 #include "emulator/device/process.h"
 #include "emulator/device/toolchain.h"
 #include "emulator/device/workdir.h"
+#include "support/json.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "emulator/device/requests.h"
 
 #include "core/backend.h"
-#include "core/json_bytes.h"
+#include "support/json.h"
 
 #include <stdlib.h>
 #include <unistd.h>

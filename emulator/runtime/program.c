@@ -2,6 +2,7 @@
 #include "emulator/runtime/program.h"
 
 #include "emulator/runtime/abi.h"
+#include "support/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,10 +26,6 @@ static int choice(const json_t *value, const char *const *names) {
         if (strcmp(names[i], text) == 0)
             return i;
     return -1;
-}
-
-static uint64_t integer(const json_t *object, const char *key) {
-    return (uint64_t)json_integer_value(json_object_get(object, key));
 }
 
 static bool flag(const json_t *object, const char *key) {
@@ -64,10 +61,10 @@ static bool read_object(const emu_program *program, program_object *object, cons
         .name = string(json_object_get(from, "name")),
         .read_only = kind == OBJECT_CONSTANT || flag(from, "read_only"),
         .only_read = flag(from, "read_only") || flag(from, "only_read"),
-        .slot = (uint32_t)integer(from, "slot"),
-        .element_size = integer(from, "element_size"),
-        .size = integer(from, "size"),
-        .offset = integer(from, "offset"),
+        .slot = (uint32_t)json_integer_at(from, "slot"),
+        .element_size = json_integer_at(from, "element_size"),
+        .size = json_integer_at(from, "size"),
+        .offset = json_integer_at(from, "offset"),
     };
     if (object->slot >= EMU_SLOTS || object->size > UINT32_MAX || object->offset > UINT32_MAX)
         return false;
@@ -128,9 +125,9 @@ static bool parts_add_up(const emu_program *program, const program_site *site) {
 
 static bool read_access(program_site *site, const json_t *from) {
     const bool atomic = site->kind == SITE_ATOMIC;
-    site->width = (uint32_t)integer(from, "width");
-    site->count = atomic ? 1 : (uint32_t)integer(from, "count");
-    site->alignment = atomic ? site->width : (uint32_t)integer(from, "alignment");
+    site->width = (uint32_t)json_integer_at(from, "width");
+    site->count = atomic ? 1 : (uint32_t)json_integer_at(from, "count");
+    site->alignment = atomic ? site->width : (uint32_t)json_integer_at(from, "alignment");
     site->is_volatile = flag(from, "volatile");
     const json_t *padding = json_object_get(from, "padding");
     for (size_t i = 0; i < json_array_size(padding); i++) {
@@ -153,18 +150,18 @@ static bool read_site(const emu_program *program, program_site *site, const json
     *site = (program_site){
         .kind = (site_kind)kind,
         .number = (uint32_t)(site - program->sites),
-        .place = (uint32_t)integer(from, "place"),
-        .operation = (site_operator)integer(from, "operator"),
-        .type = (site_number)integer(from, "number"),
-        .fold = (site_fold)integer(from, "fold"),
-        .segment = (uint32_t)integer(from, "segment"),
-        .is_ordered = integer(from, "order") != 0,
-        .flags = (uint32_t)integer(from, "flags"),
-        .scope = (site_scope)integer(from, "scope"),
+        .place = (uint32_t)json_integer_at(from, "place"),
+        .operation = (site_operator)json_integer_at(from, "operator"),
+        .type = (site_number)json_integer_at(from, "number"),
+        .fold = (site_fold)json_integer_at(from, "fold"),
+        .segment = (uint32_t)json_integer_at(from, "segment"),
+        .is_ordered = json_integer_at(from, "order") != 0,
+        .flags = (uint32_t)json_integer_at(from, "flags"),
+        .scope = (site_scope)json_integer_at(from, "scope"),
         .name = string(json_object_get(from, "name")),
         .decides_branch = strcmp(string(json_object_get(from, "as")), "branch") == 0,
         .overflow = kind == SITE_OVERFLOW ? (site_overflow)overflow : OVERFLOW_ADD,
-        .bits = (uint32_t)integer(from, "bits"),
+        .bits = (uint32_t)json_integer_at(from, "bits"),
     };
     if (site->place >= program->place_count)
         return false;
@@ -229,8 +226,8 @@ emu_program *emu_program_create(const json_t *description, emu_variant variant) 
         .sees_packing = flag(description, "sees_packing"),
         .shadows = flag(description, "shadows"),
         .resumes = flag(description, "resumes"),
-        .frame_bytes = integer(description, "frame_bytes"),
-        .threadgroup_bytes = (int64_t)integer(description, "threadgroup_bytes"),
+        .frame_bytes = json_integer_at(description, "frame_bytes"),
+        .threadgroup_bytes = json_integer_at(description, "threadgroup_bytes"),
     };
     if (self->frame_bytes <= UINT32_MAX && read_lists(self))
         return self;

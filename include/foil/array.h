@@ -28,7 +28,8 @@ typedef struct foil_array_desc {
     uint64_t reserved[8];
 } foil_array_desc;
 
-foil_status foil_array_new(foil_device *device, const foil_array_desc *desc, foil_array **array);
+foil_status foil_array_create_with(foil_device *device, const foil_array_desc *desc,
+                                   foil_array **array);
 
 /* Shorthands, in the default storage mode. The first leaves the elements uninitialised. */
 foil_status foil_array_create(foil_device *device, foil_type type, foil_shape shape,

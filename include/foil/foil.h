@@ -26,6 +26,7 @@
 #include <foil/shape.h>
 #include <foil/sort.h>
 #include <foil/testing.h>
+#include <foil/tolerance.h>
 #include <foil/trace.h>
 #include <foil/type.h>
 #include <foil/value.h>

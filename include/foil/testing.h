@@ -8,7 +8,7 @@
 
 #include <foil/array.h>
 #include <foil/reflection.h>
-#include <foil/trace.h>
+#include <foil/tolerance.h>
 #include <stdio.h>
 
 FOIL_BEGIN_DECLS

@@ -5,18 +5,13 @@
 #define FOIL_TRACE_H
 
 #include <foil/base.h>
+#include <foil/tolerance.h>
 
 FOIL_BEGIN_DECLS
 
 /* Makes an empty trace that any process may record into until this one ends. The directory must be
  * missing or empty. */
 foil_status foil_recording_begin(const char *directory);
-
-/* Two floats agree when they are at most `ulp` apart, or when |a - b| <= atol + rtol * |a|. */
-typedef struct foil_tolerance {
-    uint64_t ulp;
-    double rtol, atol;
-} foil_tolerance;
 
 typedef struct foil_comparison foil_comparison;
 

@@ -6,7 +6,7 @@ pkginclude_HEADERS += \
 
 libinternal_la_SOURCES += \
 	src/array/call.c src/array/call.h src/array/compare.c src/array/copy.c src/array/create.c \
-	src/array/create.h src/array/dlpack.c src/array/dlpack.h src/array/find.c src/array/fold.c \
+	src/array/create.h src/array/dlpack.c src/array/find.c src/array/fold.c \
 	src/array/format.c src/array/gather.c src/array/handle.c src/array/handle.h \
 	src/array/host.c src/array/linalg.c src/array/map.c src/array/move.c src/array/ndrange.c \
 	src/array/npy_file.c src/array/operand.c src/array/operand.h src/array/parallel.c \

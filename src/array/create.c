@@ -61,7 +61,8 @@ foil_status array_create(array_call *call, foil_device *device, const foil_array
                          array);
 }
 
-foil_status foil_array_new(foil_device *device, const foil_array_desc *desc, foil_array **array) {
+foil_status foil_array_create_with(foil_device *device, const foil_array_desc *desc,
+                                   foil_array **array) {
     ARRAY_CALL(call);
     return array_create(call, device, desc, array);
 }

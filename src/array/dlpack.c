@@ -1,4 +1,4 @@
-#include "array/dlpack.h"
+#include "support/dlpack.h"
 #include "array/create.h"
 
 #include <foil/exchange.h>

@@ -2,7 +2,7 @@ pkginclude_HEADERS += \
 	include/foil/base.h include/foil/buffer.h include/foil/cache.h include/foil/device.h \
 	include/foil/event.h include/foil/foil.h include/foil/launch.h include/foil/library.h \
 	include/foil/pipeline.h include/foil/preferences.h include/foil/queue.h \
-	include/foil/reflection.h include/foil/report.h
+	include/foil/reflection.h include/foil/report.h include/foil/tolerance.h
 
 libinternal_la_SOURCES += \
 	src/core/arena.c src/core/arena.h \
@@ -16,7 +16,6 @@ libinternal_la_SOURCES += \
 	src/core/event.c \
 	src/core/extension.h \
 	src/core/grid.c \
-	src/core/json_bytes.c src/core/json_bytes.h \
 	src/core/launch.c src/core/launch.h \
 	src/core/library.c \
 	src/core/library_file.c src/core/library_file.h \
@@ -38,6 +37,7 @@ libinternal_la_SOURCES += \
 	src/core/settings.c src/core/settings.h \
 	src/core/task.c \
 	src/core/thread.c src/core/thread.h \
+	src/core/tolerance.c src/core/tolerance.h \
 	src/core/transfer.c \
 	src/core/unsynchronized.c \
 	src/core/wait.c

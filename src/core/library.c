@@ -1,8 +1,8 @@
-#include "core/json_bytes.h"
 #include "core/library_file.h"
 #include "core/objects.h"
 #include "core/reflection.h"
 #include "support/file.h"
+#include "support/json.h"
 #include "support/path.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "core/library_file.h"
 
-#include "core/json_bytes.h"
 #include "support/file.h"
+#include "support/json.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -115,7 +115,7 @@ static void unpack_lists(unpacker *self, const json_t *json, foil_library_desc *
 
 static void unpack(unpacker *self, const json_t *json) {
     foil_library_desc *result = take(self, sizeof *result);
-    const json_int_t version = json_integer_value(json_object_get(json, "language_version"));
+    const json_int_t version = json_integer_at(json, "language_version");
     self->is_malformed |= version < 0 || version > INT32_MAX;
     foil_library_desc desc = {
         .isolated = json_is_true(json_object_get(json, "isolated")),
@@ -135,7 +135,7 @@ static void unpack(unpacker *self, const json_t *json) {
 
 foil_status core_library_desc_from_json(const json_t *json, foil_library_desc **desc) {
     *desc = NULL;
-    const json_int_t version = json_integer_value(json_object_get(json, VERSION_KEY));
+    const json_int_t version = json_integer_at(json, VERSION_KEY);
     if (version > FORMAT_VERSION)
         return core_fail(FOIL_ERROR_FORMAT,
                          "the library file has version %lld, and this Foil reads up to %d",

@@ -3,6 +3,7 @@
  * Metal gives offsets but few sizes, and names a packed vector like any other. So each type is
  * told the room that it has: up to the next member, or the stride of its array. */
 #include "metal/metal.h"
+#include "support/json.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -49,10 +50,6 @@ static uint64_t alignment_at(uint64_t alignment, uint64_t offset) {
     return alignment;
 }
 
-static uint64_t number_in(const json_t *type, const char *key) {
-    return (uint64_t)json_integer_value(json_object_get(type, key));
-}
-
 static json_t *new_type(const char *kind, const char *name, uint64_t size, uint64_t alignment) {
     return json_pack("{ss ss sI sI}", "kind", kind, "name", name, "size", (json_int_t)size,
                      "alignment", (json_int_t)(alignment ? alignment : 1));
@@ -90,7 +87,7 @@ static json_t *describe_matrix(foil_scalar scalar, int which) {
     const int columns = 2 + (which / 3);
     const int rows = 2 + (which % 3);
     json_t *column = describe_vector(scalar, rows, UINT64_MAX, UINT64_MAX);
-    const uint64_t column_size = number_in(column, "size");
+    const uint64_t column_size = json_integer_at(column, "size");
     char name[32];
     (void)snprintf(name, sizeof name, "%s%dx%d", foil_scalar_name(scalar), columns, rows);
     json_t *type = new_type("matrix", name, column_size * (uint64_t)columns, column_size);
@@ -120,7 +117,7 @@ static json_t *describe_array(placed_type array) {
     else if (placed.data_type == MTL_DATA_ARRAY)
         placed.detail = mtl_array_element_array(array.detail);
     json_t *element = with(describe(placed), "size", json_integer((json_int_t)stride));
-    json_t *type = new_type("array", "", stride * count, number_in(element, "alignment"));
+    json_t *type = new_type("array", "", stride * count, json_integer_at(element, "alignment"));
     return with(with(type, "count", json_integer((json_int_t)count)), "element", element);
 }
 
@@ -158,10 +155,11 @@ static json_t *describe_struct(placed_type placed) {
             return NULL;
         }
         const json_t *type = json_object_get(member, "type");
-        if (number_in(member, "offset") + number_in(type, "size") > end)
-            end = number_in(member, "offset") + number_in(type, "size");
-        if (number_in(type, "alignment") > alignment)
-            alignment = number_in(type, "alignment");
+        const uint64_t reach = json_integer_at(member, "offset") + json_integer_at(type, "size");
+        if (reach > end)
+            end = reach;
+        if ((uint64_t)json_integer_at(type, "alignment") > alignment)
+            alignment = json_integer_at(type, "alignment");
     }
     /* Apple's atomics are structs around one scalar of this name. */
     const json_t *first = json_array_get(members, 0);

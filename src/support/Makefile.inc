@@ -2,10 +2,12 @@ noinst_LTLIBRARIES += libsupport.la
 libsupport_la_LIBADD = $(JANSSON_LIBS) $(XXHASH_LIBS) -lm
 libsupport_la_SOURCES = \
 	src/support/clock.h \
+	src/support/dlpack.h \
 	src/support/encoding.c src/support/encoding.h \
 	src/support/file.c src/support/file.h \
 	src/support/grow.c src/support/grow.h \
 	src/support/hash.c src/support/hash.h \
+	src/support/json.c src/support/json.h \
 	src/support/junit.c src/support/junit.h \
 	src/support/kernel_headers.c src/support/kernel_headers.h \
 	src/support/npy.c src/support/npy.h src/support/npy_internal.h \

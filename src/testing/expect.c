@@ -1,8 +1,8 @@
 #include <foil/testing.h>
 
+#include "core/tolerance.h"
 #include "support/scalar.h"
 #include "support/text.h"
-#include "trace/tolerance.h"
 
 #include <stdlib.h>
 #include <string.h>

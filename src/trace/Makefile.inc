@@ -31,6 +31,5 @@ libinternal_la_SOURCES += \
 	src/trace/snapshot.c src/trace/snapshot.h \
 	src/trace/sources.c src/trace/sources.h \
 	src/trace/store.c src/trace/store.h \
-	src/trace/tolerance.c src/trace/tolerance.h \
 	src/trace/views.c src/trace/views.h \
 	src/trace/writer.c src/trace/writer.h

@@ -1,5 +1,6 @@
 #include "trace/capture.h"
 
+#include "support/json.h"
 #include "trace/describe.h"
 #include "trace/format.h"
 #include "trace/layout.h"
@@ -140,7 +141,7 @@ static json_t *describe_buffer(const captured_buffer *entry, json_t *before) {
         return json_pack("{s:b, s:I, s:o}", "inline", true, "length",
                          (json_int_t)entry->bytes->length, "before", before);
     return json_pack("{s:I, s:o*, s:I, s:o}", "id", (json_int_t)buffer->id, "label",
-                     *buffer->label ? describe_text(buffer->label) : NULL, "length",
+                     *buffer->label ? json_readable(buffer->label) : NULL, "length",
                      (json_int_t)buffer->length, "before", before);
 }
 

@@ -2,9 +2,9 @@
 #ifndef FOIL_TRACE_COMPARE_H
 #define FOIL_TRACE_COMPARE_H
 
+#include "core/tolerance.h"
 #include "trace/contents.h"
 #include "trace/layout.h"
-#include "trace/tolerance.h"
 
 /* Bucket n counts errors of more than 2^(n-1) ULP, up to 2^n. The last two count larger ones, and
  * NaN or infinity against anything else. */

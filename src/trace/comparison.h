@@ -5,6 +5,8 @@
 #include "trace/compare.h"
 #include "trace/reader.h"
 
+#include <foil/trace.h>
+
 typedef enum {
     VERDICT_IDENTICAL,
     VERDICT_WITHIN_TOLERANCE,

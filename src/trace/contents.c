@@ -1,7 +1,7 @@
 #include "trace/contents.h"
 
-#include "core/json_bytes.h"
 #include "support/grow.h"
+#include "support/json.h"
 #include "trace/format.h"
 
 #include <stdlib.h>

@@ -1,26 +1,18 @@
 #include "trace/describe.h"
 
-#include "core/json_bytes.h"
-#include "support/encoding.h"
+#include "support/json.h"
 #include "trace/contents.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-json_t *describe_text(const char *text) {
-    char *valid = encoding_to_utf8(text, strlen(text), NULL);
-    json_t *json = json_string(valid);
-    free(valid);
-    return json;
-}
-
 json_t *describe_device(const char *backend_name, const foil_device_info *info) {
     json_t *details = json_array();
     for (int64_t i = 0; i < info->detail_count; i++)
-        details = json_appended(details, json_pack("[oo]", describe_text(info->details[i].name),
-                                                   describe_text(info->details[i].value)));
+        details = json_appended(details, json_pack("[oo]", json_readable(info->details[i].name),
+                                                   json_readable(info->details[i].value)));
     return json_pack("{s:s, s:s, s:o, s:b, s:o}", "op", "device", "backend", backend_name, "name",
-                     describe_text(info->name), "hardware", info->is_hardware, "details", details);
+                     json_readable(info->name), "hardware", info->is_hardware, "details", details);
 }
 
 static json_t *describe_constant(const foil_constant *constant) {
@@ -46,7 +38,7 @@ static json_t *describe_dispatch(const backend_dispatch *dispatch) {
     const uint32_t *group = dispatch->group_size;
     return json_pack("{s:s, s:I, s:o*, s:[III]}", "op", "dispatch", "pipeline",
                      (json_int_t)dispatch->pipeline->id, "label",
-                     dispatch->label ? describe_text(dispatch->label) : NULL, "group_size",
+                     dispatch->label ? json_readable(dispatch->label) : NULL, "group_size",
                      (json_int_t)group[0], (json_int_t)group[1], (json_int_t)group[2]);
 }
 

@@ -4,9 +4,6 @@
 
 #include "core/backend.h"
 
-/* Any bytes become valid UTF-8. */
-json_t *describe_text(const char *text);
-
 json_t *describe_device(const char *backend_name, const foil_device_info *info);
 
 /* Takes `library`, the description of the stored library file. */

@@ -2,9 +2,9 @@
 #ifndef FOIL_TRACE_EXPLAIN_H
 #define FOIL_TRACE_EXPLAIN_H
 
+#include "core/tolerance.h"
 #include "support/text.h"
 #include "trace/player.h"
-#include "trace/tolerance.h"
 
 /* Start from {0}. The emulator is opened on first use. */
 typedef struct {

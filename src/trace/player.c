@@ -1,7 +1,7 @@
 #include "trace/player.h"
 
 #include "core/backend.h"
-#include "core/json_bytes.h"
+#include "support/json.h"
 #include "trace/pointers.h"
 #include "trace/sources.h"
 

@@ -1,6 +1,6 @@
 /* Stands between core and a back end. It runs a batch one command at a time, so that it can see
  * each dispatch's buffers before and after. */
-#include "core/json_bytes.h"
+#include "support/json.h"
 #include "trace/capture.h"
 #include "trace/describe.h"
 #include "trace/writer.h"

@@ -1,6 +1,6 @@
 /* One dispatch to a line, each made and written in turn, so that a long trace takes little memory.
  */
-#include "core/json_bytes.h"
+#include "support/json.h"
 #include "trace/describe.h"
 #include "trace/report.h"
 
@@ -18,7 +18,7 @@ static void write_value(json_t *json, text_buffer *out) {
 }
 
 static json_t *optional_text(const char *text) {
-    return text ? describe_text(text) : json_null();
+    return text ? json_readable(text) : json_null();
 }
 
 static json_t *optional_index(int64_t index) {
@@ -35,7 +35,7 @@ static json_t *ulp_json(uint64_t ulp) {
 
 static json_t *side_json(const comparison_side *side) {
     if (!side->devices)
-        return json_pack("{s:o, s:s}", "path", describe_text(side->path), "array", side->contents);
+        return json_pack("{s:o, s:s}", "path", json_readable(side->path), "array", side->contents);
     return json_pack("{s:o, s:O, s:I, s:b}", "path", optional_text(side->path), "devices",
                      side->devices, "dispatch_count", (json_int_t)side->dispatch_count, "cut_short",
                      side->cut_short);
@@ -58,8 +58,8 @@ static json_t *histogram_json(const int64_t counts[ULP_BUCKETS]) {
 static json_t *finding_json(const finding *self) {
     const difference *found = &self->difference;
     return json_pack("{s:o, s:s, s:s?, s:o, s:I, s:s, s:s, s:I, s:I, s:o, s:o, s:o}", "argument",
-                     describe_text(self->argument), "role", self->is_input ? "input" : "output",
-                     "only_in", self->only_in, "element", describe_text(found->path), "offset",
+                     json_readable(self->argument), "role", self->is_input ? "input" : "output",
+                     "only_in", self->only_in, "element", json_readable(found->path), "offset",
                      (json_int_t)found->offset, "a", found->a, "b", found->b, "count",
                      (json_int_t)found->count, "not_finite",
                      (json_int_t)found->histogram[ULP_NOT_FINITE], "max_absolute",
@@ -78,7 +78,7 @@ static json_t *outcome_json(const foil_comparison *comparison, const outcome *se
         differences = json_appended(differences,
                                     finding_json(&comparison->findings[self->first_finding + i]));
     return json_pack("{s:o, s:o, s:o, s:o, s:s, s:o, s:o, s:o, s:o}", "a", optional_index(self->a),
-                     "b", optional_index(self->b), "kernel", describe_text(self->kernel), "label",
+                     "b", optional_index(self->b), "kernel", json_readable(self->kernel), "label",
                      optional_text(self->label), "verdict", verdict_key(self->verdict), "max_ulp",
                      ulp_json(self->max_ulp), "notes", notes, "explanation",
                      optional_text(self->explanation), "differences", differences);

@@ -2,8 +2,8 @@
  * that the trace is still being recorded. An exclusive one on the log covers each append. */
 #include "trace/writer.h"
 
-#include "core/json_bytes.h"
 #include "support/file.h"
+#include "support/json.h"
 #include "support/path.h"
 #include "support/text.h"
 #include "trace/format.h"

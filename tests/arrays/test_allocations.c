@@ -1,4 +1,5 @@
 /* Counts the allocations of warm array operations, and fails each one of cold ones in turn. */
+#include "conformance/harness/release.h"
 #include "conformance/harness/test.h"
 #include "tests/host/heap.h"
 
@@ -6,15 +7,11 @@
 
 #define OK(call) REQUIRE_MSG((call) == FOIL_OK, "%s failed: %s", #call, foil_last_error())
 
-static void close_device(void *device) {
-    foil_device_close(device);
-}
-
 static foil_device *open_device(void) {
     foil_device *device;
     OK(foil_device_open(
         &(foil_device_desc){.backend = "emulator", .checks = "default", .record = ""}, &device));
-    return test_defer(close_device, device);
+    return test_defer(test_close_device, device);
 }
 
 /* Gives whether the sum was right. */

@@ -8,16 +8,12 @@
 
 #define KERNEL "kernel void k(device int *p) { *p = 1; }"
 
-static void close_device(void *device) {
-    foil_device_close(device);
-}
-
 /* The first kernel's name, or the error. */
 static const char *compile(foil_library_desc desc) {
     foil_device *device = NULL;
     foil_library *library = NULL;
     REQUIRE(foil_device_open(&(foil_device_desc){.backend = "emulator"}, &device) == FOIL_OK);
-    test_defer(close_device, device);
+    test_defer(test_close_device, device);
     if (foil_library_create(device, &desc, &library) != FOIL_OK)
         return test_format("%s", foil_last_error());
     const foil_library_info *info =

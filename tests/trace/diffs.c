@@ -195,14 +195,10 @@ TEST(different_launches_are_aligned) {
     CHECK_STR(align("8p", "p8"), "==");
 }
 
-static void end_override(void *key) {
-    foil_preference_override(key, NULL);
-}
-
 TEST(a_kernel_may_have_its_own_tolerance) {
     const float x = 1;
     const float y = 1 + 0x8p-23F;
-    test_defer(end_override, "tolerances");
+    test_defer(test_end_override, "tolerances");
     OK(foil_preference_override("tolerances", "[{\"kernel\": \"other\", \"ulp\": 0},"
                                               " {\"kernel\": \"co*\", \"ulp\": 8}]"));
     CHECK(floats_agree(x, y, NULL));

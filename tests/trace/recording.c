@@ -7,10 +7,6 @@
 
 const foil_tolerance exactly = {0};
 
-static void close_device(void *device) {
-    foil_device_close(device);
-}
-
 static void release_json(void *json) {
     json_decref(json);
 }
@@ -24,7 +20,7 @@ static foil_device *open_device(const char *record) {
     foil_device *device = NULL;
     OK(foil_device_open(&(foil_device_desc){.record = record, .checks = "default"}, &device));
     OK(foil_device_set_report_handler(device, ignore_report, NULL));
-    return test_defer(close_device, device);
+    return test_defer(test_close_device, device);
 }
 
 recording start_recording(const char *name) {

@@ -1,8 +1,8 @@
 #include "emulator/compiler/front/job.h"
 
 #include "emulator/compiler/front/limits.h"
-#include "support/encoding.h"
 #include "support/file.h"
+#include "support/json.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -24,7 +24,7 @@ static double now(void) {
 static json_t *attempt(job *work, json_t *(*body)(job *, const json_t *), const json_t *request) {
     if (setjmp(work->failed) == 0)
         return body(work, request);
-    return json_pack("{s:o, s:s}", "error", job_text_to_json(work->failure), "kind",
+    return json_pack("{s:o, s:s}", "error", json_readable(work->failure), "kind",
                      work->failure_kind);
 }
 
@@ -138,13 +138,6 @@ json_t *job_bytes_to_json(const char *string) {
         text_printf(&digits, "%02x", (unsigned char)*string);
     json = digits.failed ? NULL : json_pack("{s:s}", "hex", text_string(&digits));
     text_free(&digits);
-    return json;
-}
-
-json_t *job_text_to_json(const char *string) {
-    char *valid = encoding_to_utf8(string, strlen(string), NULL);
-    json_t *json = json_string(valid);
-    free(valid);
     return json;
 }
 

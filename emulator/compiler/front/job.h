@@ -66,9 +66,6 @@ bytes job_bytes_from_json(job *work, const json_t *json);
 bytes job_bytes_from_hex(job *work, const char *digits);
 json_t *job_bytes_to_json(const char *string);
 
-/* A JSON string, with whatever is not UTF-8 read as Latin-1. */
-json_t *job_text_to_json(const char *string);
-
 /* Seconds until the limit on compile time. Fails when there are none. */
 double job_time_left(job *work);
 

@@ -10,6 +10,7 @@
 #include "emulator/compiler/front/standard_library.h"
 #include "emulator/compiler/front/tail_calls.h"
 #include "emulator/compiler/front/unsupported.h"
+#include "support/json.h"
 
 static bool compile(omission_list *omitted, const char *header, const char *warning,
                     diagnostic_list *messages) {
@@ -53,7 +54,7 @@ static json_t *make_reply(const json_t *contents, const preprocessed *text, cons
     return json_pack("{s:{s:o, s:o, s:o, s:o}, s:o, s:o}", "reflection", "kernels",
                      pick_keys(json_object_get(contents, "kernels"), kernel_keys), "constants",
                      pick_keys(json_object_get(contents, "constants"), constant_keys), "includes",
-                     paths_to_json(text->included), "warnings", job_text_to_json(warnings), "read",
+                     paths_to_json(text->included), "warnings", json_readable(warnings), "read",
                      paths_to_json(text->read), "missed", paths_to_json(text->missed));
 }
 

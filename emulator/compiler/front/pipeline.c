@@ -7,6 +7,7 @@
 #include "emulator/compiler/front/sources.h"
 #include "emulator/compiler/front/types.h"
 #include "emulator/compiler/translate.h"
+#include "support/json.h"
 
 #include <string.h>
 
@@ -24,10 +25,6 @@ static const char *string_at(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
 }
 
-static json_int_t number_at(const json_t *object, const char *key) {
-    return json_integer_value(json_object_get(object, key));
-}
-
 static const json_t *find(const json_t *list, const char *key, const json_t *value) {
     for (size_t i = 0; i < json_array_size(list); i++)
         if (json_equal(json_object_get(json_array_get(list, i), key), value))
@@ -36,7 +33,7 @@ static const json_t *find(const json_t *list, const char *key, const json_t *val
 }
 
 static void add_constant(pipeline *self, const json_t *declared, const json_t *given) {
-    const json_int_t components = number_at(declared, "components");
+    const json_int_t components = json_integer_at(declared, "components");
     const size_t lane = (size_t)types_scalar_named(string_at(declared, "scalar"))->size;
     msl_constant constant = {string_at(declared, "name"), string_at(declared, "symbol"), NULL,
                              lane * (size_t)(components == 3 ? 4 : components)};
@@ -54,7 +51,7 @@ static void add_constant(pipeline *self, const json_t *declared, const json_t *g
 static int slot_of(pipeline *self, const json_t *json, const msl_input *input) {
     const char *symbol = string_at(json, "slot_symbol");
     const int64_t slot =
-        symbol ? constants_value(&self->constants, symbol) : number_at(json, "slot");
+        symbol ? constants_value(&self->constants, symbol) : json_integer_at(json, "slot");
     if (slot < 0 || slot >= SLOTS)
         job_fail(self->work, "compile",
                  "error: the index of '%s' is %lld, and must be from 0 to %d", input->name,
@@ -70,10 +67,10 @@ static int slot_of(pipeline *self, const json_t *json, const msl_input *input) {
 static void add_parameter(pipeline *self, const json_t *json, msl_input *input) {
     const char *space = string_at(json, "space");
     json_t *type = json_array_get(json_object_get(self->library->contents, "types"),
-                                  (size_t)number_at(json, "type"));
+                                  (size_t)json_integer_at(json, "type"));
     input->kind = strcmp(space, "threadgroup") == 0 ? MSL_INPUT_THREADGROUP : MSL_INPUT_BUFFER;
     input->slot = slot_of(self, json, input);
-    input->element_size = number_at(type, "size");
+    input->element_size = json_integer_at(type, "size");
     input->read_only = strcmp(space, "constant") == 0;
     json_array_append_new(self->parameters,
                           json_pack("{s:s, s:s, s:i, s:O, s:O, s:O}", "name", input->name, "space",
@@ -87,12 +84,12 @@ static void add_inputs(pipeline *self, const json_t *list) {
         const json_t *json = json_array_get(list, i);
         msl_input input = {.name = string_at(json, "name"),
                            .kind = MSL_INPUT_BUILTIN,
-                           .parameter = (int)number_at(json, "parameter"),
+                           .parameter = (int)json_integer_at(json, "parameter"),
                            .global = string_at(json, "symbol"),
-                           .offset = number_at(json, "offset"),
+                           .offset = json_integer_at(json, "offset"),
                            .builtin = string_at(json, "builtin"),
-                           .components = (int)number_at(json, "components"),
-                           .component_size = (int)number_at(json, "size")};
+                           .components = (int)json_integer_at(json, "components"),
+                           .component_size = (int)json_integer_at(json, "size")};
         if (input.global && !LLVMGetNamedGlobal(self->library->module, input.global))
             continue;
         const char *condition = string_at(json, "condition");
@@ -110,7 +107,8 @@ static json_t *translate(pipeline *self, const json_t *kernel, const json_t *var
     for (size_t i = 0; i < json_array_size(regions); i++) {
         const json_t *json = json_array_get(regions, i);
         const msl_fp_region region = {job_bytes_from_json(work, json_object_get(json, "file")).data,
-                                      (int)number_at(json, "first"), (int)number_at(json, "last"),
+                                      (int)json_integer_at(json, "first"),
+                                      (int)json_integer_at(json, "last"),
                                       json_is_true(json_object_get(json, "contract"))};
         JOB_PUSH(work, self->regions, self->region_count, region);
     }

@@ -3,6 +3,7 @@
 #include "emulator/compiler/front/builtins.h"
 #include "emulator/compiler/front/diagnostics.h"
 #include "emulator/compiler/front/module.h"
+#include "support/json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +38,7 @@ static void reflect_program_input(reflector *library, const program_input *varia
     const scalar_type *scalar = types_scalar(fact_field(fact, 1));
     const int64_t components = fact_field(fact, 2);
     json_t *input = job_own_json(
-        work, json_pack("{s:o, s:s}", "name", job_text_to_json(token_text(work, variable->name)),
+        work, json_pack("{s:o, s:s}", "name", json_readable(token_text(work, variable->name)),
                         "symbol", JOB_FORMAT(work, INPUT_PREFIX "%td", number)));
     if (builtin_find(variable->attribute)) {
         reflect_builtin(library, variable->attribute, scalar, components, input);
@@ -127,15 +128,15 @@ static void reflect_kernels(reflector *library) {
         if (!subprogram)
             diagnostics_fail(&library->source->tokens, place, "a kernel cannot be 'nodebug'");
         json_t *name = job_own_json(
-            work, job_text_to_json(notes[i].name
-                                       ? notes[i].name
-                                       : debug_function_name(&library->types.debug, subprogram)));
+            work,
+            json_readable(notes[i].name ? notes[i].name
+                                        : debug_function_name(&library->types.debug, subprogram)));
         if (json_object_get(names, json_string_value(name)))
             diagnostics_fail(&library->source->tokens, place,
                              "there is already a kernel named '%s'", json_string_value(name));
         json_t *kernel =
             job_own_json(work, json_pack("{s:O, s:o}", "name", name, "symbol",
-                                         job_text_to_json(module_name_of(notes[i].function))));
+                                         json_readable(module_name_of(notes[i].function))));
         json_object_set(names, json_string_value(name), kernel);
         reflect_kernel(library, notes[i].function, marked, kernel);
         json_array_append(json_object_get(library->contents, "kernels"), kernel);

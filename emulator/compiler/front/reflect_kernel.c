@@ -4,6 +4,7 @@
 #include "emulator/compiler/front/diagnostics.h"
 #include "emulator/compiler/front/module.h"
 #include "emulator/compiler/front/reflect.h"
+#include "support/json.h"
 
 #include <string.h>
 
@@ -69,7 +70,7 @@ static bool read_condition(const kernel_reader *kernel, const parameter *item) {
     LLVMValueRef value = read_fact(kernel, attribute);
     if (LLVMIsAConstantInt(value))
         return !LLVMIsNull(value);
-    json_object_set_new(item->input, "condition", job_text_to_json(module_name_of(value)));
+    json_object_set_new(item->input, "condition", json_readable(module_name_of(value)));
     return true;
 }
 
@@ -120,7 +121,7 @@ static void read_pointer(const kernel_reader *kernel, const parameter *item, uns
                          token_text(kernel->work, attribute), name);
     LLVMValueRef value = read_fact(kernel, attribute);
     if (LLVMIsAGlobalVariable(value)) {
-        json_object_set_new(item->input, "slot_symbol", job_text_to_json(module_name_of(value)));
+        json_object_set_new(item->input, "slot_symbol", json_readable(module_name_of(value)));
         return;
     }
     const int64_t slot = LLVMConstIntGetSExtValue(value);
@@ -310,7 +311,7 @@ void reflect_kernel(reflector *library, LLVMValueRef function, const declaration
         const char *name = diagnostics_respell(reader.work, module_name_of(argument));
         parameter item = {.place = place, .type = types.items[i + 1]};
         item.input = job_own_json(
-            reader.work, json_pack("{s:o, s:i}", "name", job_text_to_json(name), "parameter", i));
+            reader.work, json_pack("{s:o, s:i}", "name", json_readable(name), "parameter", i));
         if (next && next < definition->parameters->partner) {
             item.first = next;
             item.last = syntax_item_end(next, definition->parameters->partner);

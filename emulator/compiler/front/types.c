@@ -1,5 +1,7 @@
 #include "emulator/compiler/front/types.h"
 
+#include "support/json.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,15 +32,11 @@ const scalar_type *types_scalar_named(const char *name) {
     return NULL;
 }
 
-static json_int_t number(const json_t *type, const char *key) {
-    return json_integer_value(json_object_get(type, key));
-}
-
 static json_t *make(type_reader *reader, const char *kind, const char *name, json_int_t size,
                     json_int_t alignment) {
     return job_own_json(reader->debug.work,
-                        json_pack("{s:s, s:o, s:I, s:I}", "kind", kind, "name",
-                                  job_text_to_json(name), "size", size, "alignment", alignment));
+                        json_pack("{s:s, s:o, s:I, s:I}", "kind", kind, "name", json_readable(name),
+                                  "size", size, "alignment", alignment));
 }
 
 static void set_elements(json_t *type, json_t *element, json_int_t count) {
@@ -52,8 +50,8 @@ static json_t *describe_array(type_reader *reader, LLVMMetadataRef type) {
     for (unsigned i = dimensions.count; i-- > 0;) {
         const int64_t count = debug_dimension(&reader->debug, dimensions.items[i]);
         json_t *element = result;
-        result = make(reader, "array", "", count * number(element, "size"),
-                      number(element, "alignment"));
+        result = make(reader, "array", "", count * json_integer_at(element, "size"),
+                      json_integer_at(element, "alignment"));
         set_elements(result, element, count);
     }
     return result;
@@ -74,9 +72,9 @@ static void add_members(type_reader *reader, LLVMMetadataRef type, json_int_t ba
         if (!*name)
             add_members(reader, debug_plain_type(&reader->debug, inner, NULL), offset, members);
         else
-            json_array_append_new(members, json_pack("{s:o, s:I, s:O}", "name",
-                                                     job_text_to_json(name), "offset", offset,
-                                                     "type", types_describe(reader, inner)));
+            json_array_append_new(members, json_pack("{s:o, s:I, s:O}", "name", json_readable(name),
+                                                     "offset", offset, "type",
+                                                     types_describe(reader, inner)));
     }
 }
 
@@ -91,8 +89,8 @@ static json_int_t alignment_of(type_reader *reader, LLVMMetadataRef type) {
             continue;
         json_int_t own = LLVMDITypeGetAlignInBits(member) / 8;
         if (!own)
-            own = number(types_describe(reader, debug_base_type(&reader->debug, member)),
-                         "alignment");
+            own = json_integer_at(types_describe(reader, debug_base_type(&reader->debug, member)),
+                                  "alignment");
         const json_int_t offset = (json_int_t)(LLVMDITypeGetOffsetInBits(member) / 8);
         const json_int_t size = (json_int_t)(LLVMDITypeGetSizeInBits(type) / 8);
         const bool is_bits = LLVMDITypeGetFlags(member) & LLVMDIFlagBitField;
@@ -129,10 +127,10 @@ static json_t *describe_class(type_reader *reader, LLVMMetadataRef type, const c
         const char *scalar = json_string_value(json_object_get(column, "scalar"));
         json_object_set_new(result, "kind", json_string("matrix"));
         json_object_set_new(result, "name",
-                            json_sprintf("%s%dx%d", scalar, (int)number(inner, "count"),
-                                         (int)number(column, "count")));
+                            json_sprintf("%s%dx%d", scalar, (int)json_integer_at(inner, "count"),
+                                         (int)json_integer_at(column, "count")));
         json_object_set_new(result, "scalar", json_string(scalar));
-        set_elements(result, column, number(inner, "count"));
+        set_elements(result, column, json_integer_at(inner, "count"));
     } else {
         json_object_set(result, "members", members);
     }
@@ -181,7 +179,7 @@ json_t *types_describe(type_reader *reader, LLVMMetadataRef type) {
     if (!*name && json_object_get(known, "members")) {
         while (debug_tag(type) != DWARF_TYPEDEF && type != plain)
             type = debug_base_type(&reader->debug, type);
-        json_object_set_new(known, "name", job_text_to_json(debug_type_name(&reader->debug, type)));
+        json_object_set_new(known, "name", json_readable(debug_type_name(&reader->debug, type)));
     }
     *table_slot(memory, &reader->known, (uintptr_t)plain, 0) = known;
     return known;

@@ -1,5 +1,7 @@
 #include "emulator/compiler/front/unsupported.h"
 
+#include "support/json.h"
+
 #include <string.h>
 
 #define OTHER_STAGES "vertex fragment mesh object intersection"
@@ -130,7 +132,7 @@ void unsupported_describe(const omission_list *omitted, json_t *kernels) {
         const char *why =
             JOB_FORMAT(work, "%s:%d:%d: error: %s are not supported", item->cause->file,
                        item->cause->line, item->cause->column, item->feature);
-        json_array_append_new(kernels, json_pack("{s:o, s:o}", "name", job_text_to_json(name),
-                                                 "unsupported", job_text_to_json(why)));
+        json_array_append_new(kernels, json_pack("{s:o, s:o}", "name", json_readable(name),
+                                                 "unsupported", json_readable(why)));
     }
 }

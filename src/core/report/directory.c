@@ -4,8 +4,8 @@
 
 #include "core/error.h"
 #include "core/report/list.h"
-#include "support/encoding.h"
 #include "support/file.h"
+#include "support/json.h"
 #include "support/path.h"
 #include "support/text.h"
 
@@ -21,18 +21,11 @@
 
 enum { MAX_FRAMES = 64 };
 
-static json_t *pack_text(const char *text) {
-    char *valid = text ? encoding_to_utf8(text, strlen(text), NULL) : NULL;
-    json_t *packed = valid ? json_string(valid) : NULL;
-    free(valid);
-    return packed;
-}
-
 static json_t *pack_frames(const foil_frame *frames, int64_t count) {
     json_t *packed = json_array();
     for (int64_t i = 0; i < count; i++)
-        json_array_append_new(packed, json_pack("[o, o, i, i]", pack_text(frames[i].file),
-                                                pack_text(frames[i].function), frames[i].line,
+        json_array_append_new(packed, json_pack("[o, o, i, i]", json_readable(frames[i].file),
+                                                json_readable(frames[i].function), frames[i].line,
                                                 frames[i].column));
     return packed;
 }
@@ -44,13 +37,13 @@ static json_t *pack_position(const int64_t at[3]) {
 static json_t *pack(const foil_report *report) {
     return json_pack("{s:i, s:b, s:o, s:o, s:o, s:b, s:o, s:o, s:I, s:o*, s:o, s:o}", "kind",
                      (int)report->kind, "warning", report->is_warning, "message",
-                     pack_text(report->message), "kernel", pack_text(report->kernel), "frames",
-                     pack_frames(report->frames, report->frame_count), "has_thread",
+                     json_readable(report->message), "kernel", json_readable(report->kernel),
+                     "frames", pack_frames(report->frames, report->frame_count), "has_thread",
                      report->has_thread, "thread", pack_position(report->thread), "group",
                      pack_position(report->group), "count", (json_int_t)report->count, "note",
-                     pack_text(report->note), "note_frames",
+                     json_readable(report->note), "note_frames",
                      pack_frames(report->note_frames, report->note_frame_count), "text",
-                     pack_text(report->text));
+                     json_readable(report->text));
 }
 
 static bool append(const char *path, const char *line) {
@@ -95,10 +88,10 @@ static void unpack_position(const json_t *packed, int64_t position[3]) {
 
 static bool unpack(json_t *packed, foil_report *report, foil_frame frames[2][MAX_FRAMES]) {
     *report = (foil_report){
-        .kind = (foil_check)json_integer_value(json_object_get(packed, "kind")),
+        .kind = (foil_check)json_integer_at(packed, "kind"),
         .is_warning = json_is_true(json_object_get(packed, "warning")),
         .has_thread = json_is_true(json_object_get(packed, "has_thread")),
-        .count = json_integer_value(json_object_get(packed, "count")),
+        .count = json_integer_at(packed, "count"),
         .frames = frames[0],
         .note_frames = frames[1],
     };

@@ -1,7 +1,7 @@
 /* The binary layout of DLPack 1's tensors. Debian 12's <dlpack/dlpack.h> predates versioned ones.
  */
-#ifndef FOIL_ARRAY_DLPACK_H
-#define FOIL_ARRAY_DLPACK_H
+#ifndef FOIL_SUPPORT_DLPACK_H
+#define FOIL_SUPPORT_DLPACK_H
 
 #include <stdint.h>
 

@@ -1,11 +1,11 @@
 /* How far apart two floats may be. */
-#ifndef FOIL_TRACE_TOLERANCE_H
-#define FOIL_TRACE_TOLERANCE_H
+#ifndef FOIL_CORE_TOLERANCE_H
+#define FOIL_CORE_TOLERANCE_H
 
 #include "core/error.h"
 #include "support/number.h"
 
-#include <foil/trace.h>
+#include <foil/tolerance.h>
 #include <jansson.h>
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "trace/tolerance.h"
+#include "core/tolerance.h"
 
 #include "core/preferences.h"
 

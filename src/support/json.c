@@ -1,7 +1,8 @@
-#include "core/json_bytes.h"
+#include "support/json.h"
 
 #include "support/encoding.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char digits[] = "0123456789abcdef";
@@ -35,6 +36,13 @@ json_t *json_from_text(const char *text) {
     return json_from_bytes(text, strlen(text));
 }
 
+json_t *json_readable(const char *text) {
+    char *valid = text ? encoding_to_utf8(text, strlen(text), NULL) : NULL;
+    json_t *json = json_string(valid);
+    free(valid);
+    return json;
+}
+
 bool json_to_bytes(const json_t *json, text_buffer *bytes) {
     if (json_is_string(json)) {
         text_append(bytes, json_string_value(json), json_string_length(json));
@@ -52,6 +60,10 @@ bool json_to_bytes(const json_t *json, text_buffer *bytes) {
 char *json_to_text(const json_t *json) {
     text_buffer text = {0};
     return json_to_bytes(json, &text) ? text_take(&text) : NULL;
+}
+
+json_int_t json_integer_at(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
 }
 
 json_t *json_appended(json_t *list, json_t *item) {
