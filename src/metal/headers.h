@@ -13,7 +13,7 @@ typedef struct metal_header {
     size_t length;
     bool is_built_in;
     char *guard;  /* its include guard, or NULL */
-    bool is_once; /* it says #pragma once */
+    bool is_once; /* it says #pragma once, or has been named by #import */
 
     /* The inliner's notes. */
     int times_open;

@@ -101,6 +101,11 @@ static void mark_line(inliner *state, reading *file) {
                 text_string(&file->name));
 }
 
+/* Hides the header's later copies from the compiler. */
+static void mark_included(inliner *state, const metal_header *header) {
+    text_printf(&state->out, "#define FOIL_INCLUDED_%d\n", header->number);
+}
+
 static void quote_path(text_buffer *quoted, const char *path) {
     text_putc(quoted, '"');
     for (size_t left = strlen(path), length = 0; left > 0; path += length, left -= length) {
@@ -156,13 +161,15 @@ static const char *expand(const inliner *state, const char *operand) {
     return NULL;
 }
 
-static foil_status include(inliner *state, reading *file, const char *operand) {
+static foil_status include(inliner *state, reading *file, const char *operand, bool once) {
     const char *name = expand(state, operand);
     metal_header *header = NULL;
     foil_status status = name ? find_header(state, file, name, &header) : FOIL_OK;
     if (status != FOIL_OK || (name && !header))
         return status;
     cut_directive(state, file);
+    if (header)
+        header->is_once |= once;
     if (!name)
         text_printf(&state->out,
                     "#error \"the Metal back end cannot tell which file %s names: give each "
@@ -234,7 +241,9 @@ static foil_status follow_directive(inliner *state, reading *file) {
     const directive_scanner *scanner = &file->scanner;
     const char *operand = directive_operand(scanner, "include");
     if (operand)
-        return include(state, file, operand);
+        return include(state, file, operand, false);
+    if ((operand = directive_operand(scanner, "import")))
+        return include(state, file, operand, true);
     if (is_conditional(scanner))
         return follow_conditional(state, file);
     if ((operand = directive_operand(scanner, "define"))) {
@@ -246,7 +255,7 @@ static foil_status follow_directive(inliner *state, reading *file) {
         follow_line_directive(file, operand);
     } else if ((operand = directive_operand(scanner, "pragma")) && strcmp(operand, "once") == 0) {
         cut_directive(state, file);
-        text_printf(&state->out, "#define FOIL_INCLUDED_%d\n", file->header->number);
+        mark_included(state, file->header);
     }
     return FOIL_OK;
 }
@@ -264,6 +273,8 @@ static foil_status paste(inliner *state, metal_header *header) {
     const bool is_repeat = header->pasted_in != 0;
     if (is_repeat)
         text_printf(&state->out, "#ifndef FOIL_INCLUDED_%d\n", header->number);
+    if (header->is_once)
+        mark_included(state, header);
     header->pasted_in = current_branch(state);
     header->times_open++;
     state->depth++;

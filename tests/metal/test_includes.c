@@ -84,6 +84,12 @@ TEST(a_guarded_header_is_read_once_whichever_branch_comes_first) {
                "#include \"guard.h\"\n#include \"once.h\"\n#include \"once.h\"\n" HERE);
 }
 
+TEST(an_imported_header_is_read_once) {
+    test_write_file("src/a.h", HERE);
+    check_same("#ifdef A\n#import \"a.h\"\n#endif\n" HERE
+               "#import \"a.h\"\n#include \"a.h\"\n" HERE);
+}
+
 TEST(an_unguarded_header_is_read_each_time) {
     test_write_file("src/list.def", "X(1) X(2)\n");
     check_same("#define X(n) a##n\n#include \"list.def\"\n#undef X\n#define X(n) b##n\n"
