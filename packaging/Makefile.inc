@@ -19,14 +19,14 @@ EXTRA_DIST += packaging/foil.pc.in packaging/FoilConfig.cmake.in \
 	packaging/make-manual.sh
 
 fill_in = sed $(foreach name,prefix libdir includedir bindir VERSION,-e 's|[@]$(name)@|$($(name))|g')
+fill_in_pc = $(fill_in) -e 's|dir=$(prefix)/|dir=$${prefix}/|' -e '/^[a-z]*=/s/ /\\ /g'
 space := $(subst x,,x x)
 
 packaging/%.cmake: packaging/%.cmake.in install_dirs.h Makefile
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(fill_in) $< >$@
 
 packaging/foil.pc: packaging/foil.pc.in install_dirs.h Makefile
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(fill_in) -e 's|dir=$(prefix)/|dir=$${prefix}/|' \
-		-e '/^[a-z]*=/s/ /\\ /g' $< >$@
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(fill_in_pc) $< >$@
 
 packaging/completions/foil: packaging/foil.bash
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp -f $< $@

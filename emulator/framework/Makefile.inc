@@ -76,9 +76,7 @@ metalsurface_HEADERS = emulator/framework/include/IOSurface/IOSurfaceRef.h
 metalpkgconfigdir = $(libdir)/pkgconfig
 metalpkgconfig_DATA = foil-metal.pc
 foil-metal.pc: emulator/framework/foil-metal.pc.in install_dirs.h Makefile
-	$(AM_V_GEN)sed -e 's|[@]prefix@|$(prefix)|' -e 's|[@]libdir@|$(libdir)|' \
-		-e 's|[@]includedir@|$(includedir)|' -e 's|[@]VERSION@|$(VERSION)|' \
-		-e 's|[@]LIBS@|$(OBJC_LIBS) $(BLOCKS_LIBS)|' $< >$@
+	$(AM_V_GEN)$(fill_in_pc) -e 's|[@]LIBS@|$(OBJC_LIBS) $(BLOCKS_LIBS)|' $< >$@
 CLEANFILES += foil-metal.pc
 EXTRA_DIST += emulator/framework/exports.map emulator/framework/foil-metal.pc.in
 

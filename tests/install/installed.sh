@@ -46,6 +46,11 @@ example() {
 prints "examples/launch.c" "1 4 9 16" example launch
 prints "examples/broadcast.c" "$(printf '11 41 91\n41 101 181')" example broadcast
 
+if [ -f "$libdir/pkgconfig/foil-metal.pc" ]; then
+    # shellcheck disable=SC2086
+    says "foil-metal.pc moves too" 0 "-I$prefix/include/foil-metal" $PKG_CONFIG --cflags foil-metal
+fi
+
 downstream() { make -s -C examples/downstream check PKG_CONFIG="$PKG_CONFIG"; }
 with_cmake() {
     cmake -S examples/downstream -B cmake -DCMAKE_PREFIX_PATH="$prefix" &&
