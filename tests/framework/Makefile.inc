@@ -7,5 +7,5 @@ tests_framework_test_framework_SOURCES = \
 tests_framework_test_framework_LDADD = \
 	libfoil-metal.la libfoil.la $(UNIT_LDADD) $(OBJC_LIBS) $(BLOCKS_LIBS)
 
-TESTS += tests/framework/python_hook.sh
-EXTRA_DIST += tests/framework/python_hook.sh
+TESTS += tests/framework/python_hook.sh tests/framework/recording.sh
+EXTRA_DIST += tests/framework/python_hook.sh tests/framework/recording.sh

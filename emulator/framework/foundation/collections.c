@@ -225,14 +225,6 @@ static void *object_for_key(RECEIVER(ns_dictionary), const void *key) {
     return dictionary_get(self, key);
 }
 
-static ns_array *all_keys(RECEIVER(ns_dictionary)) {
-    return object_lend(self->keys);
-}
-
-static ns_array *all_values(RECEIVER(ns_dictionary)) {
-    return object_lend(self->values);
-}
-
 static ns_enumerator *enumerate_keys(RECEIVER(ns_dictionary)) {
     return enumerate_array(self->keys, cmd);
 }
@@ -254,8 +246,6 @@ class_spec ns_dictionary_class = {
             METHOD("count", "Q@:", dictionary_count),
             METHOD("objectForKey:", "@@:@", object_for_key),
             METHOD("objectForKeyedSubscript:", "@@:@", object_for_key),
-            METHOD("allKeys", "@@:", all_keys),
-            METHOD("allValues", "@@:", all_values),
             METHOD("keyEnumerator", "@@:", enumerate_keys),
             {0},
         },
