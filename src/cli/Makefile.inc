@@ -17,6 +17,7 @@ CLI_SOURCES = \
 	src/cli/layout.c src/cli/layout.h \
 	src/cli/outputs.c src/cli/outputs.h \
 	src/cli/progress.c src/cli/progress.h \
+	src/cli/recording.c src/cli/recording.h \
 	src/cli/source_flags.c src/cli/source_flags.h \
 	src/cli/tolerance_flags.c src/cli/tolerance_flags.h \
 	src/cli/value_files.c src/cli/values.c src/cli/values.h

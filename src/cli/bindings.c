@@ -49,10 +49,34 @@ static int bind_buffer(foil_device *device, const foil_parameter *parameter, con
     return cli_status(status);
 }
 
-static int bind_one(bindings *bound, const char *assignment) {
-    const foil_option given = cli_split(assignment);
+/* The NAME of same:NAME, or NULL. */
+static const char *shared_with(const char *value) {
+    static const char prefix[] = "same:";
+    return value && text_starts_with(value, prefix) ? value + strlen(prefix) : NULL;
+}
+
+static int share_buffer(bindings *bound, const foil_parameter *parameter, const char *owner,
+                        int index) {
+    const int source = position_of(bound, owner);
+    foil_buffer *buffer = source < 0 ? NULL : bound->arguments[source].buffer;
+    if (!buffer)
+        return cli_error("%s: same:%s needs another --arg that gives '%s' a buffer",
+                         parameter->name, owner, owner);
+    const layout type = layout_of(parameter->type);
+    const int64_t length = foil_buffer_length(buffer);
+    if (length % type.size != 0)
+        return cli_error("%s: '%s' holds %lld bytes, which is no multiple of the %lld in %s",
+                         parameter->name, owner, (long long)length, (long long)type.size,
+                         type.name);
+    bound->arguments[index].buffer = foil_buffer_retain(buffer);
+    bound->values[index] =
+        (elements){.type = type, .count = length / type.size, .file = bound->values[source].file};
+    return CLI_OK;
+}
+
+static int bind_one(bindings *bound, foil_option given) {
     if (!given.value)
-        return cli_error("--arg takes NAME=VALUE, not '%s'", assignment);
+        return cli_error("--arg takes NAME=VALUE, not '%s'", given.name);
     const foil_parameter *parameter = find_parameter(bound->pipeline, given.name);
     if (!parameter)
         return CLI_REFUSED;
@@ -63,6 +87,8 @@ static int bind_one(bindings *bound, const char *assignment) {
     argument->name = given.name;
     if (parameter->space == FOIL_SPACE_THREADGROUP)
         return bind_threadgroup(given, argument);
+    if (shared_with(given.value))
+        return share_buffer(bound, parameter, shared_with(given.value), index);
     return bind_buffer(foil_pipeline_device(bound->pipeline), parameter, given.value, argument,
                        &bound->values[index]);
 }
@@ -72,8 +98,14 @@ int bindings_create(foil_pipeline *pipeline, cli_list assignments, bindings *res
                          .arguments = cli_alloc(assignments.count, sizeof *result->arguments),
                          .values = cli_alloc(assignments.count, sizeof *result->values)};
     int status = CLI_OK;
-    for (int i = 0; status == CLI_OK && i < assignments.count; i++)
-        status = bind_one(result, assignments.items[i]);
+    /* Those that share a buffer go last, so that the flags may come in any order. */
+    for (int sharing = 0; sharing < 2; sharing++) {
+        for (int i = 0; status == CLI_OK && i < assignments.count; i++) {
+            const foil_option given = cli_split(assignments.items[i]);
+            if ((shared_with(given.value) != NULL) == sharing)
+                status = bind_one(result, given);
+        }
+    }
     return status;
 }
 

@@ -1,7 +1,8 @@
 #include "cli/device_flags.h"
 
+#include "cli/recording.h"
+
 #include <foil/device.h>
-#include <foil/trace.h>
 
 int device_flags_open(const device_flags *flags, foil_device **device) {
     foil_option *options = cli_alloc(flags->options.count, sizeof *options);
@@ -10,11 +11,8 @@ int device_flags_open(const device_flags *flags, foil_device **device) {
         if (!options[i].value)
             return cli_error("--option takes NAME=VALUE, not '%s'", options[i].name);
     }
-    if (flags->record && flags->record[0]) {
-        const foil_status status = foil_recording_begin(flags->record);
-        if (status != FOIL_OK)
-            return cli_status(status);
-    }
+    if (flags->record && flags->record[0] && recording_begin(flags->record) != CLI_OK)
+        return CLI_REFUSED;
     const foil_device_desc desc = {.backend = flags->backend,
                                    .checks = flags->checks,
                                    .record = flags->record,

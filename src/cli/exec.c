@@ -1,6 +1,7 @@
 /* foil exec */
 #include "cli/cli.h"
 
+#include "cli/recording.h"
 #include "support/clock.h"
 #include "support/file.h"
 #include "support/junit.h"
@@ -12,7 +13,6 @@
 
 #include <errno.h>
 #include <foil/report.h>
-#include <foil/trace.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -77,7 +77,7 @@ static int prepare(const exec_flags *flags) {
 #endif
     if (!flags->record)
         return CLI_OK;
-    const int status = cli_status(foil_recording_begin(flags->record));
+    const int status = recording_begin(flags->record);
     return status == CLI_OK ? set_variable("FOIL_RECORD", cli_keep(path_absolute(flags->record)))
                             : status;
 }
@@ -86,8 +86,10 @@ static int spawn_and_wait(const char **command, outcome *result) {
     const double start = clock_seconds();
     pid_t process = 0;
     const int error = posix_spawnp(&process, command[0], NULL, NULL, (char **)command, environ);
-    if (error)
+    if (error) {
+        recording_discard();
         return cli_error("cannot run '%s': %s", command[0], strerror(error));
+    }
     child = process;
     if (caught_signal)
         kill(process, caught_signal);

@@ -1,6 +1,7 @@
 /* foil replay */
 #include "cli/comparison_flags.h"
 #include "cli/device_flags.h"
+#include "cli/recording.h"
 #include "support/number.h"
 
 #include <foil/device.h>
@@ -37,6 +38,8 @@ static int run(int argc, char **argv) {
     if (status == CLI_OK)
         status = cli_status(foil_replay(device, &desc, &comparison));
     foil_device_close(device);
+    if (status == CLI_REFUSED)
+        recording_discard();
     return status == CLI_OK ? comparison_flags_report(&reports, comparison) : status;
 }
 

@@ -2,6 +2,7 @@
 #include "cli/device_flags.h"
 #include "cli/outputs.h"
 #include "cli/progress.h"
+#include "cli/recording.h"
 #include "cli/source_flags.h"
 #include "cli/tolerance_flags.h"
 #include "support/clock.h"
@@ -19,6 +20,7 @@ typedef struct {
     const char *path, *kernel;
     foil_launch_desc launch;
     int64_t repeat; /* 0 for one launch that is not timed */
+    bool has_run;
 } run_job;
 
 static bool parse_extent(const char *flag, const char *text, int64_t least, foil_extent *extent) {
@@ -115,6 +117,7 @@ static int run_pipeline(run_job *job, foil_pipeline *pipeline) {
         status = launch(job, foil_pipeline_device(pipeline), &fastest);
     /* What a faulty kernel left behind is worth seeing too. */
     if (status != CLI_REFUSED) {
+        job->has_run = true;
         status = cli_worse(status, outputs_deliver(&job->outputs, &bound));
         if (job->repeat)
             printf("time = %.9f\n", fastest);
@@ -136,6 +139,8 @@ static int run(int argc, char **argv) {
         status = run_pipeline(&job, pipeline);
     foil_pipeline_release(pipeline);
     foil_device_close(device);
+    if (!job.has_run)
+        recording_discard();
     return status;
 }
 
@@ -168,6 +173,8 @@ const cli_command run_command = {
         "  uninit:N               N elements that count as never written\n"
         "  @FILE.npy              a NumPy array, converted by value\n"
         "  @FILE.bin              raw bytes\n"
+        "  same:NAME              the buffer of another parameter, for a kernel that works in "
+        "place\n"
         "  bytes:N                the length of a threadgroup parameter\n\n"
         "Examples:\n"
         "  foil run add.metal add --threads 4 --arg a=iota:4 --arg b=ones:4 \\\n"

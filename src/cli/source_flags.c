@@ -40,6 +40,25 @@ static bool parse_math(const char *text, foil_library_desc *desc) {
     return false;
 }
 
+static bool has_macro(const foil_library_desc *desc, foil_option macro) {
+    for (int64_t i = 0; i < desc->macro_count; i++)
+        if (strcmp(desc->macros[i].name, macro.name) == 0 &&
+            strcmp(desc->macros[i].value, macro.value ? macro.value : "1") == 0)
+            return true;
+    return false;
+}
+
+/* A library file keeps the options that it was made with, whatever is asked for. */
+static const char *find_unmet_flag(const source_flags *flags, const foil_library_desc *asked,
+                                   const foil_library_desc *given) {
+    for (int64_t i = 0; i < asked->macro_count; i++)
+        if (!has_macro(given, asked->macros[i]))
+            return "-D";
+    if (flags->standard && asked->language_version != given->language_version)
+        return "--std";
+    return flags->math && asked->math_mode != given->math_mode ? "--math" : NULL;
+}
+
 int source_flags_compile(const source_flags *flags, foil_device *device, const char *path,
                          foil_library **library) {
     foil_option *macros = cli_alloc(flags->macros.count, sizeof *macros);
@@ -56,15 +75,18 @@ int source_flags_compile(const source_flags *flags, foil_device *device, const c
     if (flags->math && !parse_math(flags->math, &desc))
         return cli_error("--math takes fast, relaxed or safe, not '%s'", flags->math);
 
-    const bool is_plain =
-        !desc.macro_count && !desc.include_dir_count && !flags->standard && !flags->math;
     progress_show("compiling %s", path);
-    const foil_status status = is_plain ? foil_library_from_file(device, path, library)
-                                        : foil_library_create(device, &desc, library);
+    const foil_status status = foil_library_create(device, &desc, library);
     progress_end();
-    if (status == FOIL_OK)
-        (void)fputs(foil_library_get_info(*library)->warnings, stderr);
-    return cli_status(status);
+    if (status != FOIL_OK)
+        return cli_status(status);
+    const foil_library_info *info = foil_library_get_info(*library);
+    (void)fputs(info->warnings, stderr);
+    const char *unmet = find_unmet_flag(flags, &desc, info->desc);
+    if (unmet)
+        return cli_error("%s cannot change '%s', a library file that was made with other options",
+                         unmet, path);
+    return CLI_OK;
 }
 
 static foil_constant constant_for(const foil_constant_info *declared, const void *value) {

@@ -92,7 +92,7 @@ bool values_parse(const char *name, const char *text, layout type, int64_t limit
     if (strchr(text, ':'))
         return !cli_error(
             "%s: '%s' is none of 1,2,3, zeros:N, ones:N, iota:N, rand:N, uninit:N and "
-            "@FILE; bytes:N is for a threadgroup parameter",
+            "@FILE; same:NAME is for a buffer, and bytes:N for a threadgroup parameter",
             name, text);
     return parse_list(name, text, result);
 }

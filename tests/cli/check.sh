@@ -26,6 +26,11 @@ prints "writes a library file" "second" check -o two.foillib --filter second
 rm -r "include me"
 prints "which needs no sources" "out = 300" \
     foil run two.foillib second --threads 1 --arg out=0 --print out
+for flag in --math=safe --std=3.1 -DNAME=third; do
+    says "and refuses $flag" 2 "made with other options" foil check two.foillib $flag
+done
+says "but not its own options" 0 "second" foil check two.foillib -DNAME=second --std 3.0 --math fast
+says "a macro may be repeated, empty or bare" 0 "other" foil check other.metal -DA=1 -DA=2 -DB= -DC
 
 says "a compile error has its place" 2 "broken.metal:2:12: error:" foil check broken.metal
 capture foil check broken.metal other.metal

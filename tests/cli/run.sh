@@ -20,6 +20,11 @@ prints "a matrix" "m = 1 1 1 1 1 1" show m=ones:1
 prints "a struct" "p = 1 2 3.5 255 0.5 6 -7" show p=1,2,3.5,255,0.5,6,-7
 prints "void counts bytes" "raw = 0 0 0" show raw=zeros:3
 prints "uninit is poisoned" "h = nan nan" show h=uninit:2
+prints "one buffer for two parameters" "i = 1065353216 0" \
+    run --arg i=same:f --arg f=zeros:2 --print i
+says "sharing what is unbound" 2 "gives 'h' a buffer" run --arg f=same:h
+says "sharing with itself" 2 "gives 'f' a buffer" run --arg f=same:f
+says "sharing part of an element" 2 "no multiple of the 8" run --arg f=0 --arg l=same:f
 prints "rand is the same each time" "$(show i=rand:9)" show i=rand:9
 succeeds "rand floats lie in [0, 1) and vary" awk -v line="$(show h=rand:5000)" 'BEGIN {
     n = split(line, x, " ")
