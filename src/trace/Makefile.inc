@@ -4,6 +4,7 @@ libinternal_la_LIBADD += $(ZSTD_LIBS)
 EMBEDDED += src/trace/report.css
 libinternal_la_SOURCES += \
 	src/trace/align.c src/trace/align.h \
+	src/trace/array_file.c src/trace/array_file.h \
 	src/trace/capture.c src/trace/capture.h \
 	src/trace/compare.c src/trace/compare.h \
 	src/trace/comparison.c src/trace/comparison.h \
@@ -16,7 +17,6 @@ libinternal_la_SOURCES += \
 	src/trace/format.h \
 	src/trace/judge.c src/trace/judge.h \
 	src/trace/layout.c src/trace/layout.h \
-	src/trace/npy_scalars.h \
 	src/trace/player.c src/trace/player.h \
 	src/trace/pointers.c src/trace/pointers.h \
 	src/trace/reader.c src/trace/reader.h \

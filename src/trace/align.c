@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { SAME_ARGUMENTS, SAME_LAUNCH, SAME_KERNEL, ANY } likeness;
+/* The same run has the same sources too: libraries often share their kernels' names. */
+typedef enum { SAME_RUN, SAME_ARGUMENTS, SAME_LAUNCH, SAME_KERNEL, ANY } likeness;
 
 /* How far the best alignment may stray from the direct one, and the most cells to spend on it. */
 enum { SLACK = 256, MAX_CELLS = 32 << 20 };
@@ -22,9 +23,14 @@ typedef struct {
     size_t item;
 } keyed;
 
+static const trace_entry *entry_at(const sequence *from, size_t index) {
+    return &from->entries[from->items[index]];
+}
+
 static uint64_t key_of(const sequence *from, size_t index, likeness level) {
-    const trace_entry *entry = &from->entries[from->items[index]];
-    const uint64_t keys[] = {entry->arguments, entry->launch, entry->pipeline->kernel_hash, 0};
+    const trace_entry *entry = entry_at(from, index);
+    const uint64_t keys[] = {entry->arguments ^ entry->pipeline->library_hash, entry->arguments,
+                             entry->launch, entry->pipeline->kernel_hash, 0};
     return keys[level];
 }
 
@@ -56,7 +62,7 @@ static keyed *sort_unpaired(const sequence *from, const size_t *partners, likene
 /* Pairs the nth of each kind with the nth, most alike first. */
 static bool pair_by_kind(const sequence sides[2], size_t *partners[2], likeness loosest) {
     bool enough_memory = true;
-    for (likeness level = SAME_ARGUMENTS; level <= loosest && enough_memory; level++) {
+    for (likeness level = SAME_RUN; level <= loosest && enough_memory; level++) {
         size_t counts[2] = {0, 0};
         keyed *a = sort_unpaired(&sides[0], partners[0], level, &counts[0]);
         keyed *b = sort_unpaired(&sides[1], partners[1], level, &counts[1]);
@@ -82,7 +88,10 @@ static bool alike(const sequence sides[2], size_t i, size_t k, likeness level) {
 static int64_t score(const sequence sides[2], size_t i, size_t k) {
     if (!alike(sides, i, k, SAME_KERNEL))
         return 0;
-    return 2 + (2 * alike(sides, i, k, SAME_LAUNCH)) + alike(sides, i, k, SAME_ARGUMENTS);
+    const bool same_code = entry_at(&sides[0], i)->pipeline->library_hash ==
+                           entry_at(&sides[1], k)->pipeline->library_hash;
+    return 2 + (2 * alike(sides, i, k, SAME_LAUNCH)) + alike(sides, i, k, SAME_ARGUMENTS) +
+           same_code;
 }
 
 /* The pairing in order with the highest score, by dynamic programming over a band of diagonals.
@@ -133,7 +142,7 @@ static bool align_streams(sequence a, sequence b, size_t *partners[2]) {
     sequence sides[2] = {a, b};
     size_t direct = common_start(sides, SAME_LAUNCH);
     if (direct != a.count || direct != b.count)
-        direct = common_start(sides, SAME_ARGUMENTS);
+        direct = common_start(sides, SAME_RUN);
     for (size_t i = 0; i < direct; i++)
         join(partners, a.items[i], b.items[i]);
     for (int side = 0; side < 2; side++) {

@@ -5,37 +5,13 @@
 #include "trace/format.h"
 #include "trace/layout.h"
 
-#include <pthread.h>
 #include <stdlib.h>
-
-/* Guards each buffer's `recorder`: its contents as last stored. Several queues may read it. */
-static pthread_mutex_t known_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static void set_known(backend_buffer *buffer, json_t *json) {
-    pthread_mutex_lock(&known_lock);
-    json_decref(buffer->recorder);
-    buffer->recorder = json_incref(json);
-    pthread_mutex_unlock(&known_lock);
-}
-
-void capture_forget(backend_buffer *buffer) {
-    set_known(buffer, NULL);
-}
+#include <string.h>
 
 static foil_status take_contents(const capture *self, const captured_buffer *entry, json_t **json) {
-    backend_buffer *buffer = entry->buffer;
-    if (!buffer)
-        return snapshot_bytes(&self->source, entry->bytes->bytes, entry->bytes->length, json);
-    /* Stored pointers depend on the dispatch, and the host may write shared memory at any time. */
-    if (self->source.target_count || buffer->storage == FOIL_STORAGE_SHARED)
-        return snapshot_buffer(&self->source, buffer, json);
-    pthread_mutex_lock(&known_lock);
-    *json = json_incref(buffer->recorder);
-    pthread_mutex_unlock(&known_lock);
-    const foil_status status = *json ? FOIL_OK : snapshot_buffer(&self->source, buffer, json);
-    if (status == FOIL_OK)
-        set_known(buffer, *json);
-    return status;
+    return entry->buffer
+               ? snapshot_buffer(&self->sink, entry->buffer, json)
+               : snapshot_bytes(&self->sink, entry->bytes->bytes, entry->bytes->length, json);
 }
 
 static size_t add_buffer(capture *self, backend_buffer *buffer, bool writable) {
@@ -116,19 +92,15 @@ static void list_targets(capture *self) {
             self->targets[count++] = (pointer_target){buffer->address, buffer->length, i};
     }
     pointer_targets_sort(self->targets, count);
-    self->source.targets = self->targets;
-    self->source.target_count = count;
+    self->sink.targets = self->targets;
+    self->sink.target_count = count;
 }
 
 /* An indirect grid is recorded as the counts that it ran with. */
 static foil_status add_grid(capture *self, const backend_dispatch *dispatch) {
     uint32_t size[3] = {dispatch->size[0], dispatch->size[1], dispatch->size[2]};
-    if (dispatch->grid == BACKEND_GRID_INDIRECT) {
-        const foil_status status = snapshot_read(&self->source, dispatch->indirect,
-                                                 dispatch->indirect_offset, sizeof size, size);
-        if (status != FOIL_OK)
-            return status;
-    }
+    if (dispatch->grid == BACKEND_GRID_INDIRECT)
+        memcpy(size, snapshot_memory(dispatch->indirect) + dispatch->indirect_offset, sizeof size);
     json_t *json =
         json_pack("[III]", (json_int_t)size[0], (json_int_t)size[1], (json_int_t)size[2]);
     const char *key = dispatch->grid == BACKEND_GRID_THREADS ? "threads" : "groups";
@@ -145,11 +117,14 @@ static json_t *describe_buffer(const captured_buffer *entry, json_t *before) {
                      (json_int_t)buffer->length, "before", before);
 }
 
-foil_status capture_before(capture *self, const snapshot_source *source,
+foil_status capture_before(capture *self, const trace_store *store,
                            const backend_dispatch *dispatch, json_t *record) {
     const size_t most = dispatch->binding_count + dispatch->declared_count + 1;
-    *self = (capture){*source, record, calloc(most, sizeof *self->buffers),
-                      calloc(most, sizeof *self->targets), 0};
+    *self = (capture){{.store = store},
+                      record,
+                      calloc(most, sizeof *self->buffers),
+                      calloc(most, sizeof *self->targets),
+                      0};
     if (!self->buffers || !self->targets)
         return core_out_of_memory();
     if (most > TRACE_MAX_BUFFERS)
@@ -180,7 +155,6 @@ foil_status capture_after(capture *self) {
             continue;
         json_t *entry = json_array_get(json_object_get(self->record, "buffers"), i);
         json_t *after = NULL;
-        capture_forget(self->buffers[i].buffer);
         status = take_contents(self, &self->buffers[i], &after);
         if (status == FOIL_OK && json_object_set_new(entry, "after", after) != 0)
             status = core_out_of_memory();

@@ -11,21 +11,18 @@ typedef struct {
 } captured_buffer;
 
 typedef struct {
-    snapshot_source source;
+    snapshot_sink sink;
     json_t *record; /* borrowed */
     captured_buffer *buffers;
     pointer_target *targets;
     size_t buffer_count;
 } capture;
 
-/* Each adds to `record`. Call capture_free whatever they return. */
-foil_status capture_before(capture *self, const snapshot_source *source,
+/* Each adds to `record`. Between them, snapshot_forget the writable buffers.
+ * Call capture_free whatever they return. */
+foil_status capture_before(capture *self, const trace_store *store,
                            const backend_dispatch *dispatch, json_t *record);
 foil_status capture_after(capture *self);
 void capture_free(capture *self);
-
-/* A private buffer is read again only after something may have written it. Call this then, and
- * before the buffer is destroyed. */
-void capture_forget(backend_buffer *buffer);
 
 #endif

@@ -25,7 +25,7 @@ static int64_t same_chunk_length(const comparer *self, int64_t at) {
     const contents *b = self->b.now.of;
     const int64_t place_a = self->a.offset + at;
     const int64_t place_b = self->b.offset + at;
-    if (a->memory || b->memory || place_a % TRACE_CHUNK != place_b % TRACE_CHUNK ||
+    if (!a->chunks || !b->chunks || place_a % TRACE_CHUNK != place_b % TRACE_CHUNK ||
         strcmp(a->chunks[place_a / TRACE_CHUNK].text, b->chunks[place_b / TRACE_CHUNK].text) != 0)
         return 0;
     return TRACE_CHUNK - (place_a % TRACE_CHUNK);

@@ -63,7 +63,7 @@ foil_status comparison_examine(foil_comparison *self, const compare_task *task, 
     outcome *latest = &self->outcomes[self->outcome_count - 1];
     difference *found = &about->difference;
     foil_status status = compare_bytes(task, found);
-    if (!about->is_input)
+    if (status == FOIL_OK && !about->is_input)
         count_output(self, latest, about);
     const bool keep = status == FOIL_OK && found->count && outcome_fails(latest);
     if (keep && GROW(self->findings, self->finding_capacity, self->finding_count + 1)) {

@@ -77,7 +77,8 @@ void comparison_describe_trace(foil_comparison *self, int side, const trace_read
 outcome *comparison_add(foil_comparison *self, int64_t a, int64_t b, const char *kernel,
                         const char *label);
 
-/* Compares, and keeps `about` with what it found in the latest outcome if that is a difference. */
+/* Compares, and keeps `about` with what it found in the latest outcome if that is a difference.
+ * Bytes that cannot be read leave the comparison as it was. */
 foil_status comparison_examine(foil_comparison *self, const compare_task *task, finding *about);
 
 static inline bool outcome_fails(const outcome *self) {

@@ -141,9 +141,10 @@ static foil_status hold_chunk(contents_cursor *cursor, size_t index) {
     const contents *of = cursor->of;
     if (!cursor->chunk && !(cursor->chunk = malloc((size_t)contents_chunk_size(of, 0))))
         return core_out_of_memory();
-    cursor->held = &of->chunks[index];
-    return store_get(of->store, cursor->held, cursor->chunk,
-                     (size_t)contents_chunk_size(of, index));
+    cursor->held = index;
+    const size_t size = (size_t)contents_chunk_size(of, index);
+    return of->read ? of->read(of->source, (int64_t)index * TRACE_CHUNK, cursor->chunk, size)
+                    : store_get(of->store, &of->chunks[index], cursor->chunk, size);
 }
 
 const uint8_t *cursor_span(contents_cursor *cursor, int64_t offset, int64_t *size) {
@@ -153,7 +154,7 @@ const uint8_t *cursor_span(contents_cursor *cursor, int64_t offset, int64_t *siz
     if (of->memory)
         return of->memory + offset;
     const size_t index = (size_t)(offset / TRACE_CHUNK);
-    if (cursor->status == FOIL_OK && cursor->held != &of->chunks[index])
+    if (cursor->status == FOIL_OK && (!cursor->chunk || cursor->held != index))
         cursor->status = hold_chunk(cursor, index);
     if (cursor->status != FOIL_OK) {
         *size = smaller(*size, sizeof zeros);

@@ -1,4 +1,4 @@
-/* The bytes of a buffer at one moment, in a store or in memory. */
+/* The bytes of a buffer at one moment, or of an array. */
 #ifndef FOIL_TRACE_CONTENTS_H
 #define FOIL_TRACE_CONTENTS_H
 
@@ -9,11 +9,14 @@ typedef struct {
     int64_t at, count, stride;
 } pointer_run;
 
-/* Start from {0}. The bytes are in `memory` if that is set, and otherwise in `chunks`. */
+/* Start from {0}. The bytes are in `memory` if that is set, or else come from `read`, which only a
+ * cursor calls, or else are in `chunks`. */
 typedef struct {
     int64_t length;
     const uint8_t *memory;
     uint8_t *owned_memory;
+    foil_status (*read)(const void *source, int64_t offset, void *bytes, size_t size);
+    const void *source;
     const trace_store *store;
     chunk_name *chunks;
     size_t chunk_count, chunk_capacity;
@@ -41,7 +44,7 @@ void contents_free(contents *self);
 typedef struct {
     const contents *of;
     uint8_t *chunk;
-    const chunk_name *held;
+    size_t held; /* which one that is */
     foil_status status;
 } contents_cursor;
 

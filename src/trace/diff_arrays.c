@@ -1,7 +1,7 @@
 #include "trace/diff_arrays.h"
 
-#include "support/npy.h"
-#include "trace/npy_scalars.h"
+#include "support/scalar.h"
+#include "trace/array_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,13 +31,20 @@ static const foil_data_type *struct_of(core_arena *storage, const foil_member *m
                                                .members = members});
 }
 
+/* MSL has no double, so that is a float of 8 bytes. */
+static foil_scalar scalar_of(npy_type type) {
+    foil_scalar scalar = FOIL_SCALAR_BOOL;
+    while (scalar < FOIL_SCALAR_FLOAT && scalar_npy_type(scalar) != type)
+        scalar++;
+    return scalar;
+}
+
 static const foil_data_type *number_type(core_arena *storage, npy_type type) {
     const npy_type part = npy_type_part(type);
     const foil_data_type *scalar =
         keep_type(storage, (foil_data_type){.kind = FOIL_DATA_SCALAR,
                                             .size = (int64_t)npy_type_size(part),
-                                            .scalar = part == NPY_F64 ? FOIL_SCALAR_FLOAT
-                                                                      : scalar_of_npy(part)});
+                                            .scalar = scalar_of(part)});
     if (part == type)
         return scalar;
     foil_member *parts = core_arena_alloc(storage, 2, sizeof *parts);
@@ -48,9 +55,7 @@ static const foil_data_type *number_type(core_arena *storage, npy_type type) {
     return struct_of(storage, parts, 2, npy_type_size(type));
 }
 
-static const foil_data_type *item_type(core_arena *storage, const npy_array *array) {
-    if (array->type != NPY_RECORD)
-        return number_type(storage, array->type);
+static const foil_data_type *record_type(core_arena *storage, const npy_array *array) {
     if (!array->field_count)
         return array_of(storage, number_type(storage, NPY_U8), (int64_t)array->item_size);
     foil_member *members = core_arena_alloc(storage, array->field_count, sizeof *members);
@@ -90,48 +95,19 @@ static bool is_float(npy_type type) {
     return type >= NPY_F16 && type <= NPY_C128;
 }
 
-/* Floats meet in the narrower type, so that a float64 reference is rounded once and errors count in
- * the result's own ULP. Anything else, and what does not fit there, meets in the wider. */
-static foil_status unify(npy_array arrays[2], const char *const paths[2]) {
-    if (same_items(&arrays[0], &arrays[1]))
-        return FOIL_OK;
-    const npy_type a = arrays[0].type;
-    const npy_type b = arrays[1].type;
-    if (a == NPY_RECORD || b == NPY_RECORD || (npy_type_part(a) == a) != (npy_type_part(b) == b))
-        return core_fail(FOIL_ERROR_INVALID,
-                         "the elements of %s (%s) and %s (%s) do not correspond", paths[0],
-                         npy_type_name(a), paths[1], npy_type_name(b));
-    const int wider =
-        is_float(a) == is_float(b) ? arrays[1].item_size > arrays[0].item_size : is_float(b);
-    npy_error why;
-    if (is_float(a) && is_float(b) &&
-        npy_convert(&arrays[wider], arrays[!wider].type, paths[wider], &why))
-        return FOIL_OK;
-    const npy_type common = is_float(a) || is_float(b)
-                                ? (npy_type_part(a) == a ? NPY_F64 : NPY_C128)
-                            : a == NPY_U64 || b == NPY_U64 ? NPY_U64
-                                                           : NPY_I64;
-    const npy_type target = is_float(a) != is_float(b) ? arrays[wider].type : common;
-    for (int side = 0; side < 2; side++) {
-        if (!npy_convert(&arrays[side], target, paths[side], &why))
-            return core_fail(FOIL_ERROR_INVALID, "%s", why.text);
-    }
-    return FOIL_OK;
-}
-
-static foil_status compare_elements(foil_comparison *comparison, const npy_array arrays[2]) {
-    const npy_array *model = &arrays[0];
+static foil_status compare_as(foil_comparison *comparison, array_file files[2], npy_type type) {
+    const npy_array *model = &files[0].array;
     layout whole = {.is_single = model->rank == 0};
-    whole.type = item_type(&whole.storage, model);
-    for (int axis = model->rank - 1; axis > 0; axis--)
+    whole.type =
+        type == NPY_RECORD ? record_type(&whole.storage, model) : number_type(&whole.storage, type);
+    for (int axis = model->rank - 1; axis > 0 && model->count; axis--)
         whole.type = array_of(&whole.storage, whole.type, model->shape[axis]);
-    const int64_t length = model->count * (int64_t)model->item_size;
-    const contents a = {.length = length, .memory = arrays[0].data};
-    const contents b = {.length = length, .memory = arrays[1].data};
+    const contents a = array_file_contents(&files[0], type);
+    const contents b = array_file_contents(&files[1], type);
     const compare_task task = {.a = {.now = &a},
                                .b = {.now = &b},
                                .layout = &whole,
-                               .to = length,
+                               .to = a.length,
                                .tolerance = comparison->tolerance};
     const foil_status status =
         whole.storage.failed
@@ -141,29 +117,55 @@ static foil_status compare_elements(foil_comparison *comparison, const npy_array
     return status;
 }
 
+/* Floats meet in the narrower type, so that a float64 reference is rounded once and errors count in
+ * the result's own ULP. If a value does not fit there, they meet in the widest. */
+static foil_status compare_floats(foil_comparison *comparison, array_file files[2]) {
+    const npy_type narrower =
+        files[files[1].array.item_size <= files[0].array.item_size].array.type;
+    const foil_status status = compare_as(comparison, files, narrower);
+    if (status != FOIL_ERROR_INVALID)
+        return status;
+    return compare_as(comparison, files, npy_type_part(narrower) == narrower ? NPY_F64 : NPY_C128);
+}
+
+static foil_status compare_elements(foil_comparison *comparison, array_file files[2]) {
+    const npy_type a = files[0].array.type;
+    const npy_type b = files[1].array.type;
+    if (same_items(&files[0].array, &files[1].array))
+        return compare_as(comparison, files, a);
+    if (a == NPY_RECORD || b == NPY_RECORD || (npy_type_part(a) == a) != (npy_type_part(b) == b))
+        return core_fail(FOIL_ERROR_INVALID,
+                         "the elements of %s (%s) and %s (%s) do not correspond", files[0].path,
+                         npy_type_name(a), files[1].path, npy_type_name(b));
+    if (is_float(a) && is_float(b))
+        return compare_floats(comparison, files);
+    if (is_float(a) || is_float(b))
+        return compare_as(comparison, files, is_float(a) ? a : b);
+    return compare_as(comparison, files, a == NPY_U64 || b == NPY_U64 ? NPY_U64 : NPY_I64);
+}
+
+static bool same_shape(const npy_array *a, const npy_array *b) {
+    return a->rank == b->rank &&
+           memcmp(a->shape, b->shape, (size_t)a->rank * sizeof *a->shape) == 0;
+}
+
 foil_status diff_arrays(const foil_diff_desc *desc, foil_comparison *comparison) {
     const char *const paths[2] = {desc->a, desc->b};
-    npy_array arrays[2] = {0};
+    array_file files[2] = {0};
     outcome *result = comparison_add(comparison, 0, 0, "", NULL);
     foil_status status = result ? FOIL_OK : core_out_of_memory();
     for (int side = 0; side < 2 && status == FOIL_OK; side++) {
-        npy_error why;
-        if (!npy_read(paths[side], &arrays[side], &why)) {
-            status = core_fail(FOIL_ERROR_FORMAT, "%s", why.text);
-            break;
-        }
+        status = array_file_open(paths[side], &files[side]);
         comparison->sides[side].path = core_arena_string(&comparison->strings, paths[side]);
-        comparison->sides[side].contents = describe(comparison, &arrays[side]);
+        comparison->sides[side].contents = describe(comparison, &files[side].array);
     }
-    if (status == FOIL_OK &&
-        (arrays[0].rank != arrays[1].rank ||
-         memcmp(arrays[0].shape, arrays[1].shape, (size_t)arrays[0].rank * sizeof(int64_t)) != 0)) {
+    if (status == FOIL_OK && same_shape(&files[0].array, &files[1].array)) {
+        status = compare_elements(comparison, files);
+    } else if (status == FOIL_OK) {
         result->verdict = VERDICT_KERNEL_DIFFERS;
         result->explanation = "the shapes differ";
-    } else if (status == FOIL_OK && (status = unify(arrays, paths)) == FOIL_OK && arrays[0].count) {
-        status = compare_elements(comparison, arrays);
     }
-    npy_free(&arrays[0]);
-    npy_free(&arrays[1]);
+    array_file_close(&files[0]);
+    array_file_close(&files[1]);
     return status;
 }

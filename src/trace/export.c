@@ -1,6 +1,6 @@
 #include "trace/export.h"
 
-#include "trace/npy_scalars.h"
+#include "support/scalar.h"
 #include "trace/views.h"
 
 #include <stdlib.h>
@@ -11,7 +11,7 @@ static npy_array shape_of(const view *argument, int64_t size) {
     const foil_scalar scalar = layout_plain_scalar(&argument->layout);
     const int64_t unit = scalar ? foil_scalar_size(scalar) : 1;
     const int64_t element = argument->layout.type ? argument->layout.type->size : 0;
-    npy_array array = {.type = scalar ? npy_of_scalar(scalar) : NPY_U8, .rank = 1};
+    npy_array array = {.type = scalar ? scalar_npy_type(scalar) : NPY_U8, .rank = 1};
     array.shape[0] = size / unit;
     if (element > unit && element % unit == 0 && size % element == 0) {
         array.rank = 2;

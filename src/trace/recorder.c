@@ -20,6 +20,12 @@ typedef struct {
     atomic_bool failed;         /* a trace with a hole would mislead, so it ends there */
 } recorder;
 
+typedef struct {
+    backend_device *device;
+    backend_queue *queue;
+    backend_batch *batch;
+} running;
+
 /* Forwards to core's sink, and notes which checks failed. */
 typedef struct {
     backend_sink inner;
@@ -35,7 +41,7 @@ static foil_status write_record(recorder *self, const backend_queue *queue, json
     return writer_append(self->writer, record);
 }
 
-static foil_status store_library(const snapshot_source *source, backend_library *library) {
+static foil_status store_library(const recorder *self, backend_library *library) {
     json_t *file = core_library_desc_to_json(&library->desc);
     char *text = file ? json_to_line(file, 0) : NULL;
     json_decref(file);
@@ -43,7 +49,8 @@ static foil_status store_library(const snapshot_source *source, backend_library 
         return core_out_of_memory();
     const json_int_t length = (json_int_t)strlen(text);
     json_t *stored = NULL;
-    foil_status status = snapshot_bytes(source, text, length, &stored);
+    foil_status status = snapshot_bytes(&(snapshot_sink){.store = writer_store(self->writer)}, text,
+                                        length, &stored);
     free(text);
     if (status == FOIL_OK &&
         !(library->recorder = json_pack("{s:I, s:o}", "length", length, "file", stored)))
@@ -52,12 +59,11 @@ static foil_status store_library(const snapshot_source *source, backend_library 
 }
 
 /* A pipeline enters the log with its first dispatch, so unused ones cost nothing. */
-static foil_status announce(recorder *self, const snapshot_source *source,
-                            backend_pipeline *pipeline) {
+static foil_status announce(recorder *self, backend_pipeline *pipeline) {
     foil_status status = FOIL_OK;
     pthread_mutex_lock(&self->announcing);
     if (!pipeline->library->recorder)
-        status = store_library(source, pipeline->library);
+        status = store_library(self, pipeline->library);
     if (status == FOIL_OK && !pipeline->recorder) {
         json_t *library = json_incref(pipeline->library->recorder);
         status = write_record(self, NULL, describe_pipeline(pipeline, library));
@@ -80,12 +86,13 @@ static void hear_log(void *context, const char *line) {
     self->inner.log(self->inner.context, line);
 }
 
-static foil_status run_one(const snapshot_source *source, backend_batch *batch,
-                           const backend_command *command, uint32_t *faults) {
+static foil_status run_one(const running *now, const backend_command *command, uint32_t *faults) {
+    const recorder *self = now->device->recorder;
+    backend_batch *batch = now->batch;
     listener heard = {batch->sink, 0};
     backend_batch one = {
         command, 1, batch->settings, {hear_report, hear_log, &heard}, batch->cancelled, 0, 0};
-    const foil_status status = source->ops->run(source->device, source->queue, &one);
+    const foil_status status = self->inner->run(now->device, now->queue, &one);
     if (batch->start_time == 0)
         batch->start_time = one.start_time;
     batch->end_time = one.end_time;
@@ -93,43 +100,46 @@ static foil_status run_one(const snapshot_source *source, backend_batch *batch,
     return status;
 }
 
-static foil_status note_fault(json_t *record, uint32_t faults) {
-    const char *kind = faults ? foil_check_name(faults & -faults) : NULL;
+/* A device without checks fails the run, and does not say what kind of fault it met. */
+static foil_status note_fault(json_t *record, foil_status ran, uint32_t faults) {
+    const char *kind = ran == FOIL_ERROR_FAULT ? "device" : NULL;
+    if (faults)
+        kind = foil_check_name(faults & -faults);
     if (kind && json_object_set_new(record, "fault", json_string(kind)) != 0)
         return core_out_of_memory();
     return FOIL_OK;
 }
 
 /* The command runs even if it cannot be recorded. `recorded` gets the outcome of that part. */
-static foil_status record_command(recorder *self, const snapshot_source *source,
-                                  backend_batch *batch, const backend_command *command,
-                                  foil_status *recorded) {
+static foil_status record_command(recorder *self, const running *now,
+                                  const backend_command *command, foil_status *recorded) {
     const bool is_dispatch = command->kind == BACKEND_DISPATCH;
     json_t *record = describe_command(command);
     capture buffers = {0};
     foil_status noted = record ? FOIL_OK : core_out_of_memory();
     if (noted == FOIL_OK && is_dispatch)
-        noted = announce(self, source, command->dispatch.pipeline);
+        noted = announce(self, command->dispatch.pipeline);
     if (noted == FOIL_OK && is_dispatch)
-        noted = capture_before(&buffers, source, &command->dispatch, record);
+        noted = capture_before(&buffers, writer_store(self->writer), &command->dispatch, record);
 
     uint32_t faults = 0;
-    const foil_status status = run_one(source, batch, command, &faults);
+    const foil_status status = run_one(now, command, &faults);
     if (command->kind == BACKEND_COPY)
-        capture_forget(command->copy.to);
+        snapshot_forget(command->copy.to);
     if (command->kind == BACKEND_FILL)
-        capture_forget(command->fill.buffer);
-    for (size_t i = 0; status != FOIL_OK && i < buffers.buffer_count; i++) {
+        snapshot_forget(command->fill.buffer);
+    for (size_t i = 0; i < buffers.buffer_count; i++) {
         if (buffers.buffers[i].writable)
-            capture_forget(buffers.buffers[i].buffer);
+            snapshot_forget(buffers.buffers[i].buffer);
     }
 
-    if (status == FOIL_OK && noted == FOIL_OK)
+    const bool has_run = status == FOIL_OK || status == FOIL_ERROR_FAULT;
+    if (has_run && noted == FOIL_OK)
         noted = capture_after(&buffers);
-    if (status == FOIL_OK && noted == FOIL_OK)
-        noted = note_fault(record, faults);
-    if (status == FOIL_OK && noted == FOIL_OK)
-        noted = write_record(self, source->queue, json_incref(record));
+    if (has_run && noted == FOIL_OK)
+        noted = note_fault(record, status, faults);
+    if (has_run && noted == FOIL_OK)
+        noted = write_record(self, now->queue, json_incref(record));
     capture_free(&buffers);
     json_decref(record);
     *recorded = noted;
@@ -138,29 +148,30 @@ static foil_status record_command(recorder *self, const snapshot_source *source,
 
 static foil_status run(backend_device *device, backend_queue *queue, backend_batch *batch) {
     recorder *self = device->recorder;
-    const snapshot_source source = {.ops = self->inner,
-                                    .device = device,
-                                    .queue = queue,
-                                    .batch = batch,
-                                    .store = writer_store(self->writer)};
+    const running now = {device, queue, batch};
     foil_status status = FOIL_OK;
     foil_status recorded = FOIL_OK;
     for (size_t i = 0; i < batch->command_count && status == FOIL_OK; i++) {
         uint32_t faults = 0;
         if (self->failed)
-            status = run_one(&source, batch, &batch->commands[i], &faults);
+            status = run_one(&now, &batch->commands[i], &faults);
         else
-            status = record_command(self, &source, batch, &batch->commands[i], &recorded);
+            status = record_command(self, &now, &batch->commands[i], &recorded);
         if (recorded != FOIL_OK)
             self->failed = true;
     }
     return status == FOIL_OK ? recorded : status;
 }
 
+static foil_status create_buffer(backend_device *device, const backend_settings *settings,
+                                 backend_buffer *buffer) {
+    const recorder *self = device->recorder;
+    return snapshot_create_buffer(self->inner, device, settings, buffer);
+}
+
 static void destroy_buffer(backend_device *device, backend_buffer *buffer) {
     const recorder *self = device->recorder;
-    capture_forget(buffer);
-    self->inner->buffer_destroy(device, buffer);
+    snapshot_destroy_buffer(self->inner, device, buffer);
 }
 
 static void destroy_library(backend_device *device, backend_library *library) {
@@ -194,6 +205,7 @@ foil_status trace_recorder_attach(backend_device *device, const char *directory)
         return status;
     }
     self->ops.run = run;
+    self->ops.buffer_create = create_buffer;
     self->ops.buffer_destroy = destroy_buffer;
     self->ops.library_destroy = destroy_library;
     self->ops.close = close_device;

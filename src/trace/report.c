@@ -24,7 +24,7 @@ static const struct {
     {"inputs-close", "the inputs agreed within tolerance, but were not identical"},
     {"code-differs", "the sources or the compile options differ"},
     {"launch-differs", "the grid or the function constants differ"},
-    {"recorded-fault", "a check failed while it was recorded"},
+    {"recorded-fault", "the kernel had a fault while it was recorded"},
 };
 
 const char *verdict_key(verdict which) {

@@ -69,9 +69,9 @@ static bool provide(trace_sources *self, const char *directory, const char *name
     return true;
 }
 
-static void provide_includes(trace_sources *self, foil_source_file from) {
-    for (const char *at = from.text; (at = strstr(at, "include")) && !self->memory.failed;) {
-        at += strlen("include");
+static void provide_includes(trace_sources *self, foil_source_file from, const char *directive) {
+    for (const char *at = from.text; (at = strstr(at, directive)) && !self->memory.failed;) {
+        at += strlen(directive);
         at += strspn(at, " \t");
         if (*at != '"' && *at != '<')
             continue;
@@ -101,7 +101,8 @@ static foil_status use_todays(trace_sources *self) {
             self->files[i] = file;
         }
         self->is_edited = true;
-        provide_includes(self, file);
+        provide_includes(self, file, "include");
+        provide_includes(self, file, "import");
     }
     if (self->memory.failed)
         return core_out_of_memory();

@@ -16,11 +16,21 @@
 
 enum { COMPRESSION_LEVEL = 1, FILE_NAME_SIZE = 96 };
 
+typedef struct {
+    char text[FILE_NAME_SIZE];
+} file_name;
+
 static chunk_name name_of(const void *bytes, size_t size) {
     const XXH128_hash_t hash = XXH3_128bits(bytes, size);
     chunk_name name;
     hash_to_hex((hash128){hash.low64, hash.high64}, name.text);
     return name;
+}
+
+static file_name file_of(const chunk_name *name) {
+    file_name file;
+    (void)snprintf(file.text, sizeof file.text, "%s.zst", name->text);
+    return file;
 }
 
 bool chunk_name_parse(const json_t *json, chunk_name *name) {
@@ -71,13 +81,8 @@ static bool write_chunk(int folder, const char *name, const void *bytes, size_t 
     return false;
 }
 
-foil_status store_put(const trace_store *store, const void *bytes, size_t size, chunk_name *name) {
-    *name = name_of(bytes, size);
-    char file[FILE_NAME_SIZE];
-    (void)snprintf(file, sizeof file, "%s.zst", name->text);
-    if (faccessat(store->folder, file, F_OK, 0) == 0)
-        return FOIL_OK;
-
+static foil_status pack_and_write(const trace_store *store, const void *bytes, size_t size,
+                                  const chunk_name *name) {
     const size_t room = ZSTD_compressBound(size);
     void *packed = malloc(room);
     if (!packed)
@@ -86,18 +91,31 @@ foil_status store_put(const trace_store *store, const void *bytes, size_t size, 
     foil_status status = FOIL_OK;
     if (ZSTD_isError(packed_size))
         status = core_out_of_memory();
-    else if (!write_chunk(store->folder, file, packed, packed_size))
+    else if (!write_chunk(store->folder, file_of(name).text, packed, packed_size))
         status =
             core_fail(FOIL_ERROR_IO, "cannot record into %s: %s", store->trace, strerror(errno));
     free(packed);
     return status;
 }
 
+foil_status store_put(const trace_store *store, const void *bytes, size_t size, chunk_name *name) {
+    *name = name_of(bytes, size);
+    if (faccessat(store->folder, file_of(name).text, F_OK, 0) == 0)
+        return FOIL_OK;
+    /* The host may be writing these bytes, and a chunk must match its name. */
+    void *steady = malloc(size);
+    if (!steady)
+        return core_out_of_memory();
+    *name = name_of(memcpy(steady, bytes, size), size);
+    const foil_status status = pack_and_write(store, steady, size, name);
+    free(steady);
+    return status;
+}
+
 foil_status store_get(const trace_store *store, const chunk_name *name, void *bytes, size_t size) {
-    char file[FILE_NAME_SIZE];
-    (void)snprintf(file, sizeof file, "%s.zst", name->text);
+    const file_name file = file_of(name);
     int64_t packed_size = 0;
-    const int descriptor = store_open_file(store->folder, store->trace, file, &packed_size);
+    const int descriptor = store_open_file(store->folder, store->trace, file.text, &packed_size);
     if (descriptor < 0)
         return FOIL_ERROR_FORMAT;
 
@@ -112,6 +130,6 @@ foil_status store_get(const trace_store *store, const chunk_name *name, void *by
     free(packed);
     if (!intact)
         return core_fail(FOIL_ERROR_FORMAT, "%s: " TRACE_DATA "/%s is truncated or corrupt",
-                         store->trace, file);
+                         store->trace, file.text);
     return FOIL_OK;
 }

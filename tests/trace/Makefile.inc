@@ -30,5 +30,6 @@ fuzz-trace: libinternal.la FORCE
 
 # Off a Mac, the Metal back end runs over the emulator. FILTER=PATTERN selects cases.
 check-diff: all FORCE
-	@$(AM_TESTS_ENVIRONMENT) FILTER='$(FILTER)' $(SHELL) $(srcdir)/tests/trace/check-diff.sh diff-check
+	@$(AM_TESTS_ENVIRONMENT) $(SHELL) $(srcdir)/tests/trace/check-diff.sh diff-check \
+		$(if $(FILTER),'$(FILTER)',$(CONFORMANCE_SUITES:conformance/%.c=%/))
 CLEAN_TREES += diff-check tests/trace/corpus tests/trace/fuzzer

@@ -45,11 +45,21 @@ shows "and what follows from it" "dispatch 2, kernel scale: the inputs already d
 shows "with both values" "x[1]: A = 0.00048834085, B = 0.00048828125" foil diff fast safe
 says "a tolerance" 0 "2 within tolerance" foil diff fast safe --rtol 1e-3
 
+scale='"$FOIL" run src/k.metal -I src/include scale --threads 1 --arg x=1'
+foil exec --record both -- sh -c "$scale --math safe && $scale" 2>/dev/null
+foil exec --record second -- sh -c "$scale" 2>/dev/null
+shows "kernels of one name pair by their sources" "dispatch 0, kernel scale: only in A" \
+    foil diff both second
+
 cp -R fast before
 says "the flag never overwrites" 2 "already holds a trace" foil exec --record fast -- true
 says "nor does the variable" 2 "already holds a trace" env FOIL_RECORD=fast ./program
 succeeds "the trace is untouched" diff -r fast before
 says "other files are safe" 2 "not empty" ./program --record src
+says "a refused launch" 2 "no parameter" ./program --record retry --arg y=1
+says "or command" 2 "cannot run" foil exec --record retry -- ./absent
+says "or replay" 2 "absent" foil replay absent --record retry
+succeeds "leaves no trace in the way" test ! -e retry
 
 says "replay needs no program" 0 "3 identical" sh -c "cd / && '$FOIL' replay '$PWD/fast' --ulp 0"
 shows "a difference does not spread" "2 identical, 1 where the kernel differs" \
@@ -68,7 +78,8 @@ shows "explain finds that" "depends on thread order" foil replay tickets --expla
 cp -R src today
 says "unchanged sources" 0 "3 identical" foil replay fast --source-root today
 echo '#include "new.h"' >today/include/scale.h
-echo '#define SCALE 3' >today/include/new.h
+echo '#import "newer.h"' >today/include/new.h
+echo '#define SCALE 3' >today/include/newer.h
 shows "an edited header with a new include" "recorded = 6, replayed = 9" \
     foil replay fast --source-root today
 says "a root with none of the sources" 2 "none of the sources" foil replay fast --source-root arrays
@@ -77,6 +88,9 @@ if [ -n "${FOIL_METAL_FRAMEWORK:-}" ]; then
     succeeds "the Metal back end records" foil exec --record metal -- ./program --backend metal
     says "and agrees" 0 "(metal)" foil diff fast metal --ulp 0
     says "and replays" 0 "3 identical" foil replay fast --backend metal
+    says "a fault on a device without checks" 1 "out-of-bounds" \
+        ./program --backend metal --threads 3 --record faulty
+    shows "is in its trace" "kernel scale: a check failed" foil replay faulty
 fi
 
 cp -R fast cut

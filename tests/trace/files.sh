@@ -62,6 +62,18 @@ np.save("short", np.array([1, -2], "i2"))
 np.save("real", np.array([1.0, -2.0]))
 np.save("z", np.array([1 + 2j], "c8"))
 np.save("z2", np.array([1 + 3j], "c16"))
+
+many = np.arange(600_000, dtype="f4")
+np.save("many", many)
+many[524_288] = 0.5
+np.save("many2", many.astype("f8"))
+many = many.astype("f8")
+many[-1] = 1e300
+np.save("vast", many)
+for name, last in ("sparse1", 1), ("sparse2", 2):
+    sparse = np.lib.format.open_memmap(name + ".npy", "w+", "f4", (1 << 26,))
+    sparse[-1] = last
+    sparse.flush()
 END
 differs() { says "$1" 0 "$2" sh -c '"$FOIL" diff "$@"; [ $? = 1 ]' - "$3" "$4" --ulp 0; }
 says "layouts and widths meet" 0 "identical" foil diff double.npy single.npy
@@ -70,4 +82,11 @@ differs "shapes" "the shapes differ" single.npy flat.npy
 differs "integers are exact" "A = 4611686018427387905, B = 4611686018427387904" long.npy long2.npy
 differs "narrow integers widen" "B = -2" long.npy short.npy
 differs "complex parts" "element[0].imag: A = 2, B = 3" z.npy z2.npy
+differs "conversion across chunks" "element[524288]: A = 524288, B = 0.5" many.npy many2.npy
+differs "a late value that is too large for float" "2 values differ" many.npy vast.npy
+succeeds "large arrays are streamed" "$PYTHON" -c '
+import os, resource, subprocess
+diff = subprocess.run([os.environ["FOIL"], "diff", "sparse1.npy", "sparse2.npy"], capture_output=True)
+assert b"element[67108863]: A = 1, B = 2" in diff.stdout, diff
+assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < 128 << 10'
 says "integers against floats" 0 "identical" foil diff short.npy real.npy
