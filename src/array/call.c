@@ -24,15 +24,6 @@ void call_set_error(const array_call *call, const char *format, ...) {
     text_free(&cause);
 }
 
-bool all_zero(const void *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++) {
-        if (((const char *)bytes)[i]) {
-            return false;
-        }
-    }
-    return true;
-}
-
 foil_status call_device(array_call *call, foil_device *device) {
     DEMAND_GIVEN(call, device);
     call->device = device;

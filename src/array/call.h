@@ -51,8 +51,7 @@ void call_set_error(const array_call *call, const char *format, ...)
 
 #define CHECK_DESC(call, desc)                                                                     \
     DEMAND_GIVEN(call, desc);                                                                      \
-    DEMAND(call, all_zero((desc)->reserved, sizeof(desc)->reserved), "`reserved` must be zero")
-bool all_zero(const void *bytes, size_t size);
+    TRY(core_check_reserved(desc, (call)->name))
 
 /* Each of these checks one argument. `what` is its name. */
 foil_status call_device(array_call *call, foil_device *device);

@@ -1,4 +1,5 @@
 #include "array/handle.h"
+#include "array/inputs.h"
 #include "array/run.h"
 
 #include <foil/sort.h>

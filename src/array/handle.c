@@ -2,6 +2,12 @@
 
 #include <stdlib.h>
 
+void lease_release(array_lease *lease) {
+    if (lease && atomic_fetch_sub(&lease->references, 1) == 1) {
+        free(lease);
+    }
+}
+
 foil_status array_from_span(const array_span *span, const foil_array *parent, foil_array **array) {
     if (!(*array = malloc(sizeof(foil_array)))) {
         return core_out_of_memory();

@@ -1,4 +1,5 @@
 /* Loops and reductions over a range, with a body of the user's. */
+#include "array/inputs.h"
 #include "array/run.h"
 
 #include <foil/parallel.h>
@@ -51,7 +52,7 @@ static foil_status begin(array_call *call, const foil_parallel_desc *desc, array
     for (int n = 0; n < FOIL_COUNT(index_names); n++) {
         const char *name = index_names[n];
         const int axis = n % FOIL_MAX_RANK;
-        if (axis < range->rank && text_mentions(desc->body, name, strlen(name))) {
+        if (axis < range->rank && msl_mentions(desc->body, name, strlen(name))) {
             TRY(add_index(call, desc, name, axis, range, inputs));
         }
     }

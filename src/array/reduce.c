@@ -1,3 +1,4 @@
+#include "array/inputs.h"
 #include "array/run.h"
 
 #include <math.h>

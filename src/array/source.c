@@ -1,4 +1,5 @@
 /* Writes the MSL for a walk. It depends on types and text alone, never on shapes or values. */
+#include "array/inputs.h"
 #include "array/pipelines.h"
 #include "array/walk.h"
 #include "support/grow.h"
@@ -125,7 +126,7 @@ static void write_user_declarations(source_writer *writer) {
 
 /* The text starts a line of its own, so that diagnostics give its own lines and columns. */
 static void write_body(text_buffer *text, const char *name, const char *body, const char *convert) {
-    if (!convert || text_mentions(body, "return", strlen("return"))) {
+    if (!convert || msl_mentions(body, "return", strlen("return"))) {
         text_printf(text, "{\n#line 1 \"%s\"\n%s\n;}%s", name, body, RESUME);
     } else {
         text_printf(text, "{\n#line 1 \"%s\"\nreturn %s((\n#line 1 \"%s\"\n%s\n));}%s", name,
@@ -144,8 +145,7 @@ static void write_parameter_type(source_writer *writer, const array_operand *ope
 }
 
 static bool is_named(const walk_recipe *recipe, const array_operand *operand) {
-    return operand->name &&
-           text_mentions(recipe->term, operand->name, (size_t)operand->name_length);
+    return operand->name && msl_mentions(recipe->term, operand->name, (size_t)operand->name_length);
 }
 
 static void write_term(source_writer *writer) {

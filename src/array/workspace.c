@@ -15,12 +15,6 @@ static pthread_once_t key_once = PTHREAD_ONCE_INIT;
 static pthread_key_t thread_pools;
 static bool has_key;
 
-void lease_release(array_lease *lease) {
-    if (lease && atomic_fetch_sub(&lease->references, 1) == 1) {
-        free(lease);
-    }
-}
-
 foil_status stack_push(slot_stack *stack, foil_device *device, foil_storage storage, int64_t length,
                        pool_slot **slot) {
     if (stack->active == stack->count) {

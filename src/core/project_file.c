@@ -82,10 +82,6 @@ void project_file_free(project_file *file) {
     *file = (project_file){0};
 }
 
-static char lower(char letter) {
-    return letter >= 'A' && letter <= 'Z' ? (char)(letter - 'A' + 'a') : letter;
-}
-
 /* The object's own spelling of the key's first part, or NULL. */
 static const char *find_name(json_t *object, const char *key) {
     const size_t length = strcspn(key, ".");
@@ -93,7 +89,7 @@ static const char *find_name(json_t *object, const char *key) {
     json_t *value = NULL;
     json_object_foreach(object, name, value) {
         size_t same = 0;
-        while (same < length && lower(name[same]) == lower(key[same]))
+        while (same < length && text_lower(name[same]) == text_lower(key[same]))
             same++;
         if (same == length && !name[same])
             return name;

@@ -16,5 +16,7 @@ libsupport_la_SOURCES = \
 	src/support/path.c src/support/path.h \
 	src/support/scalar.c src/support/scalar.h \
 	src/support/text.c src/support/text.h
-EMBEDDED += include/foil/kernel.h include/foil/kernel/group.h include/foil/kernel/operators.h \
-	include/foil/kernel/sub_group.h
+EMBEDDED += \
+	include/foil/kernel.h include/foil/kernel/complex.h include/foil/kernel/convert.h \
+	include/foil/kernel/group.h include/foil/kernel/ndrange.h include/foil/kernel/operators.h \
+	include/foil/kernel/sub_group.h include/foil/kernel/variant.h include/foil/kernel/view.h

@@ -98,12 +98,12 @@ bool text_ends_with(const char *string, const char *suffix) {
     return length >= tail && strcmp(string + length - tail, suffix) == 0;
 }
 
-static char lower(char character) {
+char text_lower(char character) {
     return (char)(character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character);
 }
 
 bool text_equal_any_case(const char *a, const char *b) {
-    for (; lower(*a) == lower(*b); a++, b++)
+    for (; text_lower(*a) == text_lower(*b); a++, b++)
         if (!*a)
             return true;
     return false;
@@ -111,5 +111,5 @@ bool text_equal_any_case(const char *a, const char *b) {
 
 void text_to_lower(char *string) {
     for (; *string; string++)
-        *string = lower(*string);
+        *string = text_lower(*string);
 }

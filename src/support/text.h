@@ -37,6 +37,7 @@ bool text_starts_with(const char *string, const char *prefix);
 bool text_ends_with(const char *string, const char *suffix);
 
 /* Letter case is ASCII's, whatever the locale. */
+char text_lower(char character);
 bool text_equal_any_case(const char *a, const char *b);
 void text_to_lower(char *string);
 
