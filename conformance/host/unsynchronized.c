@@ -66,6 +66,50 @@ TEST(writes_after_a_wait_and_by_earlier_work_are_fine) {
     CHECK_INT(host_first(buffer), 7);
 }
 
+static void step_at(foil_pipeline *kernel, foil_buffer *buffer, int64_t x, int64_t term) {
+    OK(foil_launch(
+        &(foil_launch_desc){.pipeline = kernel,
+                            .threads = foil_1d(1),
+                            HOST_ARGUMENTS({"x", .buffer = buffer, .offset = 4 * x},
+                                           {"term", .buffer = buffer, .offset = 4 * term})}));
+}
+
+TEST(the_host_may_write_the_parts_that_no_queued_work_reaches) {
+    foil_device *device = open_checking_device();
+    foil_pipeline *kernel = host_step_kernel(device);
+    foil_buffer *buffer = host_buffer(device, FOIL_STORAGE_SHARED, 32);
+    uint32_t *words = foil_buffer_contents(buffer);
+    OK(foil_buffer_fill(buffer, 4, 4, 0, NULL));
+    OK(foil_buffer_copy(buffer, 12, buffer, 4, 4, NULL));
+    step_at(kernel, buffer, 6, 5);
+    words[0] = words[2] = words[4] = 9;
+    OK(foil_buffer_wait(buffer));
+    for (int used = 1; used < 8; used += 2) {
+        OK(foil_buffer_copy(buffer, 12, buffer, 4, 4, NULL));
+        step_at(kernel, buffer, 6, 5);
+        words[used] += 5;
+        FAILS(foil_buffer_wait(buffer), FOIL_ERROR_FAULT, "[unsynchronized]");
+    }
+}
+
+TEST(the_host_may_fill_a_ring_of_constants_ahead_of_the_device) {
+    NEED(FOIL_CAP_EXACT_MODEL); /* Metal's reflection does not say what is a reference */
+    foil_device *device = open_checking_device();
+    foil_pipeline *kernel = host_step_kernel(device);
+    foil_buffer *buffer = host_buffer(device, FOIL_STORAGE_SHARED, 16);
+    uint32_t *words = foil_buffer_contents(buffer);
+    foil_event *first_done = host_event(device);
+    for (uint32_t frame = 0; frame < 4; frame++) {
+        if (frame == 3)
+            OK(foil_event_wait(first_done, 1, -1));
+        words[frame % 3] = frame + 1;
+        step_at(kernel, buffer, 3, frame % 3);
+        OK(foil_event_record(first_done, NULL, NULL));
+    }
+    OK(foil_buffer_wait(buffer));
+    CHECK_INT(words[3], ((1 * 3 + 2) * 3 + 3) * 3 + 4);
+}
+
 static void note_completion(const foil_completion *completion, void *flag) {
     *(atomic_bool *)flag = completion->status == FOIL_OK;
 }

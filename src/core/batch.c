@@ -111,7 +111,6 @@ static void use_buffer(core_batch *batch, foil_buffer *buffer) {
     core_batch *earlier = foreign_use(batch->queue, buffer);
     if (earlier && earlier == earlier->queue->open)
         core_batch_commit(earlier->queue);
-    core_watch_buffer(batch, buffer);
     batch->uses[batch->use_count].buffer = foil_buffer_retain(buffer);
     core_link_use(batch, batch->use_count++);
     if (buffer->is_staging)
@@ -157,6 +156,8 @@ void *core_batch_payload(core_batch *batch, size_t size) {
 void core_batch_append(core_batch *batch, const backend_command *command) {
     batch->commands[batch->command_count++] = *command;
     batch->queue->in_concurrent_run = false;
+    if (batch->settings.checks & FOIL_CHECK_UNSYNCHRONIZED)
+        core_watch_command(batch, command);
 }
 
 void core_batch_flush(foil_queue *queue, bool commit) {

@@ -69,8 +69,8 @@ struct foil_buffer {
     core_batch *last_batch; /* the latest that uses it, until that ends */
     size_t last_use;        /* its place among that batch's uses */
     uint64_t last_queue_id;
-    bool is_watched; /* by the `unsynchronized` check, which holds it to `fingerprint` */
-    uint64_t fingerprint;
+    struct core_watch *watches; /* of the `unsynchronized` check; none outlasts `last_batch` */
+    size_t watch_count, watch_capacity;
     char label[];
 };
 

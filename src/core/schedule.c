@@ -137,7 +137,7 @@ static core_notification *publish(core_batch *batch, double time) {
             use->buffer->last_batch = NULL;
         }
         batch->uses[i].next_user = NULL;
-        core_rewatch_buffer(use->buffer);
+        core_rewatch_buffer(use->buffer, batch);
     }
     TAILQ_REMOVE(&batch->queue->device->pending, batch, pending_link);
     foil_event *event = batch->signalled;

@@ -202,8 +202,8 @@ void core_for_each_device(void (*visit)(foil_device *device));
 
 /* unsynchronized.c: host writes to shared buffers that queued work uses. */
 
-void core_watch_buffer(const core_batch *batch, foil_buffer *buffer);
+void core_watch_command(const core_batch *batch, const backend_command *command);
 void core_check_watched_buffers(core_batch *batch); /* as the batch starts; it unlocks to report */
-void core_rewatch_buffer(foil_buffer *buffer);      /* once a batch that used it has ended */
+void core_rewatch_buffer(foil_buffer *buffer, const core_batch *ended);
 
 #endif
