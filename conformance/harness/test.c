@@ -175,12 +175,26 @@ static bool matches_filter(const char *name, const char *filter) {
     }
 }
 
-static bool is_selected(const test_case *entry) {
-    char suite[MAX_NAME], wanted[MAX_NAME], name[2 * MAX_NAME];
+static bool is_in_suite(const test_case *entry) {
+    char suite[MAX_NAME], wanted[MAX_NAME];
     name_suite(entry->file, suite);
     name_suite(run.options->suite ? run.options->suite : entry->file, wanted);
+    return strcmp(suite, wanted) == 0;
+}
+
+/* Sweeps count, so that a suite which has nothing else is no error in a quick run. */
+static bool suite_has_cases(void) {
+    const test_case *entry = cases;
+    while (entry && !is_in_suite(entry))
+        entry = entry->next;
+    return entry != NULL;
+}
+
+static bool is_selected(const test_case *entry) {
+    char suite[MAX_NAME], name[2 * MAX_NAME];
+    name_suite(entry->file, suite);
     (void)snprintf(name, sizeof name, "%s/%s", suite, entry->name);
-    return strcmp(suite, wanted) == 0 && (!entry->is_sweep || test_is_full()) &&
+    return is_in_suite(entry) && (!entry->is_sweep || test_is_full()) &&
            (!run.options->filter || matches_filter(name, run.options->filter));
 }
 
@@ -286,8 +300,9 @@ static int summarize(void) {
 int test_run(const test_options *options) {
     run.options = options;
     run.next = next_selected(cases);
-    if (!run.next && options->filter) {
-        (void)fprintf(stderr, "error: no test matches '%s'\n", options->filter);
+    if (options->filter ? !run.next : !suite_has_cases()) {
+        const char *wanted = options->filter ? options->filter : options->suite;
+        (void)fprintf(stderr, "error: no test matches '%s'\n", wanted ? wanted : options->name);
         return 2;
     }
     int status = 2;

@@ -1,3 +1,6 @@
+TESTS += tests/host/runner.sh
+EXTRA_DIST += tests/host/runner.sh
+
 if WITH_EMULATOR
 check_PROGRAMS += tests/host/test_surroundings tests/host/test_allocations
 TESTS += tests/host/test_surroundings tests/host/test_allocations
