@@ -1,8 +1,8 @@
 check_PROGRAMS += examples/heat examples/union_column
 examples_heat_LDADD = libfoil.la -lm
 examples_union_column_LDADD = libfoil.la
-TESTS += tests/arrays/examples.sh
-EXTRA_DIST += tests/arrays/examples.sh
+TESTS += tests/arrays/dlpack.sh tests/arrays/examples.sh
+EXTRA_DIST += tests/arrays/dlpack.py tests/arrays/dlpack.sh tests/arrays/examples.sh
 
 if WITH_EMULATOR
 check_PROGRAMS += tests/arrays/test_allocations
