@@ -1,5 +1,7 @@
 #include "conformance/arrays/model.h"
 
+#include <string.h>
+
 static void check_formula(const sample *out, const sample *x, const sample *y) {
     OK(foil_map(out->array, "a * b + 1",
                 FOIL_INPUTS(FOIL_AS("a", x->array), FOIL_AS("b", y->array))));
@@ -85,6 +87,12 @@ TEST(scalars_indices_statements_and_a_preamble) {
     }
 }
 
+TEST(digit_separators_and_literals_are_not_taken_for_names) {
+    foil_array *a = VECTOR(FOIL_I32, 1, 2);
+    OK(foil_map(a, "in1 == true ? 1'000 * a : 0", FOIL_INPUTS(a, true)));
+    CHECK_HOLDS(a, 1000, 2000);
+}
+
 TEST(an_input_that_overlaps_the_output_is_read_first) {
     foil_array *a, *diagonal;
     OK(foil_array_full(test_device(), FOIL_F32, FOIL_SHAPE(40, 40), FOIL_VALUE(-1), &a));
@@ -130,6 +138,7 @@ TEST(errors_name_the_input_or_point_into_the_text) {
     REFUSED(foil_map(NULL, "1", FOIL_INPUTS(1)), "`out`");
     FAILS(foil_map(out, "out +\n  nowhere", FOIL_INPUTS(out)), FOIL_ERROR_COMPILE,
           "expression:2:3");
+    CHECK(!strstr(foil_last_error(), "foil_array.metal"));
     FAILS(foil_map_with(out, &(foil_map_desc){.expression = "1", .preamble = "\nnonsense x;"}),
           FOIL_ERROR_COMPILE, "preamble:2:1");
     FAILS(foil_map(out, "if (out > 0) return 1;", FOIL_INPUTS(out)), FOIL_ERROR_COMPILE, "return");
@@ -173,4 +182,11 @@ TEST(structs_fill_map_and_compare_by_field) {
     desc.preamble = "struct particle { uchar tag; packed_float3 place; };";
     FAILS(foil_map_with(b, &desc), FOIL_ERROR_COMPILE, "`place` has offset 0");
     REFUSED(foil_fill(a, FOIL_VALUE(0)), "particle");
+}
+
+TEST(a_struct_is_aligned_for_its_fields) {
+    const foil_field field = {"x", FOIL_F32, 0, sizeof(float)};
+    const foil_struct_desc desc = {
+        .name = "packed", .size = 4, .alignment = 1, .fields = &field, .field_count = 1};
+    REFUSED(foil_type_struct(&desc, &(foil_type){0}), "`x` is not aligned");
 }

@@ -87,6 +87,32 @@ TEST(random_views_shift_and_repeat) {
     }
 }
 
+TEST(random_views_reverse_and_transpose) {
+    seed(12);
+    for (int round = 0; round < 40; round++) {
+        const sample a = make_scrambled(FOIL_BOOL + (round % FOIL_C64), random_shape());
+        const foil_indices axes = random_axes(a.shape.rank);
+        foil_shape turned = a.shape;
+        for (int axis = 0; axis < turned.rank; axis++) {
+            turned.size[axis] = a.shape.size[turned.rank - 1 - axis];
+        }
+        const sample out = make_scrambled(a.type, turned);
+        OK(foil_reverse(a.array, a.array, axes));
+        OK(foil_transpose(out.array, a.array));
+        for (int64_t i = 0; i < a.count; i++) {
+            foil_indices at = position_of(a.shape, i), mirrored = at;
+            for (int n = 0; n < axes.count; n++) {
+                at.at[axes.at[n]] = a.shape.size[axes.at[n]] - 1 - at.at[axes.at[n]];
+            }
+            for (int axis = 0; axis < at.count; axis++) {
+                mirrored.at[axis] = at.at[at.count - 1 - axis];
+            }
+            out.values[index_of(turned, mirrored)] = a.values[i];
+        }
+        CHECK_VALUES(out.array, out.values);
+    }
+}
+
 TEST(parts_stack_and_repeats_add_axes) {
     foil_array *a = VECTOR(FOIL_I32, 1, 2), *b = VECTOR(FOIL_I32, 3, 4);
     foil_array *out = new_array(FOIL_I32, FOIL_SHAPE(2, 2));

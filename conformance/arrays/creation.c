@@ -1,6 +1,8 @@
 /* Constructors, conversions, host access and changes of length. */
 #include "conformance/arrays/model.h"
 
+#include "conformance/harness/release.h"
+
 static number *repeated(int64_t count, number value) {
     number *values = new_numbers(count);
     for (int64_t i = 0; i < count; i++) {
@@ -176,4 +178,106 @@ TEST(appending_rows_seldom_allocates) {
     CHECK(foil_device_allocation_count(test_device()) - before < ROWS / 10);
     CHECK_INT(foil_array_shape(table).size[0], ROWS);
     CHECK_VALUES(table, repeated(2 * ROWS, 7));
+}
+
+TEST(host_numbers_convert_only_to_numbers_that_hold_them_whole) {
+    foil_type column;
+    foil_array *a;
+    OK(foil_type_union((foil_type[]){FOIL_MISSING, FOIL_F32}, 2, &column));
+    foil_array_desc desc = {
+        .type = column, .shape = FOIL_SHAPE(1), .data = (float[]){0, 1}, .data_type = FOIL_F32};
+    REFUSED(foil_array_create_with(test_device(), &desc, &a), "`type`");
+    desc.type = FOIL_BOOL;
+    desc.data_type = FOIL_C64;
+    REFUSED(foil_array_create_with(test_device(), &desc, &a), "complex");
+}
+
+TEST(ranges_match_the_host_at_every_length) {
+    EACH_LENGTH(length) {
+        number *whole = new_numbers(length), *even = new_numbers(length);
+        for (int64_t i = 0; i < length; i++) {
+            whole[i] = (double)(7 - (3 * i));
+            even[i] = -1 + (length > 1 ? 3.0 * (double)i / (double)(length - 1) : 0);
+        }
+        foil_array *a;
+        OK(foil_array_range(test_device(), FOIL_I32, FOIL_VALUE(7), FOIL_VALUE(7 - (3 * length)),
+                            FOIL_VALUE(-3), &a));
+        CHECK_INT(foil_array_count(keep(a)), length);
+        CHECK_VALUES(a, whole);
+        OK(foil_array_linspace(test_device(), FOIL_F32, -1, 2, length, &a));
+        CHECK_INT(foil_array_count(keep(a)), length);
+        CHECK_CLOSE(a, even, 2e-7);
+    }
+}
+
+TEST(a_retained_array_outlives_one_release) {
+    foil_array *a;
+    OK(foil_array_from_host(test_device(), FOIL_I16, FOIL_SHAPE(2), (int16_t[]){4, 5}, &a));
+    CHECK(keep(foil_array_retain(a)) == a);
+    foil_array_release(a);
+    CHECK(foil_array_device(a) == test_device());
+    CHECK_HOLDS(a, 4, 5);
+    CHECK(!foil_array_retain(NULL) && !foil_array_device(NULL) && !foil_array_type(NULL));
+}
+
+TEST(allowing_scalar_access_gives_the_previous_setting) {
+    foil_array *a = VECTOR(FOIL_I32, 4, 5);
+    int32_t element = 0;
+    CHECK(!foil_allow_scalar(true));
+    const foil_status status = foil_array_get(a, FOIL_AT(1), &element, sizeof element);
+    CHECK(foil_allow_scalar(false));
+    CHECK(status == FOIL_OK && element == 5);
+}
+
+static foil_array *over_buffer(foil_buffer *buffer, int64_t offset, foil_type type, int64_t count) {
+    foil_array *array;
+    OK(foil_array_from_buffer(buffer, offset, type, FOIL_SHAPE(count), &array));
+    return keep(array);
+}
+
+TEST(an_array_may_lie_anywhere_in_a_buffer) {
+    foil_buffer *buffer = test_buffer("abcdefgh", 9);
+    foil_array *pairs = over_buffer(buffer, 1, FOIL_U16, 3), *refused;
+    CHECK(foil_array_buffer(pairs) == buffer && foil_array_offset(pairs) == 1);
+    OK(foil_reverse(pairs, pairs, FOIL_ALL_AXES));
+    CHECK_STR(test_read(buffer), "afgdebch");
+    CHECK_INT(foil_array_count(over_buffer(buffer, 9, FOIL_U16, 0)), 0);
+    REFUSED(foil_array_from_buffer(buffer, 4, FOIL_U16, FOIL_SHAPE(3), &refused), "do not fit");
+    REFUSED(foil_array_from_buffer(buffer, -1, FOIL_U8, FOIL_SHAPE(1), &refused), "`offset`");
+
+    foil_type column;
+    OK(foil_type_union((foil_type[]){FOIL_MISSING, FOIL_U8}, 2, &column));
+    CHECK_TEXT(over_buffer(test_buffer((uint8_t[]){9, 7, 8, 1, 0}, 5), 1, column, 2),
+               "[      7 missing]");
+}
+
+static foil_buffer *wrapped(void *data, int64_t length) {
+    foil_buffer *buffer;
+    OK(foil_buffer_wrap(test_device(), &(foil_wrap_desc){.data = data, .length = length}, &buffer));
+    return test_defer(test_release_buffer, buffer);
+}
+
+TEST(a_wrapped_buffer_may_be_misaligned_for_its_array) {
+    char *memory = test_format("abcdefgh");
+    foil_buffer *buffer = wrapped(memory + 1, 6);
+    foil_array *pairs = over_buffer(buffer, 0, FOIL_U16, 3);
+    OK(foil_reverse(pairs, pairs, FOIL_ALL_AXES));
+    OK(foil_buffer_wait(buffer));
+    CHECK_STR(memory, "afgdebch");
+}
+
+TEST(an_array_overlaps_another_that_wraps_its_memory) {
+    enum { COUNT = 100 };
+    seed(9);
+    const sample original = make_sample(FOIL_I32, FOIL_SHAPE(COUNT));
+    foil_array *a;
+    void *memory;
+    OK(foil_array_convert(original.array, &(foil_convert_desc){.storage = FOIL_STORAGE_SHARED},
+                          &a));
+    OK(foil_array_host_pointer(keep(a), &memory));
+    foil_array *alias = over_buffer(wrapped(memory, foil_array_bytes(a)), 0, FOIL_I32, COUNT);
+    CHECK(foil_array_overlaps(a, alias));
+    CHECK(!foil_array_overlaps(slice(a, 0, 0, 50, 1), slice(alias, 0, 50, COUNT, 1)));
+    OK(foil_reverse(a, alias, FOIL_ALL_AXES));
+    CHECK_VALUES(slice(a, 0, COUNT - 1, -1, -1), original.values);
 }

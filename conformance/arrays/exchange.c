@@ -2,8 +2,10 @@
 #include "conformance/arrays/model.h"
 
 #include "support/dlpack.h"
+#include "support/file.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 TEST(text_is_nested_and_aligned) {
@@ -23,6 +25,18 @@ TEST(a_long_array_shows_its_ends) {
     OK(foil_array_reshape(a, FOIL_SHAPE(-1, 1), &rows));
     CHECK_TEXT(keep(rows), "[[   0]\n [   1]\n [   2]\n ...\n [ 999]\n [1000]\n [1001]]");
     CHECK_CONTAINS(text_of(slice(a, 0, 0, 30, 1)), "22 23\n 24 25");
+}
+
+TEST(printing_adds_a_newline_and_reports_a_stream_that_fails) {
+    const char *path = test_write_file("printed", "");
+    foil_array *a = VECTOR(FOIL_I8, -1, 2);
+    for (int writable = 0; writable < 2; writable++) {
+        FILE *stream = fopen(path, writable ? "w" : "r");
+        REQUIRE(stream);
+        CHECK_INT(foil_array_print(a, stream), writable ? FOIL_OK : FOIL_ERROR_IO);
+        (void)fclose(stream);
+    }
+    CHECK_STR(test_defer(free, file_read(path, NULL)), "[-1  2]\n");
 }
 
 TEST(files_keep_shape_and_values) {
@@ -52,6 +66,54 @@ TEST(records_and_bad_files_need_care) {
     REFUSED(foil_array_load(test_device(), path, FOIL_I64, &a), "int64");
     OK(foil_array_load(test_device(), path, affine_type(), &a));
     CHECK_BYTES(keep(a), maps);
+}
+
+/* A file calls both these and bfloats '|V2'. */
+TEST(records_of_two_bytes_load_again) {
+    const char *path = test_format("%s/a.npy", test_directory());
+    foil_type pair;
+    foil_array *a;
+    OK(foil_type_struct(&(foil_struct_desc){.name = "pair", .size = 2}, &pair));
+    OK(foil_array_save(array_from(pair, FOIL_SHAPE(2), "abcd"), path));
+    OK(foil_array_load(test_device(), path, pair, &a));
+    CHECK_BYTES(keep(a), "abcd");
+}
+
+TEST(an_unversioned_tensor_describes_the_view_and_keeps_it_alive) {
+    const foil_array_desc desc = {.type = FOIL_BF16,
+                                  .shape = FOIL_SHAPE(2, 3),
+                                  .storage = FOIL_STORAGE_SHARED,
+                                  .data = (uint16_t[]){10, 11, 12, 13, 14, 15}};
+    foil_array *a, *turned;
+    struct DLManagedTensor *managed;
+    OK(foil_array_create_with(test_device(), &desc, &a));
+    OK(foil_array_permute(a, FOIL_AXES(), &turned));
+    OK(foil_array_to_dlpack(turned, &managed));
+    foil_array_release(a);
+    foil_array_release(turned);
+    const dlpack_tensor *tensor = &managed->tensor;
+    const uint16_t *data = (const uint16_t *)((char *)tensor->data + tensor->byte_offset);
+    CHECK(tensor->device_type == DLPACK_CPU && tensor->code == DLPACK_BFLOAT && tensor->bits == 16);
+    CHECK(tensor->rank == 2 && tensor->shape[0] == 3 && tensor->shape[1] == 2);
+    CHECK_INT(data[(2 * tensor->strides[0]) + tensor->strides[1]], 15);
+    CHECK_INT(data[tensor->strides[0]], 11);
+    managed->deleter(managed);
+    REFUSED(foil_array_to_dlpack(new_array(affine_type(), FOIL_SHAPE(1)), &managed), "numbers");
+}
+
+TEST(a_read_only_tensor_is_copied) {
+    int16_t data[] = {1, 2, 3};
+    struct DLManagedTensorVersioned managed = {
+        .major = 2,
+        .flags = DLPACK_READ_ONLY,
+        .tensor = {data, DLPACK_CPU, 0, 1, DLPACK_INT, 16, 1, (int64_t[]){3}, NULL, 0}};
+    foil_array *a;
+    FAILS(foil_array_from_dlpack_versioned(test_device(), &managed, &a), FOIL_ERROR_UNSUPPORTED,
+          "DLPack 2");
+    managed.major = DLPACK_MAJOR_VERSION;
+    OK(foil_array_from_dlpack_versioned(test_device(), &managed, &a));
+    data[0] = 9;
+    CHECK_HOLDS(keep(a), 1, 2, 3);
 }
 
 TEST(an_exported_tensor_shares_or_copies) {

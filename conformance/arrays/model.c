@@ -260,7 +260,7 @@ bool check_values(const char *file, int line, const foil_array *array, int64_t c
     for (int64_t i = 0; i < count; i++) {
         const number wanted = cast(type, expected[i]);
         if (actual[i] != wanted && !(isnan(creal(actual[i])) && isnan(creal(wanted))) &&
-            !(cabs(actual[i] - wanted) <= tolerance * (1 + cabs(wanted)))) {
+            !(cabs(actual[i] - wanted) / (1 + cabs(wanted)) <= tolerance)) {
             return test_fail(file, line,
                              "element %" PRId64 " of %" PRId64 " %s is %.9g%+gi, and not %.9g%+gi",
                              i, count, name_of(type), creal(actual[i]), cimag(actual[i]),

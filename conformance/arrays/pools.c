@@ -97,6 +97,16 @@ TEST(a_view_stays_dead_when_its_slot_is_used_again) {
     OK(foil_pool_reset(pool));
     OK(foil_fill(acquire(pool, FOIL_F32, FOIL_SHAPE(4)), FOIL_VALUE(0)));
     REFUSED(foil_fill(view, FOIL_VALUE(1)), "rewound");
+    REFUSED(foil_findfirst(view, &(int64_t){0}), "`array` is used after its pool was rewound");
+}
+
+TEST(a_slot_follows_a_change_of_the_storage_mode) {
+    foil_pool *pool = empty_pool();
+    test_set_option("storage", "shared");
+    CHECK_INT(foil_array_storage(acquire(pool, FOIL_F32, FOIL_SHAPE(4))), FOIL_STORAGE_SHARED);
+    OK(foil_pool_reset(pool));
+    test_set_option("storage", "private");
+    CHECK_INT(foil_array_storage(acquire(pool, FOIL_F32, FOIL_SHAPE(4))), FOIL_STORAGE_PRIVATE);
 }
 
 TEST(released_memory_is_poisoned_while_checks_are_on) {

@@ -58,6 +58,19 @@ TEST(uniform_numbers_follow_the_stream_in_any_layout) {
     }
 }
 
+TEST(normal_numbers_are_the_box_muller_transform_of_the_stream) {
+    seed(61);
+    const sample a = make_scrambled(FOIL_C64, FOIL_SHAPE(31, 33));
+    OK(foil_random_normal(a.array, &(foil_random){.seed = 5, .counter = 9}));
+    for (int64_t i = 0; i < a.count; i++) {
+        uint32_t words[4];
+        philox(9 + (uint64_t)i, 5, words);
+        const double radius = sqrt(-log(ldexp(words[0] + 0.5, -32)));
+        a.values[i] = radius * cexp(2 * I * acos(-1) * ldexp(words[1], -32));
+    }
+    CHECK_CLOSE(a.array, a.values, 1e-5);
+}
+
 TEST(normal_numbers_have_the_moments_of_a_normal) {
     enum { COUNT = 1 << 20 };
     const foil_type types[] = {FOIL_F32, FOIL_C64};

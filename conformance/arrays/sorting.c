@@ -131,6 +131,22 @@ TEST(searchsorted_finds_both_ends_of_a_run) {
     }
 }
 
+TEST(searchsorted_compares_mixed_types_exactly) {
+    foil_array *out = new_array(FOIL_I64, FOIL_SHAPE(3));
+    foil_array *sorted = VECTOR(FOIL_U64, 0, 0x1p30 - 1, 0x1p30, 0x1p30 + 1, 0x1p63);
+    OK(foil_searchsorted(out, sorted, VECTOR(FOIL_I32, -1, 0x1p30, 0x1p30 + 1), FOIL_SIDE_LEFT,
+                         NULL));
+    CHECK_HOLDS(out, 0, 2, 3);
+    foil_array *reals = VECTOR(FOIL_F32, 0.5, 0x1p30, NAN);
+    OK(foil_searchsorted(out, sorted, reals, FOIL_SIDE_RIGHT, NULL));
+    CHECK_HOLDS(out, 1, 3, 5);
+    OK(foil_searchsorted(out, slice(sorted, 0, 4, -1, -1), reals, FOIL_SIDE_LEFT,
+                         &(foil_sort_desc){.descending = true}));
+    CHECK_HOLDS(out, 4, 2, 5);
+    OK(foil_searchsorted(out, sorted, VECTOR(FOIL_C32, -I, 0, I), FOIL_SIDE_RIGHT, NULL));
+    CHECK_HOLDS(out, 0, 1, 1);
+}
+
 TEST(findall_and_findfirst_give_row_major_positions) {
     seed(44);
     EACH_TYPE(type) {

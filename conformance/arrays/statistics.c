@@ -22,6 +22,9 @@ static void check_extremes(const sample *a, foil_indices axes) {
         foil_array *out = new_array(FOIL_I64, across);
         OK((sign < 0 ? foil_argmin : foil_argmax)(out, a->array, axes));
         CHECK_VALUES(out, places);
+        foil_array *min = new_array(a->type, across), *max = new_array(a->type, across);
+        OK(foil_extrema(min, max, a->array, axes));
+        CHECK_VALUES(sign < 0 ? min : max, best);
     }
 }
 
@@ -46,6 +49,11 @@ static void check_moments(const sample *a, foil_indices axes) {
     OK(foil_mean(mean, a->array, axes));
     CHECK_CLOSE(mean, means, 1e-6);
     OK(foil_variance(out, a->array, axes, 1));
+    CHECK_CLOSE(out, variances, 1e-5);
+    for (int64_t line = 0; line < lines; line++) {
+        variances[line] = sqrt(creal(variances[line]));
+    }
+    OK(foil_standard_deviation(out, a->array, axes, 1));
     CHECK_CLOSE(out, variances, 1e-5);
     OK(foil_norm(out, a->array, 2, axes));
     CHECK_CLOSE(out, norms, 1e-5);
@@ -146,4 +154,22 @@ TEST(approximate_equality_has_both_tolerances) {
     OK(foil_approx_equal(VECTOR(FOIL_F32, INFINITY), VECTOR(FOIL_F32, 1), 1, 1, &close));
     CHECK(!close);
     REFUSED(foil_approx_equal(a, b, -1, 0, &close), "`rtol`");
+}
+
+TEST(integers_compare_exactly_where_a_float_would_round_them) {
+    foil_array *odd = VECTOR(FOIL_I32, 0x1p24 + 1), *even = VECTOR(FOIL_I32, 0x1p24);
+    foil_array *real = VECTOR(FOIL_F32, 0x1p24);
+    CHECK(!holds(foil_equal, odd, real) && !holds(foil_equal, real, odd));
+    CHECK(holds(foil_equal, even, real) && holds(foil_identical, real, even));
+    foil_array *top = array_from(FOIL_U64, FOIL_SHAPE(1), &(uint64_t){UINT64_MAX});
+    CHECK(!holds(foil_equal, top, VECTOR(FOIL_C64, 0x1p64)));
+    CHECK(holds(foil_equal, VECTOR(FOIL_U64, 0x1p63), VECTOR(FOIL_C64, 0x1p63)));
+    CHECK(!holds(foil_equal, VECTOR(FOIL_U64, 1), VECTOR(FOIL_C64, 1 + I)));
+    for (int atol = 0; atol < 2; atol++) {
+        bool close;
+        OK(foil_approx_equal(odd, even, 0, atol, &close));
+        CHECK_INT(close, atol);
+        OK(foil_approx_equal(top, VECTOR(FOIL_I8, -1), 0, atol * 1e20, &close));
+        CHECK_INT(close, atol);
+    }
 }

@@ -189,6 +189,14 @@ TEST(reductions_scans_and_searches_skip_empty_members) {
     CHECK_HOLDS(place, 3);
 }
 
+TEST(the_extremes_of_nothing_but_empty_members_are_the_limits_of_the_output) {
+    foil_array *a = array_from(UNION(FOIL_MISSING, FOIL_I8), FOIL_SHAPE(2), (int8_t[4]){0});
+    foil_array *min = VECTOR(FOIL_I32, 0), *max = VECTOR(FOIL_I32, 0);
+    OK(foil_extrema(min, max, a, FOIL_ALL_AXES));
+    CHECK_HOLDS(min, INT32_MAX);
+    CHECK_HOLDS(max, INT32_MIN);
+}
+
 TEST(an_empty_member_propagates_into_a_union) {
     foil_array *a = COLUMN(1, 2, NAN, 4);
     OK(foil_scan(a, FOIL_OP_SUM, a, FOIL_ALL_AXES));
@@ -236,6 +244,12 @@ TEST(numbers_sort_by_value_and_empty_members_last) {
     CHECK_TEXT(a, "[     -1     2.5       3     nan missing]");
     OK(foil_sort(a, a, &(foil_sort_desc){.descending = true}));
     CHECK_TEXT(a, "[      3     2.5      -1     nan missing]");
+
+    foil_array *near = slice(a, 0, 0, 3, 1);
+    OK(foil_array_set(near, FOIL_AT(0), FOIL_VALUE(16777217)));
+    OK(foil_array_set(near, FOIL_AT(1), FOIL_VALUE(16777216.0F)));
+    OK(foil_sort(near, near, NULL));
+    CHECK_TEXT(near, "[      -1 16777216 16777217]");
 }
 
 TEST(struct_members_keep_their_identity) {
@@ -249,6 +263,31 @@ TEST(struct_members_keep_their_identity) {
     int64_t count;
     OK(foil_reduce_to_host(FOIL_OP_COUNT, a, FOIL_I64, &count));
     CHECK_INT(count, 2);
+}
+
+TEST(a_slot_whose_size_differs_from_the_host_s_does_not_compile) {
+    const foil_type type = UNION(bytes_type("two", 8, 8), bytes_type("three", 12, 4));
+    foil_array *a = array_from(type, FOIL_SHAPE(2), (uint8_t[34]){0});
+    const foil_map_desc desc = {.preamble = "struct two { int x, y; }; struct three { int v[3]; };",
+                                .expression = "a",
+                                .inputs = FOIL_INPUTS(a)};
+    FAILS(foil_map_with(a, &desc), FOIL_ERROR_COMPILE, "layout of union(two, three) differs");
+}
+
+TEST(a_scalar_union_with_a_member_aligned_to_16_reaches_a_kernel) {
+    static const char source[] =
+        "#include <foil/kernel.h>\n"
+        "kernel void last(constant foil::ndrange<1> &range, device float *out,\n"
+        "                 constant foil::variant<foil::missing, float4> &given) {\n"
+        "    *out = given.selector;\n"
+        "}\n";
+    const foil_type type = UNION(FOIL_MISSING, bytes_type("float4", 16, 16));
+    const foil_value given = foil_value_element(type, (uint8_t[17]){[16] = 1});
+    foil_array *out = VECTOR(FOIL_F32, 0);
+    OK(foil_launch_ndrange(&(foil_ndrange_desc){.pipeline = test_pipeline(source, "last"),
+                                                .range = FOIL_SHAPE(1),
+                                                .inputs = FOIL_INPUTS(out, given)}));
+    CHECK_HOLDS(out, 1);
 }
 
 TEST(a_kernel_reads_and_writes_through_a_view) {

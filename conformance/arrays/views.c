@@ -104,3 +104,25 @@ TEST(overlap_is_by_bytes) {
     OK(foil_array_reinterpret(a, FOIL_U8, &bytes));
     CHECK(foil_array_overlaps(slice(keep(bytes), 0, 15, 16, 1), slice(a, 0, 3, 4, 1)));
 }
+
+static bool has_strides(const foil_array *array, foil_indices expected) {
+    const foil_indices strides = foil_array_strides(array);
+    bool same = strides.count == expected.count;
+    for (int axis = 0; same && axis < strides.count; axis++) {
+        same = strides.at[axis] == expected.at[axis];
+    }
+    return same;
+}
+
+TEST(strides_count_elements) {
+    foil_array *a = counting(FOIL_SHAPE(2, 3, 4)), *view;
+    CHECK(has_strides(a, FOIL_STRIDES(12, 4, 1)));
+    CHECK(has_strides(slice(a, 1, 2, -1, -2), FOIL_STRIDES(12, -8, 1)));
+    OK(foil_array_permute(a, FOIL_AXES(2, 0, 1), &view));
+    CHECK(has_strides(keep(view), FOIL_STRIDES(1, 12, 4)));
+    OK(foil_array_reinterpret(a, FOIL_U16, &view));
+    CHECK(has_strides(keep(view), FOIL_STRIDES(24, 8, 1)));
+    OK(foil_array_broadcast(a, FOIL_SHAPE(5, 2, 3, 4), &view));
+    CHECK(has_strides(keep(view), FOIL_STRIDES(0, 12, 4, 1)));
+    CHECK(has_strides(NULL, FOIL_STRIDES()));
+}

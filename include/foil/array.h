@@ -133,7 +133,8 @@ static inline void foil_restore_scalar_(const bool *previous) {
 
 /* Both change the length of axis 0 and keep the leading elements; those that resize adds are
  * uninitialised. The array may move to new memory, which parts it from its views, its parent or
- * wrapped memory. `tail` has the array's other axes, with or without axis 0. */
+ * wrapped memory. `tail` has the array's other axes, with or without axis 0. No other thread may
+ * use the handle meanwhile. */
 foil_status foil_array_resize(foil_array *array, int64_t length);
 foil_status foil_array_append(foil_array *array, const foil_array *tail);
 

@@ -1,14 +1,15 @@
 /* Handles, errors and the conventions that hold throughout the API.
  *
- * - Every function is thread-safe. None exits, aborts or prints, apart from kernel logs and
- * reports.
+ * - Every function is thread-safe, unless its header says otherwise. None exits, aborts or prints,
+ *   apart from kernel logs and reports.
  * - A function that can fail returns a foil_status, and foil_last_error names the cause. On failure
  *   an output handle is set to NULL and nothing else has changed.
  * - A NULL handle is an error. Releasing NULL does nothing, and a getter gives 0 or NULL for it.
  * - A handle starts with one reference. It keeps alive whatever it needs, its device included.
  * - A descriptor's zero value is its default, so use designated initialisers. Its `reserved` words
  *   must stay zero: later versions give them meanings. Descriptors are copied during the call.
- * - Structs that Foil hands out by pointer may gain fields at the end, or in `reserved`.
+ * - Structs that Foil hands out by pointer may gain fields at the end, or in `reserved`. Any other
+ *   struct without `reserved`, such as foil_shape or foil_value, is a plain value and is final.
  * - Lengths and offsets are in bytes. */
 #ifndef FOIL_BASE_H
 #define FOIL_BASE_H

@@ -67,11 +67,13 @@ foil_status foil_standard_deviation(foil_array *out, const foil_array *array, fo
                                     int64_t correction);
 
 /* These wait, and give false for different shapes. Equal is ==. Identical also takes NaN as equal
- * to NaN, and tells -0 from +0. Structs compare by field, and unions by selector and member. */
+ * to NaN, and tells -0 from +0. Structs compare by field, and unions by selector and member. An
+ * integer and a float compare by their exact values. */
 foil_status foil_equal(const foil_array *a, const foil_array *b, bool *equal);
 foil_status foil_identical(const foil_array *a, const foil_array *b, bool *identical);
 
-/* Whether each pair is equal or has |a - b| <= atol + rtol * max(|a|, |b|). */
+/* Whether each pair is equal or has |a - b| <= atol + rtol * max(|a|, |b|), in float32. Two
+ * integers are subtracted before they are rounded. */
 foil_status foil_approx_equal(const foil_array *a, const foil_array *b, double rtol, double atol,
                               bool *close);
 

@@ -31,7 +31,7 @@ foil_status foil_sort_by_key(foil_array *keys, foil_array *values, const foil_so
 typedef enum foil_side { FOIL_SIDE_LEFT = 0, FOIL_SIDE_RIGHT = 1 } foil_side;
 
 /* For each of `values`, the first or last place where it could be inserted into a vector that is
- * in the descriptor's order. */
+ * in the descriptor's order. `key` and `less` see both in their common type. */
 foil_status foil_searchsorted(foil_array *out, const foil_array *sorted, const foil_array *values,
                               foil_side side, const foil_sort_desc *desc);
 

@@ -36,18 +36,25 @@ static array_operand number_operand(const char *name, const array_span *span, ar
     if (span->type == other && !type_is_inexact(other)) {
         operand.span.type = type_unsigned(other->size);
     } else {
-        operand.seen_as = type_accumulator(span->type, other);
+        operand.seen_as =
+            type_accumulator(span->type, type_is_inexact(span->type) ? other : span->type);
     }
     return operand;
 }
 
 static foil_status compare_numbers(array_call *call, comparison *task, const array_span *a,
                                    const array_span *b) {
+    if (type_is_inexact(a->type) && !type_is_inexact(b->type)) {
+        return compare_numbers(call, task, b, a);
+    }
     array_operand operands[5] = {number_operand("a", a, b->type), number_operand("b", b, a->type),
                                  operand_long("identical", task->identical)};
     if (task->member < 0) {
-        return holds_anywhere(call, "!foil::arrays::same(a, b, identical != 0)", &a->shape,
-                              (operand_list){operands, 3}, &task->differs);
+        const bool is_mixed = type_is_inexact(a->type) != type_is_inexact(b->type);
+        return holds_anywhere(call,
+                              is_mixed ? "!foil::arrays::same_value(a, b, identical != 0)"
+                                       : "!foil::arrays::same(a, b, identical != 0)",
+                              &a->shape, (operand_list){operands, 3}, &task->differs);
     }
     operands[3] = operand_array("selector", &task->selectors);
     operands[4] = operand_long("member", task->member);
@@ -138,11 +145,14 @@ foil_status foil_approx_equal(const foil_array *a, const foil_array *b, double r
     if (!shape_equal(&first->shape, &second->shape)) {
         return FOIL_OK;
     }
-    operands[0].seen_as = operands[1].seen_as =
-        type_accumulator(type_accumulator(first->type, second->type), TYPE(F32));
+    operands[0].seen_as = type_accumulator(first->type, second->type);
+    operands[1].seen_as = type_accumulator(second->type, first->type);
+    const bool are_integers = type_is_integer(operands[0].seen_as);
     bool far;
-    TRY(holds_anywhere(call, "!foil::arrays::close(a, b, rtol, atol)", &first->shape,
-                       (operand_list){operands, FOIL_COUNT(operands)}, &far));
+    TRY(holds_anywhere(call,
+                       are_integers ? "!foil::arrays::close_integers(a, b, rtol, atol)"
+                                    : "!foil::arrays::close(a, b, rtol, atol)",
+                       &first->shape, (operand_list){operands, FOIL_COUNT(operands)}, &far));
     *close = !far;
     return FOIL_OK;
 }

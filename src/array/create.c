@@ -8,7 +8,10 @@
 
 foil_status convert_on_host(array_call *call, npy_array *numbers, array_type type,
                             const char *what) {
-    TRY(call_converts(call, what, type_from_npy(numbers->type), type));
+    array_type from = type_from_npy(numbers->type);
+    DEMAND(call, type_is_number(type), "`type` is %s, which is no number type", type->name);
+    DEMAND(call, from->kind != FOIL_KIND_COMPLEX || type->kind == FOIL_KIND_COMPLEX,
+           "`%s` is complex, which does not convert to %s", what, type->name);
     npy_error why;
     errno = 0;
     if (npy_convert(numbers, type_to_npy(type), what, &why)) {

@@ -126,6 +126,8 @@ static foil_status findfirst(array_call *call, const foil_find_desc *desc, int64
 
 foil_status foil_findall(const foil_array *array, foil_array **positions) {
     ARRAY_CALL(call);
+    CLEAR_RESULT(call, positions);
+    TRY(call_input(call, "array", array, &(array_span){0}));
     return findall(call, &(foil_find_desc){.inputs = FOIL_INPUTS(array)}, positions);
 }
 
@@ -136,6 +138,7 @@ foil_status foil_findall_with(const foil_find_desc *desc, foil_array **positions
 
 foil_status foil_findfirst(const foil_array *array, int64_t *position) {
     ARRAY_CALL(call);
+    TRY(call_input(call, "array", array, &(array_span){0}));
     return findfirst(call, &(foil_find_desc){.inputs = FOIL_INPUTS(array)}, position);
 }
 

@@ -25,7 +25,10 @@ static const char *token_end(const char *text) {
         }
         return *end ? end + 1 : end;
     }
-    const size_t length = word_length(text);
+    size_t length = word_length(text);
+    while (*text >= '0' && *text <= '9' && text[length] == '\'') { /* as in 1'000 */
+        length += 1 + word_length(text + length + 1);
+    }
     return text + (length ? length : 1);
 }
 
@@ -46,9 +49,10 @@ static bool is_identifier(const char *name, size_t length) {
 
 /* Words that are free in C, but not in an expression. */
 static bool is_reserved(const char *name, size_t length) {
-    return msl_mentions("half bfloat uchar ushort uint ulong device constant thread threadgroup "
-                        "kernel vertex fragment metal foil result class new this operator",
-                        name, length);
+    return msl_mentions(
+        "half bfloat uchar ushort uint ulong device constant thread threadgroup "
+        "kernel vertex fragment metal foil result class new this operator true false",
+        name, length);
 }
 
 /* Takes the next entry of a list of macro arguments. Gives its length, or 0 if it is no name. */
@@ -132,7 +136,7 @@ foil_status inputs_collect(array_call *call, const input_request *request, array
             call->device = foil_array_device(given.values[n].as.array);
         }
     }
-    DEMAND(call, call->device, "`inputs` has no usable array");
+    DEMAND(call, call->device, "`inputs` needs an array that is not NULL or rewound");
     TRY(call_pool(call));
     if (!GROW(call->pool->inputs, call->pool->input_capacity, given.count + request->spare)) {
         return core_out_of_memory();

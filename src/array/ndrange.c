@@ -156,7 +156,8 @@ static foil_status bind_all(array_call *call, const foil_ndrange_desc *desc, ran
         (int64_t)(sizeof plan->range.first_group +
                   (larger(desc->range.rank, 1) * sizeof plan->range.axes[0]));
     const foil_parameter *range = parameter_in_slot(desc->pipeline, 0);
-    DEMAND(call, !range || range->type->size == range_size,
+    /* Reflection has no size for a template that the kernel never uses. */
+    DEMAND(call, !range || range->type->size == 0 || range->type->size == range_size,
            "`%s` in slot 0 is no foil::ndrange<%d>", range->name, desc->range.rank);
     plan->arguments =
         calloc((size_t)(1 + desc->inputs.count + desc->argument_count), sizeof(foil_argument));

@@ -35,8 +35,10 @@ static foil_status from_file(array_call *call, npy_array *file, const char *path
     if (own && type_is_number(type)) {
         TRY(convert_on_host(call, file, type, path));
     } else {
+        /* In a file, a record of two bytes looks like a bfloat. */
         DEMAND(call,
-               !own && type->kind == FOIL_KIND_STRUCT && type->size == (int64_t)file->item_size,
+               (!own || own == TYPE(BF16)) && type->kind == FOIL_KIND_STRUCT &&
+                   type->size == (int64_t)file->item_size,
                "%s holds %s of %zu bytes, which is not %s", path, npy_type_name(file->type),
                file->item_size, type->name);
     }

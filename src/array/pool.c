@@ -1,4 +1,5 @@
 #include "array/workspace.h"
+#include "core/extension.h"
 #include "support/grow.h"
 
 #include <foil/device.h>
@@ -74,7 +75,9 @@ foil_status foil_pool_acquire(foil_pool *pool, foil_type type, foil_shape shape,
         return core_out_of_memory();
     }
     pool_slot *slot;
-    TRY(stack_push(stack, pool->device, FOIL_STORAGE_DEFAULT, length, &slot));
+    foil_storage storage;
+    TRY(core_default_storage(pool->device, &storage));
+    TRY(stack_push(stack, pool->device, storage, length, &slot));
     if (!(*array = handle_for(slot, sizes.rank))) {
         stack->active--;
         return core_out_of_memory();

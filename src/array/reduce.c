@@ -56,6 +56,17 @@ static array_scalar neutral(foil_op op, array_type type) {
     return scalar_from_bits(type, bits);
 }
 
+/* What stands in for an empty member. A total's own limit would wrap in a narrower output. */
+static array_scalar skipped(foil_op op, array_type given, array_type out, array_type total) {
+    if (!is_extreme(op) || !type_is_integer(total)) {
+        return neutral(op, total);
+    }
+    array_type narrowest = type_promote(type_as_number(given), out);
+    const array_scalar limit = neutral(op, type_is_integer(narrowest) ? narrowest : total);
+    const host_number number = number_load(limit.type, &limit.inside);
+    return scalar_from_bits(total, number.is_negative ? 0 - number.magnitude : number.magnitude);
+}
+
 static bool needs_init(const reduction *task, const array_span *out) {
     return span_count(out) > 0 && (task->desc->exclusive || shape_count(&task->shape) == 0);
 }
@@ -141,7 +152,8 @@ static foil_status fold_numbers(array_call *call, const reduction *task, const a
     array_operand skipping[2];
     if (!desc->expression && type_is_union(task->inputs.at[0].span.type)) {
         skipping[0] = operand_array(NULL, &task->inputs.at[0].span);
-        skipping[1] = operand_scalar(NULL, neutral(desc->op, job.recipe.result));
+        skipping[1] = operand_scalar(
+            NULL, skipped(desc->op, skipping[0].span.type, out->type, job.recipe.result));
         job.inputs = (operand_list){skipping, 2};
         job.recipe.term =
             tests_truth(desc->op) ? "in0.is_empty() ? in1 : bool(in0)" : "in0.number_or(in1)";

@@ -17,7 +17,8 @@ void scalar_store(const array_scalar *scalar, void *element) {
 }
 
 int64_t scalar_kernel_size(array_type type) {
-    return larger(type->size, 1) + (type_is_union(type) ? type->alignment : 0);
+    /* A foil::variant keeps its payload in words of up to 8 bytes. */
+    return larger(type->size, 1) + (type_is_union(type) ? smaller(type->alignment, 8) : 0);
 }
 
 void scalar_store_for_kernel(const array_scalar *scalar, void *zeroed) {

@@ -172,9 +172,17 @@ foil_status foil_searchsorted(foil_array *out, const foil_array *sorted, const f
     TRY(take_order(call, desc, type, &task));
     task.recipe.kernel = "foil_searchsorted";
     task.recipe.term = "foil::arrays::insertion_point(in0, in1, in2 != 0, foil_order{in3 != 0})";
-    TRY(make_dense(call, &haystack, type));
+    /* The common type would round large integers, so each side keeps its own. */
+    const bool is_mixed = !task.recipe.is_from_user && type_is_inexact(type) &&
+                          (type_is_integer(haystack.type) || type_is_integer(needles.type));
+    if (is_mixed) {
+        task.recipe.ordered = NULL;
+        task.recipe.term = "foil::arrays::insertion_point(in0, in1, in2 != 0, "
+                           "foil::arrays::exact_order{in3 != 0})";
+    }
+    TRY(make_dense(call, &haystack, is_mixed ? haystack.type : type));
     haystack.stride[0] = 1;
-    TRY(make_dense(call, &needles, type));
+    TRY(make_dense(call, &needles, is_mixed ? needles.type : type));
     TRY(dense_target(call, &target, TYPE(I64), &places));
     TRY(run_map(call, task.recipe, &places,
                 OPERANDS(operand_view(NULL, &haystack, false), operand_array(NULL, &needles),

@@ -107,6 +107,16 @@ static void write_layout_checks(text_buffer *text, array_type type) {
     }
 }
 
+/* A member that MSL aligns less strictly than the host can make the slots shorter. */
+static void write_slot_check(text_buffer *text, array_type type) {
+    if (type_is_union(type)) {
+        text_printf(text,
+                    "static_assert(%s::slot_size == %" PRId64 ", \"the layout of %s differs from "
+                    "the host's, whose slots have size %" PRId64 "\");\n",
+                    type->msl_name, type->size, type->name, type->size);
+    }
+}
+
 static void write_user_declarations(source_writer *writer) {
     const walk_recipe *recipe = writer->recipe;
     collect_structs(writer, recipe->result);
@@ -121,6 +131,9 @@ static void write_user_declarations(source_writer *writer) {
     }
     for (size_t n = 0; n < writer->struct_count; n++) {
         write_layout_checks(writer->text, writer->structs[n]);
+    }
+    for (int64_t n = 0; n < writer->walk->count; n++) {
+        write_slot_check(writer->text, writer->walk->operands[n].span.type);
     }
 }
 
@@ -283,7 +296,7 @@ static void write_parameters(source_writer *writer) {
         write_type(writer, operand->span.type);
         text_printf(text, "%s foil_type%d;\n", has_buffer(operand) ? ">" : "", n);
     }
-    text_puts(text, "#define FOIL_PARAMETERS");
+    text_puts(text, "#define FOIL_PARAMETERS ");
     for (int n = 0, slot = 1; n < walk->count && slot <= WALK_BOUND_ARRAYS; n++) {
         if (has_buffer(&walk->operands[n])) {
             text_printf(text, ", device foil_type%d::unit *foil_data%d [[buffer(%d)]]", n, n,

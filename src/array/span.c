@@ -1,4 +1,5 @@
 #include "array/span.h"
+#include "core/extension.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -76,7 +77,7 @@ bool span_is_dense(const array_span *span) {
 }
 
 bool span_is_aligned(const array_span *span) {
-    return ((uintptr_t)span->host | (uintptr_t)span->offset) % span->type->alignment == 0;
+    return (core_host_address(span->buffer) | span->offset) % span->type->alignment == 0;
 }
 
 void span_reach(const array_span *span, int64_t *lowest, int64_t *highest) {
@@ -91,7 +92,7 @@ void span_reach(const array_span *span, int64_t *lowest, int64_t *highest) {
 static void byte_ranges(const array_span *span, int64_t ranges[2][2]) {
     int64_t lowest, highest;
     span_reach(span, &lowest, &highest);
-    const int64_t base = (int64_t)(intptr_t)span->host, selector = type_is_union(span->type);
+    const int64_t base = core_host_address(span->buffer), selector = type_is_union(span->type);
     ranges[0][0] = base + span->offset + (lowest * span->type->size);
     ranges[0][1] = base + span->offset + ((highest + 1) * span->type->size);
     ranges[1][0] = base + span->maxsize + (lowest * selector);
@@ -99,16 +100,17 @@ static void byte_ranges(const array_span *span, int64_t ranges[2][2]) {
 }
 
 bool span_overlaps(const array_span *a, const array_span *b) {
-    if ((a->buffer != b->buffer && !(a->host && b->host)) || !span_count(a) || !span_count(b)) {
+    /* A buffer may wrap memory that another shared one has too. */
+    const bool are_shared = core_host_address(a->buffer) && core_host_address(b->buffer);
+    if ((a->buffer != b->buffer && !are_shared) || !span_count(a) || !span_count(b)) {
         return false;
     }
     int64_t of_a[2][2], of_b[2][2];
     byte_ranges(a, of_a);
     byte_ranges(b, of_b);
-    const int64_t shift = a->buffer == b->buffer ? (intptr_t)a->host - (intptr_t)b->host : 0;
     for (int pair = 0; pair < 4; pair++) {
         const int64_t *x = of_a[pair / 2], *y = of_b[pair % 2];
-        if (larger(x[0], y[0] + shift) < smaller(x[1], y[1] + shift)) {
+        if (larger(x[0], y[0]) < smaller(x[1], y[1])) {
             return true;
         }
     }
@@ -259,8 +261,8 @@ int span_planes(const array_span *to, const array_span *from, span_plane *planes
     int count = 0;
     const int64_t size = to->type->size;
     if (size > 0) {
-        const int64_t bits =
-            size | to->offset | from->offset | (intptr_t)to->host | (intptr_t)from->host | 8;
+        const int64_t bits = size | to->offset | from->offset | core_host_address(to->buffer) |
+                             core_host_address(from->buffer) | 8;
         array_type word = type_unsigned(bits & -bits);
         planes[count++] = (span_plane){span_field(to, word, 0, size / word->size),
                                        span_field(from, word, 0, size / word->size)};

@@ -18,7 +18,6 @@ typedef struct {
 
 typedef struct {
     foil_buffer *buffer;
-    const char *host; /* the buffer's memory if it was wrapped, since two may wrap the same */
     array_type type;
     int64_t offset, maxsize; /* bytes to the first element, and to a union's first selector */
     array_shape shape;

@@ -137,7 +137,8 @@ static foil_status intern(const foil_type_info *info, bool alignment_is_guessed,
     return FOIL_OK;
 }
 
-static foil_status check_field(array_call *call, const foil_field *field, int64_t struct_size) {
+static foil_status check_field(array_call *call, const foil_field *field,
+                               const foil_struct_desc *desc) {
     DEMAND(call, field->name, "a field has no `name`");
     array_type type;
     TRY(call_element_type(call, field->name, field->type, &type));
@@ -145,9 +146,9 @@ static foil_status check_field(array_call *call, const foil_field *field, int64_
     DEMAND(call, field->size > 0 && field->size % type->size == 0,
            "field `%s` has %" PRId64 " bytes, which is no multiple of a %s", field->name,
            field->size, type->name);
-    DEMAND(call, field->offset >= 0 && field->offset <= struct_size - field->size,
+    DEMAND(call, field->offset >= 0 && field->offset <= desc->size - field->size,
            "field `%s` lies outside the struct", field->name);
-    DEMAND(call, field->offset % type->alignment == 0 && struct_size % type->alignment == 0,
+    DEMAND(call, (field->offset | desc->size | desc->alignment) % type->alignment == 0,
            "field `%s` is not aligned for a %s", field->name, type->name);
     return FOIL_OK;
 }
@@ -167,7 +168,7 @@ foil_status foil_type_struct(const foil_struct_desc *desc, foil_type *type) {
                (alignment & (alignment - 1)) == 0 && desc->size % alignment == 0,
            "`alignment` must be a power of two that divides the size");
     for (int64_t i = 0; i < desc->field_count; i++) {
-        TRY(check_field(call, &desc->fields[i], desc->size));
+        TRY(check_field(call, &desc->fields[i], desc));
     }
     return intern(&(foil_type_info){.kind = desc->size ? FOIL_KIND_STRUCT : FOIL_KIND_EMPTY,
                                     .name = desc->name,

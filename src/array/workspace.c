@@ -24,7 +24,8 @@ foil_status stack_push(slot_stack *stack, foil_device *device, foil_storage stor
         stack->slots[stack->count++] = (pool_slot){0};
     }
     pool_slot *next = &stack->slots[stack->active];
-    const int64_t held = foil_buffer_length(next->buffer);
+    const int64_t held =
+        foil_buffer_storage(next->buffer) == storage ? foil_buffer_length(next->buffer) : 0;
     if (held < length) {
         foil_buffer_release(next->buffer);
         /* Growing by half keeps a slowly rising demand from allocating every time. */

@@ -21,7 +21,7 @@ typedef struct {
     size_t active, count, capacity;
 } slot_stack;
 
-/* Activates the next slot, with a buffer of at least `length` bytes. */
+/* Activates the next slot, with a private or shared buffer of at least `length` bytes. */
 foil_status stack_push(slot_stack *stack, foil_device *device, foil_storage storage, int64_t length,
                        pool_slot **slot);
 

@@ -14,7 +14,6 @@ foil_status array_wrap(array_call *call, array_span layout, const foil_wrap_desc
     DEMAND(call, (uintptr_t)memory->data % layout.type->alignment == 0,
            "`data` is not aligned for %s", layout.type->name);
     /* The handle comes first, because a failure must not call `finished`. */
-    layout.host = memory->data;
     TRY(array_from_span(&layout, NULL, array));
     return array_keep_if(foil_buffer_wrap(call->device, memory, &(*array)->span.buffer), array);
 }

@@ -14,7 +14,7 @@ libinternal_la_SOURCES += \
 	src/core/device_facts.c \
 	src/core/error.c src/core/error.h \
 	src/core/event.c \
-	src/core/extension.h \
+	src/core/extension.c src/core/extension.h \
 	src/core/grid.c \
 	src/core/launch.c src/core/launch.h \
 	src/core/library.c \

@@ -218,43 +218,6 @@ void foil_device_close(foil_device *device) {
         pthread_detach(thread);
 }
 
-static void *find_extension(const foil_device *device, const core_extension *extension) {
-    core_extension_state *each = device->extensions;
-    while (each && each->key != extension)
-        each = each->next;
-    return each;
-}
-
-foil_status core_device_extension(foil_device *device, const core_extension *extension,
-                                  void **state) {
-    *state = NULL;
-    foil_status status = core_device_check(device, "an array operation");
-    if (status != FOIL_OK)
-        return status;
-    core_extension_state *found = find_extension(device, extension);
-    if (found) {
-        *state = found->state;
-        return FOIL_OK;
-    }
-    pthread_mutex_lock(&device->extension_lock);
-    found = find_extension(device, extension);
-    if (!found) {
-        found = calloc(1, sizeof *found);
-        status = found ? extension->create(device, &found->state) : core_out_of_memory();
-        if (status == FOIL_OK) {
-            found->key = extension;
-            found->next = device->extensions;
-            device->extensions = found;
-        }
-    }
-    pthread_mutex_unlock(&device->extension_lock);
-    if (status == FOIL_OK)
-        *state = found->state;
-    else
-        free(found);
-    return status;
-}
-
 foil_status foil_device_self_test(foil_device *device) {
     const foil_status status = core_device_check(device, __func__);
     if (status != FOIL_OK || !device->base.ops->self_test)

@@ -192,7 +192,7 @@ static bool read_and_close(FILE *file, const char *name, npy_array *array, npy_e
 }
 
 bool npy_read(const char *path, npy_array *array, npy_error *why) {
-    return read_and_close(fopen(path, "rb"), path, array, why);
+    return read_and_close(fopen(path, "rbe"), path, array, why);
 }
 
 bool npy_parse(const void *bytes, size_t size, const char *name, npy_array *array, npy_error *why) {

@@ -88,11 +88,11 @@ static bool store(number n, npy_type type, void *at) {
 
 static bool refuse_value(number n, size_t index, npy_type from, npy_type to, const char *name,
                          npy_error *why) {
-    char text[32];
+    char text[NUMBER_TEXT_SIZE];
     if (n.is_integer)
         (void)snprintf(text, sizeof text, "%s%" PRIu64, n.negative ? "-" : "", n.magnitude);
     else
-        (void)snprintf(text, sizeof text, "%.15g", n.real);
+        number_print(n.real, format_of(npy_type_part(from)), text);
     return npy_refuse(why, name, "element %zu is %s (%s), which %s cannot hold", index, text,
                       npy_type_name(from), npy_type_name(to));
 }

@@ -55,9 +55,8 @@ long insertion_point(Sorted sorted, T value, bool after_equals, Order before) {
     long low = 0;
     for (long high = sorted.size(0); low < high;) {
         const long probe = low + ((high - low) >> 1);
-        const T there = sorted.load(probe);
-        const bool beyond =
-            before(after_equals ? value : there, after_equals ? there : value) != after_equals;
+        const auto there = sorted.load(probe);
+        const bool beyond = after_equals ? !before(value, there) : before(there, value);
         low = beyond ? probe + 1 : low;
         high = beyond ? high : probe;
     }

@@ -53,22 +53,46 @@ template <typename A, typename B> struct common {
 template <typename A, typename B>
 using if_numbers = metal::enable_if_t<detail::is_number<A>::value && detail::is_number<B>::value, bool>;
 
+template <typename T> bool below_zero(T x) {
+    return metal::is_signed<T>::value && convert<complex<float>>(x).re < 0.0f;
+}
+
+// What an integer loses by becoming a float.
+template <typename T> metal::enable_if_t<metal::is_integral<T>::value, long> rounding_error(T x) {
+    const float rounded = float(x);
+    const ulong size = rounded < 18446744073709551616.0f ? ulong(metal::abs(rounded)) : 0;
+    return long(rounded < 0.0f ? ulong(x) + size : ulong(x) - size);
+}
+
+template <typename T> metal::enable_if_t<!metal::is_integral<T>::value, long> rounding_error(T) {
+    return 0;
+}
+
+// Numbers of any two types, by their exact values.
+struct exact_order {
+    bool descending;
+
+    template <typename A, typename B> bool operator()(A a, B b) const {
+        typedef typename common<A, B>::type wide;
+        const wide x = convert<wide>(a), y = convert<wide>(b);
+        if (metal::is_integral<wide>::value)
+            return below_zero(a) != below_zero(b) ? below_zero(a) != descending
+                                                  : goes_before(x, y, descending);
+        return goes_before(x, y, descending) ||
+               (!goes_before(y, x, descending) &&
+                goes_before(rounding_error(a), rounding_error(b), descending));
+    }
+};
+
 template <typename A> struct member_before {
     A a;
     bool descending;
 
     template <typename B> if_numbers<A, B> before(B b, int) const {
-        typedef typename common<A, B>::type wide;
-        if (metal::is_signed<A>::value != metal::is_signed<B>::value &&
-            metal::is_integral<wide>::value && below_zero(a) != below_zero(b))
-            return below_zero(a) != descending;
-        return goes_before(convert<wide>(a), convert<wide>(b), descending);
+        return exact_order{descending}(a, b);
     }
     template <typename B> bool before(B, long) const {
         return false;
-    }
-    template <typename T> static bool below_zero(T x) {
-        return metal::is_signed<T>::value && convert<complex<float>>(x).re < 0.0f;
     }
     template <typename B> bool operator()(B b) const {
         return before(b, 0);
