@@ -9,7 +9,7 @@
 static void against_opencl(const char *kernel, double target) {
     const workload work = workload_named(kernel, bench_scale());
     const bench_side ours = workload_on_foil(&work, "Foil"), peer = workload_on_opencl(&work);
-    bench_compare(work.size, ours, peer, target);
+    bench_compare(text_format("%s, %s", kernel, work.size), ours, peer, target);
     bench_agree(workload_foil_result(ours), workload_opencl_result(peer), work.output_count,
                 work.tolerance);
 }
@@ -44,6 +44,25 @@ BENCH(matmul_naive) {
 
 BENCH(matmul_tiled) {
     against_opencl("matmul_tiled", FASTER_BY(3));
+}
+
+/* Lanes that scatter, gather, stride, count atomically and diverge. */
+BENCH(irregular) {
+    static const char *const kernels[] = {"transpose", "lookup", "row_dot", "histogram", "collatz"};
+    for (int i = 0; i < FOIL_COUNT(kernels); i++)
+        against_opencl(kernels[i], NO_TARGET);
+}
+
+BENCH(index_width) {
+    static const char *const kernels[] = {"add", "stencil", "matmul_naive"};
+    for (int i = 0; i < FOIL_COUNT(kernels); i++) {
+        workload work = workload_named(kernels[i], bench_scale());
+        const bench_side narrow = workload_on_foil(&work, "uint");
+        work.has_long_indices = true;
+        const bench_side wide = workload_on_foil(&work, "ulong");
+        bench_compare(kernels[i], wide, narrow, NO_TARGET);
+        bench_agree(workload_foil_result(wide), workload_foil_result(narrow), work.output_count, 0);
+    }
 }
 
 enum { CBLAS_ROW_MAJOR = 101, CBLAS_NO_TRANSPOSE = 111 };

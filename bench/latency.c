@@ -1,6 +1,7 @@
 /* What a launch and a compilation cost, against raw OpenCL calls on PoCL. */
 #include "bench/harness/opencl.h"
 
+#include "support/file.h"
 #include "support/text.h"
 
 enum {
@@ -10,7 +11,6 @@ enum {
     LAUNCHES = 1000
 };
 
-/* Foil runs a single threadgroup on the calling thread, and more on PoCL's. */
 static int threads = GROUP_SIZE;
 
 /* A kernel that adds `step` to each counter. Each new step is a kernel that no cache has seen. */
@@ -31,6 +31,17 @@ static void check_counts(const counter *self, const float *counts) {
                        self->step);
 }
 
+static void foil_bind(counter *self) {
+    self->launches = 0;
+    self->launch = (foil_launch_desc){.threads = foil_1d(threads),
+                                      .group_size = foil_1d(GROUP_SIZE),
+                                      .arguments = &self->argument,
+                                      .argument_count = 1};
+    OK(foil_buffer_create(bench_device(),
+                          &(foil_buffer_desc){.length = sizeof zeros, .data = zeros},
+                          &self->argument.buffer));
+}
+
 static void foil_build(counter *self) {
     const char *source = text_format(
         "#include <metal_stdlib>\n"
@@ -39,16 +50,9 @@ static void foil_build(counter *self) {
         "}\n",
         ++self->step);
     foil_library *library = NULL;
-    self->launches = 0;
-    self->launch = (foil_launch_desc){.threads = foil_1d(threads),
-                                      .group_size = foil_1d(GROUP_SIZE),
-                                      .arguments = &self->argument,
-                                      .argument_count = 1};
+    foil_bind(self);
     OK(foil_library_from_source(bench_device(), source, &library));
     OK(foil_pipeline_from_kernel(library, "count", &self->launch.pipeline));
-    OK(foil_buffer_create(bench_device(),
-                          &(foil_buffer_desc){.length = sizeof zeros, .data = zeros},
-                          &self->argument.buffer));
 }
 
 static void foil_step(counter *self) {
@@ -170,6 +174,39 @@ BENCH_CHILD(start_opencl) {
     first_result(&on_opencl);
 }
 
+/* As many lines and kernels as ggml's library, of which a process uses a few. */
+enum { LARGE_KERNELS = 700, LINES_PER_KERNEL = 15, USED_KERNELS = 10 };
+#define LARGE_LIBRARY "large.metal"
+
+static void write_large_library(void) {
+    text_buffer source = {0};
+    text_puts(&source, "#include <metal_stdlib>\n");
+    for (int kernel = 0; kernel < LARGE_KERNELS; kernel++) {
+        text_printf(&source,
+                    "kernel void count%d(device float *counts, uint i "
+                    "[[thread_position_in_grid]]) {\n",
+                    kernel);
+        for (int line = 0; line < LINES_PER_KERNEL; line++)
+            text_printf(&source, "    counts[i] = metal::max(counts[i], %d.0f) + 1;\n", -kernel);
+        text_puts(&source, "}\n");
+    }
+    if (!file_write_atomic(LARGE_LIBRARY, text_string(&source), source.length))
+        bench_fail("cannot write " LARGE_LIBRARY);
+}
+
+BENCH_CHILD(start_large_library) {
+    counter self = {.step = LINES_PER_KERNEL};
+    foil_library *library = NULL;
+    foil_bind(&self);
+    OK(foil_library_from_file(bench_device(), LARGE_LIBRARY, &library));
+    for (int i = 0; i < USED_KERNELS; i++) {
+        OK(foil_pipeline_from_kernel(library, text_format("count%d", i), &self.launch.pipeline));
+        foil_step(&self);
+    }
+    foil_verify(&self);
+    foil_device_close(bench_device());
+}
+
 static double new_process(void *child) {
     return bench_child(NULL, child, NULL).seconds;
 }
@@ -177,4 +214,12 @@ static double new_process(void *child) {
 BENCH(warm_process) {
     bench_compare("start to result", (bench_side){"Foil", new_process, "start_foil"},
                   (bench_side){"OpenCL", new_process, "start_opencl"}, AT_MOST(0.7));
+}
+
+BENCH(warm_large_library) {
+    write_large_library();
+    bench_note("with a cold cache: %.2f s", new_process("start_large_library"));
+    bench_compare("start to result",
+                  (bench_side){"700 kernels", new_process, "start_large_library"},
+                  (bench_side){"1 kernel", new_process, "start_foil"}, NO_TARGET);
 }

@@ -8,34 +8,63 @@
 
 typedef struct {
     foil_storage storage;
-    const float *values;
+    float *values; /* the host's own array */
     int64_t count;
-} upload;
+} building;
 
-static double build_buffer(void *context) {
-    const upload *self = context;
-    const foil_buffer_desc desc = {
-        .length = self->count * 4, .storage = self->storage, .data = self->values};
-    foil_buffer *buffer = NULL;
-    const double start = bench_now();
-    OK(foil_buffer_create(bench_device(), &desc, &buffer));
+static void count_up(float *values, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        values[i] = (float)(int32_t)i;
+}
+
+static double finish(const building *self, foil_buffer *buffer, double start) {
     OK(foil_buffer_wait(buffer));
     const double seconds = bench_now() - start;
     float tail[16];
-    OK(foil_buffer_read(buffer, desc.length - (int64_t)sizeof tail, tail, sizeof tail, NULL));
-    bench_agree(tail, self->values + self->count - FOIL_COUNT(tail), FOIL_COUNT(tail), 0);
+    const int64_t first = self->count - FOIL_COUNT(tail);
+    OK(foil_buffer_read(buffer, first * 4, tail, sizeof tail, NULL));
+    bench_agree(tail, self->values + first, FOIL_COUNT(tail), 0);
     foil_buffer_release(buffer);
     return seconds;
 }
 
-BENCH(shared_upload) {
+static foil_buffer *create(const building *self, const float *data) {
+    const foil_buffer_desc desc = {
+        .length = self->count * 4, .storage = self->storage, .data = data};
+    foil_buffer *buffer = NULL;
+    OK(foil_buffer_create(bench_device(), &desc, &buffer));
+    return buffer;
+}
+
+/* Values go straight into a shared buffer. A private one needs them in an array first. */
+static double compute_values(void *context) {
+    const building *self = context;
+    const double start = bench_now();
+    if (self->storage == FOIL_STORAGE_PRIVATE) {
+        count_up(self->values, self->count);
+        return finish(self, create(self, self->values), start);
+    }
+    foil_buffer *buffer = create(self, NULL);
+    count_up(foil_buffer_contents(buffer), self->count);
+    return finish(self, buffer, start);
+}
+
+/* One copy into fresh pages against two, so the ratio is a half, give or take the caches. */
+static double copy_values(void *context) {
+    const building *self = context;
+    const double start = bench_now();
+    return finish(self, create(self, self->values), start);
+}
+
+BENCH(shared_buffer) {
     const int64_t count = (int64_t)(1e7 * bench_scale());
-    const float *values = bench_random(count, 1);
-    bench_compare(
-        "10^7 floats",
-        (bench_side){"shared", build_buffer, &(upload){FOIL_STORAGE_SHARED, values, count}},
-        (bench_side){"private", build_buffer, &(upload){FOIL_STORAGE_PRIVATE, values, count}},
-        AT_MOST(0.5));
+    building shared = {FOIL_STORAGE_SHARED, bench_alloc(count * 4), count};
+    building private = {FOIL_STORAGE_PRIVATE, shared.values, count};
+    count_up(shared.values, count);
+    bench_compare("computing 10^7 floats", (bench_side){"shared", compute_values, &shared},
+                  (bench_side){"private", compute_values, &private}, AT_MOST(0.5));
+    bench_compare("copying them from an array", (bench_side){"shared", copy_values, &shared},
+                  (bench_side){"private", copy_values, &private}, AT_MOST(0.5));
 }
 
 static double wrap_memory(void *desc) {

@@ -59,6 +59,15 @@ workload workload_named(const char *kernel, double scale) {
         work = linear(kernel, count);
         work.output_count = count / GROUP;
         work.group_size = foil_1d(GROUP);
+    } else if (strcmp(kernel, "lookup") == 0 || strcmp(kernel, "histogram") == 0 ||
+               strcmp(kernel, "collatz") == 0) {
+        work = linear(kernel, count);
+        work.group_size = foil_1d(GROUP);
+    } else if (strcmp(kernel, "row_dot") == 0) {
+        work = square(kernel, multiple_near(2048 * sqrt(scale), SIMD_WIDTH));
+        work.output_count = work.n;
+        work.threads = foil_1d(work.n);
+        work.group_size = foil_1d(SIMD_WIDTH);
     } else if (strcmp(kernel, "softmax") == 0) {
         work = linear(kernel, count);
         work.size = text_format("%u rows of %d", count / ROW, ROW);
@@ -131,8 +140,11 @@ bench_side workload_on_foil(const workload *work, const char *name) {
                                      .arguments = run->arguments,
                                      .argument_count = ARGUMENT_COUNT};
     foil_library *library = NULL;
-    OK(foil_library_from_file(bench_device(),
-                              bench_path(text_format("kernels/%s.metal", work->file)), &library));
+    const foil_library_desc source = {
+        .path = bench_path(text_format("kernels/%s.metal", work->file)),
+        .macros = &(foil_option){"INDEX", work->has_long_indices ? "ulong" : "uint"},
+        .macro_count = 1};
+    OK(foil_library_create(bench_device(), &source, &library));
     OK(foil_pipeline_from_kernel(library, work->kernel, &run->launch.pipeline));
     OK(foil_pipeline_prepare(run->launch.pipeline));
     return (bench_side){name, run_foil, run};

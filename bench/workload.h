@@ -13,6 +13,7 @@ typedef struct {
     int64_t input_count, output_count;
     foil_extent threads, group_size; /* with no group size, each side chooses its own */
     bool in_half;                    /* the MSL kernel's buffers hold halves */
+    bool has_long_indices;           /* the macro INDEX is ulong, and not uint */
     double tolerance;
 } workload;
 

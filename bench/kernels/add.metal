@@ -3,6 +3,6 @@ using namespace metal;
 
 kernel void add(device const float *a, device const float *b, device float *out, constant uint &n,
                 uint2 at [[thread_position_in_grid]]) {
-    uint i = at.y * n + at.x;
+    INDEX i = INDEX(at.y) * n + at.x;
     out[i] = a[i] + b[i];
 }
