@@ -35,6 +35,7 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/passes/objects.c \
 	emulator/compiler/passes/passes.h \
 	emulator/compiler/passes/promote.c \
+	emulator/compiler/passes/settled.c \
 	emulator/compiler/passes/shadows.c \
 	emulator/compiler/passes/share.c \
 	emulator/compiler/passes/sites.c \

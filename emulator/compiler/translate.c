@@ -64,8 +64,10 @@ static void prepare(ir_function *fn, const msl_translation *translation) {
     simplify(fn);
     pass_number_objects(fn);
     fn->is_tuned = !wants(translation, "general") && lanes_can_tune(fn);
-    if (!fn->is_tuned)
+    if (!fn->is_tuned) {
         pass_keep_lock_step(fn);
+        pass_find_settled_reads(fn);
+    }
     pass_add_sites(fn);
     if (wants(translation, "overflow"))
         pass_check_wraps(fn);

@@ -4,6 +4,7 @@ libinternal_la_SOURCES += \
 	emulator/device/cache.c emulator/device/cache.h \
 	emulator/device/cache_store.c emulator/device/cache_store.h \
 	emulator/device/emulator.h \
+	emulator/device/faults.c \
 	emulator/device/helpers.c emulator/device/helpers.h \
 	emulator/device/host_state.c emulator/device/host_state.h \
 	emulator/device/library.c \

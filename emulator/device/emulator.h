@@ -22,7 +22,11 @@ enum {
 
 foil_status emulator_parse_option(backend_settings *settings, const char *name, const char *value);
 emu_options emulator_options(const backend_settings *settings);
+
+/* faults.c */
 unsigned emulator_kernel_checks(const backend_settings *settings); /* as emu_dispatch has them */
+void emulator_report(const backend_sink *sink, const backend_dispatch *command,
+                     const emu_fault *fault);
 
 /* buffer.c. A buffer's state is its emu_buffer. */
 foil_status emulator_buffer_create(backend_device *device, const backend_settings *settings,

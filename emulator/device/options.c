@@ -82,7 +82,3 @@ emu_options emulator_options(const backend_settings *settings) {
         .lenient_barriers = settings->own[EMULATOR_LENIENT_BARRIERS],
     };
 }
-
-unsigned emulator_kernel_checks(const backend_settings *settings) {
-    return settings->checks & ~(unsigned)FOIL_CHECK_UNSYNCHRONIZED;
-}

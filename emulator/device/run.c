@@ -1,5 +1,6 @@
 /* Runs a batch. Consecutive dispatches become steps, and consecutive steps of one program share a
- * single OpenCL launch, whose workers come back here for each next step. */
+ * single OpenCL launch, whose workers come back here for each next step. Short steps cost less than
+ * waking those workers, so the batch's own thread starts on them alone. */
 #include "emulator/device/emulator.h"
 
 #include "support/grow.h"
@@ -10,7 +11,6 @@
 
 enum {
     MAX_STEPS = 64,
-    MAX_FRAMES = 64,
     IDLE_SPINS = 20000, /* about as long as it takes to wake a sleeping worker */
 };
 
@@ -29,8 +29,8 @@ typedef struct {
 
     step steps[MAX_STEPS];
     size_t step_count;
-    size_t enqueued; /* steps that have been started */
-    bool is_in_pocl; /* some of them may still be running there */
+    size_t enqueued;        /* steps that have been started */
+    atomic_bool is_in_pocl; /* some of them may still be running there */
     emu_buffer **declared;
     size_t declared_count, declared_capacity;
 
@@ -76,37 +76,9 @@ void emulator_queue_destroy(backend_device *device, backend_queue *queue) {
 
 /* The workers' side. */
 
-static int64_t convert_frames(const emu_frame *from, size_t count, foil_frame to[MAX_FRAMES]) {
-    const size_t kept = count < MAX_FRAMES ? count : MAX_FRAMES;
-    for (size_t i = 0; i < kept; i++)
-        to[i] = (foil_frame){.file = from[i].file,
-                             .function = from[i].function,
-                             .line = from[i].line,
-                             .column = from[i].column};
-    return (int64_t)kept;
-}
-
 static void forward_fault(void *context, const emu_fault *fault) {
     const runner *self = context;
-    foil_frame frames[MAX_FRAMES];
-    foil_frame note_frames[MAX_FRAMES];
-    const foil_report report = {
-        .kind = (foil_check)(1U << fault->kind),
-        .is_warning = fault->is_warning,
-        .message = fault->message,
-        .frames = frames,
-        .frame_count = convert_frames(fault->frames, fault->frame_count, frames),
-        .has_thread = true,
-        .thread = {fault->thread[0], fault->thread[1], fault->thread[2]},
-        .group = {fault->group[0], fault->group[1], fault->group[2]},
-        .count = (int64_t)fault->count,
-        .note = fault->note,
-        .note_frames = note_frames,
-        .note_frame_count =
-            convert_frames(fault->note_frames, fault->note_frame_count, note_frames),
-    };
-    const backend_sink *sink = &self->batch->sink;
-    sink->report(sink->context, self->steps[self->current].command, &report);
+    emulator_report(&self->batch->sink, self->steps[self->current].command, fault);
 }
 
 static void forward_log(void *context, const char *line) {
@@ -182,11 +154,15 @@ static void *next_launch(void *context, uint64_t end, void *previous) {
 
 /* The side of the thread that runs the batch. */
 
-static bool has_several_groups(const emu_dispatch *dispatch) {
-    for (int axis = 0; axis < 3; axis++)
-        if (dispatch->threads[axis] > dispatch->group_size[axis])
-            return true;
-    return false;
+/* Brings in PoCL's threads, which stay for the steps that follow. Without them the work goes on. */
+static void call_for_help(void *context) {
+    runner *self = context;
+    if (self->is_in_pocl)
+        return;
+    const step *running = &self->steps[self->current];
+    self->is_in_pocl = true;
+    opencl_enqueue(self->native, running->kernel.native, running->dispatch.max_workers - 1,
+                   next_launch, self, self->enqueued);
 }
 
 static foil_status enqueue_steps(runner *self) {
@@ -194,12 +170,15 @@ static foil_status enqueue_steps(runner *self) {
     if (first == self->step_count)
         return FOIL_OK;
     int workers = 1;
-    for (size_t i = first; i < self->step_count; i++)
-        if (has_several_groups(&self->steps[i].dispatch))
-            workers = self->steps[i].dispatch.max_workers;
+    bool are_short = true;
+    for (const step *each = &self->steps[first]; each < &self->steps[self->step_count]; each++) {
+        const int useful = emu_useful_workers(&each->dispatch);
+        workers = useful > workers ? useful : workers;
+        are_short &= useful == 1 || emu_is_short(each->kernel.program, &each->dispatch);
+    }
     self->enqueued = self->step_count;
     opencl_program *program = self->steps[first].kernel.native;
-    if (workers == 1 && !self->is_in_pocl &&
+    if (are_short && !self->is_in_pocl &&
         opencl_work_here(program, next_launch, self, self->step_count))
         return FOIL_OK;
     self->is_in_pocl = true;
@@ -299,6 +278,8 @@ static foil_status add_step(runner *self, const backend_dispatch *command,
         .concurrent_with_next = concurrent_with_next,
         .cancelled = self->batch->cancelled,
         .max_workers = workers > 0 && workers < self->threads ? workers : self->threads,
+        .call_for_help = call_for_help,
+        .help_context = self,
     };
     status = set_grid(&next->dispatch, command);
     const uint32_t *threads = next->dispatch.threads;

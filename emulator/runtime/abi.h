@@ -3,7 +3,7 @@
 #ifndef FOIL_RUNTIME_ABI_H
 #define FOIL_RUNTIME_ABI_H
 
-#ifdef __OPENCL_VERSION__
+#ifdef __OPENCL_C_VERSION__
 typedef int int32_t;
 typedef long int64_t;
 typedef uchar uint8_t;
@@ -35,6 +35,7 @@ typedef struct {
     uint64_t host;    /* where that byte is */
     uint64_t read_length;
     uint64_t write_length;
+    uint64_t whole_length; /* never 0 for that reason; for settled reads */
 } emu_object;
 
 /* The general case's record of one SIMD-group. */
@@ -71,9 +72,11 @@ typedef struct {
     uint64_t lanes;   /* emu_lanes[], by SIMD-group */
     uint64_t frames;
     uint64_t frame_stride;
+    uint64_t shadow_distance; /* from a byte of threadgroup memory to its shadow */
     int64_t fuel;
     uint32_t simdgroup, lane; /* who is running */
     uint32_t may_pass_barriers;
+    uint32_t has_strays; /* some threads of this group have missed a barrier */
 
     uint32_t grid_threads[3], grid_groups[3], requested_size[3];
     uint32_t group[3], group_size[3];

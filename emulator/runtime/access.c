@@ -11,45 +11,9 @@
 
 #include <string.h>
 
-static const uint8_t all_defined[MAX_ACCESS_BYTES];
-
-SPECIALISED bool is_defined(const worker *self, const bound_object *object, uint64_t offset,
-                            const uint8_t *memory, size_t size) {
-    if (!object->host)
-        return memcmp(self->scratch_shadow + (memory - self->scratch), all_defined, size) == 0;
-    return !object->buffer || !object->buffer->shadow ||
-           (size <= 64 && emu_buffer_unwritten(object->buffer, offset, size) == 0);
-}
-
-/* These two take bytes that are contiguous and in bounds. */
-SPECIALISED void read_run(worker *self, const program_site *site, const bound_object *object,
-                          uint64_t offset, void *to, size_t size) {
-    const uint8_t *memory = emu_object_byte(self, object, offset);
-    memcpy(to, memory, size);
-    if (self->has_shadows) {
-        if (is_defined(self, object, offset, memory, size))
-            memset(self->abi.data_shadow, 0, size);
-        else
-            emu_shadow_load(self, site, object, offset);
-    }
-    if (object->may_race)
-        emu_race_access(self, site, object, offset, memory, size, NULL);
-}
-
-SPECIALISED void write_run(worker *self, const program_site *site, const bound_object *object,
-                           uint64_t offset, const void *from, size_t size) {
-    uint8_t *memory = emu_object_byte(self, object, offset);
-    if (object->may_race)
-        emu_race_access(self, site, object, offset, memory, size, from);
-    memcpy(memory, from, size);
-    if (self->has_shadows) {
-        if (memcmp(self->abi.data_shadow, all_defined, size) != 0)
-            emu_shadow_store(self, site, object, offset);
-        else if (!object->host)
-            memset(self->scratch_shadow + (memory - self->scratch), 0, size);
-    }
-    if (object->buffer && object->buffer->shadow)
-        emu_buffer_mark_written(object->buffer, offset, size);
+SPECIALISED bool may_race(const worker *self, const program_site *load,
+                          const bound_object *object) {
+    return object->order && (!load->is_settled || self->abi.has_strays);
 }
 
 static void read_part(worker *self, const program_site *site, const bound_object *object,
@@ -59,13 +23,13 @@ static void read_part(worker *self, const program_site *site, const bound_object
     if (!emu_bounds_check(self, site, object, pointer, &offset)) {
         memset(to, 0, size);
         memset(self->abi.data_shadow, 0, size);
-    } else if (emu_contiguous(object, offset, size) == size) {
-        read_run(self, site, object, offset, to, size);
-    } else {
-        emu_object_read(self, object, offset, to, size);
-        if (self->has_shadows)
-            emu_shadow_load(self, site, object, offset);
+        return;
     }
+    emu_object_read(self, object, offset, to, size);
+    if (self->has_shadows)
+        emu_shadow_load(self, site, object, offset);
+    if (may_race(self, site, object))
+        emu_race_check(self, site, object, offset, ACCESS_READ, NULL);
 }
 
 static void write_part(worker *self, const program_site *site, const bound_object *object,
@@ -74,13 +38,13 @@ static void write_part(worker *self, const program_site *site, const bound_objec
     uint64_t offset = 0;
     if (!emu_bounds_check(self, site, object, pointer, &offset))
         return;
-    if (emu_contiguous(object, offset, size) == size) {
-        write_run(self, site, object, offset, from, size);
-    } else {
-        emu_object_write(self, object, offset, from, size);
-        if (self->has_shadows)
-            emu_shadow_store(self, site, object, offset);
-    }
+    if (object->order)
+        emu_race_check(self, site, object, offset, ACCESS_WRITE, from);
+    emu_object_write(self, object, offset, from, size);
+    if (self->has_shadows)
+        emu_shadow_store(self, site, object, offset);
+    if (object->buffer)
+        emu_buffer_mark_written(object->buffer, offset, size);
 }
 
 void emu_access_checked(worker *self, const program_site *site, const bound_object *object,
@@ -96,38 +60,96 @@ void emu_access_checked(worker *self, const program_site *site, const bound_obje
     }
 }
 
-static void access_for_lanes(worker *self, const program_site *site, const bound_object *object,
-                             uint64_t pointer, uint32_t mask) {
+/* Out of line, so that the quick paths save no registers. */
+__attribute__((noinline)) static uint64_t access_slowly(worker *self, const program_site *site,
+                                                        const bound_object *object,
+                                                        uint64_t pointer, uint32_t mask) {
     FOR_EACH_LANE (lane, mask ? mask : UINT32_C(1) << self->abi.lane) {
         self->abi.lane = lane;
         emu_access_checked(self, site, object, pointer, (uint8_t *)self->abi.data);
     }
+    return 0;
 }
 
-SPECIALISED bool is_plain_word(const program_site *site, const bound_object *object,
-                               uint64_t offset) {
-    return emu_access_size(site) == WORD && offset % WORD == 0 && site->alignment <= WORD &&
-           offset / WORD < object->length / WORD;
+/* The quick paths take an access that is aligned to its size, and has nothing to report. They give
+ * up before they change anything that matters. */
+
+SPECIALISED uint8_t *find_bytes(const worker *self, const bound_object *object, uint64_t offset,
+                                size_t size) {
+    if (offset % size != 0 || offset >= object->length / size * size ||
+        (size > WORD && object->is_in_frame))
+        return NULL;
+    return emu_object_byte(self, object, offset);
+}
+
+SPECIALISED bool is_defined(const void *shadow, size_t size) {
+    uint64_t bits[2] = {0};
+    memcpy(bits, shadow, size);
+    return (bits[0] | bits[1]) == 0;
+}
+
+SPECIALISED uint8_t *shadow_of(const worker *self, const uint8_t *scratch) {
+    return self->scratch_shadow + (scratch - self->scratch);
+}
+
+SPECIALISED bool load_quickly(worker *self, const program_site *site, const bound_object *object,
+                              uint64_t offset, size_t size) {
+    const uint8_t *memory = find_bytes(self, object, offset, size);
+    if (!memory)
+        return false;
+    if (self->has_shadows) {
+        if (object->host ? object->buffer && emu_buffer_unwritten(object->buffer, offset, size)
+                         : !is_defined(shadow_of(self, memory), size))
+            return false;
+        memset(self->abi.data_shadow, 0, size);
+    }
+    memcpy(self->abi.data, memory, size);
+    return !may_race(self, site, object) ||
+           emu_race_remember(self, site, object, memory, size, ACCESS_READ);
+}
+
+SPECIALISED bool store_quickly(worker *self, const program_site *site, const bound_object *object,
+                               uint64_t offset, size_t size) {
+    uint8_t *memory = find_bytes(self, object, offset, size);
+    if (!memory || object->declaration->read_only ||
+        (self->has_shadows && !is_defined(self->abi.data_shadow, size)) ||
+        (object->order && !emu_race_remember(self, site, object, memory, size, ACCESS_WRITE)))
+        return false;
+    memcpy(memory, self->abi.data, size);
+    if (object->buffer)
+        emu_buffer_mark_written(object->buffer, offset, size);
+    else if (self->has_shadows)
+        memset(shadow_of(self, memory), 0, size);
+    return true;
+}
+
+SPECIALISED bool access_quickly(worker *self, const program_site *site, const bound_object *object,
+                                uint64_t offset, size_t size, bool stores) {
+    return stores ? store_quickly(self, site, object, offset, size)
+                  : load_quickly(self, site, object, offset, size);
+}
+
+SPECIALISED uint64_t access_by_size(worker *self, const program_site *site,
+                                    const bound_object *object, uint64_t pointer, uint32_t mask,
+                                    bool stores) {
+    const uint64_t offset = pointer - object->first;
+    const uint32_t size = site->whole_size;
+    self->abi.fuel -= HOST_CALL_FUEL;
+    if (size == WORD ? access_quickly(self, site, object, offset, WORD, stores)
+        : size == 2  ? access_quickly(self, site, object, offset, 2, stores)
+        : size == 16 ? access_quickly(self, site, object, offset, 16, stores)
+        : size == 8  ? access_quickly(self, site, object, offset, 8, stores)
+                     : size == 1 && access_quickly(self, site, object, offset, 1, stores))
+        return 0;
+    return access_slowly(self, site, object, pointer, mask);
 }
 
 uint64_t emu_load(worker *self, uint64_t site, uint64_t object, uint64_t pointer, uint64_t mask) {
-    const bound_object *source = &self->objects[object];
-    const uint64_t offset = pointer - source->first;
-    self->abi.fuel -= HOST_CALL_FUEL;
-    if (is_plain_word(&self->sites[site], source, offset))
-        read_run(self, &self->sites[site], source, offset, self->abi.data, WORD);
-    else
-        access_for_lanes(self, &self->sites[site], source, pointer, (uint32_t)mask);
-    return 0;
+    return access_by_size(self, &self->sites[site], &self->objects[object], pointer, (uint32_t)mask,
+                          false);
 }
 
 uint64_t emu_store(worker *self, uint64_t site, uint64_t object, uint64_t pointer, uint64_t mask) {
-    const bound_object *target = &self->objects[object];
-    const uint64_t offset = pointer - target->first;
-    self->abi.fuel -= HOST_CALL_FUEL;
-    if (is_plain_word(&self->sites[site], target, offset) && !target->declaration->read_only)
-        write_run(self, &self->sites[site], target, offset, self->abi.data, WORD);
-    else
-        access_for_lanes(self, &self->sites[site], target, pointer, (uint32_t)mask);
-    return 0;
+    return access_by_size(self, &self->sites[site], &self->objects[object], pointer, (uint32_t)mask,
+                          true);
 }

@@ -16,7 +16,7 @@ uint64_t emu_atomic_lanes(worker *self, uint64_t site, uint64_t object, uint64_t
 void emu_access_checked(worker *self, const program_site *site, const bound_object *object,
                         uint64_t pointer, uint8_t *bytes);
 
-/* Every lane's pointer: those that the program gave, or what the site's formula makes. */
+/* Every lane's pointer, by the site's formula. */
 const uint64_t *emu_lane_pointers(worker *self, const program_site *site);
 
 static inline uint64_t emu_lane_object(const worker *self, uint64_t object, uint32_t lane) {

@@ -8,33 +8,36 @@
 #include "emulator/runtime/timeout.h"
 #include "emulator/runtime/uninitialized.h"
 
+enum { ATOMIC_LANE_FUEL = 8 };
+
 typedef struct {
     uint64_t operand, expected;
 } operands;
 
 /* Gives false when the operation leaves memory alone. */
-static bool next_value(const program_site *site, uint64_t old, operands with, uint64_t *next) {
+SPECIALISED bool next_value(site_operator operation, site_number type, uint64_t old, operands with,
+                            uint64_t *next) {
     *next = with.operand;
-    switch (site->operation) {
+    switch (operation) {
     case OPERATOR_LOAD: return false;
     case OPERATOR_STORE:
     case OPERATOR_EXCHANGE: return true;
     case OPERATOR_COMPARE_EXCHANGE:
-        if (site->type == AS_FLOAT)
+        if (type == AS_FLOAT)
             return emu_as_float((uint32_t)old) == emu_as_float((uint32_t)with.expected);
         return old == with.expected;
-    default: *next = emu_operate(site->operation, site->type, old, with.operand); return true;
+    default: *next = emu_operate(operation, type, old, with.operand); return true;
     }
 }
 
-#define DEFINE_UPDATE(type)                                                                        \
-    static bool update_##type(const program_site *site, void *memory, operands with,               \
+#define DEFINE_UPDATE(word)                                                                        \
+    static bool update_##word(const program_site *site, void *memory, operands with,               \
                               uint64_t *old) {                                                     \
-        type seen = __atomic_load_n((type *)memory, __ATOMIC_SEQ_CST);                             \
+        word seen = __atomic_load_n((word *)memory, __ATOMIC_SEQ_CST);                             \
         uint64_t next = 0;                                                                         \
         bool writes = false;                                                                       \
-        while ((writes = next_value(site, seen, with, &next)) &&                                   \
-               !__atomic_compare_exchange_n((type *)memory, &seen, (type)next, true,               \
+        while ((writes = next_value(site->operation, site->type, seen, with, &next)) &&            \
+               !__atomic_compare_exchange_n((word *)memory, &seen, (word)next, true,               \
                                             __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))                   \
             continue;                                                                              \
         *old = seen;                                                                               \
@@ -46,10 +49,14 @@ DEFINE_UPDATE(uint16_t)
 DEFINE_UPDATE(uint32_t)
 DEFINE_UPDATE(uint64_t)
 
+static bool is_contended(const worker *self, const bound_object *object) {
+    return object->buffer && self->launch->wanted_workers > 1;
+}
+
 /* Returns whether it wrote. */
 static bool update(const worker *self, const program_site *site, const bound_object *object,
                    uint64_t offset, operands with, uint64_t *old) {
-    if (object->buffer && self->launch->wanted_workers > 1) {
+    if (is_contended(self, object)) {
         void *memory = object->host + offset;
         switch (site->width) {
         case 1: return update_uint8_t(site, memory, with, old);
@@ -60,7 +67,7 @@ static bool update(const worker *self, const program_site *site, const bound_obj
     }
     uint64_t next = 0;
     emu_object_read(self, object, offset, old, site->width);
-    const bool writes = next_value(site, *old, with, &next);
+    const bool writes = next_value(site->operation, site->type, *old, with, &next);
     if (writes)
         emu_object_write(self, object, offset, &next, site->width);
     return writes;
@@ -84,7 +91,7 @@ static uint64_t perform(worker *self, const program_site *site, const bound_obje
     if (object->buffer && emu_access_writes(site))
         emu_buffer_mark_written(object->buffer, offset, site->width);
     const bool wrote = update(self, site, object, offset, with, &old);
-    if (object->may_race)
+    if (object->order)
         emu_race_atomic(self, site, object, offset, wrote);
     return old;
 }
@@ -96,14 +103,100 @@ uint64_t emu_atomic(worker *self, uint64_t site, uint64_t object, uint64_t point
     return 0;
 }
 
+/* A SIMD-group's 32-bit atomics on one object that no check watches. */
+typedef struct {
+    const uint64_t *pointers;
+    uint64_t *data;
+    uint8_t *host;
+    uint64_t first, words;
+} word_batch;
+
+SPECIALISED uint32_t *word_of(const word_batch *batch, uint32_t lane) {
+    const uint64_t offset = batch->pointers[lane] - batch->first;
+    return offset % WORD == 0 && offset / WORD < batch->words ? (uint32_t *)(batch->host + offset)
+                                                              : NULL;
+}
+
+SPECIALISED bool step_word(const word_batch *batch, site_operator operation, site_number type,
+                           uint32_t lane, uint32_t *value) {
+    const operands with = {(uint32_t)batch->data[lane], (uint32_t)batch->data[EMU_LANES + lane]};
+    uint64_t next = 0;
+    const bool writes = next_value(operation, type, *value, with, &next);
+    if (writes)
+        *value = (uint32_t)next;
+    return writes;
+}
+
+/* Each of these returns the lanes that are left, from the first that does not fit. */
+SPECIALISED uint32_t update_own_words(const word_batch *batch, uint32_t mask,
+                                      site_operator operation, site_number type) {
+    for (uint32_t *word; mask && (word = word_of(batch, __builtin_ctz(mask))); mask &= mask - 1) {
+        const uint32_t lane = __builtin_ctz(mask), old = *word;
+        step_word(batch, operation, type, lane, word);
+        batch->data[lane] = old;
+    }
+    return mask;
+}
+
+/* Neighbouring lanes that use one word, as those of a counter do, share one exchange. */
+SPECIALISED uint32_t update_shared_words(const word_batch *batch, uint32_t mask,
+                                         site_operator operation, site_number type) {
+    for (uint32_t *word, rest = 0; mask && (word = word_of(batch, __builtin_ctz(mask)));
+         mask = rest) {
+        const uint64_t pointer = batch->pointers[__builtin_ctz(mask)];
+        uint32_t seen = __atomic_load_n(word, __ATOMIC_SEQ_CST), value = 0, olds[EMU_LANES];
+        bool writes = false;
+        do {
+            value = seen;
+            writes = false;
+            for (rest = mask; rest && batch->pointers[__builtin_ctz(rest)] == pointer;
+                 rest &= rest - 1) {
+                olds[__builtin_ctz(rest)] = value;
+                writes |= step_word(batch, operation, type, __builtin_ctz(rest), &value);
+            }
+        } while (writes && !__atomic_compare_exchange_n(word, &seen, value, true, __ATOMIC_SEQ_CST,
+                                                        __ATOMIC_SEQ_CST));
+        FOR_EACH_LANE (lane, mask ^ rest)
+            batch->data[lane] = olds[lane];
+    }
+    return mask;
+}
+
+SPECIALISED uint32_t update_words(const word_batch *batch, uint32_t mask, bool contended,
+                                  site_operator operation, site_number type) {
+    return contended ? update_shared_words(batch, mask, operation, type)
+                     : update_own_words(batch, mask, operation, type);
+}
+
+static uint32_t update_fitting(worker *self, const program_site *site, uint64_t object,
+                               uint32_t mask) {
+    const emu_object *entry = &self->table[object];
+    const word_batch batch = {
+        .pointers = self->abi.pointers,
+        .data = self->abi.data,
+        .host = (uint8_t *)(uintptr_t)entry->host,
+        .first = entry->first,
+        .words = (emu_access_writes(site) ? entry->write_length : entry->read_length) / WORD};
+    const bool contended = is_contended(self, &self->objects[object]);
+    if (site->operation == OPERATOR_LOAD)
+        return update_words(&batch, mask, contended, OPERATOR_LOAD, AS_UINT);
+    if (site->operation == OPERATOR_STORE)
+        return update_words(&batch, mask, contended, OPERATOR_STORE, AS_UINT);
+    if (site->operation == OPERATOR_ADD && site->type <= AS_UINT)
+        return update_words(&batch, mask, contended, OPERATOR_ADD, AS_UINT);
+    return update_words(&batch, mask, contended, site->operation, site->type);
+}
+
 uint64_t emu_atomic_lanes(worker *self, uint64_t site, uint64_t object, uint64_t mask) {
     uint64_t *data = self->abi.data;
-    const uint64_t *pointers = emu_lane_pointers(self, &self->sites[site]);
+    self->abi.fuel -= HOST_CALL_FUEL + ATOMIC_LANE_FUEL * __builtin_popcount((uint32_t)mask);
+    if (object != EMU_OBJECT_PER_LANE && self->sites[site].width == WORD)
+        mask = update_fitting(self, &self->sites[site], object, (uint32_t)mask);
     FOR_EACH_LANE (lane, (uint32_t)mask) {
         self->abi.lane = lane;
         data[lane] =
             perform(self, &self->sites[site], &self->objects[emu_lane_object(self, object, lane)],
-                    pointers[lane], (operands){data[lane], data[EMU_LANES + lane]});
+                    self->abi.pointers[lane], (operands){data[lane], data[EMU_LANES + lane]});
     }
     return 0;
 }

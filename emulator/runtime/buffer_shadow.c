@@ -3,12 +3,7 @@
 
 #include <stdlib.h>
 
-enum { BITS = 64 };
-
-struct emu_shadow {
-    atomic_bool is_all_written;
-    _Atomic uint64_t written[];
-};
+enum { BITS = SHADOW_WORD_BITS };
 
 emu_shadow *emu_shadow_create(uint64_t length) {
     return calloc(1, sizeof(emu_shadow) + (length / BITS + 2) * sizeof(uint64_t));
@@ -20,20 +15,6 @@ void emu_shadow_destroy(emu_shadow *shadow) {
 
 static uint64_t low_bits(uint64_t count) {
     return UINT64_MAX >> (BITS - count);
-}
-
-static bool is_all_written(const emu_buffer *buffer) {
-    return !buffer->shadow || buffer->shadow->is_all_written;
-}
-
-uint64_t emu_buffer_unwritten(const emu_buffer *buffer, uint64_t offset, uint64_t length) {
-    if (is_all_written(buffer))
-        return 0;
-    _Atomic uint64_t *word = &buffer->shadow->written[offset / BITS];
-    uint64_t written = word[0] >> offset % BITS;
-    if (offset % BITS + length > BITS)
-        written |= word[1] << (BITS - offset % BITS);
-    return ~written & low_bits(length);
 }
 
 /* How much of the range lies in its first word. */
@@ -67,7 +48,7 @@ static void spell_out(const emu_buffer *buffer) {
 }
 
 void emu_buffer_mark_written(const emu_buffer *buffer, uint64_t offset, uint64_t length) {
-    if (is_all_written(buffer))
+    if (emu_buffer_is_all_written(buffer))
         return;
     if (length == buffer->length)
         buffer->shadow->is_all_written = true;
@@ -86,7 +67,7 @@ void emu_buffer_mark_unwritten(const emu_buffer *buffer, uint64_t offset, uint64
 
 void emu_buffer_mark_copied(const emu_buffer *to, uint64_t to_offset, const emu_buffer *from,
                             uint64_t from_offset, uint64_t length) {
-    if (!to->shadow || is_all_written(from)) {
+    if (!to->shadow || emu_buffer_is_all_written(from)) {
         emu_buffer_mark_written(to, to_offset, length);
         return;
     }

@@ -32,8 +32,6 @@ static void evaluate(const worker *self, const program_site *site, const formula
 }
 
 const uint64_t *emu_lane_pointers(worker *self, const program_site *site) {
-    if (!site->formula)
-        return self->abi.pointers;
     for (size_t i = 0; i < site->formula_length; i++)
         evaluate(self, site, &site->formula[i], self->formula_values[i]);
     return self->formula_values[site->formula_length - 1];

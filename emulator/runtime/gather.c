@@ -70,7 +70,7 @@ SPECIALISED uint32_t move_fitting(worker *self, const program_site *site, uint64
                                   const uint64_t *pointers, uint32_t mask, bool stores) {
     const bound_object *object = &self->objects[number];
     const emu_object *entry = &self->table[number];
-    const bool in_frame = object->declaration->kind == OBJECT_THREAD;
+    const bool in_frame = object->is_in_frame;
     const uint64_t shared_length = stores ? entry->write_length : entry->read_length;
     const uint64_t length = in_frame ? object->length : shared_length;
     if (length < emu_access_size(site))

@@ -8,33 +8,56 @@
 
 enum { CLAIMS_PER_WORKER = 16, THREADS_PER_CLAIM = 1 << 15, SHUFFLE_ROUNDS = 4 };
 
-uint32_t emu_groups_plan(emu_launch *launch) {
-    const emu_dispatch *dispatch = launch->dispatch;
+static uint32_t groups_along(const emu_dispatch *dispatch, int axis) {
+    return (dispatch->threads[axis] - 1) / dispatch->group_size[axis] + 1;
+}
+
+static uint64_t count_groups(const emu_dispatch *dispatch) {
     uint64_t groups = 1;
-    uint64_t group_threads = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        launch->grid_groups[axis] = (dispatch->threads[axis] - 1) / dispatch->group_size[axis] + 1;
-        group_threads *= dispatch->group_size[axis];
-        if (__builtin_mul_overflow(groups, launch->grid_groups[axis], &groups) ||
+    for (int axis = 0; axis < 3; axis++)
+        if (__builtin_mul_overflow(groups, groups_along(dispatch, axis), &groups) ||
             groups > INT64_MAX)
             groups = INT64_MAX;
-    }
-    launch->group_count = groups;
-    atomic_store_explicit(&launch->next_turn, 0, memory_order_relaxed);
+    return groups;
+}
 
-    /* One worker makes a seed's order reproducible, and gives `race` a single history. */
-    uint64_t workers = dispatch->max_workers > 1 ? (uint64_t)dispatch->max_workers : 1;
-    if (dispatch->seed || dispatch->checks >> EMU_RACE & 1)
-        workers = 1;
-    if (workers > groups)
-        workers = groups;
+static uint32_t threads_per_group(const emu_dispatch *dispatch) {
+    return dispatch->group_size[0] * dispatch->group_size[1] * dispatch->group_size[2];
+}
+
+/* One worker makes a seed's order reproducible, and gives `race` a single history. */
+int emu_useful_workers(const emu_dispatch *dispatch) {
+    if (dispatch->max_workers <= 1 || dispatch->seed || dispatch->checks >> EMU_RACE & 1)
+        return 1;
+    const uint64_t groups = count_groups(dispatch);
+    return groups < (uint64_t)dispatch->max_workers ? (int)groups : dispatch->max_workers;
+}
+
+bool emu_is_short(const emu_program *program, const emu_dispatch *dispatch) {
+    const uint32_t threads = threads_per_group(dispatch);
+    const uint64_t runs = program->tuned ? (threads + EMU_LANES - 1) / EMU_LANES : threads;
+    return count_groups(dispatch) <= FIRST_FUEL_SLICE / (runs * program->cost + HOST_CALL_FUEL);
+}
+
+uint32_t emu_groups_plan(emu_launch *launch) {
+    const emu_dispatch *dispatch = launch->dispatch;
+    launch->has_edge_groups = false;
+    for (int axis = 0; axis < 3; axis++) {
+        launch->grid_groups[axis] = groups_along(dispatch, axis);
+        launch->has_edge_groups |= dispatch->threads[axis] % dispatch->group_size[axis] != 0;
+    }
+    const uint64_t groups = launch->group_count = count_groups(dispatch);
+    const uint64_t workers = (uint64_t)emu_useful_workers(dispatch);
+    atomic_store_explicit(&launch->next_turn, 0, memory_order_relaxed);
 
     /* Groups that poll may wait for their neighbours, which must then run beside them. */
     const uint64_t share = groups / (workers * CLAIMS_PER_WORKER);
-    const uint64_t limit = THREADS_PER_CLAIM / group_threads;
+    const uint64_t limit = THREADS_PER_CLAIM / threads_per_group(dispatch);
     launch->claim_size = share < limit ? share : limit;
     if (launch->program->polls || launch->claim_size == 0)
         launch->claim_size = 1;
+    if (!launch->program->loops && emu_is_short(launch->program, dispatch))
+        launch->claim_size = groups;
     return (uint32_t)workers;
 }
 
@@ -158,11 +181,12 @@ static void reset_threads(worker *self) {
     const uint32_t count = self->simdgroup_count;
     group->all = group->runnable = UINT32_MAX >> (EMU_MAX_SIMDGROUPS - count);
     group->waiting = group->running = 0;
-    if (group->any_skipped)
+    if (self->abi.has_strays)
         memset(group->skipped_lanes, 0, sizeof group->skipped_lanes);
-    group->any_skipped = false;
+    self->abi.has_strays = false;
     if (self->launch->program->tuned) {
-        memset(self->abi.stops, EMU_AT_START, sizeof self->abi.stops);
+        if (self->launch->program->resumes)
+            memset(self->abi.stops, EMU_AT_START, count * sizeof *self->abi.stops);
         return;
     }
     for (uint32_t i = 0; i < count; i++) {
@@ -182,7 +206,9 @@ bool emu_group_next(worker *self) {
         locate(self, shuffled(self->turn, launch->group_count, seed));
         self->group.random = scramble(scramble(seed) + self->turn);
     }
-    lay_out(self);
+    if (launch->has_edge_groups || !self->has_run_a_group)
+        lay_out(self);
+    self->has_run_a_group = true;
     reset_threads(self);
     self->spent_fuel = 0;
     if (launch->threadgroup_bytes)

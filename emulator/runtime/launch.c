@@ -36,10 +36,12 @@ static worker *start(emu_launch *launch) {
     worker *self = launch->workers[atomic_fetch_add(&launch->started_workers, 1)];
     self->sites = launch->program->sites;
     self->objects = launch->objects;
+    self->race = launch->race;
     self->checks = dispatch->checks | (dispatch->timeout > 0 ? 1U << EMU_TIMEOUT : 0);
     self->has_shadows = launch->program->shadows;
     self->turn = self->claimed_end = 0;
     self->group.runnable = self->group.waiting = self->group.running = 0;
+    self->has_run_a_group = false;
     self->fault_count = 0;
     emu_objects_publish(self);
 
@@ -47,7 +49,8 @@ static worker *start(emu_launch *launch) {
     abi->objects = (uintptr_t)self->table;
     abi->frames = (uintptr_t)(self->scratch + launch->threadgroup_bytes);
     abi->frame_stride = launch->frame_stride;
-    abi->fuel = FUEL_SLICE;
+    abi->shadow_distance = (uintptr_t)self->scratch_shadow - (uintptr_t)self->scratch;
+    abi->fuel = FIRST_FUEL_SLICE;
     memcpy(abi->grid_threads, dispatch->threads, sizeof abi->grid_threads);
     memcpy(abi->grid_groups, launch->grid_groups, sizeof abi->grid_groups);
     memcpy(abi->requested_size, dispatch->group_size, sizeof abi->requested_size);

@@ -80,6 +80,9 @@ typedef struct {
     bool concurrent_with_next;    /* the next dispatch's `concurrent` */
     const atomic_bool *cancelled; /* may be NULL */
     int max_workers;
+    /* Any worker may call this, now and then, while threadgroups wait that others could take. */
+    void (*call_for_help)(void *context);
+    void *help_context;
 } emu_dispatch;
 
 typedef struct emu_program emu_program;
@@ -129,6 +132,11 @@ typedef struct emu_launch emu_launch;
 
 emu_launch *emu_launch_create(void);
 void emu_launch_destroy(emu_launch *launch);
+
+int emu_useful_workers(const emu_dispatch *dispatch);
+
+/* Whether the dispatch takes less time than waking a worker does, unless its loops run long. */
+bool emu_is_short(const emu_program *program, const emu_dispatch *dispatch);
 
 /* Returns the number of workers to start, or 0 when memory runs out. Both arguments must
  * outlive the dispatch. */

@@ -1,5 +1,6 @@
 #include "emulator/runtime/objects.h"
 
+#include "emulator/runtime/buffer_shadow.h"
 #include "emulator/runtime/race/race.h"
 #include "emulator/runtime/uninitialized.h"
 #include "support/grow.h"
@@ -74,10 +75,10 @@ bool emu_objects_bind(emu_launch *launch) {
     const bool races = dispatch->checks >> EMU_RACE & 1;
     for (size_t i = 1; i < launch->object_count; i++) {
         bound_object *object = &launch->objects[i];
-        const object_kind kind = object->declaration->kind;
-        if (kind == OBJECT_THREAD)
+        object->is_in_frame = object->declaration->kind == OBJECT_THREAD;
+        if (object->is_in_frame)
             object->scratch_offset = launch->threadgroup_bytes + object->declaration->offset;
-        object->may_race = races && emu_race_tracks(launch, object);
+        object->order = races ? emu_race_order(launch, object) : NULL;
     }
 
     const uint32_t *size = dispatch->group_size;
@@ -90,15 +91,19 @@ bool emu_objects_bind(emu_launch *launch) {
     return true;
 }
 
+static bool may_be_undefined(const bound_object *object) {
+    return !object->host || (object->buffer && !emu_buffer_is_all_written(object->buffer));
+}
+
 void emu_objects_publish(worker *self) {
     for (size_t i = 0; i < self->launch->object_count; i++) {
         const bound_object *object = &self->objects[i];
         const bool hidden =
-            object->may_race || self->has_shadows || object->declaration->kind == OBJECT_THREAD;
+            object->order || object->is_in_frame || (self->has_shadows && may_be_undefined(object));
         const uint64_t length = hidden ? 0 : object->length;
         /* Stores to a buffer with a shadow must mark it, even once the check is off. */
-        const bool hides_writes =
-            object->declaration->read_only || (object->buffer && object->buffer->shadow);
+        const bool hides_writes = object->declaration->read_only || self->has_shadows ||
+                                  (object->buffer && object->buffer->shadow);
         self->table[i] = (emu_object){
             .pointer = object->pointer,
             .first = object->first,
@@ -106,6 +111,7 @@ void emu_objects_publish(worker *self) {
                 (uintptr_t)(object->host ? object->host : self->scratch + object->scratch_offset),
             .read_length = length,
             .write_length = hides_writes ? 0 : length,
+            .whole_length = object->length,
         };
     }
     memset(self->found, 0, sizeof self->found);

@@ -21,7 +21,7 @@ uint64_t emu_declare(worker *self, uint64_t site, uint64_t number);
 /* Where byte `offset` of the running thread's copy of an object lies in the scratch. */
 static inline uint64_t emu_scratch_position(const worker *self, const bound_object *object,
                                             uint64_t offset) {
-    if (object->declaration->kind != OBJECT_THREAD)
+    if (!object->is_in_frame)
         return object->scratch_offset + offset;
     return object->scratch_offset + self->abi.simdgroup * self->abi.frame_stride +
            offset / WORD * WORD_STRIDE + self->abi.lane * WORD + offset % WORD;
@@ -37,7 +37,7 @@ static inline uint8_t *emu_object_byte(const worker *self, const bound_object *o
 /* How many of the `size` bytes at `offset` are contiguous. */
 static inline size_t emu_contiguous(const bound_object *object, uint64_t offset, size_t size) {
     const size_t rest_of_word = WORD - offset % WORD;
-    return object->declaration->kind == OBJECT_THREAD && size > rest_of_word ? rest_of_word : size;
+    return object->is_in_frame && size > rest_of_word ? rest_of_word : size;
 }
 
 /* A copy of a size known only at run time is a call, and most accesses are one word. */

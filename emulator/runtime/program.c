@@ -128,7 +128,9 @@ static bool read_access(program_site *site, const json_t *from) {
     site->width = (uint32_t)json_integer_at(from, "width");
     site->count = atomic ? 1 : (uint32_t)json_integer_at(from, "count");
     site->alignment = atomic ? site->width : (uint32_t)json_integer_at(from, "alignment");
-    site->is_volatile = flag(from, "volatile");
+    site->is_settled = flag(from, "settled");
+    const uint32_t size = site->count * site->width;
+    site->whole_size = site->alignment <= size ? size : 0;
     const json_t *padding = json_object_get(from, "padding");
     for (size_t i = 0; i < json_array_size(padding); i++) {
         const uint64_t byte = (uint64_t)json_integer_value(json_array_get(padding, i));
@@ -150,6 +152,7 @@ static bool read_site(const emu_program *program, program_site *site, const json
     *site = (program_site){
         .kind = (site_kind)kind,
         .number = (uint32_t)(site - program->sites),
+        .short_number = site - program->sites > UINT16_MAX ? 0 : (uint16_t)(site - program->sites),
         .place = (uint32_t)json_integer_at(from, "place"),
         .operation = (site_operator)json_integer_at(from, "operator"),
         .type = (site_number)json_integer_at(from, "number"),
@@ -206,6 +209,7 @@ static bool read_lists(emu_program *self) {
         if (!read_site(self, site, json_array_get(sites, i - 1)))
             return false;
         self->polls |= site->kind == SITE_POLL;
+        self->loops |= site->kind == SITE_POLL || site->kind == SITE_LOOP;
         if (site->formula_length > self->longest_formula)
             self->longest_formula = site->formula_length;
     }
@@ -227,6 +231,7 @@ emu_program *emu_program_create(const json_t *description, emu_variant variant) 
         .shadows = flag(description, "shadows"),
         .resumes = flag(description, "resumes"),
         .frame_bytes = json_integer_at(description, "frame_bytes"),
+        .cost = (uint32_t)json_integer_at(description, "cost"),
         .threadgroup_bytes = json_integer_at(description, "threadgroup_bytes"),
     };
     if (self->frame_bytes <= UINT32_MAX && read_lists(self))

@@ -100,9 +100,11 @@ enum { MAX_ACCESS_BYTES = 128 };
 typedef struct {
     site_kind kind;
     uint32_t number, place;
+    uint16_t short_number; /* 0 when it does not fit */
 
     uint32_t count, width, alignment; /* an atomic is one element, aligned to its width */
-    bool is_volatile;
+    bool is_settled;
+    uint32_t whole_size; /* in bytes, if being aligned to that is enough; else 0 */
     uint64_t padding[MAX_ACCESS_BYTES / 64]; /* a bit for each byte */
     uint32_t *parts;                         /* the sites that were merged into this one */
     size_t part_count;
@@ -132,8 +134,9 @@ typedef struct {
 struct emu_program {
     json_t *description; /* owns the names */
     emu_variant variant;
-    bool tuned, sees_packing, shadows, resumes, polls;
+    bool tuned, sees_packing, shadows, resumes, loops, polls;
     uint64_t frame_bytes;
+    uint32_t cost;
     int64_t threadgroup_bytes;
     size_t longest_formula;
     program_object *objects;

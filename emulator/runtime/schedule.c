@@ -116,6 +116,6 @@ uint32_t emu_schedule_tuned(worker *self) {
     const bool seeded = self->launch->dispatch->seed != 0;
     group->running =
         seeded ? UINT32_C(1) << emu_group_pick(self, group->runnable) : group->runnable;
-    self->abi.may_pass_barriers = group->running == group->all && !group->any_skipped && !seeded;
+    self->abi.may_pass_barriers = group->running == group->all && !self->abi.has_strays && !seeded;
     return group->running;
 }

@@ -59,6 +59,11 @@ static void report(worker *self, uint32_t site) {
                    "if it needs longer, set FOIL_TIMEOUT to seconds, or to 0 for no limit");
 }
 
+static void ask_for_help(const emu_launch *launch) {
+    if (launch->started_workers < launch->wanted_workers && launch->next_turn < launch->group_count)
+        launch->dispatch->call_for_help(launch->dispatch->help_context);
+}
+
 uint64_t emu_refuel(worker *self, uint64_t site) {
     if (has_expired(self) && !atomic_exchange(&self->launch->stopped, true))
         report(self, (uint32_t)site);
@@ -67,6 +72,7 @@ uint64_t emu_refuel(worker *self, uint64_t site) {
         self->claimed_end = 0;
         return 0;
     }
+    ask_for_help(self->launch);
     self->abi.fuel = FUEL_SLICE;
     return 1;
 }

@@ -19,6 +19,10 @@ enum { CACHE_LINE = 64, FOUND_OBJECTS = 16 };
          lane##_rest &= lane##_rest - 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+typedef struct fault_record fault_record;
+typedef struct race_state race_state;
+typedef struct race_order race_order;
+
 /* An object as one dispatch binds it. */
 typedef struct {
     const program_object *declaration;
@@ -26,11 +30,9 @@ typedef struct {
     uint64_t pointer, first, length;
     uint8_t *host;           /* NULL for what lies in a worker's scratch */
     uint64_t scratch_offset; /* a thread object's is that of SIMD-group 0 */
-    bool may_race;
+    race_order *order;       /* NULL unless `race` watches it */
+    bool is_in_frame;
 } bound_object;
-
-typedef struct fault_record fault_record;
-typedef struct race_state race_state;
 
 typedef struct {
     uint64_t turn;
@@ -43,7 +45,6 @@ typedef struct {
     uint32_t next_lanes[EMU_MAX_SIMDGROUPS]; /* what runs when its turn comes */
     uint32_t barriers[EMU_MAX_SIMDGROUPS];   /* where each waiting one is */
     uint32_t skipped_lanes[EMU_MAX_SIMDGROUPS], skipped_barriers[EMU_MAX_SIMDGROUPS];
-    bool any_skipped;
     uint32_t running; /* what the program was last given */
     uint64_t random;
 } group_state;
@@ -55,12 +56,14 @@ typedef struct {
     emu_launch *launch;
     const program_site *sites;
     const bound_object *objects;
+    race_state *race;
     unsigned checks;
     bool has_shadows;
 
     /* A turn is a threadgroup's position in the order of running. */
     uint64_t turn, claimed_end;
     atomic_uint_fast64_t oldest_turn; /* for other workers; UINT64_MAX when idle */
+    bool has_run_a_group;             /* of this dispatch */
     uint32_t laid_out_row, simdgroup_count;
     group_state group;
     uint64_t spent_fuel; /* by this threadgroup */
@@ -100,6 +103,7 @@ struct emu_launch {
 
     uint32_t grid_groups[3], row;
     uint64_t group_count, claim_size;
+    bool has_edge_groups;
     double deadline;
     race_state *race; /* NULL until a dispatch is checked for races */
 

@@ -3,7 +3,7 @@ CONFORMANCE_HELPERS += conformance/checks/checked.c conformance/checks/checked.h
 
 if WITH_EMULATOR
 check_PROGRAMS += tests/checks/buffer_shadow
-TESTS += tests/checks/buffer_shadow tests/checks/exec.sh tests/checks/seed.sh tests/checks/conformance_all.sh
+TESTS += tests/checks/buffer_shadow tests/checks/exec.sh tests/checks/seed.sh tests/checks/workers.sh tests/checks/conformance_all.sh
 tests_checks_buffer_shadow_LDADD = emulator/runtime/buffer_shadow.lo $(UNIT_LDADD)
 endif
-EXTRA_DIST += tests/checks/exec.sh tests/checks/seed.sh tests/checks/conformance_all.sh
+EXTRA_DIST += tests/checks/exec.sh tests/checks/seed.sh tests/checks/workers.sh tests/checks/conformance_all.sh

@@ -31,7 +31,7 @@ static void transfer(writer *out, const ir_value *access, const char *address, b
 static void pass_shadows(writer *out, const ir_value *access, int first, int bits) {
     int count = access->access->count;
     for (int i = 0; i < count && out->fn->has_shadows; i++) {
-        EMIT(out, "((u%d *)w->data_shadow)[%d] = %s;", bits, i,
+        EMIT(out, "AT(u%d, (u64)w->data_shadow + %d) = %s;", bits, i * bits / 8,
              emit_name(out, ir_arg(access, first + i)));
         EMIT(out, "w->data_origins[%d] = %s;", i,
              emit_name(out, ir_arg(access, first + count + i)));
@@ -85,16 +85,37 @@ static void through_shared_windows(writer *out, const ir_value *access) {
         transfer(out, access, "w->data", true);
 }
 
+/* What a settled read also needs before it can do without the host. */
+static const char *settled_condition(writer *out, const ir_access *shape, const char *address) {
+    const char *text = " && !w->has_strays";
+    for (int i = 0; i < shape->count && out->fn->has_shadows; i++)
+        text = EMIT_TEXT(out, "%s && !AT(u%d, %s + w->shadow_distance + %d)", text,
+                         8 * shape->width, address, i * shape->width);
+    return text;
+}
+
 static void through_address(writer *out, const ir_value *access) {
     const ir_access *shape = access->access;
     const char *object = emit_object(out, ir_arg(access, IR_OWNER));
     const char *pointer = emit_name(out, ir_arg(access, IR_POINTER));
-    EMIT(out, "if (LIKELY(fits(%s - %s.first, %d, %s.%s_length) && %s %% %d == 0)) {", pointer,
-         object, shape->width * shape->count, object, access->op == IR_LOAD ? "read" : "write",
-         pointer, shape->alignment);
-    transfer(out, access, EMIT_TEXT(out, "(%s.host - %s.first + %s)", object, object, pointer),
-             false);
+    const char *address = EMIT_TEXT(out, "(%s.host - %s.first + %s)", object, object, pointer);
+    const char *limit = access->op == IR_STORE ? "write" : shape->is_settled ? "whole" : "read";
+    EMIT(out, "if (LIKELY(fits(%s - %s.first, %d, %s.%s_length) && %s %% %d == 0%s)) {", pointer,
+         object, shape->width * shape->count, object, limit, pointer, shape->alignment,
+         shape->is_settled ? settled_condition(out, shape, address) : "");
+    transfer(out, access, address, false);
+    for (int i = 0; i < shape->count && out->fn->has_shadows; i++)
+        EMIT(out, "AT(u%d, (u64)w->data_shadow + %d) = 0;", 8 * shape->width, i * shape->width);
     EMIT(out, "} else {");
+}
+
+/* With shadows, an inline path is worth its compile time only for these. */
+static bool repeats_plain_read(const ir_value *access) {
+    const ir_value *owner = ir_arg(access, IR_OWNER);
+    return access->op == IR_LOAD && access->block->loop && owner->op == IR_OBJECT_NUMBER &&
+           (access->access->is_settled ||
+            ((owner->object->kind == IR_BUFFER || owner->object->kind == IR_CONSTANT) &&
+             !owner->object->may_be_written));
 }
 
 static void move_in_rows(writer *out, const ir_value *access, const char *variable, int index) {
@@ -153,7 +174,7 @@ void emit_access(writer *out, const ir_value *access) {
         through_shared_windows(out, access);
         return;
     }
-    bool is_inline = has_one_address && !out->fn->has_shadows;
+    bool is_inline = has_one_address && (!out->fn->has_shadows || repeats_plain_read(access));
     if (access->access->windows) {
         emit_windows(out, access);
     } else if (is_inline && owner->op == IR_OBJECT_NUMBER && owner->object->kind == IR_THREAD) {

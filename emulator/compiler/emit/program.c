@@ -69,6 +69,14 @@ static int list_place(ir_function *fn, json_t *places, int *numbers, int place) 
     return numbers[place] = (int)json_array_size(places);
 }
 
+static int count_values(const ir_function *fn) {
+    int count = 0;
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
+            count += !value->is_invariant && !value->lanes;
+    return count;
+}
+
 json_t *emit_program(ir_function *fn) {
     json_t *objects = json_array(), *places = json_array();
     json_array_append_new(fn->kept, objects);
@@ -85,10 +93,10 @@ json_t *emit_program(ir_function *fn) {
         json_t *place = json_object_get(json_array_get(fn->sites, i), "place");
         json_integer_set(place, list_place(fn, places, numbers, (int)json_integer_value(place)));
     }
-    return json_pack("{s:b, s:b, s:b, s:b, s:I, s:I, s:O, s:O, s:O}", "tuned", fn->is_tuned,
+    return json_pack("{s:b, s:b, s:b, s:b, s:i, s:I, s:I, s:O, s:O, s:O}", "tuned", fn->is_tuned,
                      "sees_packing", fn->sees_packing, "shadows", fn->has_shadows, "resumes",
-                     fn->resumes, "frame_bytes", (json_int_t)emit_frame_bytes(fn),
-                     "threadgroup_bytes",
+                     fn->resumes, "cost", count_values(fn), "frame_bytes",
+                     (json_int_t)emit_frame_bytes(fn), "threadgroup_bytes",
                      (json_int_t)round_up(threadgroup_bytes, THREADGROUP_ALIGNMENT), "objects",
                      objects, "sites", fn->sites, "places", places);
 }

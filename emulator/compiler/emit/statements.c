@@ -39,7 +39,8 @@ static const char *left_by_host(writer *out, const ir_value *value) {
     if (ir_has(ir_arg(value, 0), IR_STOP))
         return is_shadow ? "lanes->shadows[0][lane]" : "lanes->origins[0][lane]";
     if (is_shadow)
-        return EMIT_TEXT(out, "((u%d *)w->data_shadow)[%d]", value->bits, (int)value->imm);
+        return EMIT_TEXT(out, "AT(u%d, (u64)w->data_shadow + %d)", value->bits,
+                         (int)value->imm * value->bits / 8);
     return EMIT_TEXT(out, "w->data_origins[%d]", (int)value->imm);
 }
 

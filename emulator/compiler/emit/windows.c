@@ -121,10 +121,7 @@ static bool is_contiguous(const ir_access *shape) {
 /* No other worker sees threadgroup memory, and a whole vector's room follows it. So idle lanes
  * need not be in bounds, and a store may write back what their places held. */
 static bool is_private_run(const ir_value *access) {
-    const ir_value *owner = ir_arg(access, IR_OWNER);
-    return owner->op == IR_OBJECT_NUMBER && is_contiguous(access->access) &&
-           (owner->object->kind == IR_THREADGROUP ||
-            owner->object->kind == IR_THREADGROUP_ARGUMENT);
+    return ir_is_in_threadgroup(access) && is_contiguous(access->access);
 }
 
 static void store_windows(writer *out, const ir_value *store) {

@@ -43,6 +43,7 @@ typedef enum {
 enum { IR_DO_ADD, IR_DO_MULTIPLY, IR_DO_MIN, IR_DO_MAX, IR_DO_AND, IR_DO_OR, IR_DO_XOR };
 enum { IR_AS_INT, IR_AS_UINT, IR_AS_FLOAT, IR_AS_HALF };
 enum { IR_REDUCE, IR_INCLUSIVE_SCAN, IR_EXCLUSIVE_SCAN };
+enum { IR_MEMORY_THREADGROUP = 2 };
 
 enum { IR_LANE_BITS = 5, IR_ROW_BYTES = 4 * EMU_LANES };
 
@@ -115,6 +116,7 @@ typedef struct {
 typedef struct {
     int width, count, alignment;
     bool is_volatile;
+    bool is_settled;     /* a read that no write can race with */
     bool may_be_thread;  /* the pointer's type does not rule out thread memory */
     json_t *padding;     /* borrowed; may be NULL */
     ir_windows *windows; /* may be NULL */
@@ -284,6 +286,12 @@ static inline bool ir_may_reach_thread(const ir_value *access) {
     const ir_value *owner = ir_arg(access, IR_OWNER);
     return owner->op == IR_OBJECT_NUMBER ? owner->object->kind == IR_THREAD
                                          : access->access->may_be_thread;
+}
+
+static inline bool ir_is_in_threadgroup(const ir_value *access) {
+    const ir_value *owner = ir_arg(access, IR_OWNER);
+    return owner->op == IR_OBJECT_NUMBER && (owner->object->kind == IR_THREADGROUP ||
+                                             owner->object->kind == IR_THREADGROUP_ARGUMENT);
 }
 
 /* How many of a stop's operands come before their shadows. */

@@ -33,6 +33,9 @@ void pass_find_owners(ir_function *fn);
 /* Adds the stops that make lanes see shared memory as they would in lock-step. */
 void pass_keep_lock_step(ir_function *fn);
 
+/* Finds the reads of threadgroup memory that `race` need not watch. */
+void pass_find_settled_reads(ir_function *fn);
+
 /* Adds the stops and fuel that loops and volatile accesses need, and numbers the sites. */
 void pass_add_sites(ir_function *fn);
 

@@ -44,8 +44,8 @@ static void describe_access(ir_function *fn, ir_value *value) {
                                "alignment", shape->alignment);
     if (shape->padding)
         json_object_set(fields, "padding", shape->padding);
-    if (shape->is_volatile)
-        json_object_set_new(fields, "volatile", json_true());
+    if (shape->is_settled)
+        json_object_set_new(fields, "settled", json_true());
     value->site = ir_add_site(fn, value->op == IR_LOAD ? "load" : "store", value->place, fields);
 }
 

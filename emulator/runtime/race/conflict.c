@@ -85,7 +85,7 @@ static void visit_shared(inquiry *in, history_cell *cell, uint64_t offset) {
 void emu_race_check(worker *self, const program_site *site, const bound_object *object,
                     uint64_t offset, access_kind kind, const uint8_t *written) {
     race_state *race = self->launch->race;
-    inquiry in = {.order = emu_race_order(race, object),
+    inquiry in = {.order = object->order,
                   .last_barrier_time = race->last_barrier_time,
                   .access = emu_race_this_access(self, site, kind)};
     const uint8_t *memory = emu_object_byte(self, object, offset);

@@ -23,7 +23,7 @@ typedef struct {
     uint32_t released[REACHES]; /* fenced, and waiting for an atomic write */
 } knowledge;
 
-typedef struct {
+typedef struct race_order {
     uint32_t horizon; /* earlier accesses are ordered, or forgotten */
     uint32_t group_start, barrier_time;
     uint32_t simdgroup_times[EMU_MAX_SIMDGROUPS];

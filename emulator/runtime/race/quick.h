@@ -6,13 +6,6 @@
 #include "emulator/runtime/objects.h"
 #include "emulator/runtime/race/state.h"
 
-/* NULL unless the bytes are exactly one cell. */
-SPECIALISED history_cell *whole_cell(race_state *race, const uint8_t *memory, size_t size) {
-    if (size & (size - 1) || (uintptr_t)memory & (size - 1))
-        return NULL;
-    return history_find(&race->history, (uintptr_t)memory, (unsigned)__builtin_ctzll(size));
-}
-
 SPECIALISED bool plainly_precedes(const race_order *order, past_access past, uint32_t thread) {
     if (past.time < order->group_start)
         return past.time < order->horizon;
@@ -52,18 +45,17 @@ SPECIALISED bool remember_write(history_cell *cell, const race_order *order, pas
     return true;
 }
 
-/* A load, or with `written` a store that has yet to change `memory`. */
-SPECIALISED void emu_race_access(worker *self, const program_site *site, const bound_object *object,
-                                 uint64_t offset, const uint8_t *memory, size_t size,
-                                 const uint8_t *written) {
-    race_state *race = self->launch->race;
-    const race_order *order = emu_race_order(race, object);
-    const access_kind kind = written ? ACCESS_WRITE : ACCESS_READ;
+/* `size` is a power of two. False, with nothing changed, if the access needs emu_race_check. */
+SPECIALISED bool emu_race_remember(worker *self, const program_site *site,
+                                   const bound_object *object, const uint8_t *memory, size_t size,
+                                   access_kind kind) {
+    history_cell *cell = (uintptr_t)memory % size
+                             ? NULL
+                             : history_find(&self->race->history, (uintptr_t)memory,
+                                            (unsigned)__builtin_ctzll(size));
     const past_access access = emu_race_this_access(self, site, kind);
-    history_cell *cell = whole_cell(race, memory, size);
-    if (!cell ||
-        !(written ? remember_write(cell, order, access) : remember_read(cell, order, access)))
-        emu_race_check(self, site, object, offset, kind, written);
+    return cell && (kind == ACCESS_WRITE ? remember_write(cell, object->order, access)
+                                         : remember_read(cell, object->order, access));
 }
 
 #endif

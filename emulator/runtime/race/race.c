@@ -88,7 +88,7 @@ static bool overlap(const bound_object *a, const bound_object *b) {
            (uintptr_t)b->host < (uintptr_t)a->host + a->length;
 }
 
-bool emu_race_tracks(const emu_launch *launch, const bound_object *object) {
+static bool is_tracked(const emu_launch *launch, const bound_object *object) {
     const object_kind kind = object->declaration->kind;
     if (kind != OBJECT_BUFFER)
         return kind == OBJECT_THREADGROUP || kind == OBJECT_THREADGROUP_ARGUMENT;
@@ -103,6 +103,12 @@ bool emu_race_tracks(const emu_launch *launch, const bound_object *object) {
             return true;
     }
     return false;
+}
+
+race_order *emu_race_order(const emu_launch *launch, const bound_object *object) {
+    if (!is_tracked(launch, object))
+        return NULL;
+    return &launch->race->orders[object->buffer ? SPACE_DEVICE : SPACE_THREADGROUP];
 }
 
 void emu_race_begin_group(worker *self) {

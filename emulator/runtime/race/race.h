@@ -9,8 +9,8 @@ bool emu_race_begin(emu_launch *launch);
 void emu_race_end(emu_launch *launch);
 void emu_race_destroy(race_state *race); /* accepts NULL */
 
-/* Whether accesses to the object could race. */
-bool emu_race_tracks(const emu_launch *launch, const bound_object *object);
+/* The order of the object's address space, or NULL if accesses to it cannot race. */
+race_order *emu_race_order(const emu_launch *launch, const bound_object *object);
 
 void emu_race_begin_group(worker *self);
 void emu_race_barrier(worker *self, const program_site *site);
@@ -18,7 +18,7 @@ void emu_race_barrier(worker *self, const program_site *site);
 /* A fence or SIMD-group barrier of the running SIMD-group. */
 void emu_race_synchronize(worker *self, const program_site *site, uint32_t lanes);
 
-/* Loads and stores go through quick.h. */
+/* Loads and stores go through quick.h and state.h. */
 void emu_race_atomic(worker *self, const program_site *site, const bound_object *object,
                      uint64_t offset, bool wrote);
 

@@ -51,16 +51,12 @@ static inline uint32_t emu_running_thread(const worker *self) {
     return self->abi.simdgroup * EMU_LANES + self->abi.lane;
 }
 
-static inline race_order *emu_race_order(race_state *race, const bound_object *object) {
-    return &race->orders[object->buffer ? SPACE_DEVICE : SPACE_THREADGROUP];
-}
-
 static inline past_access emu_race_this_access(const worker *self, const program_site *site,
                                                access_kind kind) {
-    return (past_access){.time = self->launch->race->now,
+    return (past_access){.time = self->race->now,
                          .thread = emu_running_thread(self),
                          .kind = kind,
-                         .site = site->number > UINT16_MAX ? 0 : site->number};
+                         .site = site->short_number};
 }
 
 #endif

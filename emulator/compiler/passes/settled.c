@@ -1,0 +1,73 @@
+/* All of a group's threads leave one barrier together. If nothing that they can reach before the
+ * next one writes a threadgroup variable, no read of it on the way can race. */
+#include "emulator/compiler/passes/passes.h"
+
+#include <string.h>
+
+/* The code between one barrier and those that can come next. */
+typedef struct {
+    ir_function *fn;
+    int number;
+    bool *is_written; /* by object number; 0 stands for any object */
+    ir_value **loads;
+    size_t load_count;
+    ir_block **pending;
+    size_t pending_count;
+} stretch;
+
+static bool orders_threadgroup_memory(const ir_value *value) {
+    return value->op == IR_BARRIER && ir_arg(value, 0)->op == IR_CONST &&
+           ir_arg(value, 0)->imm & IR_MEMORY_THREADGROUP;
+}
+
+static int owner_number(const ir_value *access) {
+    const ir_value *owner = ir_arg(access, IR_OWNER);
+    return owner->op == IR_OBJECT_NUMBER ? owner->object->number : 0;
+}
+
+static void walk_block(stretch *s, const ir_block *block, ir_value *from) {
+    for (ir_value *value = from; value; value = value->next) {
+        if (orders_threadgroup_memory(value))
+            return;
+        if (value->op == IR_LOAD)
+            ARENA_PUSH(&s->fn->memory, s->loads, s->load_count, value);
+        else if (ir_is_access(value))
+            s->is_written[owner_number(value)] = true;
+    }
+    for (int i = 0; i < 2 && block->successors[i]; i++) {
+        if (block->successors[i]->mark != s->number)
+            s->pending[s->pending_count++] = block->successors[i];
+        block->successors[i]->mark = s->number;
+    }
+}
+
+static void walk_stretch(stretch *s, const ir_block *block, ir_value *from) {
+    s->number++;
+    s->load_count = 0;
+    memset(s->is_written, 0, s->fn->object_count + 1);
+    walk_block(s, block, from);
+    while (s->pending_count > 0) {
+        const ir_block *next = s->pending[--s->pending_count];
+        walk_block(s, next, next->first);
+    }
+    for (size_t i = 0; i < s->load_count; i++)
+        if (s->is_written[0] || s->is_written[owner_number(s->loads[i])])
+            s->loads[i]->access->is_settled = false;
+}
+
+void pass_find_settled_reads(ir_function *fn) {
+    stretch s = {.fn = fn,
+                 .is_written = ARENA_NEW(&fn->memory, bool, fn->object_count + 1),
+                 .pending = ARENA_NEW(&fn->memory, ir_block *, (size_t)fn->block_count)};
+    IR_EACH_BLOCK (block, fn) {
+        block->mark = 0;
+        IR_EACH_VALUE (value, block)
+            if (value->op == IR_LOAD)
+                value->access->is_settled = ir_is_in_threadgroup(value);
+    }
+    walk_stretch(&s, fn->first, fn->first->first);
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
+            if (orders_threadgroup_memory(value))
+                walk_stretch(&s, block, value->next);
+}
