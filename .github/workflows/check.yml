@@ -22,8 +22,6 @@ jobs:
         run: |
           sudo apt-get install -y --no-install-recommends lld
           make -C build-ci check-darwin
-      - if: failure()
-        run: cat build-ci/test-suite.log
 
   macos:
     runs-on: macos-15
@@ -35,8 +33,4 @@ jobs:
       - name: Install the dependencies
         run: brew install autoconf automake libtool make pkgconf jansson xxhash zstd cunit
       - name: Build and test on the runner's GPU
-        run: |
-          export PATH="$(brew --prefix make)/libexec/gnubin:$PATH"
-          ./quickstart check
-      - if: failure()
-        run: cat build/test-suite.log
+        run: PATH="$(brew --prefix make)/libexec/gnubin:$PATH" ./quickstart check

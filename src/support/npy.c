@@ -161,19 +161,35 @@ static bool read_header_length(FILE *file, const char *name, size_t *length, npy
     return stated <= MAX_HEADER || npy_refuse(why, name, "its header is larger than 1 MiB");
 }
 
-static bool read_array(FILE *file, const char *name, npy_array *array, npy_error *why) {
+static bool read_header(FILE *file, const char *name, npy_array *array, npy_storage *storage,
+                        npy_error *why) {
     size_t length = 0, bytes;
-    npy_storage storage = {0};
     if (!read_header_length(file, name, &length, why))
         return false;
     char *header = read_exactly(file, length, "header", name, why);
-    bool parsed = header && npy_parse_header(header, length, name, array, &storage, why);
+    bool parsed = header && npy_parse_header(header, length, name, array, storage, why);
     free(header);
     if (!parsed)
         return false;
-    if (__builtin_mul_overflow(array->count, array->item_size, &bytes))
-        return npy_refuse(why, name, "the shape has too many elements");
-    array->data = read_exactly(file, bytes, "data", name, why);
+    return !__builtin_mul_overflow(array->count, array->item_size, &bytes) ||
+           npy_refuse(why, name, "the shape has too many elements");
+}
+
+bool npy_start_stream(FILE *file, npy_array *array) {
+    npy_storage storage = {0};
+    npy_error unused;
+    if (!read_header(file, "", array, &storage, &unused))
+        return false;
+    for (size_t i = 0; i < array->field_count; i++)
+        storage.big_endian |= array->fields[i].big_endian_in_file;
+    return !storage.big_endian && (!storage.fortran_order || array->rank < 2);
+}
+
+static bool read_array(FILE *file, const char *name, npy_array *array, npy_error *why) {
+    npy_storage storage = {0};
+    if (!read_header(file, name, array, &storage, why))
+        return false;
+    array->data = read_exactly(file, (size_t)array->count * array->item_size, "data", name, why);
     if (!array->data)
         return false;
     to_host_order(array, storage.big_endian);

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 enum { NPY_MAX_RANK = 64 };
 
@@ -56,6 +57,10 @@ typedef struct {
 } npy_error;
 
 bool npy_read(const char *path, npy_array *array, npy_error *why);
+
+/* Reads only the header, which leaves `file` at the first element. False for a file that must be
+ * rearranged, and for a bad one, whose fault npy_read will name. Free the array either way. */
+bool npy_start_stream(FILE *file, npy_array *array);
 
 /* Reads a file that is already in memory. `name` is for messages. */
 bool npy_parse(const void *bytes, size_t size, const char *name, npy_array *array, npy_error *why);

@@ -1,40 +1,16 @@
 #include "trace/array_file.h"
 
-#include "support/npy_internal.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool is_in_host_order(const npy_array *array, npy_storage storage) {
-    for (size_t i = 0; i < array->field_count; i++)
-        storage.big_endian |= array->fields[i].big_endian_in_file;
-    return !storage.big_endian && (!storage.fortran_order || array->rank < 2);
-}
-
-/* False for a file that must be rearranged, and for a bad one, whose fault npy_read will name. */
 static bool start_streaming(array_file *self, int64_t file_size) {
-    enum { VERSION_AT = 6, LONGEST_HEADER = UINT16_MAX };
-    char start[VERSION_AT + 2];
-    uint32_t length = 0;
-    if (fread(start, sizeof start, 1, self->stream) != 1 ||
-        memcmp(start, "\x93NUMPY", VERSION_AT) != 0 || start[VERSION_AT] < 1 ||
-        start[VERSION_AT] > 3 || start[VERSION_AT + 1] != 0 ||
-        fread(&length, start[VERSION_AT] == 1 ? 2 : 4, 1, self->stream) != 1 ||
-        length > LONGEST_HEADER)
+    if (!npy_start_stream(self->stream, &self->array))
         return false;
-    char *header = malloc(length + 1);
-    npy_storage storage = {0};
-    npy_error why;
-    const bool parsed = header && fread(header, length, 1, self->stream) == 1 &&
-                        npy_parse_header(header, length, self->path, &self->array, &storage, &why);
-    free(header);
     self->data_start = ftello(self->stream);
-    int64_t size = 0;
-    return parsed && is_in_host_order(&self->array, storage) &&
-           !__builtin_mul_overflow(self->array.count, self->array.item_size, &size) &&
-           size <= file_size - self->data_start;
+    return (size_t)self->array.count * self->array.item_size <=
+           (size_t)(file_size - self->data_start);
 }
 
 foil_status array_file_open(const char *path, array_file *self) {
