@@ -93,12 +93,18 @@ BIT_INTRINSICS(u64, "i64");
                (size < 0x38800000 ? small : size < 0x47800000 ? normal : special);                 \
     }
 
+typedef f32 VECTOR(8) eight_floats;
+
 #ifdef __F16C__
 typedef s16 VECTOR(8) eight_halves;
 typedef f32 VECTOR(4) four_floats;
-INLINE u32 from_half_u32(u16 h) {
-    return AS(u32, __builtin_ia32_vcvtph2ps((eight_halves)((s16)h))[0]);
-}
+#if __has_builtin(__builtin_ia32_vcvtph2ps256)
+#define WIDEN_EIGHT(h) __builtin_ia32_vcvtph2ps256(h)
+#else /* clang 22 dropped it, and before 15 there is no _Float16 */
+typedef _Float16 VECTOR(8) eight_float16s;
+#define WIDEN_EIGHT(h) CONVERT(eight_floats, AS(eight_float16s, h))
+#endif
+INLINE u32 from_half_u32(u16 h) { return AS(u32, WIDEN_EIGHT((eight_halves)((s16)h))[0]); }
 INLINE u16 to_half_u16(u32 x) { return __builtin_ia32_vcvtps2ph((four_floats)(AS(f32, x)), 0)[0]; }
 #else
 SOFTWARE_HALF(u32, f32)

@@ -109,7 +109,6 @@ INLINE vu1 lanes_of(u32 mask) { return ((vu32)mask & (vu32)1 << LANE_NUMBERS) !=
 
 #ifdef __AVX2__
 typedef s32 VECTOR(8) eight_words;
-typedef f32 VECTOR(8) eight_floats;
 #define SIGNS(x) (u32) __builtin_ia32_movmskps256(AS(eight_floats, x))
 INLINE u32 mask_of(vu1 x) {
     return SIGNS(x.lo.lo) | SIGNS(x.lo.hi) << 8 | SIGNS(x.hi.lo) << 16 | SIGNS(x.hi.hi) << 24;
@@ -138,9 +137,8 @@ INLINE vu32 permute(vu32 value, vu32 source) {
 #endif
 
 #ifdef __F16C__
-#define FROM_EIGHT(h) __builtin_ia32_vcvtph2ps256(h)
 #define TO_EIGHT(x) __builtin_ia32_vcvtps2ph256(x, 0)
-INLINE vu32 from_half_vu32(vu16 h) { return AS(vu32, BY_EIGHTS(FROM_EIGHT, AS(vs16, h))); }
+INLINE vu32 from_half_vu32(vu16 h) { return AS(vu32, BY_EIGHTS(WIDEN_EIGHT, AS(vs16, h))); }
 INLINE vu16 to_half_vu16(vu32 x) { return AS(vu16, BY_EIGHTS(TO_EIGHT, AS(vf32, x))); }
 #else
 SOFTWARE_HALF(vu32, vf32)
