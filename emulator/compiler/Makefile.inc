@@ -6,11 +6,10 @@ MSLC_FRONT_SOURCES = \
 	emulator/compiler/front/check_tokens.c \
 	emulator/compiler/front/clang.c emulator/compiler/front/clang.h \
 	emulator/compiler/front/compile.c emulator/compiler/front/compile.h \
-	emulator/compiler/front/constants.c emulator/compiler/front/constants.h \
 	emulator/compiler/front/debug_info.c emulator/compiler/front/debug_info.h \
 	emulator/compiler/front/diagnostics.c emulator/compiler/front/diagnostics.h \
 	emulator/compiler/front/job.c emulator/compiler/front/job.h \
-	emulator/compiler/front/lexer.c \
+	emulator/compiler/front/lexer.c emulator/compiler/front/lexer.h \
 	emulator/compiler/front/library.c emulator/compiler/front/library.h \
 	emulator/compiler/front/library_file.c emulator/compiler/front/library_file.h \
 	emulator/compiler/front/limits.h \
@@ -28,8 +27,11 @@ MSLC_FRONT_SOURCES = \
 	emulator/compiler/front/rewrite_templates.c \
 	emulator/compiler/front/rewrite_threadgroup.c \
 	emulator/compiler/front/rewrite_words.c \
+	emulator/compiler/front/sealed.c emulator/compiler/front/sealed.h \
 	emulator/compiler/front/sources.c emulator/compiler/front/sources.h \
+	emulator/compiler/front/spelling.c emulator/compiler/front/spelling.h \
 	emulator/compiler/front/standard_library.c emulator/compiler/front/standard_library.h \
+	emulator/compiler/front/string_list.c emulator/compiler/front/string_list.h \
 	emulator/compiler/front/syntax.c emulator/compiler/front/syntax.h \
 	emulator/compiler/front/system_headers.c emulator/compiler/front/system_headers.h \
 	emulator/compiler/front/tail_calls.c emulator/compiler/front/tail_calls.h \

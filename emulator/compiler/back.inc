@@ -17,6 +17,8 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/import/calls.c \
 	emulator/compiler/import/constants.c \
 	emulator/compiler/import/copies.c \
+	emulator/compiler/import/evaluate.c \
+	emulator/compiler/import/evaluate.h \
 	emulator/compiler/import/floats.c \
 	emulator/compiler/import/import.h \
 	emulator/compiler/import/importer.h \

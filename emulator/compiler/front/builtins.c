@@ -1,5 +1,14 @@
 #include "emulator/compiler/front/builtins.h"
 
+#include "emulator/compiler/front/diagnostics.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    int max_components;
+} builtin;
+
 static const builtin builtins[] = {
     {"thread_position_in_grid", 3},
     {"thread_position_in_threadgroup", 3},
@@ -23,9 +32,27 @@ static const builtin builtins[] = {
     {"thread_execution_width", 1},
 };
 
-const builtin *builtin_find(const token *attribute) {
+static const builtin *find(const token *attribute) {
     for (size_t i = 0; i < sizeof builtins / sizeof *builtins; i++)
         if (token_is(attribute, builtins[i].name))
             return &builtins[i];
     return NULL;
+}
+
+bool builtin_exists(const token *attribute) {
+    return find(attribute);
+}
+
+void builtin_describe(const token_list *tokens, const token *attribute, const scalar_type *scalar,
+                     int64_t components, json_t *input) {
+    const builtin *kind = find(attribute);
+    if (!scalar || (strcmp(scalar->name, "uint") != 0 && strcmp(scalar->name, "ushort") != 0) ||
+        components > kind->max_components)
+        diagnostics_fail(tokens, attribute,
+                         "'%s' needs the type ushort or uint%s", kind->name,
+                         kind->max_components > 1 ? ", or a vector of 2 or 3" : "");
+    json_object_update_new(input, json_pack("{s:s, s:i, s:i}", "builtin", kind->name, "components",
+                                            (int)components, "size", scalar->size));
+    if (kind->max_components > 1)
+        json_object_set_new(input, "is_spatial", json_true());
 }

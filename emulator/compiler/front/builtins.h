@@ -3,13 +3,12 @@
 #define FOIL_FRONT_BUILTINS_H
 
 #include "emulator/compiler/front/tokens.h"
+#include "emulator/compiler/front/types.h"
 
-typedef struct {
-    const char *name;
-    int max_components;
-} builtin;
+bool builtin_exists(const token *attribute);
 
-/* NULL if the attribute is no such thing. */
-const builtin *builtin_find(const token *attribute);
+/* Checks a built-in's type, and adds it to one of reflect.h's inputs. `scalar` may be NULL. */
+void builtin_describe(const token_list *tokens, const token *attribute, const scalar_type *scalar,
+                      int64_t components, json_t *input);
 
 #endif

@@ -66,18 +66,11 @@ static bool is_used_as_such(const checker *self, LLVMValueRef cast) {
     return false;
 }
 
-static const char *space_name(unsigned space) {
-    return space == SPACE_DEVICE        ? "device"
-           : space == SPACE_CONSTANT    ? "constant"
-           : space == SPACE_THREADGROUP ? "threadgroup"
-                                        : "thread";
-}
-
 /* clang has `thread` contain every space, and `constant` contain `device`. */
 static void check_cast(const checker *self, LLVMValueRef cast) {
     LLVMValueRef source = LLVMGetOperand(cast, 0);
-    const char *from = space_name(space_of(source));
-    const char *to = space_name(space_of(cast));
+    const char *from = module_space_name(space_of(source));
+    const char *to = module_space_name(space_of(cast));
     if (from == to || !is_used_as_such(self, cast))
         return;
     /* The library's subscripts give a constant object's element as `const device`. */

@@ -1,5 +1,7 @@
 #include "emulator/compiler/front/compile.h"
 
+#include "emulator/compiler/front/clang.h"
+
 static const char extensions[] =
     "-cl-ext=-all,+cl_khr_fp16,+cl_khr_fp64,+__opencl_c_fp64,+__opencl_c_generic_address_space,"
     "+__opencl_c_program_scope_global_variables,+__cl_clang_function_pointers,"
@@ -39,7 +41,6 @@ static const char *const flags[] = {
     "-Wno-undefined-internal",
     "-Wno-unknown-warning-option",
     "-Werror=return-type",
-
 };
 
 bool compile_tokens(token_list *tokens, const char *name, const string_list *arguments,

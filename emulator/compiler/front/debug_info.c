@@ -1,6 +1,6 @@
 #include "emulator/compiler/front/debug_info.h"
 
-#include "emulator/compiler/front/diagnostics.h"
+#include "emulator/compiler/front/spelling.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <string.h>
@@ -45,7 +45,7 @@ const char *debug_type_name(const debug_reader *reader, LLVMMetadataRef type) {
         return "";
     unsigned length = 0;
     const char *text = LLVMGetMDString(LLVMMetadataAsValue(reader->context, name), &length);
-    return diagnostics_respell(reader->work, JOB_FORMAT(reader->work, "%.*s", (int)length, text));
+    return spelling_in_msl(reader->work, JOB_FORMAT(reader->work, "%.*s", (int)length, text));
 }
 
 const char *debug_function_name(const debug_reader *reader, LLVMMetadataRef function) {

@@ -36,9 +36,6 @@ token *diagnostic_place(const diagnostic *message);
 const char *diagnostics_format(const token_list *list, diagnostic_list messages);
 const char *diagnostics_from_preprocessor(sources *all, const char *messages);
 
-/* MSL's spelling of whatever the rewrite or clang has renamed in a text. */
-const char *diagnostics_respell(job *work, const char *text);
-
 /* "FILE:LINE:COL: error: TEXT", with the source line. */
 const char *diagnostics_error(const token_list *list, const token *at, const char *text);
 _Noreturn void diagnostics_fail(const token_list *list, const token *at, const char *format, ...)

@@ -1,4 +1,5 @@
-/* Splits the preprocessor's output into tokens, and finds each one's column in its source. */
+#include "emulator/compiler/front/lexer.h"
+
 #include "emulator/compiler/front/diagnostics.h"
 #include "emulator/compiler/front/limits.h"
 #include "emulator/compiler/front/lines.h"
@@ -91,7 +92,6 @@ typedef struct {
     token *tokens;
     size_t count;
     const char *file;
-
     int line;
     token *originals; /* room for the tokens of one source line */
 } lexer;

@@ -1,7 +1,9 @@
 #include "emulator/compiler/front/library.h"
 
 #include "emulator/compiler/front/check_module.h"
+#include "emulator/compiler/front/clang.h"
 #include "emulator/compiler/front/compile.h"
+#include "emulator/compiler/front/lexer.h"
 #include "emulator/compiler/front/library_file.h"
 #include "emulator/compiler/front/module.h"
 #include "emulator/compiler/front/preprocess.h"

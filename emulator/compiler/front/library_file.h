@@ -1,4 +1,4 @@
-/* A compiled library on the disk: a checksum, the contents of reflect.h as JSON, and bitcode. */
+/* A compiled library on the disk: its bitcode, and the contents of reflect.h as JSON. */
 #ifndef FOIL_FRONT_LIBRARY_FILE_H
 #define FOIL_FRONT_LIBRARY_FILE_H
 

@@ -34,3 +34,10 @@ const char *module_name_of(LLVMValueRef value) {
     const char *name = LLVMGetValueName2(value, &length);
     return length ? name : "";
 }
+
+const char *module_space_name(unsigned space) {
+    return space == SPACE_DEVICE        ? "device"
+           : space == SPACE_CONSTANT    ? "constant"
+           : space == SPACE_THREADGROUP ? "threadgroup"
+                                        : "thread";
+}

@@ -8,6 +8,7 @@
 
 /* The address spaces that compile.c's flags give. */
 enum { SPACE_CONSTANT = 1, SPACE_THREADGROUP = 3, SPACE_THREAD = 4, SPACE_DEVICE = 5 };
+const char *module_space_name(unsigned space);
 
 /* The module has a context of its own. A lazy one reads `bitcode` for as long as it lives. NULL if
  * the bitcode is unreadable. */

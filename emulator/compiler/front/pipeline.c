@@ -1,12 +1,10 @@
 #include "emulator/compiler/front/pipeline.h"
 
-#include "emulator/compiler/front/constants.h"
-#include "emulator/compiler/front/reflect.h"
-
 #include "emulator/compiler/front/library_file.h"
+#include "emulator/compiler/front/reflect.h"
 #include "emulator/compiler/front/sources.h"
 #include "emulator/compiler/front/types.h"
-#include "emulator/compiler/translate.h"
+#include "emulator/compiler/import/evaluate.h"
 #include "support/json.h"
 
 #include <string.h>
@@ -15,9 +13,9 @@ typedef struct {
     job *work;
     const loaded_library *library;
     msl_input *inputs;
-    constant_values constants;
+    msl_constant *constants;
     msl_fp_region *regions;
-    size_t input_count, region_count;
+    size_t input_count, constant_count, region_count;
     json_t *parameters;
 } pipeline;
 
@@ -45,13 +43,35 @@ static void add_constant(pipeline *self, const json_t *declared, const json_t *g
         constant.value = memcpy(JOB_NEW(self->work, char, constant.size), value.data, value.size);
     }
     if (LLVMGetNamedGlobal(self->library->module, constant.symbol))
-        JOB_PUSH(self->work, self->constants.given, self->constants.given_count, constant);
+        JOB_PUSH(self->work, self->constants, self->constant_count, constant);
+}
+
+/* The part of a translation that the library and the function constants settle. */
+static msl_translation program_of(const pipeline *self) {
+    return (msl_translation){
+        .module = self->library->module,
+        .constants = self->constants,
+        .constant_count = self->constant_count,
+        .contract_across_statements =
+            json_is_true(json_object_get(self->library->contents, "contract")),
+        .fp_regions = self->regions,
+        .fp_region_count = self->region_count,
+        .stdlib_directory = SYSTEM_DIRECTORY};
+}
+
+static int64_t value_of(const pipeline *self, const char *symbol) {
+    const msl_translation program = program_of(self);
+    int64_t value = 0;
+    if (!import_evaluate(&program, symbol, &value))
+        job_fail(self->work, "unsupported",
+                 "error: a parameter's attribute depends on a constant that cannot be evaluated");
+    return value;
 }
 
 static int slot_of(pipeline *self, const json_t *json, const msl_input *input) {
     const char *symbol = string_at(json, "slot_symbol");
     const int64_t slot =
-        symbol ? constants_value(&self->constants, symbol) : json_integer_at(json, "slot");
+        symbol ? value_of(self, symbol) : json_integer_at(json, "slot");
     if (slot < 0 || slot >= SLOTS)
         job_fail(self->work, "compile",
                  "error: the index of '%s' is %lld, and must be from 0 to %d", input->name,
@@ -93,7 +113,7 @@ static void add_inputs(pipeline *self, const json_t *list) {
         if (input.global && !LLVMGetNamedGlobal(self->library->module, input.global))
             continue;
         const char *condition = string_at(json, "condition");
-        if (condition && !constants_value(&self->constants, condition))
+        if (condition && !value_of(self, condition))
             continue;
         if (!input.builtin)
             add_parameter(self, json, &input);
@@ -101,7 +121,7 @@ static void add_inputs(pipeline *self, const json_t *list) {
     }
 }
 
-static json_t *translate(pipeline *self, const json_t *kernel, const json_t *variant) {
+static void add_regions(pipeline *self) {
     job *work = self->work;
     const json_t *regions = json_object_get(self->library->contents, "fp_regions");
     for (size_t i = 0; i < json_array_size(regions); i++) {
@@ -112,20 +132,16 @@ static json_t *translate(pipeline *self, const json_t *kernel, const json_t *var
                                       json_is_true(json_object_get(json, "contract"))};
         JOB_PUSH(work, self->regions, self->region_count, region);
     }
-    const msl_translation translation = {
-        .module = self->library->module,
-        .symbol = string_at(kernel, "symbol"),
-        .inputs = self->inputs,
-        .input_count = self->input_count,
-        .constants = self->constants.given,
-        .constant_count = self->constants.given_count,
-        .contract_across_statements =
-            json_is_true(json_object_get(self->library->contents, "contract")),
-        .fp_regions = self->regions,
-        .fp_region_count = self->region_count,
-        .stdlib_directory = SYSTEM_DIRECTORY,
-        .runtime_directory = JOB_FORMAT(work, "%s/runtime", work->setup->data),
-        .variant = variant};
+}
+
+static json_t *translate(pipeline *self, const json_t *kernel, const json_t *variant) {
+    job *work = self->work;
+    msl_translation translation = program_of(self);
+    translation.symbol = string_at(kernel, "symbol");
+    translation.inputs = self->inputs;
+    translation.input_count = self->input_count;
+    translation.runtime_directory = JOB_FORMAT(work, "%s/runtime", work->setup->data);
+    translation.variant = variant;
     json_t *result = job_own_json(work, msl_translate(&translation));
     if (string_at(result, "error"))
         job_fail(work, string_at(result, "kind") ? string_at(result, "kind") : "compile", "%s",
@@ -140,7 +156,6 @@ json_t *pipeline_build(job *work, const json_t *request) {
         job_fail(work, "request", "the request lacks \"library\" or \"kernel\"");
     pipeline self = {work, library_file_load(work, path),
                      .parameters = job_own_json(work, json_array())};
-    self.constants = (constant_values){.work = work, .bitcode = self.library->bitcode};
     const json_t *contents = self.library->contents;
     const json_t *kernel =
         find(json_object_get(contents, "kernels"), "name", json_object_get(request, "kernel"));
@@ -156,6 +171,7 @@ json_t *pipeline_build(job *work, const json_t *request) {
                      find(json_object_get(request, "constants"), "index",
                           json_object_get(declared, "index")));
     }
+    add_regions(&self);
     add_inputs(&self, json_object_get(kernel, "inputs"));
     add_inputs(&self, json_object_get(contents, "builtins"));
 

@@ -1,5 +1,6 @@
 #include "emulator/compiler/front/preprocess.h"
 
+#include "emulator/compiler/front/clang.h"
 #include "emulator/compiler/front/diagnostics.h"
 #include "emulator/compiler/front/system_headers.h"
 #include "support/path.h"

@@ -10,20 +10,6 @@
 
 enum { MAX_CONSTANT_INDEX = 65535 };
 
-void reflect_builtin(reflector *library, const token *attribute, const scalar_type *scalar,
-                     int64_t components, json_t *input) {
-    const builtin *kind = builtin_find(attribute);
-    if (!scalar || (strcmp(scalar->name, "uint") != 0 && strcmp(scalar->name, "ushort") != 0) ||
-        components > kind->max_components)
-        diagnostics_fail(&library->source->tokens, attribute,
-                         "'%s' needs the type ushort or uint%s", kind->name,
-                         kind->max_components > 1 ? ", or a vector of 2 or 3" : "");
-    json_object_update_new(input, json_pack("{s:s, s:i, s:i}", "builtin", kind->name, "components",
-                                            (int)components, "size", scalar->size));
-    if (kind->max_components > 1)
-        json_object_set_new(input, "is_spatial", json_true());
-}
-
 static int64_t fact_field(LLVMValueRef fact, unsigned index) {
     return LLVMConstIntGetSExtValue(LLVMGetAggregateElement(LLVMGetInitializer(fact), index));
 }
@@ -40,8 +26,8 @@ static void reflect_program_input(reflector *library, const program_input *varia
     json_t *input = job_own_json(
         work, json_pack("{s:o, s:s}", "name", json_readable(token_text(work, variable->name)),
                         "symbol", JOB_FORMAT(work, INPUT_PREFIX "%td", number)));
-    if (builtin_find(variable->attribute)) {
-        reflect_builtin(library, variable->attribute, scalar, components, input);
+    if (builtin_exists(variable->attribute)) {
+        builtin_describe(tokens, variable->attribute, scalar, components, input);
         json_array_append(json_object_get(library->contents, "builtins"), input);
         return;
     }

@@ -30,8 +30,4 @@ json_t *reflect_library(const rewritten *source, LLVMModuleRef module);
 void reflect_kernel(reflector *library, LLVMValueRef function, const declaration *marked,
                     json_t *kernel);
 
-/* Checks a built-in's type, and adds it to an input. `scalar` may be NULL. */
-void reflect_builtin(reflector *library, const token *attribute, const scalar_type *scalar,
-                     int64_t components, json_t *input);
-
 #endif

@@ -4,6 +4,7 @@
 #include "emulator/compiler/front/diagnostics.h"
 #include "emulator/compiler/front/module.h"
 #include "emulator/compiler/front/reflect.h"
+#include "emulator/compiler/front/spelling.h"
 #include "support/json.h"
 
 #include <string.h>
@@ -78,7 +79,7 @@ static void read_builtin(const kernel_reader *kernel, const parameter *item,
                          const token *attribute) {
     const json_t *type = types_describe(&kernel->library->types, item->type);
     const json_t *count = json_object_get(type, "count");
-    reflect_builtin(kernel->library, attribute,
+    builtin_describe(kernel->tokens, attribute,
                     types_scalar_named(json_string_value(json_object_get(type, "scalar"))),
                     count ? json_integer_value(count) : 1, item->input);
 }
@@ -106,9 +107,7 @@ static void read_pointer(const kernel_reader *kernel, const parameter *item, uns
     bool is_const = space == SPACE_CONSTANT;
     debug_plain_type(debug, pointee, &is_const);
     json_t *type = types_describe(&kernel->library->types, pointee);
-    const char *name = space == SPACE_DEVICE     ? "device"
-                       : space == SPACE_CONSTANT ? "constant"
-                                                 : "threadgroup";
+    const char *name = module_space_name(space);
     json_object_update_new(item->input,
                            json_pack("{s:s, s:I, s:b, s:b}", "space", name, "type",
                                      number_of_type(kernel->library, type), "reference",
@@ -188,7 +187,7 @@ static void read_parameter(kernel_reader *kernel, parameter *item, unsigned spac
     token *builtin_name = NULL;
     while (item->first &&
            (builtin_name = syntax_next_attribute(item->first, item->last, builtin_name)) &&
-           !builtin_find(builtin_name))
+           !builtin_exists(builtin_name))
         continue;
     const int tag = debug_tag(debug_plain_type(&kernel->library->types.debug, item->type, NULL));
     if (!read_condition(kernel, item))
@@ -308,7 +307,7 @@ void reflect_kernel(reflector *library, LLVMValueRef function, const declaration
     token *next = definition ? definition->parameters + 1 : NULL;
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
         LLVMValueRef argument = LLVMGetParam(function, i);
-        const char *name = diagnostics_respell(reader.work, module_name_of(argument));
+        const char *name = spelling_in_msl(reader.work, module_name_of(argument));
         parameter item = {.place = place, .type = types.items[i + 1]};
         item.input = job_own_json(
             reader.work, json_pack("{s:o, s:i}", "name", json_readable(name), "parameter", i));

@@ -125,7 +125,7 @@ static void add_member_facts(const rewritten *source, const declaration *class) 
 static token *find_input_attribute(const declaration *variable) {
     token *name = NULL;
     while ((name = syntax_next_attribute(variable->first, variable->last, name)) &&
-           !token_is(name, "function_constant") && !builtin_find(name))
+           !token_is(name, "function_constant") && !builtin_exists(name))
         continue;
     return name;
 }

@@ -2,7 +2,7 @@
 #ifndef FOIL_FRONT_SOURCES_H
 #define FOIL_FRONT_SOURCES_H
 
-#include "emulator/compiler/front/clang.h"
+#include "emulator/compiler/front/string_list.h"
 
 /* Where messages and debug information say that the system's headers are. */
 #define SYSTEM_DIRECTORY "/<metal>"

@@ -1,10 +1,13 @@
-/* A cache file is a record, the macros and the precompiled header. A process checks it and works
- * from a copy, so a file that is damaged or removed costs only time. */
+/* A cache file holds the macros and the precompiled header. A process checks it and works from
+ * a copy, so a file that is damaged or removed costs only time. */
 #include "emulator/compiler/front/standard_library.h"
 
+#include "emulator/compiler/front/clang.h"
 #include "emulator/compiler/front/compile.h"
+#include "emulator/compiler/front/lexer.h"
 #include "emulator/compiler/front/preprocess.h"
 #include "emulator/compiler/front/rewrite.h"
+#include "emulator/compiler/front/sealed.h"
 #include "support/file.h"
 #include "support/hash.h"
 
@@ -14,11 +17,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-typedef struct {
-    uint64_t checksum; /* of all that follows it */
-    uint64_t macros_size;
-} cache_record;
 
 static void hash_program(hash128 *key, const char *path) {
     struct stat status = {0};
@@ -74,7 +72,7 @@ static bytes public_macros(job *work, const char *output) {
     return job_text_bytes(work, macros);
 }
 
-static bytes build(const sources *all, const char *directory, string_list arguments) {
+static sealed_parts build(const sources *all, const char *directory, string_list arguments) {
     job *work = all->work;
     string_list_add(work, &arguments, "-std=c++17", "-dD", "-I", ".", "metal_stdlib", NULL);
     const clang_result text = clang_run(work, directory, &arguments);
@@ -91,30 +89,14 @@ static bytes build(const sources *all, const char *directory, string_list argume
 
     /* The header holds a copy, and clang would compare that with a later build's. */
     unlink(job_scratch(work, "stdlib.clcpp"));
-    const bytes macros = public_macros(work, text.output.data);
-    const bytes header = job_read(work, job_scratch(work, "new.pch"));
-    text_buffer *file = job_text(work);
-    text_append(file, &(cache_record){0, macros.size}, sizeof(cache_record));
-    text_append(file, macros.data, macros.size);
-    text_append(file, header.data, header.size);
-    const bytes result = job_text_bytes(work, file);
-    const uint64_t sum = hash_bytes(result.data + sizeof sum, result.size - sizeof sum);
-    memcpy(file->data, &sum, sizeof sum);
-    return result;
+    return (sealed_parts){.first = public_macros(work, text.output.data),
+                          .second = job_read(work, job_scratch(work, "new.pch"))};
 }
 
-static bytes read_cached(job *work, const char *path) {
+static bool read_cached(job *work, const char *path, sealed_parts *parts) {
     size_t size = 0;
     char *data = file_read(path, &size);
-    if (!data)
-        return (bytes){0};
-    job_own_string(work, data);
-    uint64_t sum = 0;
-    if (size < sizeof(cache_record))
-        return (bytes){0};
-    memcpy(&sum, data, sizeof sum);
-    return sum == hash_bytes(data + sizeof sum, size - sizeof sum) ? (bytes){data, size}
-                                                                   : (bytes){0};
+    return data && sealed_open((bytes){job_own_string(work, data), size}, parts);
 }
 
 static void release_lock(void *descriptor) {
@@ -124,29 +106,29 @@ static void release_lock(void *descriptor) {
 }
 
 /* Processes that start together wait for the first one's result. */
-static bytes read_or_build(const sources *all, const char *name, const char *directory,
+static sealed_parts read_or_build(const sources *all, const char *name, const char *directory,
                            string_list arguments) {
     job *work = all->work;
     const char *cache = work->setup->cache;
     if (!cache)
         return build(all, directory, arguments);
     const char *path = JOB_FORMAT(work, "%s/%s", cache, name);
-    bytes file = read_cached(work, path);
-    if (file.data)
-        return file;
+    sealed_parts parts;
+    if (read_cached(work, path, &parts))
+        return parts;
     int *lock = JOB_NEW(work, int, 1);
     *lock = open(JOB_FORMAT(work, "%s/stdlib-lock", cache), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     job_own(work, lock, release_lock);
     enum { PAUSE_MICROSECONDS = 10000, MAX_PAUSES = 2000 };
     for (int i = 0; *lock >= 0 && i < MAX_PAUSES && flock(*lock, LOCK_EX | LOCK_NB) != 0; i++)
         usleep(PAUSE_MICROSECONDS);
-    file = read_cached(work, path);
-    if (!file.data) {
-        file = build(all, directory, arguments);
+    if (!read_cached(work, path, &parts)) {
+        parts = build(all, directory, arguments);
+        const bytes file = sealed_make(work, parts.first, parts.second);
         file_write_atomic(path, file.data, file.size);
     }
     release_lock(lock);
-    return file;
+    return parts;
 }
 
 standard_library standard_library_get(const sources *all) {
@@ -156,12 +138,9 @@ standard_library standard_library_get(const sources *all) {
     const char *name = name_for(work, directory, &arguments);
     const char *macros_path = job_scratch(work, JOB_FORMAT(work, "%s.macros", name));
     if (!file_exists(macros_path)) {
-        const bytes file = read_or_build(all, name, directory, arguments);
-        cache_record record;
-        memcpy(&record, file.data, sizeof record);
-        const size_t skipped = sizeof record + record.macros_size;
-        job_write(work, job_scratch(work, name), (bytes){file.data + skipped, file.size - skipped});
-        job_write(work, macros_path, (bytes){file.data + sizeof record, record.macros_size});
+        const sealed_parts parts = read_or_build(all, name, directory, arguments);
+        job_write(work, job_scratch(work, name), parts.second);
+        job_write(work, macros_path, parts.first);
     }
     return (standard_library){name, job_read(work, macros_path)};
 }

@@ -37,9 +37,6 @@ typedef struct {
     token *first, *end;
 } token_list;
 
-/* Fails on unbalanced brackets. */
-token_list tokens_read(job *work, sources *files, bytes text);
-
 /* The text for clang, which keeps every token's file, line and column. */
 bytes tokens_print(token_list *list);
 

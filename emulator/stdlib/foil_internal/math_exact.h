@@ -170,12 +170,8 @@ inline float fmod(float x, float y) {
 
 } // namespace fast
 
-// The product is exact in float. The sum is rounded to odd, so that rounding it again is harmless.
 inline half fma(half x, half y, half z) {
-    float product = float(x) * float(y), addend = z, sum = product + addend;
-    float part = sum - product, error = (product - (sum - part)) + (addend - part);
-    uint bits = __FOIL_BITS(sum), odd = (bits - ((bits ^ __FOIL_BITS(error)) >> 31)) | 1;
-    return half(__builtin_fabsf(error) > 0.0f ? __FOIL_FLOAT(odd) : sum);
+    return __builtin_elementwise_fma(x, y, z);
 }
 
 inline half fract(half x) {

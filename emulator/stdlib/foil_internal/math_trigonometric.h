@@ -98,22 +98,24 @@ inline float first_quadrant_atan(float y, float x) {
 
 } // namespace __impl
 
+// The precise and the fast forms differ only in how they reduce the angle.
+#define __FOIL_SINE_AND_COSINE(reduce) \
+    inline float sincos(float x, thread float &cosine) { \
+        __impl::angle a = __impl::reduce(x); \
+        cosine = __impl::sine(a, 1); \
+        return __impl::odd_sine(a, x); \
+    } \
+    inline float sin(float x) { \
+        return __impl::odd_sine(__impl::reduce(x), x); \
+    } \
+    inline float cos(float x) { \
+        return __impl::sine(__impl::reduce(x), 1); \
+    }
+
 namespace metal {
 namespace precise {
 
-inline float sincos(float x, thread float &cosine) {
-    __impl::angle a = __impl::reduce_precisely(x);
-    cosine = __impl::sine(a, 1);
-    return __impl::odd_sine(a, x);
-}
-
-inline float sin(float x) {
-    return __impl::odd_sine(__impl::reduce_precisely(x), x);
-}
-
-inline float cos(float x) {
-    return __impl::sine(__impl::reduce_precisely(x), 1);
-}
+__FOIL_SINE_AND_COSINE(reduce_precisely)
 
 inline float tan(float x) {
     __impl::angle a = __impl::reduce_precisely(x);
@@ -168,19 +170,7 @@ using precise::atan;
 using precise::cospi;
 using precise::sinpi;
 
-inline float sincos(float x, thread float &cosine) {
-    __impl::angle a = __impl::reduce_quickly(x);
-    cosine = __impl::sine(a, 1);
-    return __impl::odd_sine(a, x);
-}
-
-inline float sin(float x) {
-    return __impl::odd_sine(__impl::reduce_quickly(x), x);
-}
-
-inline float cos(float x) {
-    return __impl::sine(__impl::reduce_quickly(x), 1);
-}
+__FOIL_SINE_AND_COSINE(reduce_quickly)
 
 inline float tan(float x) {
     return sin(x) * (1.0f / cos(x));

@@ -1,0 +1,36 @@
+#include "emulator/compiler/import/evaluate.h"
+
+#include "emulator/compiler/import/importer.h"
+
+#include <string.h>
+
+static bool evaluate(importer *im, const char *symbol, int64_t *value) {
+    jmp_buf failure;
+    im->fn->memory.exhausted = &failure;
+    if (setjmp(failure))
+        return false;
+    ir_add_place(im->fn, (ir_place){.file = "", .function = ""});
+    *im->b = ir_at_end(im->fn, ir_new_block(im->fn, NULL));
+    import_run_initialisers(im);
+    const ir_object *object =
+        import_global(im, LLVMGetNamedGlobal(im->translation->module, symbol));
+    *value = 0;
+    memcpy(value, object->bytes, object->size < 8 ? (size_t)object->size : sizeof *value);
+    return true;
+}
+
+bool import_evaluate(const msl_translation *translation, const char *symbol, int64_t *value) {
+    ir_function fn = {.sites = json_array(), .kept = json_array()};
+    ir_builder builder = {0};
+    importer im = {.translation = translation,
+                   .fn = &fn,
+                   .b = &builder,
+                   .target = LLVMGetModuleDataLayout(translation->module),
+                   .loader = LLVMCreateFunctionPassManagerForModule(translation->module)};
+    const bool is_known = evaluate(&im, symbol, value);
+    LLVMDisposePassManager(im.loader);
+    json_decref(fn.sites);
+    json_decref(fn.kept);
+    arena_release(&fn.memory);
+    return is_known;
+}
