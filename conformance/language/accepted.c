@@ -48,6 +48,43 @@ TEST(kernels_have_many_spellings) {
     CHECK_STR(info->warnings, "");
 }
 
+TEST(attributes_count_on_every_declaration) {
+    static const char source[] =
+        "[[max_total_threads_per_threadgroup(64)]]\n"
+        "kernel void declared(device int *p [[buffer(3)]], uint i [[thread_position_in_grid]]);\n"
+        "kernel void declared(device int *p [[maybe_unused]], uint i) {}\n"
+        "template <int N> [[kernel, max_total_threads_per_threadgroup(N)]] void sized() {}\n"
+        "template [[host_name(\"inherits\")]] kernel void sized<96>();\n"
+        "template [[host_name(\"replaces\"), max_total_threads_per_threadgroup(32)]]\n"
+        "kernel void sized<128>();\n";
+    const foil_pipeline_info *declared = foil_pipeline_get_info(test_pipeline(source, "declared"));
+    CHECK_INT(declared->max_threads_per_group, 64);
+    REQUIRE(declared->parameter_count == 1);
+    CHECK_INT(declared->parameters[0].slot, 3);
+    CHECK_INT(foil_pipeline_get_info(test_pipeline(source, "inherits"))->max_threads_per_group, 96);
+    CHECK_INT(foil_pipeline_get_info(test_pipeline(source, "replaces"))->max_threads_per_group, 32);
+}
+
+TEST(odd_declarations_are_read_as_cxx_reads_them) {
+    const foil_library_info *info =
+        compile("struct scale { float value; };\n"
+                "float twice(float scale) { return scale * 2; }\n"
+                "template <int N> enable_if_t<N < 4, int> small() { return N; }\n"
+                "kernel void first(device int *p) { *p = small<1>(); }\n"
+                "template <typename T, int N = int{2}> kernel void second(device T *p) {\n"
+                "    threadgroup T shared[N];\n"
+                "    thread const device T *rows[1] = {p};\n"
+                "    const int kept = 1;\n"
+                "    uint2 bits = const_cast<thread int &>(kept);\n"
+                "    bits <<= int2(1);\n"
+                "    shared[0] = *rows[0];\n"
+                "}\n"
+                "template [[host_name(\"second\")]] kernel void second(device int *);\n"
+                "static_assert(__is_valid_simdgroup_type<half2>::value, \"\");\n"
+                "static_assert(!__is_valid_simdgroup_type<scale>::value, \"\");\n");
+    CHECK_STR(kernel_names(info), "first second");
+}
+
 TEST(opencl_words_are_ordinary_names) {
     const foil_library_info *info =
         compile("struct event_t { int global, pipe; };\n"
@@ -92,7 +129,9 @@ TEST(a_deduced_pointer_is_a_thread_pointer) {
 
 TEST(headers_shared_with_the_host_have_their_types) {
     CHECK_STR(kernel_names(compile(
+                  "#include <TargetConditionals.h>\n"
                   "#include <simd/simd.h>\n"
+                  "static_assert(TARGET_OS_OSX && !TARGET_OS_IOS, \"\");\n"
                   "struct S { matrix_float4x4 m; vector_float3 v; simd_uint2 u; simd::half4 h; };\n"
                   "static_assert(sizeof(S) == 96, \"\");\n"
                   "kernel void k(device S *s) { s->v = (s->m * simd::float4(1)).xyz; }\n")),
@@ -123,12 +162,14 @@ TEST(other_kernels_outlive_unsupported_ones) {
                 "kernel void indirect(device float4 *p) { *p = shade({}); }\n"
                 "kernel void rays(raytracing::instance_acceleration_structure s) {}\n"
                 "kernel void tensors(tensor<device half, dextents<int, 2>> t) {}\n"
+                "kernel void pixels(device rgba8unorm<half4> *p) {}\n"
                 "kernel void plain(device Out *p) { p->position = 1; }\n");
     CHECK_STR(why_unsupported(info, "plain"), "");
     CHECK_CONTAINS(why_unsupported(info, "place"), "vertex functions are not supported");
     CHECK_CONTAINS(why_unsupported(info, "paint"), "fragment functions are not supported");
     CHECK_CONTAINS(why_unsupported(info, "direct"), "textures are not supported");
     CHECK_CONTAINS(why_unsupported(info, "indirect"), "textures are not supported");
+    CHECK_CONTAINS(why_unsupported(info, "pixels"), "pixel data types are not supported");
     CHECK_CONTAINS(why_unsupported(info, "rays"), "ray tracing");
     CHECK_CONTAINS(why_unsupported(info, "tensors"), "tensors are not supported");
 }

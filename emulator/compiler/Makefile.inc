@@ -21,7 +21,10 @@ MSLC_FRONT_SOURCES = \
 	emulator/compiler/front/reflect_kernel.c \
 	emulator/compiler/front/repair.c emulator/compiler/front/repair.h \
 	emulator/compiler/front/rewrite.c emulator/compiler/front/rewrite.h \
+	emulator/compiler/front/rewrite_arrays.c \
 	emulator/compiler/front/rewrite_attributes.c \
+	emulator/compiler/front/rewrite_expressions.c \
+	emulator/compiler/front/rewrite_literals.c \
 	emulator/compiler/front/rewrite_pragmas.c \
 	emulator/compiler/front/rewrite_swizzles.c \
 	emulator/compiler/front/rewrite_templates.c \

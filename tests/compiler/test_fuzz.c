@@ -1,6 +1,7 @@
 /* The token rewrite must end, and stay inside its tokens, whatever it is given. Run this under the
  * sanitizers. The seeds are the language tests, cut and spliced at random. */
 #include "conformance/harness/test.h"
+#include "emulator/compiler/front/lexer.h"
 #include "emulator/compiler/front/repair.h"
 #include "emulator/compiler/front/unsupported.h"
 #include "support/file.h"
@@ -33,6 +34,10 @@ static const char *const pieces[] = {"device ",
                                      "{}",
                                      "[]",
                                      "(*)",
+                                     "(T &)",
+                                     "const_cast",
+                                     "typedef ",
+                                     "\"a\"",
                                      ";",
                                      ",",
                                      ":",
@@ -76,6 +81,7 @@ static const char *const errors[] = {"incompatible operand types",
                                      "no member named 'xy' in 'vec<'",
                                      "no matching constructor for 'vec<'",
                                      "invalid operands *__",
+                                     "const_cast from '__private",
                                      "reference '__global_device' '__global '",
                                      "(aka '"};
 

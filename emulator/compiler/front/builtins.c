@@ -1,6 +1,7 @@
 #include "emulator/compiler/front/builtins.h"
 
 #include "emulator/compiler/front/diagnostics.h"
+#include "emulator/compiler/front/syntax.h"
 
 #include <string.h>
 
@@ -43,13 +44,19 @@ bool builtin_exists(const token *attribute) {
     return find(attribute);
 }
 
+token *builtin_attribute_in(token *first, const token *last) {
+    token *name = NULL;
+    while ((name = syntax_next_attribute(first, last, name)) && !find(name))
+        continue;
+    return name;
+}
+
 void builtin_describe(const token_list *tokens, const token *attribute, const scalar_type *scalar,
-                     int64_t components, json_t *input) {
+                      int64_t components, json_t *input) {
     const builtin *kind = find(attribute);
     if (!scalar || (strcmp(scalar->name, "uint") != 0 && strcmp(scalar->name, "ushort") != 0) ||
         components > kind->max_components)
-        diagnostics_fail(tokens, attribute,
-                         "'%s' needs the type ushort or uint%s", kind->name,
+        diagnostics_fail(tokens, attribute, "'%s' needs the type ushort or uint%s", kind->name,
                          kind->max_components > 1 ? ", or a vector of 2 or 3" : "");
     json_object_update_new(input, json_pack("{s:s, s:i, s:i}", "builtin", kind->name, "components",
                                             (int)components, "size", scalar->size));

@@ -8,6 +8,7 @@
 
 typedef struct {
     const token_list *tokens;
+    declaration_list declarations;
     debug_reader debug;
     table visits; /* of a function: itself while its calls are followed, then the checker */
 } checker;
@@ -83,6 +84,21 @@ static void check_cast(const checker *self, LLVMValueRef cast) {
         JOB_FORMAT(self->tokens->work, "cannot convert from the %s address space to %s", from, to));
 }
 
+/* Its recursion may end once constants are folded, which only a pipeline can tell. */
+static bool is_constexpr(const checker *self, LLVMValueRef function) {
+    for (size_t i = 0; i < self->declarations.count; i++) {
+        const declaration *item = &self->declarations.items[i];
+        if (!item->name || item->name->line != (int)LLVMGetDebugLocLine(function))
+            continue;
+        const char *name = debug_type_name(&self->debug, LLVMGetSubprogram(function));
+        const token plain = {.text = name, .length = (int)strcspn(name, "<")};
+        for (const token *at = item->first; token_same(item->name, &plain) && at < item->name; at++)
+            if (token_is(at, "constexpr"))
+                return true;
+    }
+    return false;
+}
+
 typedef struct {
     LLVMValueRef function, next;
     bool is_users;
@@ -120,7 +136,7 @@ static void visit(checker *self, frame *stack, LLVMValueRef root) {
         if (!LLVMIsAFunction(callee) || LLVMIsDeclaration(callee))
             continue;
         const void *state = table_get(&self->visits, (uintptr_t)callee, 0);
-        if (state == callee)
+        if (state == callee && !is_constexpr(self, callee))
             refuse(self, at,
                    JOB_FORMAT(work, "recursion is not supported: '%s' calls itself",
                               debug_function_name(&self->debug, LLVMGetSubprogram(callee))));
@@ -129,8 +145,10 @@ static void visit(checker *self, frame *stack, LLVMValueRef root) {
     }
 }
 
-void check_module(const token_list *tokens, LLVMModuleRef module) {
-    checker self = {tokens, {tokens->work, LLVMGetModuleContext(module)}, {0}};
+void check_module(const rewritten *source, LLVMModuleRef module) {
+    const token_list *tokens = &source->tokens;
+    checker self = {
+        tokens, source->declarations, {tokens->work, LLVMGetModuleContext(module)}, {0}};
     size_t count = 0;
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
         count++;

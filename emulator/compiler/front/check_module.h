@@ -2,10 +2,10 @@
 #ifndef FOIL_FRONT_CHECK_MODULE_H
 #define FOIL_FRONT_CHECK_MODULE_H
 
-#include "emulator/compiler/front/tokens.h"
+#include "emulator/compiler/front/rewrite.h"
 
 #include <llvm-c/Core.h>
 
-void check_module(const token_list *tokens, LLVMModuleRef module);
+void check_module(const rewritten *source, LLVMModuleRef module);
 
 #endif

@@ -44,13 +44,16 @@ static void check_pointer(const type_names *names, token *star) {
     if (at->kind != TOKEN_WORD || token_in(at - 1, ". -> ::") || !names_type(names, at))
         return;
     while (
-        token_in(at - 1, "const volatile unsigned signed long short struct static constexpr") ||
+        token_in(at - 1, "const volatile unsigned signed long short struct class union static "
+                         "constexpr inline typedef") ||
         (token_is(at - 1, ")") && token_in(at[-1].partner - 1, "coherent alignas __attribute__")))
         at = token_is(at - 1, ")") ? at[-1].partner - 1 : at - 1;
-    const bool may_be_product =
-        !syntax_is_builtin_type(star - 1) && !token_in(at, "const struct") &&
-        !token_in(at - 1, "; { }") && star[2].kind != TOKEN_END && !token_in(star + 1, ") >") &&
-        !token_is(star + 2, "=") && !(star->enclosing && !star->enclosing->enclosing);
+    const bool is_in_outermost_parentheses =
+        star->enclosing && token_is(star->enclosing, "(") && !star->enclosing->enclosing;
+    const bool may_be_product = !syntax_is_builtin_type(star - 1) &&
+                                !token_in(at, "const struct") && !token_in(at - 1, "; { }") &&
+                                star[2].kind != TOKEN_END && !token_in(star + 1, ") >") &&
+                                !token_is(star + 2, "=") && !is_in_outermost_parentheses;
     if (!token_in(at - 1, ANY_SPACE) && !may_be_product)
         diagnostics_fail(&names->source->tokens, star,
                          "a %s needs an address space: device, constant, threadgroup or thread",

@@ -6,10 +6,6 @@
 
 typedef enum { DIAGNOSTIC_NOTE, DIAGNOSTIC_WARNING, DIAGNOSTIC_ERROR } diagnostic_level;
 
-typedef struct {
-    token *first, *last;
-} token_range;
-
 enum { DIAGNOSTIC_RANGES = 3 };
 
 typedef struct {

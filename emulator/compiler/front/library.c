@@ -92,7 +92,7 @@ json_t *library_compile(job *work, const json_t *request) {
     job_own(work, module, module_release);
     json_t *contents = reflect_library(&source, module);
     bitcode = tail_calls_remove(work, module, bitcode);
-    check_module(&source.tokens, module);
+    check_module(&source, module);
     unsupported_describe(&omitted, json_object_get(contents, "kernels"));
     json_object_set_new(contents, "contract", json_boolean(files->fast_math));
     json_object_set(contents, "fp_regions", source.fp_regions);

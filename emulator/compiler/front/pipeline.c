@@ -48,15 +48,14 @@ static void add_constant(pipeline *self, const json_t *declared, const json_t *g
 
 /* The part of a translation that the library and the function constants settle. */
 static msl_translation program_of(const pipeline *self) {
-    return (msl_translation){
-        .module = self->library->module,
-        .constants = self->constants,
-        .constant_count = self->constant_count,
-        .contract_across_statements =
-            json_is_true(json_object_get(self->library->contents, "contract")),
-        .fp_regions = self->regions,
-        .fp_region_count = self->region_count,
-        .stdlib_directory = SYSTEM_DIRECTORY};
+    return (msl_translation){.module = self->library->module,
+                             .constants = self->constants,
+                             .constant_count = self->constant_count,
+                             .contract_across_statements =
+                                 json_is_true(json_object_get(self->library->contents, "contract")),
+                             .fp_regions = self->regions,
+                             .fp_region_count = self->region_count,
+                             .stdlib_directory = SYSTEM_DIRECTORY};
 }
 
 static int64_t value_of(const pipeline *self, const char *symbol) {
@@ -70,8 +69,7 @@ static int64_t value_of(const pipeline *self, const char *symbol) {
 
 static int slot_of(pipeline *self, const json_t *json, const msl_input *input) {
     const char *symbol = string_at(json, "slot_symbol");
-    const int64_t slot =
-        symbol ? value_of(self, symbol) : json_integer_at(json, "slot");
+    const int64_t slot = symbol ? value_of(self, symbol) : json_integer_at(json, "slot");
     if (slot < 0 || slot >= SLOTS)
         job_fail(self->work, "compile",
                  "error: the index of '%s' is %lld, and must be from 0 to %d", input->name,

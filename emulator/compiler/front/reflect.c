@@ -54,7 +54,8 @@ static void reflect_program_input(reflector *library, const program_input *varia
 
 typedef struct {
     LLVMValueRef function;
-    size_t declaration;
+    const declaration *latest;
+    declaration_list prototypes;
     const char *name;
 } kernel_note;
 
@@ -63,9 +64,19 @@ static LLVMValueRef without_casts(LLVMValueRef value) {
 }
 
 static int compare_notes(const void *a, const void *b) {
-    const size_t left = ((const kernel_note *)a)->declaration;
-    const size_t right = ((const kernel_note *)b)->declaration;
+    const declaration *left = ((const kernel_note *)a)->latest;
+    const declaration *right = ((const kernel_note *)b)->latest;
     return (left > right) - (left < right);
+}
+
+static void note_declaration(reflector *library, kernel_note *note, size_t number) {
+    const declaration_list *all = &library->source->declarations;
+    if (number >= all->count)
+        return;
+    const declaration *item = &all->items[number];
+    note->latest = item > note->latest ? item : note->latest;
+    if (syntax_is_prototype(item))
+        JOB_PUSH(library->work, note->prototypes.items, note->prototypes.count, *item);
 }
 
 /* A function has a KERNEL_NOTE for each of its declarations; the last is the instantiation. */
@@ -88,14 +99,15 @@ static kernel_note *read_notes(reflector *library, size_t *count) {
         if (!*position) {
             *position = JOB_NEW(library->work, size_t, 1);
             **position = *count;
-            JOB_PUSH(library->work, notes, *count, (kernel_note){.function = function});
+            JOB_PUSH(library->work, notes, *count,
+                     ((kernel_note){.function = function,
+                                    .latest = library->source->declarations.items}));
         }
         kernel_note *note = &notes[**position];
-        const size_t number = strtoul(strchr(text, '=') + 1, NULL, 10);
         if (text_starts_with(text, NAME_NOTE))
             note->name = text + strlen(NAME_NOTE);
-        else if (number > note->declaration && number < library->source->declarations.count)
-            note->declaration = number;
+        else
+            note_declaration(library, note, strtoul(text + strlen(KERNEL_NOTE), NULL, 10));
     }
     if (notes)
         qsort(notes, *count, sizeof *notes, compare_notes);
@@ -108,7 +120,7 @@ static void reflect_kernels(reflector *library) {
     size_t count = 0;
     const kernel_note *notes = read_notes(library, &count);
     for (size_t i = 0; i < count; i++) {
-        const declaration *marked = &library->source->declarations.items[notes[i].declaration];
+        const declaration *marked = notes[i].latest;
         const token *place = marked->name ? marked->name : marked->first;
         LLVMMetadataRef subprogram = LLVMGetSubprogram(notes[i].function);
         if (!subprogram)
@@ -124,7 +136,7 @@ static void reflect_kernels(reflector *library) {
             job_own_json(work, json_pack("{s:O, s:o}", "name", name, "symbol",
                                          json_readable(module_name_of(notes[i].function))));
         json_object_set(names, json_string_value(name), kernel);
-        reflect_kernel(library, notes[i].function, marked, kernel);
+        reflect_kernel(library, notes[i].function, marked, notes[i].prototypes, kernel);
         json_array_append(json_object_get(library->contents, "kernels"), kernel);
     }
 }

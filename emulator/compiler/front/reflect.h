@@ -26,8 +26,8 @@ typedef struct {
 
 json_t *reflect_library(const rewritten *source, LLVMModuleRef module);
 
-/* Adds "inputs" and "max_threads". `marked` is the declaration that makes it a kernel. */
+/* Adds "inputs" and "max_threads". `marked` is the last declaration that makes it a kernel. */
 void reflect_kernel(reflector *library, LLVMValueRef function, const declaration *marked,
-                    json_t *kernel);
+                    declaration_list prototypes, json_t *kernel);
 
 #endif

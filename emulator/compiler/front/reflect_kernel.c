@@ -24,7 +24,8 @@ typedef struct {
 } kernel_reader;
 
 typedef struct {
-    token *first, *last; /* NULL if the definition has no attributes */
+    token_range *spellings; /* in the definition, then in the prototypes */
+    size_t spelling_count;
     const token *place;
     LLVMMetadataRef type;
     json_t *input;
@@ -60,7 +61,10 @@ static LLVMValueRef read_fact(const kernel_reader *kernel, const token *attribut
 }
 
 static token *attribute_of(const parameter *item, const char *names) {
-    return item->first ? syntax_find_attribute(item->first, item->last, names) : NULL;
+    token *found = NULL;
+    for (size_t i = 0; !found && i < item->spelling_count; i++)
+        found = syntax_find_attribute(item->spellings[i].first, item->spellings[i].last, names);
+    return found;
 }
 
 /* False if the parameter is known never to be there. */
@@ -80,8 +84,8 @@ static void read_builtin(const kernel_reader *kernel, const parameter *item,
     const json_t *type = types_describe(&kernel->library->types, item->type);
     const json_t *count = json_object_get(type, "count");
     builtin_describe(kernel->tokens, attribute,
-                    types_scalar_named(json_string_value(json_object_get(type, "scalar"))),
-                    count ? json_integer_value(count) : 1, item->input);
+                     types_scalar_named(json_string_value(json_object_get(type, "scalar"))),
+                     count ? json_integer_value(count) : 1, item->input);
 }
 
 static json_int_t number_of_type(reflector *library, json_t *type) {
@@ -147,7 +151,7 @@ static const declaration *find_member(const kernel_reader *kernel, LLVMMetadataR
 
 static unsigned space_in(const declaration *member) {
     for (const token *at = member->first; at < member->name; at++)
-        if (token_in(at, "device constant threadgroup"))
+        if (token_in(at, SHARED_SPACES))
             return token_is(at, "device")     ? SPACE_DEVICE
                    : token_is(at, "constant") ? SPACE_CONSTANT
                                               : SPACE_THREADGROUP;
@@ -168,7 +172,7 @@ static bool read_members(kernel_reader *kernel, const parameter *whole) {
         const declaration *declared = find_member(kernel, member);
         if (!declared)
             return false;
-        parameter item = {declared->first, declared->last, declared->name,
+        parameter item = {&(token_range){declared->first, declared->last}, 1, declared->name,
                           debug_base_type(debug, member),
                           job_own_json(kernel->work, json_copy(whole->input))};
         const json_int_t offset = json_integer_value(json_object_get(whole->input, "offset")) +
@@ -185,10 +189,8 @@ static bool read_members(kernel_reader *kernel, const parameter *whole) {
 
 static void read_parameter(kernel_reader *kernel, parameter *item, unsigned space) {
     token *builtin_name = NULL;
-    while (item->first &&
-           (builtin_name = syntax_next_attribute(item->first, item->last, builtin_name)) &&
-           !builtin_exists(builtin_name))
-        continue;
+    for (size_t i = 0; !builtin_name && i < item->spelling_count; i++)
+        builtin_name = builtin_attribute_in(item->spellings[i].first, item->spellings[i].last);
     const int tag = debug_tag(debug_plain_type(&kernel->library->types.debug, item->type, NULL));
     if (!read_condition(kernel, item))
         return;
@@ -275,11 +277,26 @@ static const token *name_in(token *first, const token *last) {
     return name;
 }
 
-static void read_thread_limit(const kernel_reader *kernel, const declaration *definition,
-                              json_t *result) {
-    const token *limit =
-        syntax_find_attribute(definition->first, definition->body - 1,
-                              "max_total_threads_per_threadgroup required_threads_per_threadgroup");
+static void add_spelling(job *work, parameter *item, const declaration *function, unsigned index) {
+    const token *close = function->parameters->partner;
+    token *first = function->parameters + 1;
+    for (; index > 0 && first < close; index--)
+        first = syntax_item_end(first, close) + 2;
+    if (first < close)
+        JOB_PUSH(work, item->spellings, item->spelling_count,
+                 ((token_range){first, syntax_item_end(first, close)}));
+}
+
+static const token *limit_of(const declaration *function) {
+    return syntax_find_attribute(function->first, syntax_head_end(function), THREAD_LIMITS);
+}
+
+/* An explicit instantiation's limit replaces its template's. */
+static void read_thread_limit(const kernel_reader *kernel, const declaration *marked,
+                              declaration_list signatures, json_t *result) {
+    const token *limit = syntax_is_instantiation(marked) ? limit_of(marked) : NULL;
+    for (size_t i = 0; !limit && i < signatures.count; i++)
+        limit = limit_of(&signatures.items[i]);
     if (!limit)
         return;
     LLVMValueRef value = read_fact(kernel, limit);
@@ -290,33 +307,39 @@ static void read_thread_limit(const kernel_reader *kernel, const declaration *de
     json_object_set_new(result, "max_threads", json_integer(threads));
 }
 
+/* The declarations whose attributes count: the definition, if it has any, and the prototypes. */
+static declaration_list signatures_of(const kernel_reader *kernel, declaration_list prototypes) {
+    const declaration_list *all = &kernel->library->source->declarations;
+    LLVMValueRef number = read_variable(kernel->function, PARAMETERS_FACT);
+    declaration_list found = {0};
+    if (!LLVMIsAConstantInt(number) || LLVMConstIntGetZExtValue(number) >= all->count)
+        return found;
+    JOB_PUSH(kernel->work, found.items, found.count, all->items[LLVMConstIntGetZExtValue(number)]);
+    for (size_t i = 0; i < prototypes.count; i++)
+        JOB_PUSH(kernel->work, found.items, found.count, prototypes.items[i]);
+    return found;
+}
+
 void reflect_kernel(reflector *library, LLVMValueRef function, const declaration *marked,
-                    json_t *kernel) {
+                    declaration_list prototypes, json_t *kernel) {
     kernel_reader reader = {library, library->work, &library->source->tokens, function, NULL, 0};
-    LLVMValueRef number = read_variable(function, PARAMETERS_FACT);
-    const declaration *definition = NULL;
-    if (LLVMIsAConstantInt(number) &&
-        LLVMConstIntGetZExtValue(number) < library->source->declarations.count)
-        definition = &library->source->declarations.items[LLVMConstIntGetZExtValue(number)];
+    const declaration_list signatures = signatures_of(&reader, prototypes);
     const token *place = marked->name ? marked->name : marked->first;
     const debug_list types = debug_signature(&library->types.debug, LLVMGetSubprogram(function));
     if (types.count > 0 && types.items[0])
         diagnostics_fail(reader.tokens, place, "a kernel must return void");
     if (LLVMCountParams(function) > 0 && types.count <= LLVMCountParams(function))
         diagnostics_fail(reader.tokens, place, "a kernel's parameters must all be inputs");
-    token *next = definition ? definition->parameters + 1 : NULL;
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
         LLVMValueRef argument = LLVMGetParam(function, i);
         const char *name = spelling_in_msl(reader.work, module_name_of(argument));
         parameter item = {.place = place, .type = types.items[i + 1]};
         item.input = job_own_json(
             reader.work, json_pack("{s:o, s:i}", "name", json_readable(name), "parameter", i));
-        if (next && next < definition->parameters->partner) {
-            item.first = next;
-            item.last = syntax_item_end(next, definition->parameters->partner);
-            item.place = name_in(item.first, item.last);
-            next = item.last + 2;
-        }
+        for (size_t s = 0; s < signatures.count; s++)
+            add_spelling(reader.work, &item, &signatures.items[s], i);
+        if (item.spellings)
+            item.place = name_in(item.spellings->first, item.spellings->last);
         LLVMTypeRef type = LLVMTypeOf(argument);
         read_parameter(&reader, &item,
                        LLVMGetTypeKind(type) == LLVMPointerTypeKind
@@ -329,6 +352,5 @@ void reflect_kernel(reflector *library, LLVMValueRef function, const declaration
     for (size_t i = 0; i < reader.input_count; i++)
         json_array_append(inputs, reader.inputs[i].json);
     json_object_set(kernel, "inputs", inputs);
-    if (definition)
-        read_thread_limit(&reader, definition, kernel);
+    read_thread_limit(&reader, marked, signatures, kernel);
 }

@@ -52,6 +52,17 @@ static bool repair_pointer_step(job *work, const diagnostic *error) {
            wrap(work, error->ranges[1], "__foil_step");
 }
 
+/* A const_cast may not widen a local variable's space to `thread`, and C's cast may. */
+static bool repair_const_cast(job *work, token *at) {
+    token *close = token_angle_end(at + 1);
+    if (!token_is(at, "const_cast") || !close || !close[1].partner)
+        return false;
+    at->replacement = at[1].replacement = "(";
+    close->replacement = ")";
+    token_append(work, close[1].partner, ")");
+    return true;
+}
+
 static bool is_in_device_method(const token *at) {
     for (const token *open = at->enclosing; open; open = open->enclosing) {
         const token *before = open - 1;
@@ -81,6 +92,8 @@ static bool repair(job *work, const diagnostic *error) {
         return rewrite_swizzle(work, error->at);
     if (text_starts_with(text, "no matching constructor") && strstr(text, "vec<"))
         return repair_short_list(work, error);
+    if (text_starts_with(text, "const_cast from") && strstr(text, "__private"))
+        return repair_const_cast(work, error->at);
     if (text_starts_with(text, "invalid operands") && strstr(text, "*__"))
         return repair_pointer_step(work, error);
     /* `auto` gives a pointer to a local a narrower space than `thread`. */

@@ -9,6 +9,7 @@
  * - A kernel has the annotation KERNEL_NOTE + its declaration's number, and maybe NAME_NOTE + name.
  * - A function's body starts with a variable for each attribute that has an argument,
  *   FACT_PREFIX + the attribute, and with PARAMETERS_FACT, which holds its declaration's number.
+ *   That covers its prototypes' attributes. A struct's and an explicit instantiation's are globals.
  * - A function constant or program-scope built-in is the extern symbol INPUT_PREFIX + its
  *   attribute, and the array FACT_PREFIX + the attribute holds its index, scalar type and lanes.
  */
@@ -17,6 +18,8 @@
 #define FACT_PREFIX "__foil_fact_"
 #define PARAMETERS_FACT "__foil_parameters"
 #define INPUT_PREFIX "__foil_input_"
+
+#define THREAD_LIMITS "max_total_threads_per_threadgroup required_threads_per_threadgroup"
 
 typedef struct {
     const token *name;
@@ -37,8 +40,11 @@ rewritten rewrite(token_list tokens, int version);
 /* The steps, in order. */
 void rewrite_check(const rewritten *source);
 void rewrite_words(rewritten *source);
+void rewrite_literals(rewritten *source);
 void rewrite_swizzles(rewritten *source);
 void rewrite_templates(rewritten *source);
+void rewrite_expressions(rewritten *source);
+void rewrite_array_parameters(rewritten *source);
 void rewrite_pragmas(rewritten *source);
 void rewrite_attributes(rewritten *source);
 void rewrite_threadgroup_variables(rewritten *source);

@@ -37,19 +37,51 @@ static void add_fact(const rewritten *source, token *body, const token *attribut
 static bool add_facts(const rewritten *source, token *body, token *first, const token *last) {
     bool found = false;
     for (token *name = NULL; (name = syntax_next_attribute(first, last, name)); found = true)
-        if (token_in(name, "buffer threadgroup function_constant max_total_threads_per_threadgroup "
-                           "required_threads_per_threadgroup"))
+        if (token_in(name, "buffer threadgroup function_constant " THREAD_LIMITS))
             add_fact(source, body, name);
     return found;
 }
 
-static void rewrite_function(rewritten *source, const declaration *function) {
+/* Returns whether a parameter has any attribute. */
+static bool add_function_facts(const rewritten *source, token *body, const declaration *function) {
+    add_facts(source, body, function->first, syntax_head_end(function));
+    return add_facts(source, body, function->parameters + 1, function->parameters->partner - 1);
+}
+
+static void add_global_fact(const rewritten *source, token *after, const token *attribute) {
+    job *work = source->tokens.work;
+    const bool is_product = token_is(attribute, "required_threads_per_threadgroup");
+    token_append(work, after,
+                 JOB_FORMAT(work,
+                            "extern \"C\" constexpr __global long " FACT_PREFIX "%td = %s(%s);",
+                            attribute - source->tokens.first,
+                            is_product ? "__foil_product" : "__foil_integer",
+                            argument_of(source, attribute)));
+}
+
+static declaration_list kernel_prototypes(const rewritten *source) {
+    declaration_list found = {0};
+    for (size_t i = 0; i < source->declarations.count; i++) {
+        const declaration *item = &source->declarations.items[i];
+        if (syntax_is_prototype(item) && rewrite_kernel_mark(item))
+            JOB_PUSH(source->tokens.work, found.items, found.count, *item);
+    }
+    return found;
+}
+
+static void rewrite_function(rewritten *source, const declaration *function,
+                             declaration_list prototypes) {
     job *work = source->tokens.work;
     const ptrdiff_t number = function - source->declarations.items;
-    const token *head_end = function->body ? function->body - 1 : function->last;
+    const token *head_end = syntax_head_end(function);
     token *mark = rewrite_kernel_mark(function);
     const token *host_name = syntax_find_attribute(function->first, head_end, "host_name");
-    if (mark || host_name) {
+    const token *limit = syntax_is_instantiation(function)
+                             ? syntax_find_attribute(function->first, head_end, THREAD_LIMITS)
+                             : NULL;
+    if (limit)
+        add_global_fact(source, function->last, limit);
+    if (mark || host_name || limit) {
         const char *notes = JOB_FORMAT(work, "annotate(\"" KERNEL_NOTE "%td\")", number);
         if (host_name)
             notes = JOB_FORMAT(work, "%s, annotate(\"" NAME_NOTE "\" %s)", notes,
@@ -65,10 +97,13 @@ static void rewrite_function(rewritten *source, const declaration *function) {
         mark->hidden = true;
     if (!function->body || !function->parameters)
         return;
-    add_facts(source, function->body, function->first, head_end);
-    if (add_facts(source, function->body, function->parameters + 1,
-                  function->parameters->partner - 1) ||
-        mark)
+    bool may_be_kernel = add_function_facts(source, function->body, function) || mark;
+    for (size_t i = 0; function->name && i < prototypes.count; i++)
+        if (token_same(prototypes.items[i].name, function->name)) {
+            add_function_facts(source, function->body, &prototypes.items[i]);
+            may_be_kernel = true;
+        }
+    if (may_be_kernel)
         token_append(work, function->body,
                      JOB_FORMAT(work, "constexpr long " PARAMETERS_FACT " = %td;", number));
 }
@@ -109,28 +144,22 @@ static void rewrite_program_input(rewritten *source, const declaration *variable
 
 /* The indices of a struct's members matter if a kernel takes it by value. */
 static void add_member_facts(const rewritten *source, const declaration *class) {
-    job *work = source->tokens.work;
     if (class->template_parameters)
         return;
     for (token *at = class->body; at < class->last; at++)
         if (token_in(at, "buffer threadgroup") && at->enclosing && at->enclosing->enclosing &&
             syntax_opens_attributes(at->enclosing->enclosing))
-            token_append(work, class->last,
-                         JOB_FORMAT(work,
-                                    "extern \"C\" constexpr __global long " FACT_PREFIX
-                                    "%td = __foil_integer(%s);",
-                                    at - source->tokens.first, argument_of(source, at)));
+            add_global_fact(source, class->last, at);
 }
 
-static token *find_input_attribute(const declaration *variable) {
-    token *name = NULL;
-    while ((name = syntax_next_attribute(variable->first, variable->last, name)) &&
-           !token_is(name, "function_constant") && !builtin_exists(name))
-        continue;
-    return name;
+static const token *find_input_attribute(const declaration *variable) {
+    const token *name = builtin_attribute_in(variable->first, variable->last);
+    return name ? name
+                : syntax_find_attribute(variable->first, variable->last, "function_constant");
 }
 
 void rewrite_attributes(rewritten *source) {
+    const declaration_list prototypes = kernel_prototypes(source);
     for (size_t i = 0; i < source->declarations.count; i++) {
         const declaration *item = &source->declarations.items[i];
         if (item->is_class && !item->is_member)
@@ -141,7 +170,7 @@ void rewrite_attributes(rewritten *source) {
         if (attribute)
             rewrite_program_input(source, item, attribute);
         else
-            rewrite_function(source, item);
+            rewrite_function(source, item, prototypes);
     }
     for (token *at = source->tokens.first; at < source->tokens.end; at++)
         if (syntax_opens_attributes(at))

@@ -58,12 +58,11 @@ void rewrite_swizzles(rewritten *source) {
     job *work = source->tokens.work;
     string_list fields = {0};
     int lanes[MAX_LANES];
-    for (size_t i = 0; i < source->declarations.count; i++) {
-        const declaration *member = &source->declarations.items[i];
-        if (!member->is_member || member->parameters)
-            continue;
-        for (token *at = member->first; at < member->last; at = token_skip(at))
-            if (read_lanes(at, lanes) > 1 && !string_list_has(&fields, token_text(work, at)))
+    for (token *key = source->tokens.first; key < source->tokens.end; key++) {
+        token *body = syntax_class_body(key);
+        for (token *at = body ? body + 1 : NULL; body && at < body->partner; at = token_skip(at))
+            if (read_lanes(at, lanes) > 1 && !token_is(at + 1, "(") &&
+                !string_list_has(&fields, token_text(work, at)))
                 string_list_add(work, &fields, token_text(work, at), NULL);
     }
     for (token *at = source->tokens.first; at < source->tokens.end; at++)

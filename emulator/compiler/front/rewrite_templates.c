@@ -2,8 +2,6 @@
  * gives. In MSL both are plain `float`. */
 #include "emulator/compiler/front/rewrite.h"
 
-#include <string.h>
-
 /* Whether the template parameter at `at` is the whole of what a reference refers to, in no address
  * space or in thread. `first` starts the function's parameter. */
 static bool is_referent(const token *first, const token *at) {
@@ -110,21 +108,6 @@ static void rewrite_decltype(job *work, token *at) {
     token_append(work, close, ">");
 }
 
-/* clang refuses `c ? p[i] : float4(0)` when `p` is in another address space. repair.c would mend
- * that, at the price of compiling twice. */
-static void rewrite_conditional(job *work, token *colon) {
-    if (!syntax_is_builtin_type(colon + 1) || !strchr("234", colon[1].text[colon[1].length - 1]) ||
-        !token_is(colon + 2, "(") || !token_in(colon[2].partner + 1, "; , )"))
-        return;
-    token *first = colon - 1;
-    while (first->kind == TOKEN_WORD || token_in(first, "] . ->"))
-        first = (first->partner ? first->partner : first) - 1;
-    if (token_is(first, "?") && token_is(colon - 1, "]")) {
-        tokens_wrap(work, first + 1, colon - 1, "__foil_value");
-        tokens_wrap(work, colon + 1, colon[2].partner, "__foil_value");
-    }
-}
-
 void rewrite_templates(rewritten *source) {
     job *work = source->tokens.work;
     for (size_t i = 0; i < source->declarations.count; i++) {
@@ -144,6 +127,4 @@ void rewrite_templates(rewritten *source) {
     for (token *at = source->tokens.first; at < source->tokens.end; at++)
         if (token_is(at, "decltype") && token_is(at + 1, "("))
             rewrite_decltype(work, at);
-        else if (token_is(at, ":"))
-            rewrite_conditional(work, at);
 }

@@ -9,7 +9,9 @@ static token *variable_name(token *first, const token *last, bool in_threadgroup
         if (token_in(at, "typedef using return") ||
             (token_is(at, "(") && !token_in(at - 1, "decltype alignas __attribute__")))
             return NULL;
-        if (token_in(at, "threadgroup * & &&"))
+        if (syntax_class_body(at))
+            at = syntax_class_body(at);
+        else if (token_in(at, "threadgroup * & &&"))
             in_threadgroup = token_is(at, "threadgroup");
         else if (at->kind == TOKEN_WORD && !token_in(at, "alignas __attribute__"))
             name = at;

@@ -1,12 +1,12 @@
-/* Address spaces, number literals, and the words that mean something else to clang. */
+/* Address spaces, and the words that mean something else to clang. */
 #include "emulator/compiler/front/rewrite.h"
-
-#include <string.h>
 
 #define RESERVED_IN_OPENCL                                                                         \
     "global local generic pipe read_only write_only read_write vec_step addrspace_cast "           \
     "sampler_t event_t clk_event_t queue_t reserve_id_t image1d_t image1d_array_t "                \
     "image1d_buffer_t image2d_t image2d_array_t image2d_depth_t image3d_t to_global to_local "     \
+    "image2d_array_depth_t image2d_msaa_t image2d_array_msaa_t image2d_msaa_depth_t "              \
+    "image2d_array_msaa_depth_t "                                                                  \
     "to_private read_pipe write_pipe enqueue_kernel printf atomic_int atomic_uint atomic_long "    \
     "atomic_ulong atomic_half atomic_float atomic_double atomic_flag atomic_size_t "               \
     "atomic_intptr_t atomic_uintptr_t atomic_ptrdiff_t"
@@ -61,6 +61,15 @@ static bool qualifies_pointee(token *at) {
     return token_is(at, "*");
 }
 
+/* Metal lets `thread` stand beside another address space, which wins. */
+static bool is_overridden(const token *at) {
+    while (at[-1].kind == TOKEN_WORD)
+        at--;
+    while (at->kind == TOKEN_WORD && !token_in(at, SHARED_SPACES))
+        at++;
+    return at->kind == TOKEN_WORD;
+}
+
 static void respell_address_space(job *work, token *at) {
     if (qualifies_method(at))
         respell_method_qualifier(work, at);
@@ -71,31 +80,7 @@ static void respell_address_space(job *work, token *at) {
     else if (token_is(at, "threadgroup"))
         at->replacement = "__local";
     else
-        at->replacement = qualifies_pointee(at) ? "__generic" : "";
-}
-
-static void respell_number(const rewritten *source, token *at) {
-    job *work = source->tokens.work;
-    const char *text = token_text(work, at);
-    const bool is_hex = text[0] == '0' && (text[1] | 0x20) == 'x';
-    if (!strpbrk(text, is_hex ? "pP" : ".eE")) {
-        /* In OpenCL, long long has 128 bits. */
-        const char *doubled = strcasestr(text, "ll");
-        if (doubled)
-            at->replacement = JOB_FORMAT(work, "%.*s%s", (int)(doubled - text), text, doubled + 1);
-        return;
-    }
-    int length = at->length;
-    while (length > 0 && !strchr("0123456789.", text[length - 1]))
-        length--;
-    const char *suffix = text + length;
-    if (!*suffix)
-        at->replacement = JOB_FORMAT(work, "%sf", text);
-
-    else if (text_equal_any_case(suffix, "bf") && (source->version >= 310 || at->system))
-        at->replacement = JOB_FORMAT(work, "((__bf16)%.*sf)", length, text);
-    else if (text_equal_any_case(suffix, "l"))
-        at->replacement = JOB_FORMAT(work, "%.*s%s", length, text, at->system ? "" : "f");
+        at->replacement = qualifies_pointee(at) && !is_overridden(at) ? "__generic" : "";
 }
 
 static void respell_scalar(token *at, const char *spelling) {
@@ -110,7 +95,7 @@ static void respell_defaulted(job *work, const declaration *member) {
     if (!member->is_member || !member->parameters || !token_is(member->last - 1, "default"))
         return;
     const token *space = member->parameters;
-    while (space < member->last && !token_in(space, "device constant threadgroup"))
+    while (space < member->last && !token_in(space, SHARED_SPACES))
         space++;
     if (space == member->last)
         return;
@@ -131,8 +116,6 @@ void rewrite_words(rewritten *source) {
     for (size_t i = 0; i < source->declarations.count; i++)
         respell_defaulted(work, &source->declarations.items[i]);
     for (token *at = source->tokens.first; at < source->tokens.end; at++) {
-        if (at->kind == TOKEN_NUMBER)
-            respell_number(source, at);
         if (at->kind != TOKEN_WORD)
             continue;
         if (token_is(at, "coherent") && token_is(at + 1, "("))

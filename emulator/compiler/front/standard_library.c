@@ -107,7 +107,7 @@ static void release_lock(void *descriptor) {
 
 /* Processes that start together wait for the first one's result. */
 static sealed_parts read_or_build(const sources *all, const char *name, const char *directory,
-                           string_list arguments) {
+                                  string_list arguments) {
     job *work = all->work;
     const char *cache = work->setup->cache;
     if (!cache)

@@ -56,7 +56,7 @@ static token *read_head(declaration *result, token *at) {
     return at;
 }
 
-declaration syntax_declaration(token *first) {
+static declaration read_declaration(token *first) {
     declaration result = {.first = first};
     if (token_is(first, "template") && token_angle_end(first + 1))
         result.template_parameters = first + 1;
@@ -74,9 +74,11 @@ declaration syntax_declaration(token *first) {
 /* The `{` of the namespace or linkage block that starts at `at`, or NULL. */
 static token *block_of(token *at) {
     at += token_is(at, "inline");
-    if (!token_is(at, "namespace") && !(token_is(at, "extern") && at[1].kind == TOKEN_STRING))
+    if (token_is(at, "extern") && at[1].kind == TOKEN_STRING && token_is(at + 2, "{"))
+        return at + 2;
+    if (!token_is(at, "namespace"))
         return NULL;
-    for (at++; at->kind == TOKEN_WORD || at->kind == TOKEN_STRING || token_is(at, "::"); at++)
+    for (at++; at->kind == TOKEN_WORD || token_is(at, "::"); at++)
         continue;
     return token_is(at, "{") ? at : NULL;
 }
@@ -92,7 +94,7 @@ static void read_scope(job *work, declaration_list *list, token *at, bool is_cla
             read_scope(work, list, block + 1, false);
             at = block->partner + 1;
         } else {
-            declaration next = syntax_declaration(at);
+            declaration next = read_declaration(at);
             next.is_member = is_class;
             JOB_PUSH(work, list->items, list->count, next);
             if (next.is_class)
@@ -106,6 +108,26 @@ declaration_list syntax_declarations(const token_list *list) {
     declaration_list result = {0};
     read_scope(list->work, &result, list->first, false);
     return result;
+}
+
+token *syntax_class_body(token *key) {
+    if (!token_in(key, "struct class union"))
+        return NULL;
+    declaration head = {0};
+    read_head(&head, key);
+    return head.body;
+}
+
+token *syntax_head_end(const declaration *item) {
+    return item->body ? item->body - 1 : item->last;
+}
+
+bool syntax_is_instantiation(const declaration *item) {
+    return token_is(item->first, "template") && !item->template_parameters;
+}
+
+bool syntax_is_prototype(const declaration *item) {
+    return item->parameters && item->name && !item->body && !syntax_is_instantiation(item);
 }
 
 token *syntax_item_end(token *first, const token *close) {

@@ -4,7 +4,8 @@
 
 #include "emulator/compiler/front/tokens.h"
 
-#define ADDRESS_SPACES "device constant threadgroup thread"
+#define SHARED_SPACES "device constant threadgroup"
+#define ADDRESS_SPACES SHARED_SPACES " thread"
 
 typedef struct {
     token *first, *last;
@@ -23,8 +24,14 @@ typedef struct {
 /* Those at namespace scope and in classes there, in order. */
 declaration_list syntax_declarations(const token_list *list);
 
-/* Reads the declaration that starts at `first`. */
-declaration syntax_declaration(token *first);
+/* The `{` of the class whose definition starts at `key`, in any scope. NULL if none does. */
+token *syntax_class_body(token *key);
+
+/* The last token before any body. */
+token *syntax_head_end(const declaration *item);
+
+bool syntax_is_instantiation(const declaration *item);
+bool syntax_is_prototype(const declaration *item);
 
 /* The last token of the comma-separated item that starts at `first`. */
 token *syntax_item_end(token *first, const token *close);

@@ -71,26 +71,37 @@ void tokens_wrap(job *work, token *first, token *last, const char *function) {
 /* Bounds the search, so that a long run of comparisons does not take quadratic time. */
 enum { MAX_TEMPLATE_TOKENS = 2000 };
 
-token *token_angle_end(token *open) {
-    if (!token_is(open, "<"))
-        return NULL;
+static bool looks_like_comparison(const token *less) {
+    return less->spaced && less[1].spaced && !token_is(less - 1, "template");
+}
+
+static token *find_angle_end(token *open, bool has_comparisons) {
     int depth = 0;
     token *at = open;
     for (int i = 0; i < MAX_TEMPLATE_TOKENS; i++, at++) {
-        if (at->kind == TOKEN_END || token_in(at, "; { }"))
+        if (at->kind == TOKEN_END || token_is(at, ";") ||
+            (token_is(at, "{") && !token_in(at->partner + 1, "> ,")))
             return NULL;
         if (at->partner && at->partner < at)
             return NULL;
         if (at->partner)
             at = at->partner;
         else if (token_is(at, "<") && at[-1].kind == TOKEN_WORD)
-            depth++;
+            depth += !has_comparisons || !looks_like_comparison(at);
         else if (token_is(at, ">"))
             depth--;
         if (depth == 0)
             return at == open ? NULL : at;
     }
     return NULL;
+}
+
+/* Only types could tell whether the `<` in `enable_if_t<N < 4>` opens a list, so both are tried. */
+token *token_angle_end(token *open) {
+    if (!token_is(open, "<"))
+        return NULL;
+    token *close = find_angle_end(open, false);
+    return close ? close : find_angle_end(open, true);
 }
 
 token *token_skip(token *at) {

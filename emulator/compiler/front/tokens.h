@@ -30,6 +30,10 @@ struct token {
     size_t offset; /* in the latest printed text */
 };
 
+typedef struct {
+    token *first, *last;
+} token_range;
+
 /* There are TOKEN_END tokens on both sides, so that looking at a neighbour is always safe. */
 typedef struct {
     job *work;

@@ -11,8 +11,7 @@ static const struct {
 } features[] = {
     {"textures",
      "texture1d texture1d_array texture2d texture2d_array texture2d_ms texture2d_ms_array "
-     "texture3d "
-     "texturecube texturecube_array texture_buffer depth2d depth2d_array depth2d_ms "
+     "texture3d texturecube texturecube_array texture_buffer depth2d depth2d_array depth2d_ms "
      "depth2d_ms_array depthcube depthcube_array sampler access component gradient2d gradient3d "
      "gradientcube sparse_color"},
     {"ray tracing and function tables",
@@ -21,6 +20,9 @@ static const struct {
      "instance_acceleration_structure primitive_acceleration_structure "
      "intersection_function_table visible_function_table"},
     {"Metal 4 tensors", "tensor cooperative_tensor dextents extents mpp tensor_ops"},
+    {"pixel data types", "r8unorm r8snorm r16unorm r16snorm rg8unorm rg8snorm rg16unorm rg16snorm "
+                         "rgba8unorm srgba8unorm rgba8snorm rgba16unorm rgba16snorm rgb10a2 "
+                         "rg11b10f rgb9e5"},
     {"imageblocks", "imageblock threadgroup_imageblock"},
     {"mesh shaders", "mesh_grid_properties object_data"},
     {"indirect command buffers",
@@ -109,8 +111,8 @@ bool unsupported_omit_failed(omission_list *omitted, diagnostic_list messages) {
 
 /* The name that a host would ask for. NULL for a template that is not instantiated here. */
 static const char *entry_name(job *work, const declaration *function) {
-    const token *head_end = function->body ? function->body - 1 : function->last;
-    const token *host_name = syntax_find_attribute(function->first, head_end, "host_name");
+    const token *host_name =
+        syntax_find_attribute(function->first, syntax_head_end(function), "host_name");
     if (!host_name || !token_is(host_name + 1, "("))
         return function->body && function->name && !function->template_parameters &&
                        (rewrite_kernel_mark(function) || stage_of(function))

@@ -47,6 +47,8 @@ static ir_value **import_llvm_intrinsic(importer *im, LLVMValueRef call, const c
         import_memory_intrinsic(im, call, name[3] == 's');
         return NULL;
     }
+    if (strstr(name, ".with.overflow."))
+        return import_checked_arithmetic(im, call, name);
     ir_value *result = import_integer_intrinsic(im, call, name);
     if (!result)
         result = import_float_intrinsic(im, call, name);

@@ -5,7 +5,8 @@
 #include "emulator/compiler/translate.h"
 
 /* `symbol` is an integer or a bool, and is read as unsigned. An undefined function constant counts
- * as 0. The translation needs no kernel, inputs or variant. False if the initialisers cannot run. */
+ * as 0. The translation needs no kernel, inputs or variant. False if the initialisers cannot run.
+ */
 bool import_evaluate(const msl_translation *translation, const char *symbol, int64_t *value);
 
 #endif

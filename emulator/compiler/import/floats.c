@@ -212,7 +212,30 @@ static ir_value *wide_intrinsic(importer *im, LLVMValueRef call, const char *nam
     return NULL;
 }
 
+/* The mask has a bit for each class, from a signalling NaN through -infinity up to +infinity. */
+static ir_value *is_in_classes(importer *im, LLVMValueRef call) {
+    enum { NANS = 3, NEGATIVE_ZERO = 32, POSITIVE_ZERO = 64 };
+    ir_builder *b = im->b;
+    ir_value *x = import_operand(im, call, 0), *size = magnitude(b, x);
+    uint64_t mask = import_operand(im, call, 1)->imm;
+    bool is_half = LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(call, 0))) == LLVMHalfTypeKind;
+    uint64_t normal = ir_sign_bit(x->bits) >> (is_half ? 5 : x->bits == 64 ? 11 : 8);
+    uint64_t infinite = ir_sign_bit(x->bits) - normal;
+    const uint64_t ends[] = {1, normal, infinite, infinite + 1};
+    ir_value *is_negative = ir_with_constant(b, IR_SLT, x, 0);
+    ir_value *result = ir_constant(b->fn, 1, (mask & NANS) != 0);
+    for (int i = 3; i >= 0; i--) {
+        ir_value *answer =
+            ir_select(b, is_negative, ir_constant(b->fn, 1, (mask & NEGATIVE_ZERO >> i) != 0),
+                      ir_constant(b->fn, 1, (mask & POSITIVE_ZERO << i) != 0));
+        result = ir_select(b, ir_with_constant(b, IR_ULT, size, ends[i]), answer, result);
+    }
+    return result;
+}
+
 ir_value *import_float_intrinsic(importer *im, LLVMValueRef call, const char *name) {
+    if (text_starts_with(name, "is.fpclass."))
+        return is_in_classes(im, call);
     if (text_starts_with(name, "fptosi.sat.") || text_starts_with(name, "fptoui.sat."))
         return to_integer(im->b, wide_operand(im, call, 0), import_bits(im, LLVMTypeOf(call)),
                           name[4] == 's');

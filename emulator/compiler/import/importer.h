@@ -99,6 +99,8 @@ ir_value *import_integer_comparison(importer *im, LLVMValueRef instruction);
 ir_value *import_signed_operand(importer *im, LLVMValueRef user, int index);
 ir_value *import_cut(importer *im, ir_value *value, LLVMTypeRef type);
 ir_value *import_integer_intrinsic(importer *im, LLVMValueRef call, const char *name);
+/* The result and whether it overflowed, for `name` such as "uadd.with.overflow.i32". */
+ir_value **import_checked_arithmetic(importer *im, LLVMValueRef call, const char *name);
 
 /* floats.c */
 ir_value *import_float_binary(importer *im, LLVMValueRef instruction, ir_op op);

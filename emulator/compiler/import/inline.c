@@ -231,11 +231,20 @@ static void lay_out_blocks(importer *im, call_state *call, LLVMTypeRef result_ty
         call->result = import_load(im, call->result_slot, result_type, slot_shape());
 }
 
+static bool are_constants(LLVMValueRef function, ir_value **const *arguments) {
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        if (arguments[i][0]->op != IR_CONST)
+            return false;
+    return true;
+}
+
 ir_value **import_inline(importer *im, LLVMValueRef function, ir_value **const *arguments) {
     import_routine *routine = import_routine_of(im, function);
     LLVMTypeRef result_type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
-    if (routine->is_active)
-        return import_unsupported(im, result_type, "Metal does not allow recursive calls");
+    bool was_active = routine->is_active;
+    if (was_active && !im->evaluating && !are_constants(function, arguments))
+        return import_unsupported(im, result_type,
+                                  "recursion is not supported, unless the arguments are constants");
     if (im->depth == MAX_DEPTH)
         ir_fail(im->fn, im->b->place, "calls are nested more than 400 deep");
 
@@ -254,7 +263,7 @@ ir_value **import_inline(importer *im, LLVMValueRef function, ir_value **const *
         import_contents(im, &call, routine->blocks[0].source);
     else
         lay_out_blocks(im, &call, result_type);
-    routine->is_active = false;
+    routine->is_active = was_active;
     im->depth--;
     im->frame = caller;
     im->b->place = call.frame.caller;

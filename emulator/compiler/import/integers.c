@@ -63,16 +63,36 @@ static ir_value *product_overflows(ir_builder *b, ir_value *x, ir_value *y, ir_v
     return ir_select(b, skips, wraps, ir_not(b, is_exact));
 }
 
-static void check_signed(importer *im, ir_op op, ir_value *x, ir_value *y, ir_value *result) {
-    ir_builder *b = im->b;
-    if (op == IR_MUL) {
-        report(im, product_overflows(b, x, y, result), "multiply", x, y);
-        return;
-    }
+static ir_value *signed_overflows(ir_builder *b, ir_op op, ir_value *x, ir_value *y,
+                                  ir_value *result) {
+    if (op == IR_MUL)
+        return product_overflows(b, x, y, result);
     ir_value *changed = ir_binary(b, IR_XOR, x, result);
     ir_value *could = ir_binary(b, IR_XOR, y, op == IR_ADD ? result : x);
-    report(im, is_negative(b, ir_binary(b, IR_AND, changed, could)),
-           op == IR_ADD ? "add" : "subtract", x, y);
+    return is_negative(b, ir_binary(b, IR_AND, changed, could));
+}
+
+static ir_value *unsigned_overflows(ir_builder *b, ir_op op, ir_value *x, ir_value *y,
+                                    ir_value *result) {
+    if (op != IR_MUL)
+        return op == IR_ADD ? ir_binary(b, IR_ULT, result, x) : ir_binary(b, IR_ULT, x, y);
+    ir_value *divisor =
+        ir_select(b, ir_with_constant(b, IR_EQ, y, 0), ir_constant(b->fn, y->bits, 1), y);
+    ir_value *most = ir_binary(b, IR_UDIV, ir_constant(b->fn, x->bits, UINT64_MAX), divisor);
+    return ir_binary(b, IR_ULT, most, x);
+}
+
+ir_value **import_checked_arithmetic(importer *im, LLVMValueRef call, const char *name) {
+    ir_value *x = import_operand(im, call, 0), *y = import_operand(im, call, 1);
+    if (x->bits != import_exact_bits(LLVMTypeOf(LLVMGetOperand(call, 0))))
+        return import_unsupported(im, LLVMTypeOf(call),
+                                  "Foil does not support this built-in on mixed types");
+    ir_op op = name[1] == 'a' ? IR_ADD : name[1] == 's' ? IR_SUB : IR_MUL;
+    ir_value **leaves = ARENA_NEW(&im->fn->memory, ir_value *, 2);
+    leaves[0] = ir_binary(im->b, op, x, y);
+    leaves[1] =
+        (name[0] == 's' ? signed_overflows : unsigned_overflows)(im->b, op, x, y, leaves[0]);
+    return leaves;
 }
 
 ir_value *import_integer_binary(importer *im, LLVMValueRef instruction, ir_op op) {
@@ -85,7 +105,11 @@ ir_value *import_integer_binary(importer *im, LLVMValueRef instruction, ir_op op
     ir_value *result = divides ? divide(im, op, x, y) : ir_binary(im->b, op, x, y);
     if (im->options.check_overflow && (op == IR_ADD || op == IR_SUB || op == IR_MUL) &&
         LLVMIsAInstruction(instruction) && LLVMGetNSW(instruction))
-        check_signed(im, op, x, y, result);
+        report(im, signed_overflows(im->b, op, x, y, result),
+               op == IR_ADD   ? "add"
+               : op == IR_SUB ? "subtract"
+                              : "multiply",
+               x, y);
     return import_cut(im, result, LLVMTypeOf(instruction));
 }
 

@@ -92,6 +92,11 @@ __FOIL_BUILTIN_ALIAS(simd_shuffle_and_fill_down)
 __FOIL_BUILTIN_ALIAS(simd_shuffle_and_fill_up)
 #endif
 
+namespace metal {
+template <class T>
+struct __is_valid_simdgroup_type : bool_constant<__impl::lane_operand<T>::is_valid> {};
+} // namespace metal
+
 // Unlike simd_xor, this takes floats, and combines their bits.
 template <class T> inline T __metal_simd_xor(T x) {
     return __impl::from_word<T>(metal::simd_xor(__impl::to_word(x)));

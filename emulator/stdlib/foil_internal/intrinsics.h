@@ -64,5 +64,5 @@ float __foil_matrix_multiply(float a0, float a1, float b, float c);
 
 // Formats like printf. Each argument, or vector component, takes one word: floats as the bits of
 // a float, integers extended.
-void __foil_log(const __constant char *format, const unsigned long *words, unsigned count);
+void __foil_log(constant char *format, const unsigned long *words, unsigned count);
 }

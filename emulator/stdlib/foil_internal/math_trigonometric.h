@@ -99,17 +99,17 @@ inline float first_quadrant_atan(float y, float x) {
 } // namespace __impl
 
 // The precise and the fast forms differ only in how they reduce the angle.
-#define __FOIL_SINE_AND_COSINE(reduce) \
-    inline float sincos(float x, thread float &cosine) { \
-        __impl::angle a = __impl::reduce(x); \
-        cosine = __impl::sine(a, 1); \
-        return __impl::odd_sine(a, x); \
-    } \
-    inline float sin(float x) { \
-        return __impl::odd_sine(__impl::reduce(x), x); \
-    } \
-    inline float cos(float x) { \
-        return __impl::sine(__impl::reduce(x), 1); \
+#define __FOIL_SINE_AND_COSINE(reduce)                                                             \
+    inline float sincos(float x, thread float &cosine) {                                           \
+        __impl::angle a = __impl::reduce(x);                                                       \
+        cosine = __impl::sine(a, 1);                                                               \
+        return __impl::odd_sine(a, x);                                                             \
+    }                                                                                              \
+    inline float sin(float x) {                                                                    \
+        return __impl::odd_sine(__impl::reduce(x), x);                                             \
+    }                                                                                              \
+    inline float cos(float x) {                                                                    \
+        return __impl::sine(__impl::reduce(x), 1);                                                 \
     }
 
 namespace metal {

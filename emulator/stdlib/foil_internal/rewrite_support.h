@@ -36,6 +36,17 @@ template <typename To, typename From> constexpr auto __foil_castable(From value)
         return value;
 }
 
+// A string literal as an array in `constant`.
+template <char... Letters> constexpr constant char __foil_letters[] = {Letters..., 0};
+template <typename Char, Char... Letters>
+constexpr auto operator""__foil_string() -> constant char (&)[sizeof...(Letters) + 1] {
+    return __foil_letters<Letters...>;
+}
+template <size_t N>
+auto __foil_in_constant(const __constant char (&name)[N]) -> constant char (&)[N] {
+    return *(constant char(*)[N])ulong(name);
+}
+
 // What is added to a pointer.
 constexpr long __foil_step(long elements) {
     return elements;

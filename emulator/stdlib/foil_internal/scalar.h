@@ -52,4 +52,7 @@ template <typename T> constexpr T make_uniform(T value) {
 inline thread void *operator new(size_t, thread void *place) noexcept {
     return place;
 }
+inline thread void *operator new[](size_t, thread void *place) noexcept {
+    return place;
+}
 #endif

@@ -29,6 +29,9 @@
     FOIL_BINARY(op, FOIL_SHIFT_LANE)                                                               \
     template <typename U> friend constexpr V operator op(V a, vec<U, FOIL_WIDTH> b) {              \
         return V(FOIL_EACH(FOIL_SHIFT_LANE, op));                                                  \
+    }                                                                                              \
+    template <typename U> friend constexpr V &operator op##=(V & a, vec<U, FOIL_WIDTH> b) {        \
+        return a = a op b;                                                                         \
     }
 #define FOIL_TEST(op)                                                                              \
     friend constexpr B operator op(V a, V b) {                                                     \

@@ -8,6 +8,7 @@ using namespace metal;
 constant int mode [[function_constant(0)]];
 static constexpr constant uint slot [[function_constant(1 + 1)]];
 constant bool is_narrow = is_function_constant_defined(mode) && mode == 1;
+constant float3 unused = normalize(float3(1, 2, 3));
 constant bool is_wide = !is_narrow;
 
 kernel void pick(device const short *narrow [[buffer(0), function_constant(is_narrow)]],
