@@ -19,6 +19,7 @@ static history_cell *take_cells(race_history *history, size_t count) {
         history->used = 0;
     }
     history->used += count;
+    history->taken += count;
     return history->current->cells + history->used - count;
 }
 
@@ -65,6 +66,7 @@ void history_clear(race_history *history) {
     free_blocks(rest);
     address_map_clear(&history->pages);
     history->current = NULL;
+    history->taken = 0;
 }
 
 void history_free(race_history *history) {

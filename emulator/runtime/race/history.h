@@ -29,7 +29,8 @@ typedef struct {
         history_cell *cells;
     } recent[RECENT_PAGES];
     history_block *blocks, *current;
-    size_t used; /* cells of the current block */
+    size_t used;  /* cells of the current block */
+    size_t taken; /* cells of all blocks, since the last clearing */
 } race_history;
 
 /* The cell that starts at `address`, followed by those for the rest of its page. `shift` gives the

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Past this, a kernel that fences without end would fill memory. */
-enum { MAX_NODES = 1 << 22 };
+/* Past these, a kernel that fences without end, or touches gigabytes, would fill memory. */
+enum { MAX_NODES = 1 << 22, MAX_CELLS = 1 << 26 };
 
 static void forget(race_state *race) {
     race->now++;
@@ -36,8 +36,9 @@ static void restart_clock(race_state *race) {
 static uint32_t tick(race_state *race) {
     if (race->now >= UINT32_MAX - 2)
         restart_clock(race);
-    if (race->orders[SPACE_DEVICE].node_count + race->orders[SPACE_THREADGROUP].node_count >
-        MAX_NODES)
+    const size_t nodes =
+        race->orders[SPACE_DEVICE].node_count + race->orders[SPACE_THREADGROUP].node_count;
+    if (nodes > MAX_NODES || race->history.taken > MAX_CELLS)
         forget(race);
     return ++race->now;
 }
