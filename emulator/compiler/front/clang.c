@@ -91,6 +91,26 @@ static void collect(job *work, child_process *child, text_buffer *const texts[ST
     }
 }
 
+/* clang lists what it was doing, as in "3.<tab>a.metal:2:25: Generating code for declaration 'f'".
+ */
+static _Noreturn void explain_crash(job *work, const char *dump) {
+    static const char activity[] = ": Generating code for declaration ";
+    const char *found = strstr(dump, activity);
+    if (!found)
+        job_fail(work, "compile",
+                 "error: clang crashed; the usual cause is an expression, a statement or a macro "
+                 "that nests thousands deep");
+    const char *place = found;
+    while (place > dump && !strchr("\t\n", place[-1]))
+        place--;
+    const char *name = found + strlen(activity);
+    job_fail(work, "compile",
+             "%.*s: error: clang crashed in %.*s; the usual cause is a cast to a reference whose "
+             "`&` is not written out, as it is in `(thread T &)x`, or else code that nests "
+             "thousands deep",
+             (int)(found - place), place, (int)strcspn(name, "\n"), name);
+}
+
 clang_result clang_run(job *work, const char *directory, const string_list *arguments) {
     /* The driver would add nothing but its search for a CUDA installation. The target only fixes
      * the data layout: it is the one that has both 16-bit floats and address spaces. */
@@ -125,9 +145,7 @@ clang_result clang_run(job *work, const char *directory, const string_list *argu
         job_fail(work, "compile", "error: compiling needs more memory than the limit of %d MiB",
                  memory);
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV)
-        job_fail(work, "compile",
-                 "error: clang crashed; the usual cause is an expression, a statement or a macro "
-                 "that nests thousands deep");
+        explain_crash(work, text_string(texts[MESSAGES]));
     if (WIFSIGNALED(status))
         job_fail(work, "environment", "clang ('%s') ended with a signal: %s", clang_program(),
                  strsignal(WTERMSIG(status)));

@@ -63,6 +63,52 @@ static bool repair_const_cast(job *work, token *at) {
     return true;
 }
 
+/* The first template parameter of the function template called `name`, or NULL. */
+static const token *first_template_parameter(token *name) {
+    token *at = name;
+    while (at->kind != TOKEN_END && !token_in(at, "template ; { }"))
+        at--;
+    return token_is(at, "template") && token_in(at + 2, "typename class") ? at + 3 : NULL;
+}
+
+static bool is_reference_to(const token *parameter, const token *type) {
+    while (token_in(parameter, "const " ADDRESS_SPACES))
+        parameter++;
+    if (!token_same(parameter++, type))
+        return false;
+    while (token_in(parameter, "const " ADDRESS_SPACES))
+        parameter++;
+    return token_is(parameter, "&");
+}
+
+/* clang lets the braces in `f<float2>({a, b})` make a temporary in any address space, so it cannot
+ * choose among overloads on them. Naming the type makes it a thread's. */
+static bool repair_braced_arguments(job *work, const diagnostic *error) {
+    token *name = error->at;
+    while (token_in(name + 1, ":: template") || token_in(name, ":: template"))
+        name++;
+    token *close = token_angle_end(name + 1);
+    token *candidate = NULL;
+    for (size_t i = 1; i <= error->note_count && !candidate; i++)
+        if (text_starts_with(error[i].text, "candidate function"))
+            candidate = error[i].at;
+    const token *type = candidate ? first_template_parameter(candidate) : NULL;
+    if (!close || !token_is(close + 1, "(") || !type || !token_is(candidate + 1, "("))
+        return false;
+    const char *spelling = tokens_spell(work, name + 2, syntax_item_end(name + 2, close));
+    bool changed = false;
+    for (token *argument = close + 2, *parameter = candidate + 2;
+         argument < close[1].partner && parameter < candidate[1].partner;
+         argument = syntax_item_end(argument, close[1].partner) + 2,
+               parameter = syntax_item_end(parameter, candidate[1].partner) + 2) {
+        if (token_is(argument, "{") && is_reference_to(parameter, type)) {
+            token_prepend(work, argument, JOB_FORMAT(work, "metal::remove_cv_t<%s>", spelling));
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 static bool is_in_device_method(const token *at) {
     for (const token *open = at->enclosing; open; open = open->enclosing) {
         const token *before = open - 1;
@@ -92,6 +138,8 @@ static bool repair(job *work, const diagnostic *error) {
         return rewrite_swizzle(work, error->at);
     if (text_starts_with(text, "no matching constructor") && strstr(text, "vec<"))
         return repair_short_list(work, error);
+    if (text_starts_with(text, "call to") && strstr(text, "is ambiguous"))
+        return repair_braced_arguments(work, error);
     if (text_starts_with(text, "const_cast from") && strstr(text, "__private"))
         return repair_const_cast(work, error->at);
     if (text_starts_with(text, "invalid operands") && strstr(text, "*__"))

@@ -1,4 +1,4 @@
-// RUN: idioms --threads 1 --arg in=1,4294967295 --arg out=zeros:12 --print out
+// RUN: idioms --threads 1 --arg in=1,4294967295 --arg out=zeros:15 --print out
 #include <metal_stdlib>
 using namespace metal;
 
@@ -20,6 +20,17 @@ uint length_of(constant char *text) {
 constant char *constant names[] = {"a", "b" "cd"};
 
 constexpr uint levels(uint n) { return n < 2 ? 0 : 1 + levels(n / 2); }
+
+typedef thread uint &Bits;
+namespace alias {
+template <typename T> using ref = const thread T &;
+}
+
+struct Pick {
+    template <typename T> static T op(const thread T &a, uint b) { return a * b; }
+    template <typename T> static T op(const device T &a, uint b) { return a + b; }
+    template <typename T> static T op(threadgroup T const &a, uint b) { return a - b; }
+};
 
 kernel void idioms(device const uint *in, device uint *out) {
     State state = {{0, 7}};
@@ -51,4 +62,10 @@ kernel void idioms(device const uint *in, device uint *out) {
              __builtin_sub_overflow(INT_MIN, int(in[0]), &difference);
     out[10] = __builtin_isnan(as_type<float>(in[1])) * 10 + __builtin_isnan(one);
     out[11] = __builtin_isfinite(half(one) / 0) * 10 + __builtin_isnormal(-one);
+
+    out[12] = (Bits)wide + (reinterpret_cast<Bits>(one) >> 23);
+    (Bits) wide = 4;
+    if (const uint ref = 2; ref)
+        out[13] = (ref) * (alias::ref<ushort>)wide;
+    out[14] = Pick::template op<uint2>({in[0], 7}, 3).y;
 }
