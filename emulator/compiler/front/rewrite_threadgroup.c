@@ -32,6 +32,13 @@ static const char *take_alignment(job *work, token *first, const token *last) {
     return alignment;
 }
 
+/* Text that is added after a statement starts a line again, to be reported where `at` is. */
+static const char *placed_at(job *work, const token *at, const token *semicolon, const char *text) {
+    return JOB_FORMAT(work, "\n# %d\n%*s%s\n# %d\n", at->line,
+                      at->column > 0 && at->column <= TOKENS_MAX_COLUMN ? at->column - 1 : 0, "",
+                      text, semicolon->line);
+}
+
 static void bind(job *work, token *name, token *last, token *semicolon, const char *alignment) {
     const char *variable = tokens_spell(work, name, name);
     const char *type = JOB_FORMAT(work, "__foil_type_%s", token_text(work, name));
@@ -47,11 +54,12 @@ static void bind(job *work, token *name, token *last, token *semicolon, const ch
                             type, variable, type, type, aligned, token_text(work, name)));
     for (token *at = name; at <= last; at = token_skip(at))
         if (token_in(at, "= {")) {
+            const char *copy =
+                JOB_FORMAT(work, "__foil_copy(&%s, &__foil_initial, sizeof(%s));", variable, type);
             token_append(work, semicolon,
-                         JOB_FORMAT(work,
-                                    "{ metal::remove_addrspace_t<%s> __foil_initial %s; "
-                                    "__foil_copy(&%s, &__foil_initial, sizeof(%s)); }",
-                                    type, tokens_spell(work, at, last), variable, type));
+                         JOB_FORMAT(work, "{ metal::remove_addrspace_t<%s> __foil_initial %s; %s }",
+                                    type, tokens_spell(work, at, last),
+                                    placed_at(work, name, semicolon, copy)));
             tokens_hide(at, last);
             break;
         }

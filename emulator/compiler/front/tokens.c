@@ -116,7 +116,7 @@ typedef struct {
     size_t line_start;
 } printer;
 
-enum { MAX_BLANK_LINES = 8, MAX_COLUMN = 400 };
+enum { MAX_BLANK_LINES = 8 };
 
 static void put_newline(printer *out) {
     text_putc(out->text, '\n');
@@ -146,7 +146,8 @@ static bool is_glued(const token *at) {
 }
 
 static void move_to(printer *out, const token *at, bool needs_space) {
-    const bool has_column = at->column > 0 && at->column <= MAX_COLUMN && at->kind != TOKEN_PRAGMA;
+    const bool has_column =
+        at->column > 0 && at->column <= TOKENS_MAX_COLUMN && at->kind != TOKEN_PRAGMA;
     const size_t used = out->text->length - out->line_start;
     const bool is_past = at->kind == TOKEN_PRAGMA ||
                          (has_column && !is_glued(at) && used + needs_space >= (size_t)at->column);

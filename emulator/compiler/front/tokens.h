@@ -41,6 +41,8 @@ typedef struct {
     token *first, *end;
 } token_list;
 
+enum { TOKENS_MAX_COLUMN = 400 }; /* later ones are not kept */
+
 /* The text for clang, which keeps every token's file, line and column. */
 bytes tokens_print(token_list *list);
 
