@@ -33,6 +33,7 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/passes/clean.c \
 	emulator/compiler/passes/contract.c \
 	emulator/compiler/passes/flatten.c \
+	emulator/compiler/passes/guarded_shuffles.c \
 	emulator/compiler/passes/lock_step.c \
 	emulator/compiler/passes/objects.c \
 	emulator/compiler/passes/passes.h \

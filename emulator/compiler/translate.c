@@ -18,10 +18,14 @@ static void promote_all(ir_function *fn) {
         pass_clean(fn);
 }
 
-/* Contraction changes results, so it comes before anything that differs between variants. */
+/* Contraction and hoisting change results, so they come before anything that differs between
+ * variants. */
 static void simplify(ir_function *fn) {
     promote_all(fn);
     pass_contract(fn);
+    while (pass_flatten(fn, true))
+        pass_clean(fn);
+    pass_hoist_guarded_shuffles(fn);
     /* With shadows, the user's branches stay, to be reported if undefined bits decide them. */
     for (bool changed = true; changed;) {
         changed = pass_flatten(fn, fn->has_shadows);

@@ -24,6 +24,9 @@ bool pass_unroll(ir_function *fn);
 /* Turns branches around a few pure operations into selects. */
 bool pass_flatten(ir_function *fn, bool only_in_library);
 
+/* Lets a shuffle in one arm of a branch read the lanes that take the other. */
+void pass_hoist_guarded_shuffles(ir_function *fn);
+
 /* Computes each pure value once. */
 void pass_share(ir_function *fn);
 

@@ -1,0 +1,63 @@
+/* In `if (lane >= d) x += simd_shuffle_up(x, d)`, the lanes below d give values without taking
+ * part. Metal leaves those undefined, but public kernels count on getting each lane's own x. So a
+ * shuffle whose operands are ready before the branch is made there. */
+#include "emulator/compiler/passes/passes.h"
+
+enum { READY = 1, MOVES };
+
+static bool is_arm(const ir_block *block) {
+    const ir_block *head = block->predecessor_count == 1 ? block->predecessors[0] : NULL;
+    return head && head->condition && head->successors[0]->loop == head->loop &&
+           head->successors[1]->loop == head->loop;
+}
+
+static bool has_ready_operands(const ir_value *value) {
+    for (int i = 0; i < value->arg_count; i++) {
+        const ir_value *operand = ir_arg(value, i);
+        if (operand->block == value->block && (!operand->mark || operand->op == IR_SHUFFLE))
+            return false;
+    }
+    return true;
+}
+
+static void choose_values(const ir_block *arm) {
+    IR_EACH_VALUE (value, arm) {
+        if (value->op == IR_SHUFFLE && has_ready_operands(value))
+            value->mark = MOVES;
+        else if (ir_has(value, IR_PURE) && has_ready_operands(value))
+            value->mark = READY;
+    }
+    for (const ir_value *value = arm->last; value; value = value->previous)
+        for (int i = 0; value->mark == MOVES && i < value->arg_count; i++)
+            if (ir_arg(value, i)->block == arm)
+                ir_arg(value, i)->mark = MOVES;
+}
+
+/* The result has the early shuffle's bits, and is undefined wherever the guarded one is, so that
+ * `inactive-lane` still reports it. */
+static void keep_doubt(ir_function *fn, ir_value *shuffle) {
+    ir_builder b = ir_before(fn, shuffle), head = ir_at_end(fn, shuffle->block->predecessors[0]);
+    head.place = b.place;
+    ir_value *early = ir_emit(&head, IR_SHUFFLE, shuffle->bits, shuffle->imm, 2, shuffle->args);
+    ir_value *guarded = ir_emit(&b, IR_SHUFFLE, shuffle->bits, shuffle->imm, 2, shuffle->args);
+    ir_replace(shuffle, ir_binary(&b, IR_XOR, ir_binary(&b, IR_XOR, guarded, early), guarded));
+}
+
+void pass_hoist_guarded_shuffles(ir_function *fn) {
+    ir_clear_marks(fn);
+    IR_EACH_BLOCK (block, fn) {
+        if (!is_arm(block))
+            continue;
+        choose_values(block);
+        IR_EACH_VALUE (value, block) {
+            if (value->mark != MOVES)
+                continue;
+            if (value->op == IR_SHUFFLE && fn->has_shadows) {
+                keep_doubt(fn, value);
+            } else {
+                ir_remove(value);
+                ir_insert(block->predecessors[0], NULL, value);
+            }
+        }
+    }
+}

@@ -1,0 +1,14 @@
+// A lane that skips a shuffle's branch still gives its value, and the check still reports that.
+// RUN: scan --threads 8 --arg x=iota:8 --print x
+// RUN: scan --threads 8 --arg x=iota:8 --print x --checks uninitialized
+// FAULT: scan --threads 2 --arg x=-1,-1 --checks inactive-lane
+#include <metal_stdlib>
+using namespace metal;
+
+kernel void scan(device int *x, uint lane [[thread_index_in_simdgroup]]) {
+    int sum = x[lane];
+    for (uint distance = 1; distance < 32; distance *= 2)
+        if (lane >= distance)
+            sum += simd_shuffle_up(sum, distance);
+    x[lane] = sum;
+}
