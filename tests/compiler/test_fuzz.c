@@ -176,6 +176,10 @@ TEST(mutated_sources_are_rewritten_or_refused) {
     fuzz(4000);
 }
 
+TEST(a_statement_may_start_with_a_closing_bracket) {
+    CHECK(survives("kernel void k() { for (;;) threadgroup int x; }"));
+}
+
 FULL_TEST(many_more_mutated_sources) {
     fuzz(100000);
 }

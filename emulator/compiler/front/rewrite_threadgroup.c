@@ -68,7 +68,7 @@ static void bind(job *work, token *name, token *last, token *semicolon, const ch
 static void rewrite_statement(job *work, token *first) {
     token *semicolon = first;
     while (semicolon < first->enclosing->partner && !token_is(semicolon, ";"))
-        semicolon = semicolon->partner ? semicolon->partner + 1 : semicolon + 1;
+        semicolon = semicolon->partner > semicolon ? semicolon->partner + 1 : semicolon + 1;
     if (!token_is(semicolon, ";") ||
         !variable_name(first, syntax_item_end(first, semicolon), false))
         return;
