@@ -1,7 +1,5 @@
 #include "emulator/compiler/front/compile.h"
 
-#include "emulator/compiler/front/clang.h"
-
 static const char extensions[] =
     "-cl-ext=-all,+cl_khr_fp16,+cl_khr_fp64,+__opencl_c_fp64,+__opencl_c_generic_address_space,"
     "+__opencl_c_program_scope_global_variables,+__cl_clang_function_pointers,"
@@ -43,23 +41,41 @@ static const char *const flags[] = {
     "-Werror=return-type",
 };
 
-bool compile_tokens(token_list *tokens, const char *name, const string_list *arguments,
-                    diagnostic_list *messages) {
-    job *work = tokens->work;
-    const bytes printed = tokens_print(tokens);
-    job_write(work, job_scratch(work, name), printed);
+static clang_process *start(job *work, const char *input, const string_list *arguments) {
     string_list all = {0};
     for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
         string_list_add(work, &all, flags[i], NULL);
     for (size_t i = 0; i < arguments->count; i++)
         string_list_add(work, &all, arguments->items[i], NULL);
-    string_list_add(work, &all, "-x", "clcpp", name, NULL);
-    const clang_result result = clang_run(work, job_scratch(work, ""), &all);
+    string_list_add(work, &all, "-x", "clcpp", input, NULL);
+    return clang_start(work, job_scratch(work, ""), &all);
+}
+
+static bool read_result(clang_result result, token_list *tokens, const char *name, bytes printed,
+                        diagnostic_list *messages) {
     *messages = diagnostics_read(tokens, name, printed, result.messages);
     bool has_error = false;
     for (size_t i = 0; i < messages->count; i++)
         has_error |= messages->items[i].level == DIAGNOSTIC_ERROR;
     if (!result.succeeded && !has_error)
-        diagnostics_fail_with(work, "", result.messages);
+        diagnostics_fail_with(tokens->work, "", result.messages);
     return result.succeeded;
+}
+
+bool compile_as_file(token_list *tokens, const char *name, const string_list *arguments,
+                     diagnostic_list *messages) {
+    job *work = tokens->work;
+    const bytes printed = tokens_print(tokens);
+    job_write(work, job_scratch(work, name), printed);
+    const clang_result result = clang_finish(start(work, name, arguments), (bytes){0});
+    return read_result(result, tokens, name, printed, messages);
+}
+
+clang_process *compile_start(job *work, const string_list *arguments) {
+    return start(work, "-", arguments);
+}
+
+bool compile_finish(clang_process *clang, token_list *tokens, diagnostic_list *messages) {
+    const bytes printed = tokens_print(tokens);
+    return read_result(clang_finish(clang, printed), tokens, "<stdin>", printed, messages);
 }

@@ -14,18 +14,27 @@
 #include "emulator/compiler/front/unsupported.h"
 #include "support/json.h"
 
-static bool compile(omission_list *omitted, const char *header, const char *warning,
-                    diagnostic_list *messages) {
-    rewritten *source = omitted->source;
-    job *work = source->tokens.work;
+typedef struct {
+    string_list arguments;
+    clang_process *clang;
+} compilation;
+
+static compilation start(job *work, const char *header, const char *warning) {
     string_list arguments = {0};
     string_list_add(work, &arguments, "-include-pch", header, "-fno-validate-pch", warning,
                     "-Wno-implicit-int-float-conversion", "-emit-llvm-bc", "-o", "library.bc",
                     NULL);
-    while (!compile_tokens(&source->tokens, "library.clcpp", &arguments, messages)) {
+    return (compilation){arguments, compile_start(work, &arguments)};
+}
+
+static bool compile(compilation started, omission_list *omitted, diagnostic_list *messages) {
+    rewritten *source = omitted->source;
+    job *work = source->tokens.work;
+    while (!compile_finish(started.clang, &source->tokens, messages)) {
         const bool has_omitted = unsupported_omit_failed(omitted, *messages);
         if (!repair_errors(source, *messages) && !has_omitted)
             break;
+        started.clang = compile_start(work, &started.arguments);
     }
     return repair_levels(work, messages);
 }
@@ -66,12 +75,13 @@ json_t *library_compile(job *work, const json_t *request) {
         job_fail(work, "request", "the request lacks \"output\"");
     sources *files = sources_from_request(work, request);
     const standard_library standard = standard_library_get(files);
+    /* Loading clang takes about as long as a small source takes to preprocess. */
+    const compilation started = start(work, standard.header, "-Wimplicit-float-conversion");
     const preprocessed text = preprocess(files, standard.macros);
     rewritten source = rewrite(tokens_read(work, files, text.text), files->version);
     omission_list omitted = unsupported_omit_marked(&source);
     diagnostic_list messages;
-    const bool compiled =
-        compile(&omitted, standard.header, "-Wimplicit-float-conversion", &messages);
+    const bool compiled = compile(started, &omitted, &messages);
     if (json_is_true(json_object_get(request, "rewritten"))) {
         job_write(work, output, tokens_print(&source.tokens));
         return json_object();
@@ -84,7 +94,8 @@ json_t *library_compile(job *work, const json_t *request) {
     bytes bitcode = job_read(work, job_scratch(work, "library.bc"));
     LLVMModuleRef module = module_read(bitcode, false);
     /* clang 18 and 19 write a conversion that LLVM lacks where half meets bfloat. */
-    if (!module && !compile(&omitted, standard.header, "-Wdouble-promotion", &messages))
+    if (!module &&
+        !compile(start(work, standard.header, "-Wdouble-promotion"), &omitted, &messages))
         job_fail(work, "compile", "%s", diagnostics_format(&source.tokens, messages));
     if (!module)
         job_fail(work, "environment", "LLVM %s cannot read what clang ('%s') writes",

@@ -83,7 +83,7 @@ static sealed_parts build(const sources *all, const char *directory, string_list
     string_list_add(work, &output, "-emit-pch", "-fpch-instantiate-templates", "-fno-pch-timestamp",
                     "-fmodules-embed-all-files", "-o", "new.pch", NULL);
     diagnostic_list messages;
-    if (!compile_tokens(&source.tokens, "stdlib.clcpp", &output, &messages))
+    if (!compile_as_file(&source.tokens, "stdlib.clcpp", &output, &messages))
         job_fail(work, "environment", "the standard library does not compile:\n%s",
                  diagnostics_format(&source.tokens, messages));
 
