@@ -109,13 +109,28 @@ static void through_address(writer *out, const ir_value *access) {
     EMIT(out, "} else {");
 }
 
-/* With shadows, an inline path is worth its compile time only for these. */
-static bool repeats_plain_read(const ir_value *access) {
+static bool is_plain_read(const ir_value *access) {
+    if (access->op != IR_LOAD)
+        return false;
     const ir_value *owner = ir_arg(access, IR_OWNER);
-    return access->op == IR_LOAD && access->block->loop && owner->op == IR_OBJECT_NUMBER &&
+    return owner->op == IR_OBJECT_NUMBER &&
            (access->access->is_settled ||
             ((owner->object->kind == IR_BUFFER || owner->object->kind == IR_CONSTANT) &&
              !owner->object->may_be_written));
+}
+
+void emit_plan_reads(writer *out) {
+    enum { FEW_READS = 16 };
+    int count = 0;
+    IR_EACH_BLOCK (block, out->fn)
+        IR_EACH_VALUE (value, block)
+            count += is_plain_read(value);
+    out->has_few_reads = count <= FEW_READS;
+}
+
+/* With shadows, an inline path is worth its compile time only for these. */
+static bool deserves_inline_path(const writer *out, const ir_value *access) {
+    return is_plain_read(access) && (access->block->loop || out->has_few_reads);
 }
 
 static void move_in_rows(writer *out, const ir_value *access, const char *variable, int index) {
@@ -174,7 +189,8 @@ void emit_access(writer *out, const ir_value *access) {
         through_shared_windows(out, access);
         return;
     }
-    bool is_inline = has_one_address && (!out->fn->has_shadows || repeats_plain_read(access));
+    bool is_inline =
+        has_one_address && (!out->fn->has_shadows || deserves_inline_path(out, access));
     if (access->access->windows) {
         emit_windows(out, access);
     } else if (is_inline && owner->op == IR_OBJECT_NUMBER && owner->object->kind == IR_THREAD) {

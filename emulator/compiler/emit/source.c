@@ -33,6 +33,7 @@ void emit_source(ir_function *fn, text_buffer *source) {
         if (fn->objects[i]->kind != IR_THREAD)
             EMIT_TO(&out, &out.declarations, "const emu_object o%zu = objects[%zu];", i + 1, i + 1);
     emit_plan_windows(&out);
+    emit_plan_reads(&out);
     IR_EACH_BLOCK (block, fn) {
         schedule->enter(&out, block);
         IR_EACH_VALUE (value, block) {

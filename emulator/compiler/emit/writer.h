@@ -15,7 +15,8 @@ typedef struct {
 
 typedef struct {
     ir_function *fn;
-    int inline_depth;        /* of loops, from which windows are inline */
+    int inline_depth; /* of loops, from which windows are inline */
+    bool has_few_reads;
     const ir_value **shared; /* the first access to use each shared function */
     size_t shared_count;
     section functions, declarations, invariants, resets, resumes, body;
@@ -46,6 +47,7 @@ const char *emit_frame_slot(writer *out, int64_t offset, const ir_value *value);
 void emit_statement(writer *out, const ir_value *value);
 
 /* accesses.c and windows.c */
+void emit_plan_reads(writer *out);
 void emit_access(writer *out, const ir_value *access);
 void emit_atomic(writer *out, const ir_value *atomic);
 const char *emit_element(writer *out, const ir_value *load, int index);

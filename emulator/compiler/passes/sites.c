@@ -14,6 +14,15 @@ static bool watches_other_threads(const ir_value *value) {
            (value->op == IR_ATOMIC || (value->op == IR_LOAD && is_shared_volatile(value)));
 }
 
+/* Every lane in a loop reaches its latch, so a stop there already gathers them. */
+static bool ends_with_stop(const ir_block *latch) {
+    bool is_gathered = false;
+    IR_EACH_VALUE (value, latch)
+        if (ir_has(value, IR_EFFECT))
+            is_gathered = ir_has(value, IR_STOP);
+    return is_gathered;
+}
+
 static void close_loop(ir_function *fn, const ir_loop *loop) {
     bool stops = false, polls = false;
     uint64_t cost = 1;
@@ -24,9 +33,10 @@ static void close_loop(ir_function *fn, const ir_loop *loop) {
             cost += block->loop == loop;
         }
     }
+    const bool needs_step = stops && (fn->is_irreducible || !ends_with_stop(loop->latch));
     ir_builder b = ir_at_end(fn, loop->latch);
     ir_emit(&b, IR_FUEL, 0, cost, 0, NULL);
-    if (stops || polls)
+    if (needs_step || polls)
         ir_emit(&b, polls ? IR_POLL : IR_STEP, 0, 0, 0, NULL);
 }
 
