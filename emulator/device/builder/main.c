@@ -83,14 +83,11 @@ static foil_status build(const builder *self, const char *source, const char *op
     cl_program program = clCreateProgramWithSource(self->driver.context, 1, &source, NULL, &error);
     if (!program)
         return pocl_driver_fail("take a program", error);
-    char *all_options = text_format("%s %s", options, self->plain ? "" : SHORTCUT_OPTIONS);
-    error = all_options ? clBuildProgram(program, 1, &self->driver.device, all_options, NULL, NULL)
-                        : CL_OUT_OF_HOST_MEMORY;
+    error = clBuildProgram(program, 1, &self->driver.device, options, NULL, NULL);
     if (error == CL_SUCCESS && !self->plain)
         shortcut_share_machine_code(self->directory);
     const foil_status status =
         error == CL_SUCCESS ? save_binary(program, output) : explain_build(self, program, error);
-    free(all_options);
     clReleaseProgram(program);
     return status;
 }

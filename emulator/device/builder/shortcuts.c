@@ -19,15 +19,17 @@ void shortcut_skip_library(void) {
     skips_library = true;
 }
 
-static bool is_library(const char *path) {
-    return text_starts_with(path_name(path), "kernel-") && text_ends_with(path, ".bc");
+/* What stands in for a file of the library's, or NULL for any other. */
+static const char *replacement_for(const char *name) {
+    /* LLVM takes text for bitcode. PoCL 3 insists on a printf, of any type. */
+    if (text_starts_with(name, "kernel-") && text_ends_with(name, ".bc"))
+        return "declare i32 @printf(...)\n";
+    return strcmp(name, "opencl-c.h") == 0 || strcmp(name, "_builtin_renames.h") == 0 ? "\n" : NULL;
 }
 
-/* LLVM takes text for bitcode. PoCL 3 insists on a printf, of any type. */
-static int open_empty_library(void) {
-    static const char module[] = "declare i32 @printf(...)\n";
+static int open_text(const char *text) {
     const int file = memfd_create("empty-library", MFD_CLOEXEC);
-    if (file >= 0 && pwrite(file, module, strlen(module), 0) < 0) {
+    if (file >= 0 && pwrite(file, text, strlen(text), 0) < 0) {
         close(file);
         return -1;
     }
@@ -39,8 +41,9 @@ static int open_empty_library(void) {
 int shortcut_open(const char *path, int flags, ...) __asm__("open");
 
 int shortcut_open(const char *path, int flags, ...) {
-    if (skips_library && is_library(path))
-        return open_empty_library();
+    const char *replacement = skips_library ? replacement_for(path_name(path)) : NULL;
+    if (replacement)
+        return open_text(replacement);
     va_list arguments;
     va_start(arguments, flags);
     const bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;

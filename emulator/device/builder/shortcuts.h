@@ -6,10 +6,8 @@
 #ifndef FOIL_DEVICE_BUILDER_SHORTCUTS_H
 #define FOIL_DEVICE_BUILDER_SHORTCUTS_H
 
-/* The include guard of opencl-c.h, whose 18,000 lines PoCL otherwise reads twice for a program. */
-#define SHORTCUT_OPTIONS "-D_OPENCL_H_"
-
-/* From now on, PoCL finds its built-in library empty. Loading the real one takes seconds. */
+/* From now on, PoCL finds its built-in library empty, and the headers that declare it. Loading the
+ * real one takes seconds, and PoCL reads the 19,000 lines of headers twice for each program. */
 void shortcut_skip_library(void);
 
 /* PoCL generates code for any local size when asked for a binary, and again for the actual size at
