@@ -303,5 +303,6 @@ TEST(fast_float_functions) {
 }
 
 TEST(half_functions_of_every_value) {
+    test_expect_report(FOIL_CHECK_OVERFLOW);
     check_all(HALF);
 }

@@ -26,6 +26,7 @@ static const char bits[] = HOST_MSL(
 // clang-format on
 
 TEST(specified_arithmetic) {
+    test_expect_report(FOIL_CHECK_OVERFLOW);
     CHECK_FACTS(bits, FOIL_MATH_SAFE, "(V(2048.0h) + V(1.0h)) + V(1.0h) == 2048.0h",
                 "isinf(V(256.0h) * V(256.0h) / V(256.0h))",
                 "float((V(256.0bf) + V(1.0bf)) + V(1.0bf)) == 256",
