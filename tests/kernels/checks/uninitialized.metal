@@ -15,7 +15,7 @@ kernel void use(constant uint &mode, device uint *fresh, device uint *out) {
     uint own[8];
     own[mode] = 1;
     if (mode == 0) {
-        if (shared[1] == 3)
+        if (shared[1])
             out[0] = 1;
     }
     if (mode == 1)
