@@ -37,6 +37,7 @@ static workload linear(const char *file, uint32_t count) {
 
 static workload matrix_product(const char *kernel, uint32_t n) {
     workload work = square(kernel, n);
+    work.tolerance = 5e-9 * n * sqrt(n); /* n roundings, of sums that grow as the root of n */
     if (strcmp(kernel, "matmul_tiled") == 0)
         work.group_size = foil_2d(TILE, TILE);
     if (strcmp(kernel, "matmul_simdgroup") == 0) {
