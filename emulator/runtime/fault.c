@@ -1,5 +1,6 @@
 #include "emulator/runtime/fault.h"
 
+#include "emulator/runtime/group.h"
 #include "support/grow.h"
 
 #include <stdio.h>
@@ -35,11 +36,10 @@ static fault_record *count_fault(worker *self, emu_check kind, uint32_t site, bo
                             .count = 1,
                             .note_program = self->launch->program};
     const emu_worker *abi = &self->abi;
-    const uint32_t thread = (abi->simdgroup * EMU_LANES + abi->lane) % EMU_MAX_THREADS;
     for (int axis = 0; axis < 3; axis++) {
         fault->group[axis] = abi->group[axis];
         fault->thread[axis] =
-            abi->group[axis] * abi->requested_size[axis] + abi->positions[axis][thread];
+            abi->group[axis] * abi->requested_size[axis] + emu_group_position(self, axis);
     }
     return fault;
 }

@@ -136,27 +136,40 @@ static uint32_t lay_out_densely(emu_worker *abi) {
     return simdgroups;
 }
 
+static uint32_t lowest_lanes(uint64_t count) {
+    return count < EMU_LANES ? (UINT32_C(1) << count) - 1 : UINT32_MAX;
+}
+
+/* A grid with a ragged edge changes shape twice in each row of groups, so this places only lane 0.
+ */
 static uint32_t lay_out_in_rows(emu_worker *abi, uint32_t row) {
     const uint32_t *size = abi->group_size;
-    const int row_bits = __builtin_ctz(row);
+    const uint32_t row_starts = UINT32_MAX / lowest_lanes(row), rows = EMU_LANES / row;
     uint32_t count = 0;
     for (uint32_t z = 0; z < size[2]; z++) {
-        for (uint32_t top = 0; top < size[1]; top += EMU_LANES / row) {
-            for (uint32_t left = 0; left < size[0]; left += row) {
-                uint32_t existing = 0;
-                for (uint32_t lane = 0; lane < EMU_LANES; lane++) {
-                    const uint32_t x = left + (lane & (row - 1));
-                    const uint32_t y = top + (lane >> row_bits);
-                    abi->positions[0][count * EMU_LANES + lane] = x;
-                    abi->positions[1][count * EMU_LANES + lane] = y;
-                    abi->positions[2][count * EMU_LANES + lane] = z;
-                    existing |= (uint32_t)(x < size[0] && y < size[1]) << lane;
-                }
-                abi->existing_lanes[count++] = existing;
+        for (uint32_t y = 0; y < size[1]; y += rows) {
+            for (uint32_t x = 0; x < size[0]; x += row, count++) {
+                const size_t first = (size_t)count * EMU_LANES;
+                abi->positions[0][first] = x;
+                abi->positions[1][first] = y;
+                abi->positions[2][first] = z;
+                const uint32_t width = size[0] - x < row ? size[0] - x : row;
+                abi->existing_lanes[count] =
+                    lowest_lanes(width) * row_starts & lowest_lanes((uint64_t)(size[1] - y) * row);
             }
         }
     }
     return count;
+}
+
+uint32_t emu_group_position(const worker *self, int axis) {
+    const emu_worker *abi = &self->abi;
+    const uint32_t thread = (abi->simdgroup * EMU_LANES + abi->lane) % EMU_MAX_THREADS;
+    const uint32_t row = self->laid_out_row, lane = thread % EMU_LANES;
+    if (!row)
+        return abi->positions[axis][thread];
+    const uint32_t from_first[3] = {lane % row, lane / row, 0};
+    return abi->positions[axis][thread - lane] + from_first[axis];
 }
 
 /* Keeps the last layout, even from an earlier dispatch, while the shape stays the same. */
