@@ -248,8 +248,13 @@ TEST(numbers_sort_by_value_and_empty_members_last) {
     foil_array *near = slice(a, 0, 0, 3, 1);
     OK(foil_array_set(near, FOIL_AT(0), FOIL_VALUE(16777217)));
     OK(foil_array_set(near, FOIL_AT(1), FOIL_VALUE(16777216.0F)));
+    foil_array *place = new_array(FOIL_I64, FOIL_SHAPE());
+    OK(foil_argmin(place, slice(near, 0, 0, 2, 1), FOIL_ALL_AXES));
+    CHECK_HOLDS(place, 1);
     OK(foil_sort(near, near, NULL));
     CHECK_TEXT(near, "[      -1 16777216 16777217]");
+    OK(foil_argmax(place, near, FOIL_ALL_AXES));
+    CHECK_HOLDS(place, 2);
 }
 
 TEST(struct_members_keep_their_identity) {

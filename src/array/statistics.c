@@ -34,28 +34,24 @@ static foil_status find_extreme(array_call *call, foil_array *out, const foil_ar
                                              .kind = FOIL_KIND_STRUCT,
                                              .name = "contender",
                                              .msl_name = "foil::arrays::contender",
-                                             .size = 16,
+                                             .size = 24,
                                              .alignment = 8};
-    array_type pair = &contender;
-    const fold_job job = {
-        .recipe = {.kernel = "foil_find_extreme",
-                   .library = "operators.metal",
-                   .term =
-                       "using namespace foil::arrays;"
-                       "if (!is_present(x)) return result{0, ~0ul};"
-                       "return result{order_key(number_or(x, zero), smallest != 0), ulong(at)};",
-                   .combine = "foil::arrays::earliest_largest(a, b)",
-                   .result = pair,
-                   .total = pair},
-        .inputs = OPERANDS(operand_array("x", &task.source),
-                           operand_scalar("zero", scalar_from_bits(task.number, 0)),
-                           operand_index("at", &task.source.shape, task.axes, 1),
-                           operand_long("smallest", smallest)),
-        .shape = task.source.shape,
-        .axes = task.axes,
-        .any_order = true};
+    const fold_job job = {.recipe = {.kernel = "foil_find_extreme",
+                                     .library = "operators.metal",
+                                     .term = "foil::arrays::contend(x, zero, at, smallest != 0)",
+                                     .combine = "foil::arrays::earliest_largest(a, b)",
+                                     .result = &contender,
+                                     .total = &contender},
+                          .inputs =
+                              OPERANDS(operand_array("x", &task.source),
+                                       operand_scalar("zero", scalar_from_bits(task.number, 0)),
+                                       operand_index("at", &task.source.shape, task.axes, 1),
+                                       operand_long("smallest", smallest)),
+                          .shape = task.source.shape,
+                          .axes = task.axes,
+                          .any_order = true};
     array_span winners;
-    TRY(call_temporary(call, pair, &task.out.shape, &winners));
+    TRY(call_temporary(call, &contender, &task.out.shape, &winners));
     TRY(run_fold(call, &job, &winners));
     array_span positions = span_field(&winners, TYPE(I64), 8, 1);
     span_select(&positions, winners.shape.rank, 0);

@@ -79,11 +79,38 @@ template <typename To, typename Source> To empty_member(Source source, long sele
 // Of equal keys the earlier wins, so these may be combined in any order.
 struct contender {
     ulong key, position;
+    long excess; // what a union's integer loses by its key being a float's
 };
 
+struct to_rounding_error {
+    template <typename T> long operator()(T member) const {
+        return rounding_error(member);
+    }
+};
+
+template <typename T, typename Key> long excess_over_key(T, Key) {
+    return 0;
+}
+
+template <typename... Members> long excess_over_key(variant<Members...> x, float) {
+    return x.template visit<long>(to_rounding_error());
+}
+
+// `zero` has the type that keys are made from.
+template <typename T, typename Key> contender contend(T x, Key zero, long position, bool smallest) {
+    if (!is_present(x))
+        return contender{0, ~0ul, LONG_MIN};
+    const long excess = excess_over_key(x, zero);
+    return contender{order_key(number_or(x, zero), smallest), ulong(position),
+                     smallest ? -excess : excess};
+}
+
 inline contender earliest_largest(contender a, contender b) {
-    const bool later = b.key > a.key || (b.key == a.key && b.position < a.position);
-    return contender{later ? b.key : a.key, later ? b.position : a.position};
+    const bool later = b.key != a.key         ? b.key > a.key
+                       : b.excess != a.excess ? b.excess > a.excess
+                                              : b.position < a.position;
+    return contender{later ? b.key : a.key, later ? b.position : a.position,
+                     later ? b.excess : a.excess};
 }
 
 inline float magnitude(float x) {
