@@ -23,6 +23,17 @@ static void append_lines(text_buffer *source, const section *part, char separato
     }
 }
 
+/* LLVM takes time for each loop that it unrolls in proportion to the whole function, so a kernel
+ * with hundreds, such as one with inlined long arithmetic, would take minutes to build. */
+static const char *attributes_for_run(const ir_function *fn) {
+    enum { MANY_LOOPS = 200 };
+    int loops = 0;
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
+            loops += value->op == IR_FUEL;
+    return loops >= MANY_LOOPS ? "__attribute__((minsize)) " : "";
+}
+
 void emit_source(ir_function *fn, text_buffer *source) {
     const emit_schedule *schedule = fn->runs_in_rounds ? &emit_rounds
                                     : fn->is_tuned     ? &emit_tuned
@@ -47,8 +58,9 @@ void emit_source(ir_function *fn, text_buffer *source) {
     append_lines(source, &out.functions, '\n');
     text_printf(source, "#define RESUMES %d\n#define RESET_MASKS ", fn->resumes);
     append_lines(source, &out.resets, ' ');
+    text_printf(source, "\n%s", attributes_for_run(fn));
     /* After a label, clang gives variables no lifetime markers, which only slow LLVM down. */
-    text_puts(source, "\nOUT_OF_LINE void run(emu_worker *w, u32 mask) {\nstart:;\n"
+    text_puts(source, "OUT_OF_LINE void run(emu_worker *w, u32 mask) {\nstart:;\n"
                       "const emu_object *objects = (const emu_object *)w->objects;\n"
                       "s64 fuel = w->fuel;\nu64 offset, base, stride0, stride1;\n");
     append_lines(source, &out.declarations, '\n');
