@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum { INPUT_A, INPUT_B, OUTPUT, SIZE, ARGUMENT_COUNT };
-enum { GROUP = 256, ROW = 1024, TILE = 16, MATRIX_TILE = 32, SIMD_WIDTH = 32 };
+enum { GROUP = 256, ROW = 1024, TILE = 16, MATRIX_SIZE = 1024, MATRIX_TILE = 32, SIMD_WIDTH = 32 };
 
 static uint32_t multiple_near(double value, uint32_t step) {
     return step * (uint32_t)fmax(1, round(value / step));
@@ -37,7 +37,8 @@ static workload linear(const char *file, uint32_t count) {
 
 static workload matrix_product(const char *kernel, uint32_t n) {
     workload work = square(kernel, n);
-    work.tolerance = 5e-9 * n * sqrt(n); /* n roundings, of sums that grow as the root of n */
+    /* There are n roundings, of sums that grow as the root of n. */
+    work.tolerance *= pow((double)n / MATRIX_SIZE, 1.5);
     if (strcmp(kernel, "matmul_tiled") == 0)
         work.group_size = foil_2d(TILE, TILE);
     if (strcmp(kernel, "matmul_simdgroup") == 0) {
@@ -51,7 +52,7 @@ workload workload_named(const char *kernel, double scale) {
     const uint32_t count = multiple_near(0x1p22 * scale, ROW);
     workload work;
     if (text_starts_with(kernel, "matmul")) {
-        work = matrix_product(kernel, multiple_near(1024 * cbrt(scale), MATRIX_TILE));
+        work = matrix_product(kernel, multiple_near(MATRIX_SIZE * cbrt(scale), MATRIX_TILE));
     } else if (text_starts_with(kernel, "gelu")) {
         work = linear("gelu", count);
         work.in_half = text_ends_with(kernel, "half");
