@@ -22,6 +22,15 @@ static foil_status begin(array_call *call, foil_array *out, const foil_array *ar
     return FOIL_OK;
 }
 
+/* One of the structs in operators.metal. Each has its position at byte 8. */
+#define CONTENDER(struct_name, bytes)                                                              \
+    {.type = TYPE_PRIVATE,                                                                         \
+     .kind = FOIL_KIND_STRUCT,                                                                     \
+     .name = (struct_name),                                                                        \
+     .msl_name = "foil::arrays::" struct_name,                                                     \
+     .size = (bytes),                                                                              \
+     .alignment = 8}
+
 static foil_status find_extreme(array_call *call, foil_array *out, const foil_array *array,
                                 foil_indices axes, bool smallest) {
     statistic task;
@@ -30,18 +39,15 @@ static foil_status find_extreme(array_call *call, foil_array *out, const foil_ar
     DEMAND(call, task.line_length > 0 || span_count(&task.out) == 0,
            "`array` has no elements along the axes");
     TRY(call_holds_positions(call, &task.out, task.line_length - 1));
-    static const foil_type_info contender = {.type = TYPE_PRIVATE,
-                                             .kind = FOIL_KIND_STRUCT,
-                                             .name = "contender",
-                                             .msl_name = "foil::arrays::contender",
-                                             .size = 24,
-                                             .alignment = 8};
+    static const foil_type_info contenders[] = {CONTENDER("contender", 16),
+                                                CONTENDER("union_contender", 24)};
+    array_type contender = &contenders[type_is_union(task.source.type)];
     const fold_job job = {.recipe = {.kernel = "foil_find_extreme",
                                      .library = "operators.metal",
                                      .term = "foil::arrays::contend(x, zero, at, smallest != 0)",
                                      .combine = "foil::arrays::earliest_largest(a, b)",
-                                     .result = &contender,
-                                     .total = &contender},
+                                     .result = contender,
+                                     .total = contender},
                           .inputs =
                               OPERANDS(operand_array("x", &task.source),
                                        operand_scalar("zero", scalar_from_bits(task.number, 0)),
@@ -51,7 +57,7 @@ static foil_status find_extreme(array_call *call, foil_array *out, const foil_ar
                           .axes = task.axes,
                           .any_order = true};
     array_span winners;
-    TRY(call_temporary(call, &contender, &task.out.shape, &winners));
+    TRY(call_temporary(call, contender, &task.out.shape, &winners));
     TRY(run_fold(call, &job, &winners));
     array_span positions = span_field(&winners, TYPE(I64), 8, 1);
     span_select(&positions, winners.shape.rank, 0);

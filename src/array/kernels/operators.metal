@@ -53,14 +53,6 @@ template <typename To, typename... Members> To number_or(variant<Members...> x, 
     return x.number_or(otherwise);
 }
 
-template <typename T> bool is_present(T) {
-    return true;
-}
-
-template <typename... Members> bool is_present(variant<Members...> x) {
-    return !x.is_empty();
-}
-
 // The empty member of `source`'s type that has this selector.
 template <typename To> struct empty_as {
     template <typename T> metal::enable_if_t<__is_empty(T), To> operator()(T member) const {
@@ -79,8 +71,30 @@ template <typename To, typename Source> To empty_member(Source source, long sele
 // Of equal keys the earlier wins, so these may be combined in any order.
 struct contender {
     ulong key, position;
-    long excess; // what a union's integer loses by its key being a float's
 };
+
+inline contender earliest_largest(contender a, contender b) {
+    const bool later = b.key > a.key || (b.key == a.key && b.position < a.position);
+    return contender{later ? b.key : a.key, later ? b.position : a.position};
+}
+
+// `zero` has the type that keys are made from.
+template <typename T, typename Key> contender contend(T x, Key zero, long position, bool smallest) {
+    return contender{order_key(number_or(x, zero), smallest), ulong(position)};
+}
+
+// A union's key may be a float's, so this also has what an integer loses by that.
+struct union_contender {
+    contender rounded;
+    long excess;
+};
+
+inline union_contender earliest_largest(union_contender a, union_contender b) {
+    const bool later = a.rounded.key == b.rounded.key && a.excess != b.excess
+                           ? b.excess > a.excess
+                           : earliest_largest(a.rounded, b.rounded).position != a.rounded.position;
+    return later ? b : a;
+}
 
 struct to_rounding_error {
     template <typename T> long operator()(T member) const {
@@ -88,29 +102,14 @@ struct to_rounding_error {
     }
 };
 
-template <typename T, typename Key> long excess_over_key(T, Key) {
-    return 0;
-}
-
-template <typename... Members> long excess_over_key(variant<Members...> x, float) {
-    return x.template visit<long>(to_rounding_error());
-}
-
-// `zero` has the type that keys are made from.
-template <typename T, typename Key> contender contend(T x, Key zero, long position, bool smallest) {
-    if (!is_present(x))
-        return contender{0, ~0ul, LONG_MIN};
-    const long excess = excess_over_key(x, zero);
-    return contender{order_key(number_or(x, zero), smallest), ulong(position),
-                     smallest ? -excess : excess};
-}
-
-inline contender earliest_largest(contender a, contender b) {
-    const bool later = b.key != a.key         ? b.key > a.key
-                       : b.excess != a.excess ? b.excess > a.excess
-                                              : b.position < a.position;
-    return contender{later ? b.key : a.key, later ? b.position : a.position,
-                     later ? b.excess : a.excess};
+template <typename Key, typename... Members>
+union_contender contend(variant<Members...> x, Key zero, long position, bool smallest) {
+    if (x.is_empty())
+        return union_contender{{0, ~0ul}, LONG_MIN};
+    const long excess =
+        metal::is_same<Key, float>::value ? x.template visit<long>(to_rounding_error()) : 0;
+    return union_contender{contend(x.number_or(zero), zero, position, smallest),
+                           smallest ? -excess : excess};
 }
 
 inline float magnitude(float x) {
