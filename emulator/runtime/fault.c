@@ -1,11 +1,21 @@
 #include "emulator/runtime/fault.h"
 
-#include "emulator/runtime/group.h"
 #include "support/grow.h"
 
 #include <stdio.h>
 
 enum { MAX_FRAMES = 64 };
+
+/* Of the running thread. With a row, the table has only lane 0's. */
+static uint32_t position_in_group(const worker *self, int axis) {
+    const emu_worker *abi = &self->abi;
+    const uint32_t thread = (abi->simdgroup * EMU_LANES + abi->lane) % EMU_MAX_THREADS;
+    const uint32_t row = self->laid_out_row, lane = thread % EMU_LANES;
+    if (!row)
+        return abi->positions[axis][thread];
+    const uint32_t from_first[3] = {lane % row, lane / row, 0};
+    return abi->positions[axis][thread - lane] + from_first[axis];
+}
 
 static fault_record *find_record(const worker *self, emu_check kind, uint32_t site, bool warning) {
     for (size_t i = self->fault_count; i-- > 0;) {
@@ -39,7 +49,7 @@ static fault_record *count_fault(worker *self, emu_check kind, uint32_t site, bo
     for (int axis = 0; axis < 3; axis++) {
         fault->group[axis] = abi->group[axis];
         fault->thread[axis] =
-            abi->group[axis] * abi->requested_size[axis] + emu_group_position(self, axis);
+            abi->group[axis] * abi->requested_size[axis] + position_in_group(self, axis);
     }
     return fault;
 }

@@ -118,6 +118,10 @@ static bool advance(worker *self) {
     return true;
 }
 
+static uint32_t lowest_lanes(uint32_t count) {
+    return count < EMU_LANES ? (UINT32_C(1) << count) - 1 : UINT32_MAX;
+}
+
 /* Each returns the number of SIMD-groups. */
 static uint32_t lay_out_densely(emu_worker *abi) {
     const uint32_t *size = abi->group_size;
@@ -131,20 +135,15 @@ static uint32_t lay_out_densely(emu_worker *abi) {
             position[axis] = 0;
     }
     for (uint32_t i = 0; i < simdgroups; i++)
-        abi->existing_lanes[i] = UINT32_MAX;
-    abi->existing_lanes[simdgroups - 1] >>= simdgroups * EMU_LANES - threads;
+        abi->existing_lanes[i] = lowest_lanes(threads - i * EMU_LANES);
     return simdgroups;
 }
 
-static uint32_t lowest_lanes(uint64_t count) {
-    return count < EMU_LANES ? (UINT32_C(1) << count) - 1 : UINT32_MAX;
-}
-
-/* A grid with a ragged edge changes shape twice in each row of groups, so this places only lane 0.
- */
+/* A ragged grid changes shape twice in each row of groups, so this places only lane 0. */
 static uint32_t lay_out_in_rows(emu_worker *abi, uint32_t row) {
     const uint32_t *size = abi->group_size;
-    const uint32_t row_starts = UINT32_MAX / lowest_lanes(row), rows = EMU_LANES / row;
+    const uint32_t rows = EMU_LANES / row;
+    const uint32_t row_starts = UINT32_MAX / lowest_lanes(row); /* 0x01010101 for rows of 8 */
     uint32_t count = 0;
     for (uint32_t z = 0; z < size[2]; z++) {
         for (uint32_t y = 0; y < size[1]; y += rows) {
@@ -155,21 +154,11 @@ static uint32_t lay_out_in_rows(emu_worker *abi, uint32_t row) {
                 abi->positions[2][first] = z;
                 const uint32_t width = size[0] - x < row ? size[0] - x : row;
                 abi->existing_lanes[count] =
-                    lowest_lanes(width) * row_starts & lowest_lanes((uint64_t)(size[1] - y) * row);
+                    lowest_lanes(width) * row_starts & lowest_lanes((size[1] - y) * row);
             }
         }
     }
     return count;
-}
-
-uint32_t emu_group_position(const worker *self, int axis) {
-    const emu_worker *abi = &self->abi;
-    const uint32_t thread = (abi->simdgroup * EMU_LANES + abi->lane) % EMU_MAX_THREADS;
-    const uint32_t row = self->laid_out_row, lane = thread % EMU_LANES;
-    if (!row)
-        return abi->positions[axis][thread];
-    const uint32_t from_first[3] = {lane % row, lane / row, 0};
-    return abi->positions[axis][thread - lane] + from_first[axis];
 }
 
 /* Keeps the last layout, even from an earlier dispatch, while the shape stays the same. */

@@ -10,9 +10,6 @@ uint32_t emu_groups_plan(emu_launch *launch);
 /* Sets the worker up to run another threadgroup from its start. False when none is left. */
 bool emu_group_next(worker *self);
 
-/* Where the running thread is in its threadgroup. */
-uint32_t emu_group_position(const worker *self, int axis);
-
 /* Under a seed, a member of the non-empty `set` at random. */
 uint32_t emu_group_pick(worker *self, uint32_t set);
 
