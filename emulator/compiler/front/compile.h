@@ -5,7 +5,8 @@
 #include "emulator/compiler/front/clang.h"
 #include "emulator/compiler/front/diagnostics.h"
 
-/* Compiles the tokens as they now print, from a file of that name. `arguments` name the output. */
+/* Compiles the tokens as they now print, from a file of that name, which tells a header's places
+ * from a source's in clang's messages. `arguments` name the output. */
 bool compile_as_file(token_list *tokens, const char *name, const string_list *arguments,
                      diagnostic_list *messages);
 
