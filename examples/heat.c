@@ -48,15 +48,13 @@ int main(void) {
     foil_device *gpu;
     foil_array *plates[2];
     MUST(foil_device_open(NULL, &gpu));
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 2; i++)
         MUST(foil_array_zeros(gpu, FOIL_F32, FOIL_SHAPE(POINTS, POINTS), &plates[i]));
-    }
     set_exact(plates[0], 0);
     for (int step = 1; step <= STEPS; step++) {
         advance(plates[step % 2], plates[(step - 1) % 2], rate);
-        if (step % (STEPS / 2) == 0) {
+        if (step % (STEPS / 2) == 0)
             report(plates[step % 2], step * dt);
-        }
     }
     foil_array_release(plates[0]);
     foil_array_release(plates[1]);

@@ -16,9 +16,8 @@ static void check_formula(const sample *out, const sample *x, const sample *y) {
 static foil_shape narrowed(foil_shape shape) {
     const int dropped = (int)random_below(shape.rank + 1);
     shape = foil_shape_of(shape.rank - dropped, shape.size + dropped);
-    for (int axis = 0; axis < shape.rank; axis++) {
+    for (int axis = 0; axis < shape.rank; axis++)
         shape.size[axis] = random_below(3) ? shape.size[axis] : 1;
-    }
     return shape;
 }
 
@@ -119,9 +118,8 @@ TEST(more_inputs_than_buffer_slots) {
             const sample input = make_scrambled(FOIL_I32, shapes[round]);
             values[n] = FOIL_VALUE(input.array);
             expression = test_format("%s + %d * in%d", expression, n + 1, n);
-            for (int64_t i = 0; i < input.count; i++) {
+            for (int64_t i = 0; i < input.count; i++)
                 expected[i] += (n + 1) * input.values[i];
-            }
         }
         foil_array *out = new_array(FOIL_I32, shapes[round]);
         OK(foil_map(out, expression, (foil_inputs){.count = INPUTS, .values = values}));

@@ -9,9 +9,8 @@ static void check_conversion(foil_type from, foil_type to) {
         return;
     }
     /* A negative float has no unsigned value. */
-    for (int64_t i = 0; i < a.count && is_inexact(from) && is_unsigned(to); i++) {
+    for (int64_t i = 0; i < a.count && is_inexact(from) && is_unsigned(to); i++)
         a.values[i] = fabs(creal(a.values[i]));
-    }
     upload(&a);
     OK(foil_copy(out, a.array));
     CHECK_VALUES(out, a.values);
@@ -40,9 +39,8 @@ TEST(vectors_reverse_shift_and_join_at_every_length) {
     seed(5);
     EACH_TYPE(type) {
         EACH_LENGTH(n) {
-            if (!is_worth_running(type, n)) {
+            if (!is_worth_running(type, n))
                 continue;
-            }
             const sample a = make_sample(type, FOIL_SHAPE(n));
             foil_array *twice = new_array(type, FOIL_SHAPE(2 * n));
             OK(foil_concatenate(twice, (foil_array *[]){a.array, a.array}, 2, 0));
@@ -93,20 +91,17 @@ TEST(random_views_reverse_and_transpose) {
         const sample a = make_scrambled(FOIL_BOOL + (round % FOIL_C64), random_shape());
         const foil_indices axes = random_axes(a.shape.rank);
         foil_shape turned = a.shape;
-        for (int axis = 0; axis < turned.rank; axis++) {
+        for (int axis = 0; axis < turned.rank; axis++)
             turned.size[axis] = a.shape.size[turned.rank - 1 - axis];
-        }
         const sample out = make_scrambled(a.type, turned);
         OK(foil_reverse(a.array, a.array, axes));
         OK(foil_transpose(out.array, a.array));
         for (int64_t i = 0; i < a.count; i++) {
             foil_indices at = position_of(a.shape, i), mirrored = at;
-            for (int n = 0; n < axes.count; n++) {
+            for (int n = 0; n < axes.count; n++)
                 at.at[axes.at[n]] = a.shape.size[axes.at[n]] - 1 - at.at[axes.at[n]];
-            }
-            for (int axis = 0; axis < at.count; axis++) {
+            for (int axis = 0; axis < at.count; axis++)
                 mirrored.at[axis] = at.at[at.count - 1 - axis];
-            }
             out.values[index_of(turned, mirrored)] = a.values[i];
         }
         CHECK_VALUES(out.array, out.values);
@@ -142,9 +137,8 @@ TEST(an_overlapping_copy_reads_first) {
 
 static sample random_indices(int64_t count, int64_t limit) {
     const sample indices = make_sample(FOIL_I32, FOIL_SHAPE(count));
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = 0; i < count; i++)
         indices.values[i] = (double)random_below(limit);
-    }
     upload(&indices);
     return indices;
 }
@@ -160,11 +154,10 @@ static void check_gather_and_scatter(const sample *a, int axis, int64_t count) {
         foil_indices position = position_of(shape, i % out.count);
         position.at[axis] = (int64_t)creal(indices.values[position.at[axis]]);
         number *element = &a->values[index_of(a->shape, position)];
-        if (i < out.count) {
+        if (i < out.count)
             out.values[i] = *element;
-        } else {
+        else
             *element = values.values[i - out.count];
-        }
     }
     CHECK_VALUES(out.array, out.values);
     CHECK_VALUES(a->array, a->values);
@@ -181,9 +174,8 @@ TEST(gather_and_scatter_follow_indices_and_the_later_wins) {
         }
         for (int round = 0; round < 4; round++) {
             const sample a = make_scrambled(type, random_shape());
-            if (a.shape.rank > 0) {
+            if (a.shape.rank > 0)
                 check_gather_and_scatter(&a, (int)random_below(a.shape.rank), random_below(9));
-            }
         }
     }
 }

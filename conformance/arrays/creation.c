@@ -5,9 +5,8 @@
 
 static number *repeated(int64_t count, number value) {
     number *values = new_numbers(count);
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = 0; i < count; i++)
         values[i] = value;
-    }
     return values;
 }
 
@@ -172,9 +171,8 @@ TEST(appending_rows_seldom_allocates) {
     enum { ROWS = 200 };
     foil_array *table = new_array(FOIL_I32, FOIL_SHAPE(0, 2)), *row = VECTOR(FOIL_I32, 7, 7);
     const int64_t before = foil_device_allocation_count(test_device());
-    for (int i = 0; i < ROWS; i++) {
+    for (int i = 0; i < ROWS; i++)
         OK(foil_array_append(table, row));
-    }
     CHECK(foil_device_allocation_count(test_device()) - before < ROWS / 10);
     CHECK_INT(foil_array_shape(table).size[0], ROWS);
     CHECK_VALUES(table, repeated(2 * ROWS, 7));

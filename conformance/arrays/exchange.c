@@ -158,8 +158,7 @@ TEST(an_imported_tensor_is_deleted_once_after_its_last_use) {
     foil_array_release(a);
     OK(foil_device_wait(test_device()));
     /* The deleter may run on another thread. */
-    for (int tries = 0; tries < 5000 && deletions == 0; tries++) {
+    for (int tries = 0; tries < 5000 && deletions == 0; tries++)
         usleep(1000);
-    }
     CHECK_INT(deletions, 1);
 }

@@ -4,9 +4,8 @@
 #include <stdlib.h>
 
 TEST(indices_do_not_wrap_at_32_bits) {
-    if (!getenv("FOIL_TEST_LARGE")) {
+    if (!getenv("FOIL_TEST_LARGE"))
         SKIP("set FOIL_TEST_LARGE=1 to run it");
-    }
     const int64_t count = 4500000000, period = 101, far = count - 5;
     foil_array *a = new_array(FOIL_I8, FOIL_SHAPE(count)), *copy;
     OK(foil_map(a, "in0 % 101", FOIL_INPUTS(foil_value_index(0))));

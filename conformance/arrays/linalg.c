@@ -39,9 +39,8 @@ TEST(a_scaled_product_may_overwrite_its_factor) {
     seed(51);
     const sample a = make_sample(FOIL_F32, FOIL_SHAPE(40, 40));
     number *expected = product_of(&a, &a, 40);
-    for (int64_t i = 0; i < a.count; i++) {
+    for (int64_t i = 0; i < a.count; i++)
         expected[i] = 2 * expected[i] - 0.5 * a.values[i];
-    }
     OK(foil_matmul_add(a.array, FOIL_VALUE(2), a.array, a.array, FOIL_VALUE(-0.5)));
     CHECK_VALUES(a.array, expected);
 }
@@ -60,9 +59,8 @@ TEST(dot_and_axpby_match_the_host) {
     seed(52);
     EACH_TYPE(type) {
         EACH_LENGTH(length) {
-            if (!is_covered(type) || !is_worth_running(type, length)) {
+            if (!is_covered(type) || !is_worth_running(type, length))
                 continue;
-            }
             const sample x = make_sample(type, FOIL_SHAPE(length)), y = make_sample(type, x.shape);
             const foil_type wide = is_complex(type)   ? FOIL_C64
                                    : is_inexact(type) ? FOIL_F32

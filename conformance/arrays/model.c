@@ -8,9 +8,8 @@
 int64_t next_length(int64_t length) {
     static const int64_t lengths[] = {0, 1, 31, 33, 1023, 1025, 1000000, -1};
     int at = 0;
-    while (lengths[at] != length) {
+    while (lengths[at] != length)
         at++;
-    }
     return lengths[at + 1];
 }
 
@@ -56,9 +55,8 @@ static uint64_t encode(foil_type type, number value) {
 static number decode(foil_type type, uint64_t bits) {
     const size_t width = (is_complex(type) ? 4 : 8) * size_of(type), spare = 64 - width;
     const uint64_t low = bits << spare >> spare;
-    if (!is_inexact(type)) {
+    if (!is_inexact(type))
         return is_unsigned(type) ? (double)low : (double)((int64_t)(bits << spare) >> spare);
-    }
     return number_of(number_decode(low, format_of(type)),
                      is_complex(type) ? number_decode(bits >> width, format_of(type)) : 0);
 }
@@ -81,62 +79,53 @@ int64_t random_below(int64_t limit) {
 foil_shape random_shape(void) {
     foil_shape shape = {.rank = (int)random_below(6)};
     const int long_axis = (int)random_below(shape.rank + 1);
-    for (int axis = 0; axis < shape.rank; axis++) {
+    for (int axis = 0; axis < shape.rank; axis++)
         shape.size[axis] = 1 + random_below(axis == long_axis ? 300 / shape.rank : 4);
-    }
     return shape;
 }
 
 foil_indices random_axes(int rank) {
     foil_indices axes = {0};
     const int64_t set = rank ? 1 + random_below((1 << rank) - 1) : 0;
-    for (int axis = rank - 1; axis >= 0; axis--) {
-        if (set >> axis & 1) {
+    for (int axis = rank - 1; axis >= 0; axis--)
+        if (set >> axis & 1)
             axes.at[axes.count++] = axis;
-        }
-    }
     return axes;
 }
 
 int64_t count_of(foil_shape shape) {
     int64_t count = 1;
-    for (int axis = 0; axis < shape.rank; axis++) {
+    for (int axis = 0; axis < shape.rank; axis++)
         count *= shape.size[axis];
-    }
     return count;
 }
 
 foil_indices position_of(foil_shape shape, int64_t index) {
     foil_indices position = {.count = shape.rank};
-    for (int axis = shape.rank - 1; axis > 0; index /= shape.size[axis--]) {
+    for (int axis = shape.rank - 1; axis > 0; index /= shape.size[axis--])
         position.at[axis] = index % shape.size[axis];
-    }
     position.at[0] = index;
     return position;
 }
 
 int64_t index_of(foil_shape shape, foil_indices position) {
     int64_t index = 0;
-    for (int axis = 0; axis < shape.rank; axis++) {
-        if (shape.size[axis] != 1) {
+    for (int axis = 0; axis < shape.rank; axis++)
+        if (shape.size[axis] != 1)
             index = (index * shape.size[axis]) + position.at[axis + position.count - shape.rank];
-        }
-    }
     return index;
 }
 
 foil_shape shape_across(foil_shape shape, foil_indices axes) {
-    for (int i = 0; i < (axes.count ? axes.count : shape.rank); i++) {
+    for (int i = 0; i < (axes.count ? axes.count : shape.rank); i++)
         shape.size[axes.count ? axes.at[i] : i] = 1;
-    }
     return shape;
 }
 
 foil_shape shape_along(foil_shape shape, foil_indices axes) {
     foil_shape along = axes.count ? shape_across(shape, FOIL_ALL_AXES) : shape;
-    for (int i = 0; i < axes.count; i++) {
+    for (int i = 0; i < axes.count; i++)
         along.size[axes.at[i]] = shape.size[axes.at[i]];
-    }
     return along;
 }
 
@@ -177,9 +166,8 @@ static void store(char *data, foil_type type, int64_t index, number value) {
 
 void upload(const sample *changed) {
     char *data = test_alloc((size_t)(changed->count + 1) * size_of(changed->type));
-    for (int64_t i = 0; i < changed->count; i++) {
+    for (int64_t i = 0; i < changed->count; i++)
         store(data, changed->type, i, changed->values[i]);
-    }
     OK(foil_array_write(changed->array, data, foil_array_bytes(changed->array)));
 }
 
@@ -218,9 +206,8 @@ sample make_scrambled(foil_type type, foil_shape shape) {
     for (int64_t i = 0; i < made.count; i++) {
         const foil_indices position = position_of(shape, i);
         int64_t place = desc.first;
-        for (int axis = 0; axis < shape.rank; axis++) {
+        for (int axis = 0; axis < shape.rank; axis++)
             place += position.at[axis] * desc.strides.at[axis];
-        }
         store(data, type, place, made.values[i]);
     }
     OK(foil_array_view(array_from(type, FOIL_SHAPE(extent + 3), data), &desc, &made.array));
@@ -251,9 +238,8 @@ number *download(const foil_array *array) {
 
 bool check_values(const char *file, int line, const foil_array *array, int64_t count,
                   const number *expected, double tolerance) {
-    if (count >= 0 && !test_check_int(file, line, "the count", foil_array_count(array), count)) {
+    if (count >= 0 && !test_check_int(file, line, "the count", foil_array_count(array), count))
         return false;
-    }
     const foil_type type = foil_array_type(array);
     const number *actual = download(array);
     count = foil_array_count(array);

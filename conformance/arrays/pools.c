@@ -69,12 +69,10 @@ static foil_status leave_early(foil_array **escaped, int way) {
         FOIL_POOL_SCOPE(pool, test_device());
         *escaped = acquire(pool, FOIL_U8, FOIL_SHAPE(4));
         OK(foil_pool_checkpoint(pool));
-        if (way == 0) {
+        if (way == 0)
             return foil_fill(*escaped, FOIL_VALUE(0));
-        }
-        if (way == 1) {
+        if (way == 1)
             break;
-        }
     }
     return FOIL_OK;
 }

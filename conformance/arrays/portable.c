@@ -73,9 +73,8 @@ TEST(views_carry_shape_and_strides) {
             &(foil_ndrange_desc){.pipeline = test_pipeline(source, "scale"),
                                  .range = shape,
                                  .inputs = FOIL_INPUTS(out.array, a.array, 0.5)}));
-        for (int64_t i = 0; i < a.count; i++) {
+        for (int64_t i = 0; i < a.count; i++)
             out.values[i] = a.values[i] / 2 + (double)shape.size[1];
-        }
         CHECK_VALUES(out.array, out.values);
     }
 }
@@ -111,18 +110,16 @@ TEST(a_loop_visits_each_position_once) {
     EACH_LENGTH(length) {
         const sample a = make_sample(FOIL_I32, FOIL_SHAPE(length));
         OK(foil_parallel_for(test_device(), a.shape, "in0(i) += i", FOIL_INPUTS(a.array)));
-        for (int64_t i = 0; i < length; i++) {
+        for (int64_t i = 0; i < length; i++)
             a.values[i] += (double)i;
-        }
         CHECK_VALUES(a.array, a.values);
     }
     const sample a = make_scrambled(FOIL_I32, FOIL_SHAPE(2, 3, 4, 35));
     OK(foil_parallel_for(test_device(), a.shape,
                          "in0(i, j, k, i3) = ((i0 * 3 + j) * 4 + k) * 35 + i3;",
                          FOIL_INPUTS(a.array)));
-    for (int64_t i = 0; i < a.count; i++) {
+    for (int64_t i = 0; i < a.count; i++)
         a.values[i] = (double)i;
-    }
     CHECK_VALUES(a.array, a.values);
 }
 
@@ -150,9 +147,8 @@ TEST(a_parallel_reduction_combines_its_terms_in_order) {
         OK(foil_parallel_reduce(out, FOIL_OP_SUM, a.shape, "in0(i) * (i % 2)",
                                 FOIL_INPUTS(a.array)));
         number sum = 0;
-        for (int64_t i = 1; i < length; i += 2) {
+        for (int64_t i = 1; i < length; i += 2)
             sum += a.values[i];
-        }
         CHECK_VALUES(out, &sum);
     }
     OK(foil_parallel_reduce_with(

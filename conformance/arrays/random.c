@@ -40,9 +40,8 @@ TEST(uniform_numbers_follow_the_stream_in_any_layout) {
     foil_random random = {.seed = 0x123456789abcdef, .counter = UINT32_MAX - 40};
     EACH_TYPE(type) {
         EACH_LENGTH(length) {
-            if (!is_worth_running(type, length)) {
+            if (!is_worth_running(type, length))
                 continue;
-            }
             const sample a = length == 33 ? make_scrambled(type, FOIL_SHAPE(3, 11))
                                           : make_sample(type, FOIL_SHAPE(length));
             const uint64_t first = random.counter;

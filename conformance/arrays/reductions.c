@@ -37,14 +37,12 @@ TEST(sums_and_extremes_hold_for_every_type_and_length) {
     seed(20);
     EACH_TYPE(type) {
         EACH_LENGTH(length) {
-            if (!is_worth_running(type, length)) {
+            if (!is_worth_running(type, length))
                 continue;
-            }
             const sample a = make_sample(type, FOIL_SHAPE(length));
             check_fold(&a, FOIL_OP_SUM, type, FOIL_ALL_AXES);
-            if (length > 0 && !is_complex(type)) {
+            if (length > 0 && !is_complex(type))
                 check_fold(&a, length % 4 == 1 ? FOIL_OP_MIN : FOIL_OP_MAX, type, FOIL_ALL_AXES);
-            }
         }
     }
 }
@@ -54,9 +52,8 @@ TEST(every_operator_holds_along_random_axes_of_random_views) {
     for (int round = 0; round < 200; round++) {
         const foil_op op = (foil_op)(round % (FOIL_OP_COUNT + 1));
         const sample a = make_scrambled(FOIL_I32, random_shape());
-        for (int64_t i = 0; i < a.count && op == FOIL_OP_PRODUCT; i++) {
+        for (int64_t i = 0; i < a.count && op == FOIL_OP_PRODUCT; i++)
             a.values[i] = i == a.count / 2 ? 3 : creal(a.values[i]) < 0 ? -1 : 1;
-        }
         upload(&a);
         check_fold(&a, op, op >= FOIL_OP_ANY ? FOIL_I64 : FOIL_I32, random_axes(a.shape.rank));
     }
@@ -80,9 +77,8 @@ static void check_composition(foil_shape shape, foil_indices axes) {
     affine *maps = test_alloc((size_t)(count + 1) * sizeof(affine));
     affine *before = test_alloc((size_t)(count + 1) * sizeof(affine));
     affine *totals = test_alloc((size_t)count_of(across) * sizeof(affine));
-    for (int64_t i = 0; i < count_of(across); i++) {
+    for (int64_t i = 0; i < count_of(across); i++)
         totals[i] = init;
-    }
     for (int64_t i = 0; i < count; i++) {
         maps[i] = (affine){(uint32_t)(1 + (2 * random_below(99))), (uint32_t)random_below(99)};
         affine *total = &totals[index_of(across, position_of(shape, i))];
@@ -168,9 +164,8 @@ TEST(a_mapped_sum_widens_into_a_transposed_output) {
                                                        .inputs = FOIL_INPUTS(a.array),
                                                        .axes = FOIL_AXES(2)}));
     number expected[6] = {0};
-    for (int64_t i = 0; i < a.count; i++) {
+    for (int64_t i = 0; i < a.count; i++)
         expected[i / 10] += a.values[i] * a.values[i];
-    }
     CHECK_VALUES(out, expected);
     int64_t sum;
     OK(foil_reduce_to_host(FOIL_OP_SUM, VECTOR(FOIL_I16, 30000, 30000), FOIL_I64, &sum));

@@ -12,11 +12,9 @@ static int compare_records(const void *first, const void *second) {
     const record *a = first, *b = second;
     const double gaps[] = {a->line - b->line, a->real - b->real, a->imaginary - b->imaginary,
                            a->place - b->place};
-    for (int i = 0; i < FOIL_COUNT(gaps); i++) {
-        if (gaps[i] != 0) {
+    for (int i = 0; i < FOIL_COUNT(gaps); i++)
+        if (gaps[i] != 0)
             return gaps[i] < 0 ? -1 : 1;
-        }
-    }
     return 0;
 }
 
@@ -78,9 +76,8 @@ TEST(distinct_keys_sort_in_long_lines) {
     const foil_type types[] = {FOIL_F32, FOIL_I32, FOIL_U16};
     for (int round = 0; round < 2 * FOIL_COUNT(types); round++) {
         const sample a = make_sample(types[round / 2], FOIL_SHAPE(1 + (round % 2), 20011));
-        for (int64_t i = 0; i < a.count; i++) {
+        for (int64_t i = 0; i < a.count; i++)
             a.values[i] = cast(a.type, (double)(random_below(1 << 30) - (1 << 29)));
-        }
         upload(&a);
         check_sort(&a, (foil_sort_desc){.axes = FOIL_AXES(1), .descending = round % 3 == 0});
     }
@@ -111,9 +108,8 @@ TEST(searchsorted_finds_both_ends_of_a_run) {
     seed(43);
     EACH_TYPE(type) {
         EACH_LENGTH(length) {
-            if (is_complex(type) || !(type == FOIL_F32 || type == FOIL_I8 || test_is_full())) {
+            if (is_complex(type) || !(type == FOIL_F32 || type == FOIL_I8 || test_is_full()))
                 continue;
-            }
             const sample a = make_sample(type, FOIL_SHAPE(length));
             const sample values = make_scrambled(type, FOIL_SHAPE(3, 11));
             const foil_side side = length % 4 == 1 ? FOIL_SIDE_LEFT : FOIL_SIDE_RIGHT;
@@ -121,11 +117,9 @@ TEST(searchsorted_finds_both_ends_of_a_run) {
             OK(foil_sort(a.array, a.array, NULL));
             OK(foil_searchsorted(out, a.array, values.array, side, NULL));
             number *expected = new_numbers(values.count);
-            for (int64_t n = 0; n < values.count; n++) {
-                for (int64_t i = 0; i < length; i++) {
+            for (int64_t n = 0; n < values.count; n++)
+                for (int64_t i = 0; i < length; i++)
                     expected[n] += creal(a.values[i]) < creal(values.values[n]) + (side / 2.0);
-                }
-            }
             CHECK_VALUES(out, expected);
         }
     }
@@ -151,9 +145,8 @@ TEST(findall_and_findfirst_give_row_major_positions) {
     seed(44);
     EACH_TYPE(type) {
         EACH_LENGTH(length) {
-            if (!(type == FOIL_BOOL || type == FOIL_F32 || test_is_full())) {
+            if (!(type == FOIL_BOOL || type == FOIL_F32 || test_is_full()))
                 continue;
-            }
             const sample a = make_sample(type, FOIL_SHAPE(length));
             number *expected = new_numbers(length);
             int64_t count = 0, first;

@@ -50,9 +50,8 @@ static void check_moments(const sample *a, foil_indices axes) {
     CHECK_CLOSE(mean, means, 1e-6);
     OK(foil_variance(out, a->array, axes, 1));
     CHECK_CLOSE(out, variances, 1e-5);
-    for (int64_t line = 0; line < lines; line++) {
+    for (int64_t line = 0; line < lines; line++)
         variances[line] = sqrt(creal(variances[line]));
-    }
     OK(foil_standard_deviation(out, a->array, axes, 1));
     CHECK_CLOSE(out, variances, 1e-5);
     OK(foil_norm(out, a->array, 2, axes));
@@ -61,9 +60,8 @@ static void check_moments(const sample *a, foil_indices axes) {
 
 static void check_statistics(const sample *a, foil_indices axes) {
     check_moments(a, axes);
-    if (a->count > 0 && !is_complex(a->type)) {
+    if (a->count > 0 && !is_complex(a->type))
         check_extremes(a, axes);
-    }
 }
 
 TEST(statistics_match_the_host) {
@@ -117,9 +115,8 @@ TEST(one_changed_element_breaks_equality) {
     seed(31);
     EACH_TYPE(type) {
         EACH_LENGTH(length) {
-            if (!is_worth_running(type, length)) {
+            if (!is_worth_running(type, length))
                 continue;
-            }
             const sample a = make_sample(type, FOIL_SHAPE(length));
             foil_array *copy;
             OK(foil_array_clone(a.array, &copy));

@@ -40,9 +40,8 @@ typedef struct {
 static union_sample random_unions(foil_type type, int64_t count) {
     const foil_type_info *info = foil_type_get_info(type);
     union_sample made = {NULL, count, info->size, test_alloc((size_t)(count * (info->size + 1)))};
-    for (int64_t i = 0; i < count * (info->size + 1); i++) {
+    for (int64_t i = 0; i < count * (info->size + 1); i++)
         made.data[i] = (uint8_t)random_below(i < count * info->size ? 64 : info->member_count);
-    }
     made.array = array_from(type, FOIL_SHAPE(count), made.data);
     return made;
 }
@@ -237,9 +236,8 @@ TEST(numbers_sort_by_value_and_empty_members_last) {
     const foil_value values[] = {foil_value_element(FOIL_MISSING, NULL), FOIL_VALUE(3),
                                  FOIL_VALUE(NAN), FOIL_VALUE(2.5), FOIL_VALUE(-1)};
     FOIL_ALLOW_SCALAR_SCOPE();
-    for (int i = 0; i < FOIL_COUNT(values); i++) {
+    for (int i = 0; i < FOIL_COUNT(values); i++)
         OK(foil_array_set(a, FOIL_AT(i), values[i]));
-    }
     OK(foil_sort(a, a, NULL));
     CHECK_TEXT(a, "[     -1     2.5       3     nan missing]");
     OK(foil_sort(a, a, &(foil_sort_desc){.descending = true}));

@@ -2,9 +2,8 @@
 
 static foil_array *counting(foil_shape shape) {
     int32_t *values = test_alloc((size_t)count_of(shape) * sizeof(int32_t));
-    for (int32_t i = 0; i < count_of(shape); i++) {
+    for (int32_t i = 0; i < count_of(shape); i++)
         values[i] = i;
-    }
     return array_from(FOIL_I32, shape, values);
 }
 
@@ -35,9 +34,8 @@ TEST(eight_axes_permute) {
     foil_array *view;
     OK(foil_array_permute(counting(shape), FOIL_AXES(), &view));
     number *expected = new_numbers(256);
-    for (int i = 0; i < 256 * 8; i++) {
+    for (int i = 0; i < 256 * 8; i++)
         expected[i / 8] += (i / 8 >> i % 8 & 1) << (7 - i % 8);
-    }
     CHECK_VALUES(keep(view), expected);
     REFUSED(foil_array_permute(view, FOIL_AXES(1, 0), &view), "`order`");
 }
@@ -92,9 +90,8 @@ TEST(views_are_checked_when_made) {
         {.shape = FOIL_SHAPE(5), .strides = FOIL_STRIDES(INT64_C(1) << 62)},
         {.shape = FOIL_SHAPE(), .first = INT64_MAX},
     };
-    for (int i = 0; i < FOIL_COUNT(outside); i++) {
+    for (int i = 0; i < FOIL_COUNT(outside); i++)
         REFUSED(foil_array_view(a, &outside[i], &view), "outside");
-    }
 }
 
 TEST(overlap_is_by_bytes) {
@@ -108,9 +105,8 @@ TEST(overlap_is_by_bytes) {
 static bool has_strides(const foil_array *array, foil_indices expected) {
     const foil_indices strides = foil_array_strides(array);
     bool same = strides.count == expected.count;
-    for (int axis = 0; same && axis < strides.count; axis++) {
+    for (int axis = 0; same && axis < strides.count; axis++)
         same = strides.at[axis] == expected.at[axis];
-    }
     return same;
 }
 

@@ -16,10 +16,9 @@ static const char source[] = HOST_MSL(
         uint count;
     };
     kernel void test(constant node &head, uint t [[thread_position_in_grid]]) {
-        for (device const node *at = head.next; at; at = at->next) {
+        for (device const node *at = head.next; at; at = at->next)
             if (t < at->count)
                 at->values[t] *= 2;
-        }
     });
 
 /* `reached` gets the values' buffer, then the nodes'. Node n owns n + 1 values. */

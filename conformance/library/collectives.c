@@ -254,11 +254,10 @@ static void check_type(const element *type, int components) {
     const thread_input *inputs = make_inputs(type);
     const uint32_t *out = library_run(kernel, THREADS, GROUP, inputs, THREADS * sizeof *inputs,
                                       sizeof *out * 2 * FUNCTIONS * ROW);
-    for (int quad = 0; quad < 2; quad++) {
+    for (int quad = 0; quad < 2; quad++)
         for (int f = 0; f < function_count(type); f++)
             check_function(type, components, inputs, out + (((quad * FUNCTIONS) + f) * ROW), quad,
                            &functions[f]);
-    }
 }
 
 TEST(every_function_of_every_scalar) {

@@ -125,11 +125,10 @@ TEST(every_call_for_every_width) {
     foil_pipeline *kernel = library_kernel(source, FOIL_MATH_FAST);
     const int64_t most = foil_pipeline_get_info(kernel)->max_threads_per_group;
     FOR_EACH_SCHEDULE {
-        for (int i = 0; i < FOIL_COUNT(sizes) * FOIL_COUNT(offsets); i++) {
+        for (int i = 0; i < FOIL_COUNT(sizes) * FOIL_COUNT(offsets); i++)
             for (int width = 1; width <= 32; width *= 2)
                 check_launch(kernel, sizes[i % FOIL_COUNT(sizes)], width,
                              offsets[i / FOIL_COUNT(sizes)]);
-        }
         check_launch(kernel, (int)most, 32, 1);
     }
 }

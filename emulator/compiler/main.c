@@ -118,7 +118,7 @@ static bool read_options(int argc, char **argv, front_setup *setup, json_t *requ
                                             {"variant", required_argument, NULL, 'v'},
                                             {"std", required_argument, NULL, 'l'},
                                             {0}};
-    for (int letter; (letter = getopt_long(argc, argv, "I:D:", options, NULL)) != -1;) {
+    for (int letter; (letter = getopt_long(argc, argv, "I:D:", options, NULL)) != -1;)
         if (letter == 's')
             setup->serving = true;
         else if (letter == 'd')
@@ -127,7 +127,6 @@ static bool read_options(int argc, char **argv, front_setup *setup, json_t *requ
             setup->cache = optarg;
         else if (!read_option(letter, optarg, request))
             return false;
-    }
     if (setup->serving)
         return setup->data && optind == argc;
     return setup->data && optind + 1 == argc && json_object_get(request, "emit") &&

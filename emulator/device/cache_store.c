@@ -140,12 +140,11 @@ static bool remove_oldest(listing *self, int64_t bytes_to_keep) {
     int error = 0;
     if (self->count > 0)
         qsort(self->files, self->count, sizeof *self->files, compare_by_use);
-    for (size_t i = 0; i < self->count && (self->bytes > bytes_to_keep || !bytes_to_keep); i++) {
+    for (size_t i = 0; i < self->count && (self->bytes > bytes_to_keep || !bytes_to_keep); i++)
         if (unlinkat(dirfd(self->directory), self->files[i].name, 0) == 0 || errno == ENOENT)
             self->bytes -= self->files[i].bytes;
         else
             error = errno;
-    }
     errno = error;
     return error == 0;
 }

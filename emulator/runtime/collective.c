@@ -76,12 +76,11 @@ static void take_active(lane_values to, const lane_values from, uint32_t mask, u
 static void combine(const worker *self, const program_site *site, const emu_lanes *lanes,
                     uint32_t mask, lane_values result) {
     take_active(result, lanes->values[0], mask, identity(site));
-    for (uint32_t first = 0; first < EMU_LANES; first += site->segment) {
+    for (uint32_t first = 0; first < EMU_LANES; first += site->segment)
         if (site->fold == FOLD_REDUCE)
             reduce(self, site, result + first);
         else
             scan(site, result + first);
-    }
 }
 
 static void ballot(const emu_lanes *lanes, uint32_t mask, lane_values result) {

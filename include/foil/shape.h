@@ -21,17 +21,15 @@ typedef struct foil_indices {
 /* Both keep a count that is too large, so that the call which takes the result can refuse it. */
 static inline foil_shape foil_shape_of(int rank, const int64_t *sizes) {
     foil_shape shape = {rank, {0}};
-    for (int axis = 0; axis < rank && axis < FOIL_MAX_RANK; axis++) {
+    for (int axis = 0; axis < rank && axis < FOIL_MAX_RANK; axis++)
         shape.size[axis] = sizes[axis];
-    }
     return shape;
 }
 
 static inline foil_indices foil_indices_of(int count, const int64_t *values) {
     foil_indices indices = {count, {0}};
-    for (int i = 0; i < count && i < FOIL_MAX_RANK; i++) {
+    for (int i = 0; i < count && i < FOIL_MAX_RANK; i++)
         indices.at[i] = values[i];
-    }
     return indices;
 }
 

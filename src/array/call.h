@@ -9,14 +9,6 @@
 #include <foil/pool.h>
 #include <inttypes.h>
 
-#define TRY(attempt)                                                                               \
-    do {                                                                                           \
-        const foil_status tried = (attempt);                                                       \
-        if (tried != FOIL_OK) {                                                                    \
-            return tried;                                                                          \
-        }                                                                                          \
-    } while (0)
-
 typedef struct {
     const char *name;
     foil_device *device; /* of the first array that it took */

@@ -44,9 +44,8 @@ static array_operand number_operand(const char *name, const array_span *span, ar
 
 static foil_status compare_numbers(array_call *call, comparison *task, const array_span *a,
                                    const array_span *b) {
-    if (type_is_inexact(a->type) && !type_is_inexact(b->type)) {
+    if (type_is_inexact(a->type) && !type_is_inexact(b->type))
         return compare_numbers(call, task, b, a);
-    }
     array_operand operands[5] = {number_operand("a", a, b->type), number_operand("b", b, a->type),
                                  operand_long("identical", task->identical)};
     if (task->member < 0) {
@@ -66,9 +65,8 @@ static foil_status compare_numbers(array_call *call, comparison *task, const arr
 /* Compares `count` values of `type` that start `offset` bytes into each element. */
 static foil_status compare_part(array_call *call, comparison *task, array_type type, int64_t offset,
                                 int64_t count) {
-    if (task->differs || type->size == 0) {
+    if (task->differs || type->size == 0)
         return FOIL_OK;
-    }
     if (type->field_count == 0) {
         array_type leaf = type_is_number(type) ? type_part(type) : TYPE(U8);
         const int64_t leaves = count * type->size / leaf->size;
@@ -89,9 +87,8 @@ static foil_status compare_unions(array_call *call, comparison *task) {
     const array_span others = span_selectors(&task->b);
     task->selectors = span_selectors(&task->a);
     TRY(compare_numbers(call, task, &task->selectors, &others));
-    for (task->member = 0; task->member < task->a.type->member_count; task->member++) {
+    for (task->member = 0; task->member < task->a.type->member_count; task->member++)
         TRY(compare_part(call, task, type_member(task->a.type, task->member), 0, 1));
-    }
     return FOIL_OK;
 }
 
@@ -100,9 +97,8 @@ static foil_status compare(array_call *call, const foil_array *a, const foil_arr
     comparison task = {.identical = identical, .member = -1};
     TRY(call_input(call, "a", a, &task.a));
     TRY(call_input(call, "b", b, &task.b));
-    if (!shape_equal(&task.a.shape, &task.b.shape)) {
+    if (!shape_equal(&task.a.shape, &task.b.shape))
         return FOIL_OK;
-    }
     if (type_is_number(task.a.type) && type_is_number(task.b.type)) {
         TRY(compare_numbers(call, &task, &task.a, &task.b));
     } else {
@@ -142,9 +138,8 @@ foil_status foil_approx_equal(const foil_array *a, const foil_array *b, double r
     DEMAND(call, type_is_number(first->type) && type_is_number(second->type),
            "`a` and `b` must be numbers");
     DEMAND(call, rtol >= 0 && atol >= 0, "`rtol` and `atol` must be 0 or more");
-    if (!shape_equal(&first->shape, &second->shape)) {
+    if (!shape_equal(&first->shape, &second->shape))
         return FOIL_OK;
-    }
     operands[0].seen_as = type_accumulator(first->type, second->type);
     operands[1].seen_as = type_accumulator(second->type, first->type);
     const bool are_integers = type_is_integer(operands[0].seen_as);

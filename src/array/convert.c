@@ -23,16 +23,14 @@ static foil_status read_elsewhere(const char *name, const array_span *from, void
 
 foil_status array_transfer(array_call *call, const array_span *to, const array_span *from) {
     TRY(call_converts(call, "array", from->type, to->type));
-    if (foil_buffer_device(from->buffer) == call->device) {
+    if (foil_buffer_device(from->buffer) == call->device)
         return run_move(call, to, from);
-    }
     array_span arrived;
     TRY(dense_target(call, to, from->type, &arrived));
     void *data = malloc((size_t)larger(span_count(from) * type_bytes(from->type), 1));
     foil_status status = data ? read_elsewhere(call->name, from, data) : core_out_of_memory();
-    if (status == FOIL_OK) {
+    if (status == FOIL_OK)
         status = run_write(call, &arrived, data);
-    }
     free(data);
     return status == FOIL_OK ? run_move(call, to, &arrived) : status;
 }

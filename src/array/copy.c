@@ -38,9 +38,8 @@ static foil_status take_part(array_call *call, const foil_array *part, const arr
                              int axis, array_span *span) {
     TRY(call_input(call, "parts", part, span));
     TRY(call_converts(call, "parts", span->type, whole->type));
-    if (span->shape.rank == whole->shape.rank - 1) {
+    if (span->shape.rank == whole->shape.rank - 1)
         span_insert_axis(span, axis, 1, 0);
-    }
     array_shape needed = whole->shape;
     needed.size[axis] = span->shape.size[axis];
     return call_has_shape(call, "parts", span, &needed);
@@ -92,9 +91,8 @@ foil_status foil_repeat(foil_array *out, const foil_array *array, foil_indices i
     TRY(begin(call, out, array, &to, &from));
     TRY(check_list(call, "inner", inner, FOIL_MAX_RANK));
     TRY(check_list(call, "outer", outer, FOIL_MAX_RANK));
-    while (from.shape.rank < larger(inner.count, outer.count)) {
+    while (from.shape.rank < larger(inner.count, outer.count))
         span_insert_axis(&from, 0, 1, 0);
-    }
     const int rank = from.shape.rank;
     array_shape repeated = from.shape, split = {.rank = 3 * rank};
     for (int axis = rank - 1; axis >= 0; axis--) {
@@ -111,9 +109,8 @@ foil_status foil_repeat(foil_array *out, const foil_array *array, foil_indices i
         span_insert_axis(&from, axis, 1, 0);
     }
     TRY(call_has_shape(call, "out", &to, &repeated));
-    if (span_count(&to) == 0) {
+    if (span_count(&to) == 0)
         return FOIL_OK;
-    }
     span_reshape(&to, &split);
     return run_move(call, &to, &from);
 }
@@ -125,20 +122,17 @@ foil_status foil_reverse(foil_array *out, const foil_array *array, foil_indices 
     TRY(begin(call, out, array, &to, &from));
     TRY(call_axes(call, axes, from.shape.rank, &reversed));
     TRY(call_has_shape(call, "out", &to, &from.shape));
-    for (int axis = 0; axis < from.shape.rank; axis++) {
-        if (has_axis(reversed, axis)) {
+    for (int axis = 0; axis < from.shape.rank; axis++)
+        if (has_axis(reversed, axis))
             span_slice(&from, axis, from.shape.size[axis] - 1, from.shape.size[axis], -1);
-        }
-    }
     return run_move(call, &to, &from);
 }
 
 /* Cuts each axis from `axis` on in two, and swaps the halves. */
 static foil_status rotate(array_call *call, const array_span *to, const array_span *from,
                           const foil_indices *shifts, int axis) {
-    if (axis == shifts->count || span_count(to) == 0) {
+    if (axis == shifts->count || span_count(to) == 0)
         return run_move(call, to, from);
-    }
     const int64_t length = to->shape.size[axis], remainder = shifts->at[axis] % length;
     const int64_t shift = remainder < 0 ? remainder + length : remainder;
     for (int wraps = 0; wraps < 2; wraps++) {
@@ -165,9 +159,8 @@ foil_status foil_transpose(foil_array *out, const foil_array *array) {
     ARRAY_CALL(call);
     array_span to, from;
     TRY(begin(call, out, array, &to, &from));
-    for (int axis = from.shape.rank - 2; axis >= 0; axis--) {
+    for (int axis = from.shape.rank - 2; axis >= 0; axis--)
         span_move_last(&from, 1U << axis);
-    }
     TRY(call_has_shape(call, "out", &to, &from.shape));
     return run_move(call, &to, &from);
 }

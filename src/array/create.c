@@ -14,9 +14,8 @@ foil_status convert_on_host(array_call *call, npy_array *numbers, array_type typ
            "`%s` is complex, which does not convert to %s", what, type->name);
     npy_error why;
     errno = 0;
-    if (npy_convert(numbers, type_to_npy(type), what, &why)) {
+    if (npy_convert(numbers, type_to_npy(type), what, &why))
         return FOIL_OK;
-    }
     const foil_status status = errno == ENOMEM ? FOIL_ERROR_MEMORY : FOIL_ERROR_INVALID;
     return call_fail(call, status, "%s", why.text);
 }
@@ -32,14 +31,12 @@ static foil_status write_converted(array_call *call, const array_span *to, const
                       .shape = {count},
                       .count = count,
                       .data = malloc((size_t)larger(count * from->size, 1))};
-    if (!host.data) {
+    if (!host.data)
         return core_out_of_memory();
-    }
     memcpy(host.data, data, (size_t)(count * from->size));
     foil_status status = convert_on_host(call, &host, to->type, "data");
-    if (status == FOIL_OK) {
+    if (status == FOIL_OK)
         status = run_write(call, to, host.data);
-    }
     npy_free(&host);
     return status;
 }
@@ -54,9 +51,8 @@ foil_status array_create(array_call *call, foil_device *device, const foil_array
     TRY(call_element_type(call, "type", desc->type, &type));
     TRY(call_shape(call, "shape", desc->shape, &shape));
     TRY(array_allocate(call, type, &shape, desc->storage, desc->label, array));
-    if (!desc->data) {
+    if (!desc->data)
         return FOIL_OK;
-    }
     const array_span *span = &(*array)->span;
     return array_keep_if(desc->data_type && desc->data_type != desc->type
                              ? write_converted(call, span, desc->data, desc->data_type)
@@ -84,9 +80,8 @@ foil_status foil_array_create(foil_device *device, foil_type type, foil_shape sh
 static foil_status create_from_data(array_call *call, foil_device *device,
                                     const foil_array_desc *desc, foil_array **array) {
     TRY(array_create(call, device, desc, array));
-    if (!desc->data && foil_array_count(*array) > 0) {
+    if (!desc->data && foil_array_count(*array) > 0)
         return array_keep_if(call_fail(call, FOIL_ERROR_INVALID, "`data` is NULL"), array);
-    }
     return FOIL_OK;
 }
 
@@ -212,9 +207,8 @@ foil_status foil_array_range(foil_device *device, foil_type type, foil_value sta
                "`%s` must be real and finite", names[i]);
     }
     DEMAND(call, bounds[2].real != 0, "`step` is 0");
-    if (!type_is_inexact(element)) {
+    if (!type_is_inexact(element))
         return array_keep_if(integer_range(call, element, bounds, array), array);
-    }
     const double count = fmax(ceil((bounds[1].real - bounds[0].real) / bounds[2].real), 0);
     DEMAND(call, count < 0x1p63, "the range has more than 2^63 elements");
     TRY(create_plain(call, device, type, FOIL_SHAPE((int64_t)count), array));
@@ -225,9 +219,8 @@ static foil_status fill_evenly(array_call *call, array_span span, double first, 
     DEMAND(call, type_is_inexact(span.type), "`type` is %s, which is no float", span.type->name);
     DEMAND(call, isfinite(first) && isfinite(last), "`first` and `last` must be finite");
     const int64_t steps = span_count(&span) - 1;
-    if (steps <= 0) {
+    if (steps <= 0)
         return fill_with(call, &span, FOIL_VALUE(first));
-    }
     TRY(fill_steps(call, &span, first, (last - first) / (double)steps));
     span_select(&span, 0, steps);
     return fill_with(call, &span, FOIL_VALUE(last));

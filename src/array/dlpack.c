@@ -45,9 +45,8 @@ static foil_status export_array(array_call *call, const foil_array *array, expor
                : array_from_span(&span, NULL, &own));
     TRY(array_keep_if(foil_array_host_pointer(own, &data), &own));
     exported *tensor = *result = malloc(sizeof *tensor);
-    if (!tensor) {
+    if (!tensor)
         return array_keep_if(core_out_of_memory(), &own);
-    }
     const dlpack_tensor described = {.data = data,
                                      .device_type = DLPACK_CPU,
                                      .rank = span.shape.rank,
@@ -85,9 +84,8 @@ foil_status foil_array_to_dlpack_versioned(const foil_array *array,
 static foil_status tensor_type(array_call *call, const dlpack_tensor *tensor, array_type *type) {
     for (foil_type id = FOIL_BOOL; id <= FOIL_C128 && tensor->lanes == 1; id++) {
         array_type candidate = foil_type_get_info(id);
-        if (code_of(candidate) == tensor->code && 8 * candidate->size == tensor->bits) {
+        if (code_of(candidate) == tensor->code && 8 * candidate->size == tensor->bits)
             return call_element_type(call, "tensor", id, type);
-        }
     }
     return call_fail(call, FOIL_ERROR_UNSUPPORTED,
                      "`tensor` has type code %d with %d bits and %d lanes, which Foil lacks",
@@ -97,9 +95,8 @@ static foil_status tensor_type(array_call *call, const dlpack_tensor *tensor, ar
 /* `memory` comes with its `finished` set. */
 static foil_status wrap_tensor(array_call *call, const dlpack_tensor *tensor, foil_wrap_desc memory,
                                foil_array **array) {
-    if (tensor->device_type != DLPACK_CPU) {
+    if (tensor->device_type != DLPACK_CPU)
         return call_fail(call, FOIL_ERROR_UNSUPPORTED, "`tensor` is not in the CPU's memory");
-    }
     array_type type;
     array_shape shape;
     TRY(tensor_type(call, tensor, &type));
@@ -107,9 +104,8 @@ static foil_status wrap_tensor(array_call *call, const dlpack_tensor *tensor, fo
     TRY(call_shape(call, "tensor", foil_shape_of(tensor->rank, tensor->shape), &shape));
     TRY(call_buffer_length(call, type, &shape, &memory.length));
     array_span layout = span_dense(NULL, type, &shape);
-    if (span_count(&layout) == 0) {
+    if (span_count(&layout) == 0)
         return array_wrap(call, layout, &memory, array);
-    }
     for (int axis = 0; axis < shape.rank && tensor->strides; axis++) {
         const int64_t most = INT64_MAX / (2 * FOIL_MAX_RANK) / type->size / shape.size[axis];
         layout.stride[axis] = shape.size[axis] > 1 ? tensor->strides[axis] : 1;
@@ -128,17 +124,15 @@ static foil_status wrap_tensor(array_call *call, const dlpack_tensor *tensor, fo
 static void finish_plain(void *data, void *context) {
     (void)data;
     struct DLManagedTensor *tensor = context;
-    if (tensor->deleter) {
+    if (tensor->deleter)
         tensor->deleter(tensor);
-    }
 }
 
 static void finish_versioned(void *data, void *context) {
     (void)data;
     struct DLManagedTensorVersioned *tensor = context;
-    if (tensor->deleter) {
+    if (tensor->deleter)
         tensor->deleter(tensor);
-    }
 }
 
 foil_status foil_array_from_dlpack(foil_device *device, struct DLManagedTensor *tensor,

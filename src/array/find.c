@@ -90,9 +90,8 @@ static foil_status findall(array_call *call, const foil_find_desc *desc, foil_ar
     condition test;
     TRY(take_condition(call, desc, &test));
     TRY(run_findall(call, test.recipe, &test.shape, test.inputs, positions));
-    if (!desc->cartesian) {
+    if (!desc->cartesian)
         return FOIL_OK;
-    }
     foil_array *linear = *positions;
     *positions = NULL;
     const foil_status status = to_coordinates(call, &linear->span, &test.shape, positions);

@@ -29,9 +29,8 @@ static const array_operand *lead_of(const array_walk *walk, operand_list inputs)
 static bool folds_along_lanes(const fold_plan *plan, const array_operand *lead) {
     const int last = plan->walk.shape.rank - 1, across = plan->kept - 1;
     const int64_t length = plan->walk.shape.size[last], lines = plan->walk.shape.size[across];
-    if (length < SHORTEST_LANE_AXIS || lines < SHORTEST_LANE_AXIS) {
+    if (length < SHORTEST_LANE_AXIS || lines < SHORTEST_LANE_AXIS)
         return length >= lines || lines == 1;
-    }
     return llabs(lead->span.stride[across]) != 1;
 }
 
@@ -72,9 +71,8 @@ static void use_per_part(fold_plan *plan, int operand, const array_span *span) {
 
 static foil_status launch(array_call *call, fold_plan *plan, int flags) {
     plan->walk.fold_flags |= flags;
-    if (!(plan->walk.fold_flags & FOIL_FOLD_ALONG)) {
+    if (!(plan->walk.fold_flags & FOIL_FOLD_ALONG))
         walk_move_last(&plan->walk, 1U << (plan->kept - 1));
-    }
     return walk_launch(call, &plan->walk);
 }
 
@@ -105,9 +103,8 @@ static foil_status fold_in_parts(array_call *call, const fold_job *job, const ar
     }
     results.shape = reduced_shape(&rest.shape, rest.axes);
     TRY(run_fold(call, &rest, job->scan ? &totals : &results));
-    if (!job->scan) {
+    if (!job->scan)
         return FOIL_OK;
-    }
 
     TRY(plan_fold(call, job, out, plan));
     const array_operand part = operand_index(NULL, &plan->parts, rest.axes, 1);
@@ -128,9 +125,8 @@ foil_status run_fold(array_call *call, const fold_job *job, const array_span *ou
     TRY(plan_fold(call, job, out, &plan));
     const array_shape parts = shape_subset(&plan.parts, folded_axes(&plan));
     const bool is_empty = shape_count(&job->shape) == 0;
-    if (!is_empty && shape_count(&parts) > 1) {
+    if (!is_empty && shape_count(&parts) > 1)
         return fold_in_parts(call, job, out, &plan);
-    }
     TRY(launch(call, &plan, final_flags(job)));
     return is_empty && job->init ? run_fill(call, out, job->init) : FOIL_OK;
 }

@@ -12,13 +12,12 @@ enum { MOST_SHOWN_WHOLE = 1000, SHOWN_AT_EACH_END = 3, LINE_WIDTH = 75 };
 static void write_number(text_buffer *text, array_type type, const char *element) {
     const host_number number = number_load(type, element);
     char digits[NUMBER_TEXT_SIZE];
-    if (type->kind == FOIL_KIND_BOOL) {
+    if (type->kind == FOIL_KIND_BOOL)
         text_puts(text, number.magnitude ? "true" : "false");
-    } else if (type_is_integer(type)) {
+    else if (type_is_integer(type))
         text_printf(text, "%s%" PRIu64, number.is_negative ? "-" : "", number.magnitude);
-    } else {
+    else
         text_puts(text, number_print(number.real, type_format(type), digits));
-    }
     if (type->kind == FOIL_KIND_COMPLEX) {
         number_print(number.imaginary, type_format(type), digits);
         text_printf(text, "%s%sj", digits[0] == '-' ? "" : "+", digits);
@@ -42,9 +41,8 @@ static void write_value(text_buffer *text, array_type type, const char *element)
         }
         text_puts(text, field->size > part->size ? "]" : "");
     }
-    for (int64_t i = 0; type->field_count == 0 && i < type->size; i++) {
+    for (int64_t i = 0; type->field_count == 0 && i < type->size; i++)
         text_printf(text, "%02x", (unsigned char)element[i]);
-    }
     text_puts(text, type->size ? ")" : "");
 }
 
@@ -80,9 +78,8 @@ static void separate(printer *page, int axis, size_t width) {
         text_putc(&page->text, ' ');
         return;
     }
-    for (int line = 0; line < larger(later_axes, 1); line++) {
+    for (int line = 0; line < larger(later_axes, 1); line++)
         text_putc(&page->text, '\n');
-    }
     page->line_start = page->text.length;
     text_printf(&page->text, "%*s", axis + 1, "");
 }
@@ -99,9 +96,8 @@ static void write_axis(printer *page, int axis) {
             separate(page, axis, strlen("..."));
             text_puts(&page->text, "...");
         }
-        if (i > 0) {
+        if (i > 0)
             separate(page, axis, page->width);
-        }
         write_axis(page, axis + 1);
     }
     text_putc(&page->text, ']');

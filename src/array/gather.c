@@ -7,11 +7,9 @@
 /* The shape with one axis replaced by those of `inserted`. */
 static array_shape spliced(const array_shape *shape, int axis, const array_shape *inserted) {
     array_shape result = {0};
-    for (int own = 0; own < shape->rank; own++) {
-        for (int i = 0; i < (own == axis ? inserted->rank : 1); i++) {
+    for (int own = 0; own < shape->rank; own++)
+        for (int i = 0; i < (own == axis ? inserted->rank : 1); i++)
             result.size[result.rank++] = own == axis ? inserted->size[i] : shape->size[own];
-        }
-    }
     return result;
 }
 
@@ -40,18 +38,16 @@ static indexing index_into(const array_span *indexed, int axis, const array_span
             span_insert_axis(base, base->shape.rank, own == axis ? 1 : indexed->shape.size[own],
                              own == axis ? 0 : indexed->stride[own]);
         }
-        if (own > axis) {
+        if (own > axis)
             span_insert_axis(&found.position.span, found.position.span.shape.rank, 1, 0);
-        }
     }
     return found;
 }
 
 foil_status run_gather(array_call *call, const array_span *out, const array_span *from, int axis,
                        const array_span *positions) {
-    if (span_count(out) == 0) {
+    if (span_count(out) == 0)
         return FOIL_OK;
-    }
     if (out->type != from->type || span_overlaps(out, from) || span_overlaps(out, positions)) {
         array_span gathered;
         TRY(call_temporary(call, from->type, &out->shape, &gathered));
@@ -71,9 +67,8 @@ foil_status run_gather(array_call *call, const array_span *out, const array_span
 
 /* Replaces each position that a later one repeats with -1. `positions` is a dense temporary. */
 static foil_status drop_overwritten(array_call *call, const array_span *positions, int64_t length) {
-    if (span_count(positions) > UINT32_MAX) {
+    if (span_count(positions) > UINT32_MAX)
         return call_fail(call, FOIL_ERROR_UNSUPPORTED, "`indices` has more than 2^32 elements");
-    }
     /* Only the entries that the positions name are touched, so this costs nothing for the rest. */
     static const walk_recipe recipe = {
         .kernel = "foil_find_last_writers",
@@ -99,12 +94,10 @@ static foil_status drop_overwritten(array_call *call, const array_span *position
 static foil_status run_scatter(array_call *call, const array_span *out, int axis,
                                const array_span *positions, array_span values) {
     const array_shape shape = spliced(&out->shape, axis, &positions->shape);
-    if (shape_count(&shape) == 0) {
+    if (shape_count(&shape) == 0)
         return FOIL_OK;
-    }
-    if (values.type != out->type || span_overlaps(out, &values)) {
+    if (values.type != out->type || span_overlaps(out, &values))
         TRY(make_copy(call, &values, out->type));
-    }
     span_broadcast(&values, &shape);
     static const walk_recipe recipe = {
         .kernel = "foil_scatter",
@@ -162,17 +155,15 @@ static foil_status join_leading(array_call *call, array_span *span, int count) {
 
 /* Puts back what join_leading gave, which costs nothing if that was no copy. */
 static foil_status store_joined(array_call *call, const array_span *out, array_span joined) {
-    if (joined.buffer == out->buffer) {
+    if (joined.buffer == out->buffer)
         return FOIL_OK;
-    }
     span_reshape(&joined, &out->shape);
     return run_move(call, out, &joined);
 }
 
 static foil_status take_axis(array_call *call, array_span *span, int *axis) {
-    if (*axis != FOIL_FLAT) {
+    if (*axis != FOIL_FLAT)
         return call_axis(call, *axis, span->shape.rank);
-    }
     *axis = 0;
     return join_leading(call, span, span->shape.rank);
 }
@@ -231,9 +222,8 @@ foil_status foil_gather_mask(const foil_array *array, const foil_array *mask,
     const array_shape shape = spliced(&from.shape, 0, &positions->span.shape);
     foil_status status =
         array_allocate(call, from.type, &shape, foil_array_storage(array), NULL, selected);
-    if (status == FOIL_OK) {
+    if (status == FOIL_OK)
         status = run_gather(call, &(*selected)->span, &from, 0, &positions->span);
-    }
     foil_array_release(positions);
     return array_keep_if(status, selected);
 }
@@ -247,9 +237,8 @@ foil_status foil_scatter_mask(foil_array *out, const foil_array *mask, foil_valu
     TRY(apply_mask(call, mask, &target, &positions));
     const array_shape shape = spliced(&target.shape, 0, &positions->span.shape);
     foil_status status = value_as_span(call, "values", values, to.type, &shape, &source);
-    if (status == FOIL_OK) {
+    if (status == FOIL_OK)
         status = run_scatter(call, &target, 0, &positions->span, source);
-    }
     foil_array_release(positions);
     return status == FOIL_OK ? store_joined(call, &to, target) : status;
 }

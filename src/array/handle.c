@@ -3,15 +3,13 @@
 #include <stdlib.h>
 
 void lease_release(array_lease *lease) {
-    if (lease && atomic_fetch_sub(&lease->references, 1) == 1) {
+    if (lease && atomic_fetch_sub(&lease->references, 1) == 1)
         free(lease);
-    }
 }
 
 foil_status array_from_span(const array_span *span, const foil_array *parent, foil_array **array) {
-    if (!(*array = malloc(sizeof(foil_array)))) {
+    if (!(*array = malloc(sizeof(foil_array))))
         return core_out_of_memory();
-    }
     **array = (foil_array){.references = 1, .span = *span};
     foil_buffer_retain(span->buffer);
     if (parent && parent->lease) {
@@ -31,9 +29,8 @@ foil_status array_allocate(array_call *call, array_type type, const array_shape 
     const array_span span = span_dense(buffer, type, shape);
     const foil_status status = array_from_span(&span, NULL, array);
     foil_buffer_release(buffer);
-    if (status == FOIL_OK) {
+    if (status == FOIL_OK)
         (*array)->capacity = shape_count(shape);
-    }
     return status;
 }
 
@@ -46,9 +43,8 @@ foil_status array_keep_if(foil_status status, foil_array **array) {
 }
 
 foil_array *foil_array_retain(foil_array *array) {
-    if (array && !array->is_pool_handle) {
+    if (array && !array->is_pool_handle)
         atomic_fetch_add(&array->references, 1);
-    }
     return array;
 }
 

@@ -142,9 +142,8 @@ foil_status foil_array_append(foil_array *array, const foil_array *tail) {
     TRY(take_resizable(call, array, &head));
     TRY(call_input(call, "tail", tail, &added));
     TRY(call_converts(call, "tail", added.type, head.type));
-    if (added.shape.rank == head.shape.rank - 1) {
+    if (added.shape.rank == head.shape.rank - 1)
         span_insert_axis(&added, 0, 1, 0);
-    }
     array_shape needed = head.shape;
     needed.size[0] = added.shape.size[0];
     TRY(call_has_shape(call, "tail", &added, &needed));

@@ -11,24 +11,21 @@ static size_t word_length(const char *text) {
 
 /* The end of the word, comment, literal or character that starts here. */
 static const char *token_end(const char *text) {
-    if (text[0] == '/' && text[1] == '/') {
+    if (text[0] == '/' && text[1] == '/')
         return text + strcspn(text, "\n");
-    }
     if (text[0] == '/' && text[1] == '*') {
         const char *end = strstr(text + 2, "*/");
         return end ? end + 2 : text + strlen(text);
     }
     if (*text == '"' || *text == '\'') {
         const char *end = text + 1;
-        while (*end && *end != *text) {
+        while (*end && *end != *text)
             end += end[0] == '\\' && end[1] ? 2 : 1;
-        }
         return *end ? end + 1 : end;
     }
     size_t length = word_length(text);
-    while (*text >= '0' && *text <= '9' && text[length] == '\'') { /* as in 1'000 */
+    while (*text >= '0' && *text <= '9' && text[length] == '\'') /* as in 1'000 */
         length += 1 + word_length(text + length + 1);
-    }
     return text + (length ? length : 1);
 }
 
@@ -59,9 +56,8 @@ static bool is_reserved(const char *name, size_t length) {
 static size_t next_name(const char **list, const char **name) {
     *name = *list + strspn(*list, " \t\n");
     const char *end = *name;
-    for (int depth = 0; *end && (depth > 0 || *end != ','); end = token_end(end)) {
+    for (int depth = 0; *end && (depth > 0 || *end != ','); end = token_end(end))
         depth += (strchr("([{", *end) != NULL) - (strchr(")]}", *end) != NULL);
-    }
     *list = *end ? end + 1 : end;
     const size_t length = word_length(*name);
     const bool is_whole = *name + length + strspn(*name + length, " \t\n") == end;
@@ -74,11 +70,10 @@ typedef struct {
 
 static input_label label_of(const array_operand *input, int64_t n) {
     input_label label;
-    if (input->name) {
+    if (input->name)
         snprintf(label.text, sizeof label.text, "%.*s", input->name_length, input->name);
-    } else {
+    else
         snprintf(label.text, sizeof label.text, "in%" PRId64, n);
-    }
     return label;
 }
 
@@ -115,11 +110,10 @@ static void promote(array_operand *inputs, int64_t count) {
     }
     for (int64_t n = 0; n < count; n++) {
         array_type type = inputs[n].span.type;
-        if (inputs[n].kind == OPERAND_ARRAY && type_is_integer(type)) {
+        if (inputs[n].kind == OPERAND_ARRAY && type_is_integer(type))
             inputs[n].seen_as = integer;
-        } else if (inputs[n].kind != OPERAND_VIEW && type_is_inexact(type)) {
+        else if (inputs[n].kind != OPERAND_VIEW && type_is_inexact(type))
             inputs[n].seen_as = type_accumulator(type, type);
-        }
     }
 }
 
@@ -131,16 +125,13 @@ foil_status inputs_collect(array_call *call, const input_request *request, array
     const foil_inputs given = request->given;
     DEMAND(call, given.count >= 0 && (given.values || given.count == 0),
            "`inputs` has no values for its count");
-    for (int64_t n = 0; n < given.count && !call->device; n++) {
-        if (given.values[n].kind == FOIL_VALUE_ARRAY) {
+    for (int64_t n = 0; n < given.count && !call->device; n++)
+        if (given.values[n].kind == FOIL_VALUE_ARRAY)
             call->device = foil_array_device(given.values[n].as.array);
-        }
-    }
     DEMAND(call, call->device, "`inputs` needs an array that is not NULL or rewound");
     TRY(call_pool(call));
-    if (!GROW(call->pool->inputs, call->pool->input_capacity, given.count + request->spare)) {
+    if (!GROW(call->pool->inputs, call->pool->input_capacity, given.count + request->spare))
         return core_out_of_memory();
-    }
     array_operand *list = *inputs = call->pool->inputs;
     const char *names = given.names ? given.names : "";
     for (int64_t n = 0; n < given.count; n++) {

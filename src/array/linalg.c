@@ -71,9 +71,8 @@ foil_status foil_norm(foil_array *out, const foil_array *array, double p, foil_i
     job.shape = source.shape;
     job.inputs = (operand_list){inputs, 1};
     TRY(fold_terms(call, job, "foil::arrays::magnitude(x)", TYPE(F32), &largest));
-    if (isinf(number_round(p, NUMBER_FLOAT))) {
+    if (isinf(number_round(p, NUMBER_FLOAT)))
         return run_move(call, &target, &largest);
-    }
     TRY(call_temporary(call, TYPE(F32), &target.shape, &sums));
     job.op = FOIL_FOLD_SUM;
     job.inputs.count = FOIL_COUNT(inputs);
@@ -107,9 +106,8 @@ static foil_status take_scaling(array_call *call, foil_value alpha, foil_value b
 
 static foil_status add_scaled(array_call *call, const scaling *scale, const array_span *x,
                               const array_span *y) {
-    if (scale->is_plain) {
+    if (scale->is_plain)
         return run_move(call, y, x);
-    }
     const walk_recipe recipe = {
         .kernel = "foil_axpby",
         .library = "operators.metal",

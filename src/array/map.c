@@ -9,14 +9,12 @@ enum { SHORTEST_LANE_AXIS = 8, MOST_TILE_ELEMENTS = 8192, FEWEST_TILES = 256 };
 foil_status detach_inputs(array_call *call, const array_span *out, operand_list inputs) {
     for (array_operand *input = inputs.at; input && input < inputs.at + inputs.count; input++) {
         array_span *span = &input->span;
-        if (input->kind != OPERAND_ARRAY && input->kind != OPERAND_VIEW) {
+        if (input->kind != OPERAND_ARRAY && input->kind != OPERAND_VIEW)
             continue;
-        }
         const bool spoiled = out && span_overlaps(span, out) &&
                              (input->kind == OPERAND_VIEW || !span_same_places(span, out));
-        if (spoiled || !span_is_aligned(span)) {
+        if (spoiled || !span_is_aligned(span))
             TRY(make_copy(call, span, span->type));
-        }
     }
     return FOIL_OK;
 }
@@ -26,13 +24,11 @@ static foil_status launch_tiles(array_call *call, array_walk *walk, int64_t weig
     const int rank = walk_simplify(walk, 0, walk->shape.rank, lead);
     const int64_t *sizes = walk->shape.size;
     int lanes = rank - 1;
-    for (int axis = lanes - 1; axis >= 0 && sizes[lanes] < SHORTEST_LANE_AXIS; axis--) {
+    for (int axis = lanes - 1; axis >= 0 && sizes[lanes] < SHORTEST_LANE_AXIS; axis--)
         lanes = sizes[axis] > sizes[lanes] ? axis : lanes;
-    }
     walk_move_last(walk, 1U << lanes);
-    if (rank == 1) {
+    if (rank == 1)
         walk_insert_axis(walk, 0);
-    }
     const int64_t elements =
         smaller(shape_count(&walk->shape) / FEWEST_TILES, MOST_TILE_ELEMENTS / weight);
     const int64_t rounds = larger(elements / FOIL_WALK_LANES, divide_up(8, weight));
@@ -130,11 +126,9 @@ foil_status foil_broadcast_result(foil_inputs inputs, foil_shape *shape, foil_ty
     array_shape joint;
     TRY(inputs_collect(call, &(input_request){.given = inputs}, &operands));
     TRY(inputs_shape(call, (operand_list){operands, inputs.count}, &joint));
-    if (type) {
+    if (type)
         TRY(common_type(call, inputs, operands, type));
-    }
-    if (shape) {
+    if (shape)
         *shape = foil_shape_of(joint.rank, joint.size);
-    }
     return FOIL_OK;
 }

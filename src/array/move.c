@@ -15,20 +15,16 @@ static foil_status move_plane(array_call *call, const span_plane *plane) {
 }
 
 foil_status run_move(array_call *call, const array_span *to, const array_span *from) {
-    if (span_count(to) == 0 || (to->type == from->type && span_same_places(to, from))) {
+    if (span_count(to) == 0 || (to->type == from->type && span_same_places(to, from)))
         return FOIL_OK;
-    }
-    if (to->type != from->type) {
+    if (to->type != from->type)
         return run_map(call, copy_recipe, to, OPERANDS(operand_array(NULL, from)));
-    }
     array_span source = *from;
-    if (span_overlaps(to, from)) {
+    if (span_overlaps(to, from))
         TRY(make_copy(call, &source, source.type));
-    }
     span_plane planes[2];
-    for (int n = 0, count = span_planes(to, &source, planes); n < count; n++) {
+    for (int n = 0, count = span_planes(to, &source, planes); n < count; n++)
         TRY(move_plane(call, &planes[n]));
-    }
     return FOIL_OK;
 }
 
@@ -44,9 +40,8 @@ static foil_status fill_words(array_call *call, const array_span *to, uint64_t b
 
 foil_status run_write_scalar(array_call *call, const array_span *to, const array_scalar *value) {
     void *element = malloc((size_t)type_bytes(value->type));
-    if (!element) {
+    if (!element)
         return core_out_of_memory();
-    }
     scalar_store(value, element);
     const foil_status status = run_write(call, to, element);
     free(element);
@@ -55,9 +50,8 @@ foil_status run_write_scalar(array_call *call, const array_span *to, const array
 
 foil_status run_fill(array_call *call, const array_span *to, const array_scalar *value) {
     const int64_t size = to->type->size;
-    if (span_count(to) == 0) {
+    if (span_count(to) == 0)
         return FOIL_OK;
-    }
     if (size > 8 || (size & (size - 1)) != 0) {
         array_span element;
         TRY(call_temporary(call, to->type, SCALAR_SHAPE, &element));
@@ -114,20 +108,16 @@ foil_status value_as_span(array_call *call, const char *what, foil_value value, 
 
 foil_status run_read(array_call *call, const array_span *from, void *data) {
     const int64_t count = span_count(from), payload = count * from->type->size;
-    if (count == 0) {
+    if (count == 0)
         return foil_buffer_wait(from->buffer);
-    }
     array_span dense = *from;
-    if (!span_is_dense(from)) {
+    if (!span_is_dense(from))
         TRY(make_copy(call, &dense, dense.type));
-    }
     foil_status status = FOIL_OK;
-    if (payload > 0) {
+    if (payload > 0)
         status = foil_buffer_read(dense.buffer, dense.offset, data, payload, NULL);
-    }
-    if (type_is_union(from->type) && (status == FOIL_OK || status == FOIL_ERROR_FAULT)) {
+    if (type_is_union(from->type) && (status == FOIL_OK || status == FOIL_ERROR_FAULT))
         TRY(foil_buffer_read(dense.buffer, dense.maxsize, (char *)data + payload, count, NULL));
-    }
     return status;
 }
 
@@ -140,14 +130,11 @@ foil_status run_write(array_call *call, const array_span *to, const void *data) 
                to->type->name);
     }
     array_span dense = *to;
-    if (!span_is_dense(to)) {
+    if (!span_is_dense(to))
         TRY(call_temporary(call, to->type, &to->shape, &dense));
-    }
-    if (payload > 0) {
+    if (payload > 0)
         TRY(foil_buffer_write(dense.buffer, dense.offset, data, payload, NULL));
-    }
-    if (type_is_union(to->type) && count > 0) {
+    if (type_is_union(to->type) && count > 0)
         TRY(foil_buffer_write(dense.buffer, dense.maxsize, selectors, count, NULL));
-    }
     return run_move(call, to, &dense);
 }

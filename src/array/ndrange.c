@@ -44,9 +44,8 @@ static foil_status plan_range(array_call *call, const foil_ndrange_desc *desc, r
     int64_t spare = smaller(most, CHOSEN_THREADS);
     for (int axis = range.rank - 1; axis >= 0; axis--) {
         int64_t threads = group.rank ? group.size[axis] : 1;
-        for (; group.rank == 0 && threads < range.size[axis] && spare > 1; spare /= 2) {
+        for (; group.rank == 0 && threads < range.size[axis] && spare > 1; spare /= 2)
             threads *= 2;
-        }
         plan->range.axes[axis].size = range.size[axis];
         plan->range.axes[axis].group_size = threads;
         plan->range.axes[axis].group_count = divide_up(range.size[axis], threads);
@@ -60,9 +59,8 @@ static const foil_parameter *parameter_in_slot(const foil_pipeline *pipeline, in
     const foil_pipeline_info *info = foil_pipeline_get_info(pipeline);
     for (int64_t n = 0; n < info->parameter_count; n++) {
         const foil_parameter *parameter = &info->parameters[n];
-        if (parameter->slot == slot && parameter->space != FOIL_SPACE_THREADGROUP) {
+        if (parameter->slot == slot && parameter->space != FOIL_SPACE_THREADGROUP)
             return parameter;
-        }
     }
     return NULL;
 }
@@ -82,9 +80,8 @@ static array_type number_type(const foil_data_type *type) {
 /* Where reflection tells, a kernel's element must be the array's. A union's is its bytes. */
 static foil_status check_element(array_call *call, const foil_parameter *parameter,
                                  const foil_data_type *element, array_type type) {
-    if (!element || element->size == 0) {
+    if (!element || element->size == 0)
         return FOIL_OK;
-    }
     array_type stored = type_is_union(type) ? TYPE(U8) : type, number = number_type(element);
     DEMAND(call, number ? number == stored : element->size == stored->size,
            "the array for `%s` is %s, which is not the kernel's %s", parameter->name, type->name,
@@ -117,9 +114,8 @@ static foil_status bind_array(array_call *call, const foil_parameter *parameter,
     TRY(check_element(call, parameter, is_described ? type->members[0].type->element : NULL,
                       span.type));
     int64_t *view = plan->owned[bound->slot - 1] = calloc(1, (size_t)view_size);
-    if (!view) {
+    if (!view)
         return core_out_of_memory();
-    }
     view[0] = (int64_t)foil_buffer_address(span.buffer) + span.offset;
     view[1] = span.maxsize - span.offset;
     view[2] = 1;
@@ -144,9 +140,8 @@ static foil_status bind_scalar(array_call *call, const foil_parameter *parameter
     DEMAND(call, parameter->type->size == 0 || parameter->type->size == bound->length,
            "`%s` takes %" PRId64 " bytes, and was given a %s", parameter->name,
            parameter->type->size, type->name);
-    if (!(bound->bytes = plan->owned[bound->slot - 1] = calloc(1, (size_t)bound->length))) {
+    if (!(bound->bytes = plan->owned[bound->slot - 1] = calloc(1, (size_t)bound->length)))
         return core_out_of_memory();
-    }
     scalar_store_for_kernel(&scalar, plan->owned[bound->slot - 1]);
     return FOIL_OK;
 }
@@ -161,9 +156,8 @@ static foil_status bind_all(array_call *call, const foil_ndrange_desc *desc, ran
            "`%s` in slot 0 is no foil::ndrange<%d>", range->name, desc->range.rank);
     plan->arguments =
         calloc((size_t)(1 + desc->inputs.count + desc->argument_count), sizeof(foil_argument));
-    if (!plan->arguments) {
+    if (!plan->arguments)
         return core_out_of_memory();
-    }
     plan->arguments[plan->argument_count++] =
         (foil_argument){.bytes = &plan->range, .length = range_size};
     for (int slot = 1; slot <= desc->inputs.count; slot++) {
@@ -176,9 +170,8 @@ static foil_status bind_all(array_call *call, const foil_ndrange_desc *desc, ran
                 ? bind_array(call, parameter, value.as.array, plan, bound)
                 : bind_scalar(call, parameter, value, plan, bound));
     }
-    for (int64_t n = 0; n < desc->argument_count; n++) {
+    for (int64_t n = 0; n < desc->argument_count; n++)
         plan->arguments[plan->argument_count++] = desc->arguments[n];
-    }
     return FOIL_OK;
 }
 
@@ -219,12 +212,10 @@ foil_status foil_launch_ndrange(const foil_ndrange_desc *desc) {
     range_launch plan = {0};
     TRY(plan_range(call, desc, &plan));
     foil_status status = bind_all(call, desc, &plan);
-    if (status == FOIL_OK) {
+    if (status == FOIL_OK)
         status = launch_parts(call, desc, &plan, plan.groups, 2);
-    }
-    for (int n = 0; n < MOST_INPUTS; n++) {
+    for (int n = 0; n < MOST_INPUTS; n++)
         free(plan.owned[n]);
-    }
     free(plan.arguments);
     return status;
 }

@@ -20,9 +20,8 @@ foil_status foil_array_save(const foil_array *array, const char *path) {
     memcpy(file.shape, span.shape.size, file.rank * sizeof(int64_t));
     foil_status status = file.data ? run_read(call, &span, file.data) : core_out_of_memory();
     npy_error why;
-    if (status == FOIL_OK && !npy_write(path, &file, &why)) {
+    if (status == FOIL_OK && !npy_write(path, &file, &why))
         status = call_fail(call, FOIL_ERROR_IO, "%s", why.text);
-    }
     free(file.data);
     return status;
 }

@@ -52,9 +52,8 @@ static foil_status begin(array_call *call, const foil_parallel_desc *desc, array
     for (int n = 0; n < FOIL_COUNT(index_names); n++) {
         const char *name = index_names[n];
         const int axis = n % FOIL_MAX_RANK;
-        if (axis < range->rank && msl_mentions(desc->body, name, strlen(name))) {
+        if (axis < range->rank && msl_mentions(desc->body, name, strlen(name)))
             TRY(add_index(call, desc, name, axis, range, inputs));
-        }
     }
     return FOIL_OK;
 }

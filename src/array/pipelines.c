@@ -92,9 +92,8 @@ static foil_status build(array_call *call, const pipeline_request *request,
     foil_status status =
         source.failed ? core_out_of_memory() : foil_library_create(call->device, &desc, &library);
     text_free(&source);
-    if (status == FOIL_OK) {
+    if (status == FOIL_OK)
         status = foil_pipeline_from_kernel(library, request->kernel, pipeline);
-    }
     foil_library_release(library);
     return status == FOIL_OK ? status : call_fail(call, status, "%s", foil_last_error());
 }

@@ -32,16 +32,14 @@ static slot_stack *stack_for(foil_pool *pool, foil_type type) {
     size_t low = 0;
     for (size_t high = pool->other_count; low < high;) {
         const size_t middle = (low + high) / 2;
-        if (pool->others[middle].type < type) {
+        if (pool->others[middle].type < type)
             low = middle + 1;
-        } else {
+        else
             high = middle;
-        }
     }
     if (low == pool->other_count || pool->others[low].type != type) {
-        if (!GROW(pool->others, pool->other_capacity, pool->other_count + 1)) {
+        if (!GROW(pool->others, pool->other_capacity, pool->other_count + 1))
             return NULL;
-        }
         memmove(&pool->others[low + 1], &pool->others[low],
                 (pool->other_count++ - low) * sizeof(slot_stack));
         pool->others[low] = (slot_stack){.type = type};
@@ -50,12 +48,10 @@ static slot_stack *stack_for(foil_pool *pool, foil_type type) {
 }
 
 static foil_array *handle_for(pool_slot *slot, int rank) {
-    if (!slot->lease && (slot->lease = calloc(1, sizeof(array_lease)))) {
+    if (!slot->lease && (slot->lease = calloc(1, sizeof(array_lease))))
         atomic_store(&slot->lease->references, 1);
-    }
-    if (slot->lease && !slot->handles[rank]) {
+    if (slot->lease && !slot->handles[rank])
         slot->handles[rank] = malloc(sizeof(foil_array));
-    }
     return slot->handles[rank];
 }
 
@@ -71,9 +67,8 @@ foil_status foil_pool_acquire(foil_pool *pool, foil_type type, foil_shape shape,
     TRY(call_shape(call, "shape", shape, &sizes));
     TRY(call_buffer_length(call, element, &sizes, &length));
     slot_stack *stack = stack_for(pool, type);
-    if (!stack || !GROW(pool->acquired, pool->acquired_capacity, pool->acquired_count + 1)) {
+    if (!stack || !GROW(pool->acquired, pool->acquired_capacity, pool->acquired_count + 1))
         return core_out_of_memory();
-    }
     pool_slot *slot;
     foil_storage storage;
     TRY(core_default_storage(pool->device, &storage));
@@ -93,9 +88,8 @@ foil_status foil_pool_acquire(foil_pool *pool, foil_type type, foil_shape shape,
 foil_status foil_pool_checkpoint(foil_pool *pool) {
     ARRAY_CALL(call);
     TRY(check_pool(call, pool));
-    if (!GROW(pool->checkpoints, pool->checkpoint_capacity, pool->checkpoint_count + 1)) {
+    if (!GROW(pool->checkpoints, pool->checkpoint_capacity, pool->checkpoint_count + 1))
         return core_out_of_memory();
-    }
     pool->checkpoints[pool->checkpoint_count++] = pool->acquired_count;
     return FOIL_OK;
 }
@@ -103,9 +97,8 @@ foil_status foil_pool_checkpoint(foil_pool *pool) {
 /* Keeps the first `depth` checkpoints. A depth of -1 also takes back what came before them all. */
 static foil_status rewind_to(array_call *call, foil_pool *pool, int64_t depth) {
     TRY(check_pool(call, pool));
-    if (depth >= (int64_t)pool->checkpoint_count) {
+    if (depth >= (int64_t)pool->checkpoint_count)
         return FOIL_OK;
-    }
     const size_t kept = depth < 0 ? 0 : pool->checkpoints[depth];
     pool->checkpoint_count = (size_t)larger(depth, 0);
     const bool poison =
@@ -115,9 +108,8 @@ static foil_status rewind_to(array_call *call, foil_pool *pool, int64_t depth) {
         slot_stack *stack = stack_for(pool, pool->acquired[--pool->acquired_count]);
         const pool_slot *slot = &stack->slots[--stack->active];
         atomic_fetch_add(&slot->lease->generation, 1);
-        if (poison && status == FOIL_OK) {
+        if (poison && status == FOIL_OK)
             status = foil_buffer_poison(slot->buffer, 0, slot->used, NULL);
-        }
     }
     return status;
 }
@@ -137,12 +129,10 @@ foil_status foil_pool_trim(foil_pool *pool, int64_t *bytes) {
     ARRAY_CALL(call);
     TRY(check_pool(call, pool));
     int64_t freed = stack_trim(&pool->scratch, 0) + stack_trim(&pool->readback, 0);
-    for (size_t n = 0; pool_nth_stack(pool, n); n++) {
+    for (size_t n = 0; pool_nth_stack(pool, n); n++)
         freed += stack_trim(pool_nth_stack(pool, n), 0);
-    }
-    if (bytes) {
+    if (bytes)
         *bytes = freed;
-    }
     return FOIL_OK;
 }
 
@@ -168,15 +158,13 @@ foil_status foil_pool_get_stats(const foil_pool *pool, foil_type type, foil_pool
 
 foil_pool_scope foil_pool_enter(foil_device *device) {
     foil_pool *pool;
-    if (foil_pool_get(device, &pool) != FOIL_OK || foil_pool_checkpoint(pool) != FOIL_OK) {
+    if (foil_pool_get(device, &pool) != FOIL_OK || foil_pool_checkpoint(pool) != FOIL_OK)
         return (foil_pool_scope){0};
-    }
     return (foil_pool_scope){pool, (int64_t)pool->checkpoint_count - 1};
 }
 
 void foil_pool_leave(const foil_pool_scope *scope) {
     ARRAY_CALL(call);
-    if (scope && scope->pool) {
+    if (scope && scope->pool)
         (void)rewind_to(call, scope->pool, scope->depth);
-    }
 }

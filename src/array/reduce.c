@@ -5,9 +5,8 @@
 
 array_shape reduced_shape(const array_shape *shape, axis_set axes) {
     array_shape reduced = *shape;
-    for (int axis = 0; axis < shape->rank; axis++) {
+    for (int axis = 0; axis < shape->rank; axis++)
         reduced.size[axis] = has_axis(axes, axis) ? 1 : shape->size[axis];
-    }
     return reduced;
 }
 
@@ -58,9 +57,8 @@ static array_scalar neutral(foil_op op, array_type type) {
 
 /* What stands in for an empty member. A total's own limit would wrap in a narrower output. */
 static array_scalar skipped(foil_op op, array_type given, array_type out, array_type total) {
-    if (!is_extreme(op) || !type_is_integer(total)) {
+    if (!is_extreme(op) || !type_is_integer(total))
         return neutral(op, total);
-    }
     array_type narrowest = type_promote(type_as_number(given), out);
     const array_scalar limit = neutral(op, type_is_integer(narrowest) ? narrowest : total);
     const host_number number = number_load(limit.type, &limit.inside);
@@ -93,9 +91,8 @@ static fold_job job_for(const reduction *task, array_type term, array_type total
 static foil_status fold_with_combine(array_call *call, const reduction *task,
                                      const array_span *out) {
     fold_job job = job_for(task, out->type, out->type);
-    if (!task->desc->expression) {
+    if (!task->desc->expression)
         TRY(call_converts(call, "inputs", task->inputs.at[0].span.type, out->type));
-    }
     array_scalar init;
     if (task->desc->init.kind != FOIL_VALUE_NONE || needs_init(task, out)) {
         TRY(scalar_from_value(call, "init", task->desc->init, out->type, &init));
@@ -203,9 +200,8 @@ static foil_status fold_into_union(array_call *call, const reduction *task, cons
     const reduction plain = {&desc, NULL, {&term, 1}, task->shape, task->axes, task->scan};
     TRY(call_temporary(call, number, &out->shape, &numbers));
     TRY(fold_numbers(call, &plain, &numbers));
-    if (!type_is_union(terms.type)) {
+    if (!type_is_union(terms.type))
         return run_move(call, out, &numbers);
-    }
 
     const array_scalar none = scalar_from_bits(TYPE(I32), UINT64_MAX);
     fold_job job = job_for(&plain, TYPE(I32), TYPE(I32));
@@ -237,12 +233,10 @@ foil_status run_reduction(array_call *call, const reduction *task, const array_s
     DEMAND(call,
            desc->expression || (task->inputs.count == 1 && task->inputs.at->kind == OPERAND_ARRAY),
            "without an `expression`, `inputs` must be one array");
-    if (!desc->expression) {
+    if (!desc->expression)
         task->inputs.at->seen_as = NULL;
-    }
-    if (desc->combine) {
+    if (desc->combine)
         return fold_with_combine(call, task, out);
-    }
     return type_is_union(out->type) ? fold_into_union(call, task, out)
                                     : fold_numbers(call, task, out);
 }

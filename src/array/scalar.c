@@ -11,9 +11,8 @@ array_scalar scalar_from_bits(array_type type, uint64_t bits) {
 void scalar_store(const array_scalar *scalar, void *element) {
     memset(element, 0, (size_t)scalar->type->size);
     memcpy(element, scalar->outside ? scalar->outside : &scalar->inside, (size_t)scalar->size);
-    if (type_is_union(scalar->type)) {
+    if (type_is_union(scalar->type))
         ((uint8_t *)element)[scalar->type->size] = (uint8_t)scalar->selector;
-    }
 }
 
 int64_t scalar_kernel_size(array_type type) {
@@ -44,9 +43,8 @@ host_number number_load(array_type type, const void *element) {
     const size_t size = (size_t)type_part(type)->size;
     uint64_t real = 0, imaginary = 0;
     memcpy(&real, element, size);
-    if (type->kind == FOIL_KIND_COMPLEX) {
+    if (type->kind == FOIL_KIND_COMPLEX)
         memcpy(&imaginary, (const char *)element + size, size);
-    }
     if (type_is_inexact(type)) {
         return complex_number(number_decode(real, type_format(type)),
                               number_decode(imaginary, type_format(type)));
@@ -75,13 +73,12 @@ foil_status number_from_value(array_call *call, const char *what, foil_value val
     array_type type;
     TRY(value_type(call, what, value, &type));
     DEMAND(call, type_is_number(type), "`%s` is %s, which is no number", what, type->name);
-    if (value.kind == FOIL_VALUE_ELEMENT) {
+    if (value.kind == FOIL_VALUE_ELEMENT)
         *number = number_load(type, value.as.element);
-    } else if (value.kind == FOIL_VALUE_REAL) {
+    else if (value.kind == FOIL_VALUE_REAL)
         *number = complex_number(number_round(value.as.real, type_format(type)), 0);
-    } else {
+    else
         *number = integer_number((uint64_t)value.as.integer, value.type != FOIL_U64);
-    }
     return FOIL_OK;
 }
 

@@ -48,9 +48,8 @@ static foil_status merge_passes(array_call *call, sorting *task) {
     TRY(call_temporary(call, task->keys.type, &task->keys.shape, &keys));
     TRY(call_temporary(call, TYPE(I64), &task->origins.shape, &origins));
     int64_t longest = SHORTEST_PIECE;
-    while (longest < LONGEST_PIECE && longest * FEWEST_PIECES < task->count) {
+    while (longest < LONGEST_PIECE && longest * FEWEST_PIECES < task->count)
         longest *= 2;
-    }
     /* One pass always runs, so that a bad `key` or `less` is an error at any length. */
     for (int64_t width = 1; width == 1 || width < task->line_length; width *= 2) {
         const int64_t piece = smaller(2 * width, longest);
@@ -164,9 +163,8 @@ foil_status foil_searchsorted(foil_array *out, const foil_array *sorted, const f
     TRY(call_has_shape(call, "out", &target, &needles.shape));
     TRY(call_holds_positions(call, &target, span_count(&haystack)));
     array_type type = haystack.type;
-    if (type_is_number(type) && type_is_number(needles.type)) {
+    if (type_is_number(type) && type_is_number(needles.type))
         type = type_promote(type, needles.type);
-    }
     TRY(call_converts(call, "values", needles.type, type));
     sorting task;
     TRY(take_order(call, desc, type, &task));

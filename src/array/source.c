@@ -47,38 +47,32 @@ static void write_typedef(source_writer *writer, array_type type, const char *na
 }
 
 static void collect_structs(source_writer *writer, array_type type) {
-    for (size_t i = 0; i < writer->struct_count; i++) {
-        if (writer->structs[i] == type) {
+    for (size_t i = 0; i < writer->struct_count; i++)
+        if (writer->structs[i] == type)
             return;
-        }
-    }
     for (int64_t i = 0; type && i < type->member_count + type->field_count; i++) {
         collect_structs(writer, type->members ? type_member(type, i)
                                               : foil_type_get_info(type->fields[i].type));
     }
-    if (!type || !is_users(type)) {
+    if (!type || !is_users(type))
         return;
-    }
-    if (GROW(writer->structs, writer->struct_capacity, writer->struct_count + 1)) {
+    if (GROW(writer->structs, writer->struct_capacity, writer->struct_count + 1))
         writer->structs[writer->struct_count++] = type;
-    } else {
+    else
         writer->text->failed = true;
-    }
 }
 
 static void write_declaration(source_writer *writer, size_t n) {
     array_type type = writer->structs[n];
     for (size_t earlier = 0; type->source && earlier < n; earlier++) {
         const char *source = writer->structs[earlier]->source;
-        if (source && strcmp(source, type->source) == 0) {
+        if (source && strcmp(source, type->source) == 0)
             return;
-        }
     }
-    if (type->source) {
+    if (type->source)
         text_printf(writer->text, "#line 1 \"source\"\n%s%s", type->source, RESUME);
-    } else if (type->size == 0) {
+    else if (type->size == 0)
         text_printf(writer->text, "struct %s {};\n", type->name);
-    }
 }
 
 static void write_layout_checks(text_buffer *text, array_type type) {
@@ -120,21 +114,16 @@ static void write_slot_check(text_buffer *text, array_type type) {
 static void write_user_declarations(source_writer *writer) {
     const walk_recipe *recipe = writer->recipe;
     collect_structs(writer, recipe->result);
-    for (int64_t n = 0; n < writer->walk->count; n++) {
+    for (int64_t n = 0; n < writer->walk->count; n++)
         collect_structs(writer, writer->walk->operands[n].span.type);
-    }
-    for (size_t n = 0; n < writer->struct_count; n++) {
+    for (size_t n = 0; n < writer->struct_count; n++)
         write_declaration(writer, n);
-    }
-    if (recipe->preamble) {
+    if (recipe->preamble)
         text_printf(writer->text, "#line 1 \"preamble\"\n%s%s", recipe->preamble, RESUME);
-    }
-    for (size_t n = 0; n < writer->struct_count; n++) {
+    for (size_t n = 0; n < writer->struct_count; n++)
         write_layout_checks(writer->text, writer->structs[n]);
-    }
-    for (int64_t n = 0; n < writer->walk->count; n++) {
+    for (int64_t n = 0; n < writer->walk->count; n++)
         write_slot_check(writer->text, writer->walk->operands[n].span.type);
-    }
 }
 
 /* The text starts a line of its own, so that diagnostics give its own lines and columns. */
@@ -173,15 +162,12 @@ static void write_term(source_writer *writer) {
         text_printf(text, " foil_in%d", n);
     }
     text_printf(text, ") {\n%s", recipe->result ? "typedef foil_result result;\n" : "");
-    for (int n = 0; n < count; n++) {
+    for (int n = 0; n < count; n++)
         text_printf(text, "auto in%d = foil_in%d;\n", n, n);
-    }
     text_puts(text, "{\n");
-    for (int n = 0; n < count; n++) {
-        if (is_named(recipe, &inputs[n])) {
+    for (int n = 0; n < count; n++)
+        if (is_named(recipe, &inputs[n]))
             text_printf(text, "auto %.*s = foil_in%d;\n", inputs[n].name_length, inputs[n].name, n);
-        }
-    }
     write_body(text, recipe->term_name ? recipe->term_name : "expression", recipe->term,
                recipe->result ? "foil::convert<foil_result>" : NULL);
     text_puts(text, "}}\n");
@@ -201,9 +187,8 @@ static void write_order(source_writer *writer) {
     const walk_recipe *recipe = writer->recipe;
     text_buffer *text = writer->text;
     array_type seen = recipe->ordered;
-    if ((recipe->key || recipe->less) && type_is_inexact(seen)) {
+    if ((recipe->key || recipe->less) && type_is_inexact(seen))
         seen = type_accumulator(seen, seen);
-    }
     write_typedef(writer, seen, "foil_ordered");
     text_puts(text, "inline auto foil_key(foil_ordered a) {\n");
     write_body(text, "key", recipe->key ? recipe->key : "a", "");
@@ -211,9 +196,8 @@ static void write_order(source_writer *writer) {
                     "template <typename T> bool operator()(T first, T second) const {\n"
                     "auto a = foil_key(foil::convert<foil_ordered>(first));\n"
                     "auto b = foil_key(foil::convert<foil_ordered>(second));\n");
-    if (recipe->less) {
+    if (recipe->less)
         text_puts(text, "if (descending) { auto was = a; a = b; b = was; }\n");
-    }
     write_body(text, "less",
                recipe->less ? recipe->less : "foil::arrays::goes_before(a, b, descending)", "bool");
     text_puts(text, "}};\n");
@@ -221,13 +205,11 @@ static void write_order(source_writer *writer) {
 
 /* A stride that is compiled in, or -1. A contiguous access is far cheaper once that is known. */
 static int64_t fixed_stride(const array_walk *walk, const array_operand *operand) {
-    if (walk_binds_exactly(walk, operand)) {
+    if (walk_binds_exactly(walk, operand))
         return 1;
-    }
     const array_span *span = &operand->span;
-    if (span->shape.rank == 0 || (operand->kind != OPERAND_VIEW && !operand->is_specialised)) {
+    if (span->shape.rank == 0 || (operand->kind != OPERAND_VIEW && !operand->is_specialised))
         return -1;
-    }
     const int64_t stride = span->stride[span->shape.rank - 1];
     return stride == 1 || (stride == 0 && operand->is_specialised) ? stride : -1;
 }
@@ -290,9 +272,8 @@ static void write_parameters(source_writer *writer) {
     for (int n = 0; n < walk->count; n++) {
         const array_operand *operand = &walk->operands[n];
         text_puts(text, "typedef ");
-        if (has_buffer(operand)) {
+        if (has_buffer(operand))
             text_printf(text, "foil::arrays::operand<%s", operand->is_written ? "" : "const ");
-        }
         write_type(writer, operand->span.type);
         text_printf(text, "%s foil_type%d;\n", has_buffer(operand) ? ">" : "", n);
     }
@@ -321,18 +302,15 @@ static void write_operands(source_writer *writer) {
                         "foil::arrays::scalar<foil_type%d>(foil_table + %" PRId64 "); ",
                         n, n, n, record);
         }
-        if (operand_moves(operand)) {
+        if (operand_moves(operand))
             write_cursor(writer, n, record);
-        }
     }
     text_printf(text, "\n#define FOIL_AXES_AT %" PRId64 "\n#define FOIL_OPERAND_COUNT %" PRId64, at,
                 walk->count);
     text_puts(text, "\n#define FOIL_ADVANCE_CURSORS");
-    for (int n = 0; n < walk->count; n++) {
-        if (operand_moves(&walk->operands[n])) {
+    for (int n = 0; n < walk->count; n++)
+        if (operand_moves(&walk->operands[n]))
             text_printf(text, " FOIL_ADVANCE(%d)", n);
-        }
-    }
 }
 
 static void write_term_call(source_writer *writer) {
@@ -345,9 +323,8 @@ static void write_term_call(source_writer *writer) {
     for (int n = (int)walk->own_count; n < walk->count; n++) {
         const array_operand *operand = &walk->operands[n];
         text_puts(writer->text, n > walk->own_count ? ", " : "");
-        if (operand->seen_as) {
+        if (operand->seen_as)
             text_printf(writer->text, "foil::convert<%s>", operand->seen_as->msl_name);
-        }
         text_putc(writer->text, '(');
         text_printf(writer->text, forms[operand->kind], n);
     }
@@ -364,25 +341,19 @@ static void write_source(text_buffer *text, const void *context) {
     const walk_recipe *recipe = walk->recipe;
     source_writer writer = {.text = text, .walk = walk, .recipe = recipe};
     text_puts(text, "#include \"foil_arrays/walk.metal\"\n");
-    if (recipe->total && !recipe->combine) {
+    if (recipe->total && !recipe->combine)
         text_puts(text, "#include \"foil_arrays/operators.metal\"\n");
-    }
-    if (recipe->library) {
+    if (recipe->library)
         text_printf(text, "#include \"foil_arrays/%s\"\n", recipe->library);
-    }
     text_puts(text, "using namespace metal;\n#pragma clang diagnostic error \"-Wreturn-type\"\n");
-    if (recipe->is_from_user) {
+    if (recipe->is_from_user)
         write_user_declarations(&writer);
-    }
-    if (recipe->result) {
+    if (recipe->result)
         write_typedef(&writer, recipe->result, "foil_result");
-    }
-    if (recipe->ordered) {
+    if (recipe->ordered)
         write_order(&writer);
-    }
-    if (recipe->total) {
+    if (recipe->total)
         write_combine(&writer);
-    }
     write_term(&writer);
     write_parameters(&writer);
     write_operands(&writer);
@@ -409,9 +380,8 @@ static hash128 key_of(const array_walk *walk) {
                              recipe->is_from_user,  recipe->fast_math,      walk->is_flat,
                              fixed_flags(walk)};
     hash128 key = {0};
-    for (int64_t i = 0; i < FOIL_COUNT(texts); i++) {
+    for (int64_t i = 0; i < FOIL_COUNT(texts); i++)
         hash_add_string(&key, texts[i]);
-    }
     hash_add(&key, facts, sizeof facts);
     for (int64_t n = 0; n < walk->count; n++) {
         const array_operand *operand = &walk->operands[n];
@@ -422,9 +392,8 @@ static hash128 key_of(const array_walk *walk) {
                                   operand->kind == OPERAND_VIEW ? operand->span.shape.rank : 0,
                                   fixed_stride(walk, operand)};
         hash_add(&key, traits, sizeof traits);
-        if (is_named(recipe, operand)) {
+        if (is_named(recipe, operand))
             hash_add(&key, operand->name, (size_t)operand->name_length);
-        }
     }
     return key;
 }

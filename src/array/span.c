@@ -8,9 +8,8 @@
 
 int64_t shape_count(const array_shape *shape) {
     uint64_t count = 1; /* may wrap on the way to a size of 0 */
-    for (int axis = 0; axis < shape->rank; axis++) {
+    for (int axis = 0; axis < shape->rank; axis++)
         count *= (uint64_t)shape->size[axis];
-    }
     return (int64_t)count;
 }
 
@@ -20,11 +19,9 @@ bool shape_equal(const array_shape *a, const array_shape *b) {
 
 array_shape shape_subset(const array_shape *shape, axis_set axes) {
     array_shape subset = {0};
-    for (int axis = 0; axis < shape->rank; axis++) {
-        if (has_axis(axes, axis)) {
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (has_axis(axes, axis))
             subset.size[subset.rank++] = shape->size[axis];
-        }
-    }
     return subset;
 }
 
@@ -33,11 +30,10 @@ bool shape_broadcast(array_shape *shape, const array_shape *other) {
     const array_shape *narrow = shape->rank > other->rank ? other : shape;
     for (int axis = 0; axis < narrow->rank; axis++) {
         int64_t *size = &wide.size[axis + wide.rank - narrow->rank];
-        if (*size == 1) {
+        if (*size == 1)
             *size = narrow->size[axis];
-        } else if (narrow->size[axis] != 1 && narrow->size[axis] != *size) {
+        else if (narrow->size[axis] != 1 && narrow->size[axis] != *size)
             return false;
-        }
     }
     *shape = wide;
     return true;
@@ -68,9 +64,8 @@ array_span span_dense(foil_buffer *buffer, array_type type, const array_shape *s
 bool span_is_dense(const array_span *span) {
     int64_t stride = 1;
     for (int axis = span->shape.rank - 1; axis >= 0; axis--) {
-        if (span->shape.size[axis] != 1 && span->stride[axis] != stride) {
+        if (span->shape.size[axis] != 1 && span->stride[axis] != stride)
             return span_count(span) == 0;
-        }
         stride *= span->shape.size[axis];
     }
     return true;
@@ -102,17 +97,15 @@ static void byte_ranges(const array_span *span, int64_t ranges[2][2]) {
 bool span_overlaps(const array_span *a, const array_span *b) {
     /* A buffer may wrap memory that another shared one has too. */
     const bool are_shared = core_host_address(a->buffer) && core_host_address(b->buffer);
-    if ((a->buffer != b->buffer && !are_shared) || !span_count(a) || !span_count(b)) {
+    if ((a->buffer != b->buffer && !are_shared) || !span_count(a) || !span_count(b))
         return false;
-    }
     int64_t of_a[2][2], of_b[2][2];
     byte_ranges(a, of_a);
     byte_ranges(b, of_b);
     for (int pair = 0; pair < 4; pair++) {
         const int64_t *x = of_a[pair / 2], *y = of_b[pair % 2];
-        if (larger(x[0], y[0]) < smaller(x[1], y[1])) {
+        if (larger(x[0], y[0]) < smaller(x[1], y[1]))
             return true;
-        }
     }
     return false;
 }
@@ -122,11 +115,9 @@ bool span_same_places(const array_span *a, const array_span *b) {
         a->type->size != b->type->size || !shape_equal(&a->shape, &b->shape)) {
         return false;
     }
-    for (int axis = 0; axis < a->shape.rank; axis++) {
-        if (a->shape.size[axis] > 1 && a->stride[axis] != b->stride[axis]) {
+    for (int axis = 0; axis < a->shape.rank; axis++)
+        if (a->shape.size[axis] > 1 && a->stride[axis] != b->stride[axis])
             return false;
-        }
-    }
     return true;
 }
 
@@ -134,14 +125,11 @@ bool span_is_distinct(const array_span *span) {
     /* Each axis must step over all that the axes with shorter strides reach. */
     for (int axis = 0; axis < span->shape.rank; axis++) {
         int64_t reach = 0;
-        for (int other = 0; other < span->shape.rank; other++) {
-            if (other != axis && llabs(span->stride[other]) <= llabs(span->stride[axis])) {
+        for (int other = 0; other < span->shape.rank; other++)
+            if (other != axis && llabs(span->stride[other]) <= llabs(span->stride[axis]))
                 reach += (span->shape.size[other] - 1) * llabs(span->stride[other]);
-            }
-        }
-        if (span->shape.size[axis] > 1 && llabs(span->stride[axis]) <= reach) {
+        if (span->shape.size[axis] > 1 && llabs(span->stride[axis]) <= reach)
             return span_count(span) == 0;
-        }
     }
     return true;
 }
@@ -153,9 +141,8 @@ void span_advance(array_span *span, int64_t elements) {
 
 void span_slice(array_span *span, int axis, int64_t start, int64_t count, int64_t step) {
     span->shape.size[axis] = count;
-    if (span_count(span) > 0) {
+    if (span_count(span) > 0)
         span_advance(span, start * span->stride[axis]);
-    }
     span->stride[axis] *= count > 1 ? step : 1;
 }
 
@@ -188,20 +175,17 @@ void span_permute(array_span *span, const int *order) {
 void span_move_last(array_span *span, axis_set axes) {
     int order[SPAN_MAX_RANK] = {0}, count = 0;
     for (int moved = 0; moved < 2; moved++) {
-        for (int axis = 0; axis < span->shape.rank; axis++) {
-            if (has_axis(axes, axis) == moved) {
+        for (int axis = 0; axis < span->shape.rank; axis++)
+            if (has_axis(axes, axis) == moved)
                 order[count++] = axis;
-            }
-        }
     }
     span_permute(span, order);
 }
 
 bool span_broadcast(array_span *span, const array_shape *shape) {
     array_shape joint = span->shape;
-    if (!shape_broadcast(&joint, shape) || !shape_equal(&joint, shape)) {
+    if (!shape_broadcast(&joint, shape) || !shape_equal(&joint, shape))
         return false;
-    }
     const int added = shape->rank - span->shape.rank;
     for (int axis = shape->rank - 1; axis >= 0; axis--) {
         const bool stretched = axis < added || span->shape.size[axis - added] != shape->size[axis];
@@ -212,20 +196,18 @@ bool span_broadcast(array_span *span, const array_shape *shape) {
 }
 
 bool span_reshape(array_span *span, const array_shape *shape) {
-    if (shape_count(shape) != span_count(span)) {
+    if (shape_count(shape) != span_count(span))
         return false;
-    }
     array_span result = span_dense(NULL, span->type, shape);
     /* New axes are cut, last first, from a run of evenly spaced elements that old axes extend. */
     int64_t run = 1, stride = 1;
     int old = span->shape.rank - 1;
     for (int axis = shape->rank - 1; axis >= 0 && span_count(span) > 0; axis--) {
         for (; run % shape->size[axis] != 0; old--) {
-            if (run == 1) {
+            if (run == 1)
                 stride = span->stride[old];
-            } else if (span->shape.size[old] != 1 && span->stride[old] != stride * run) {
+            else if (span->shape.size[old] != 1 && span->stride[old] != stride * run)
                 return false;
-            }
             run *= span->shape.size[old];
         }
         result.stride[axis] = stride;
@@ -242,9 +224,8 @@ array_span span_field(const array_span *span, array_type type, int64_t offset, i
     field.type = type;
     field.offset += offset;
     field.maxsize = 0;
-    for (int axis = 0; axis < field.shape.rank; axis++) {
+    for (int axis = 0; axis < field.shape.rank; axis++)
         field.stride[axis] *= span->type->size / type->size;
-    }
     span_insert_axis(&field, field.shape.rank, count, 1);
     return field;
 }

@@ -12,20 +12,16 @@ npy_type type_to_npy(array_type type) {
 }
 
 array_type type_from_npy(npy_type type) {
-    for (foil_type number = FOIL_BOOL; number <= FOIL_C128; number++) {
-        if (npy_types[number] == type) {
+    for (foil_type number = FOIL_BOOL; number <= FOIL_C128; number++)
+        if (npy_types[number] == type)
             return foil_type_get_info(number);
-        }
-    }
     return NULL;
 }
 
 int type_selector(array_type type, array_type member) {
-    for (int selector = 0; selector < type->member_count; selector++) {
-        if (type->members[selector] == member->type) {
+    for (int selector = 0; selector < type->member_count; selector++)
+        if (type->members[selector] == member->type)
             return selector;
-        }
-    }
     return -1;
 }
 
@@ -56,42 +52,35 @@ number_format type_format(array_type type) {
 }
 
 array_type type_promote(array_type a, array_type b) {
-    if (a->kind > b->kind) {
+    if (a->kind > b->kind)
         return type_promote(b, a);
-    }
-    if (a == b || a->kind == FOIL_KIND_BOOL) {
+    if (a == b || a->kind == FOIL_KIND_BOOL)
         return b;
-    }
     if (type_is_inexact(b)) {
         const bool fits = type_part(a) == type_part(b) || a->size == 1;
         return fits ? b : b->kind == FOIL_KIND_COMPLEX ? TYPE(C64) : TYPE(F32);
     }
-    if (a->kind == b->kind || a->size > b->size) {
+    if (a->kind == b->kind || a->size > b->size)
         return a->size > b->size ? a : b;
-    }
     return b->size == 8 ? TYPE(F32) : signed_type(2 * b->size);
 }
 
 array_type type_accumulator(array_type a, array_type b) {
-    if (a->kind == FOIL_KIND_COMPLEX || b->kind == FOIL_KIND_COMPLEX) {
+    if (a->kind == FOIL_KIND_COMPLEX || b->kind == FOIL_KIND_COMPLEX)
         return TYPE(C64);
-    }
-    if (a->kind == FOIL_KIND_FLOAT || b->kind == FOIL_KIND_FLOAT) {
+    if (a->kind == FOIL_KIND_FLOAT || b->kind == FOIL_KIND_FLOAT)
         return TYPE(F32);
-    }
     return a->type == FOIL_U64 ? a : TYPE(I64);
 }
 
 array_type type_as_number(array_type type) {
-    if (!type_is_union(type)) {
+    if (!type_is_union(type))
         return type_is_number(type) ? type : NULL;
-    }
     array_type common = TYPE(BOOL);
     for (int64_t selector = 0; selector < type->member_count; selector++) {
         array_type member = type_member(type, selector);
-        if (member->kind == FOIL_KIND_STRUCT) {
+        if (member->kind == FOIL_KIND_STRUCT)
             return NULL;
-        }
         common = type_is_number(member) ? type_promote(common, member) : common;
     }
     return common;
@@ -102,13 +91,10 @@ bool type_converts(array_type from, array_type to) {
         return from->kind != FOIL_KIND_COMPLEX || to->kind == FOIL_KIND_COMPLEX ||
                to->kind == FOIL_KIND_BOOL;
     }
-    if (!type_is_union(to)) {
+    if (!type_is_union(to))
         return from == to;
-    }
-    for (int64_t selector = 0; selector < from->member_count; selector++) {
-        if (type_selector(to, type_member(from, selector)) < 0) {
+    for (int64_t selector = 0; selector < from->member_count; selector++)
+        if (type_selector(to, type_member(from, selector)) < 0)
             return false;
-        }
-    }
     return type_is_union(from) || type_selector(to, from) >= 0;
 }

@@ -50,9 +50,8 @@ static atomic_int user_type_count;
 static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
 
 const foil_type_info *foil_type_get_info(foil_type type) {
-    if (type < FIRST_USER_TYPE) {
+    if (type < FIRST_USER_TYPE)
         return type > 0 && type < FOIL_COUNT(built_in) ? &built_in[type] : NULL;
-    }
     const int index = type - FIRST_USER_TYPE;
     return index < atomic_load(&user_type_count) ? &user_types[index]->info : NULL;
 }
@@ -62,9 +61,8 @@ static size_t string_size(const char *string) {
 }
 
 static void *take(char **room, const void *data, size_t size) {
-    if (size == 0) {
+    if (size == 0)
         return NULL;
-    }
     *room += size;
     return memcpy(*room - size, data, size);
 }
@@ -75,13 +73,11 @@ static user_type *copy_type(const foil_type_info *info) {
     const size_t members_size = (size_t)info->member_count * sizeof(foil_type);
     size_t size = sizeof(user_type) + fields_size + members_size + string_size(info->name) +
                   string_size(info->msl_name) + string_size(info->source);
-    for (int64_t i = 0; i < info->field_count; i++) {
+    for (int64_t i = 0; i < info->field_count; i++)
         size += string_size(info->fields[i].name);
-    }
     user_type *copy = malloc(size);
-    if (!copy) {
+    if (!copy)
         return NULL;
-    }
     char *room = (char *)(copy + 1);
     foil_field *fields = take(&room, info->fields, fields_size);
     copy->info = *info;
@@ -90,9 +86,8 @@ static user_type *copy_type(const foil_type_info *info) {
     copy->info.name = take(&room, info->name, string_size(info->name));
     copy->info.msl_name = take(&room, info->msl_name, string_size(info->msl_name));
     copy->info.source = take(&room, info->source, string_size(info->source));
-    for (int64_t i = 0; i < info->field_count; i++) {
+    for (int64_t i = 0; i < info->field_count; i++)
         fields[i].name = take(&room, fields[i].name, string_size(fields[i].name));
-    }
     return copy;
 }
 
@@ -102,9 +97,8 @@ static hash128 identity_of(const foil_type_info *info) {
     hash_add(&hash, layout, sizeof layout);
     hash_add_string(&hash, info->msl_name);
     hash_add_string(&hash, info->source);
-    for (int64_t i = 0; i < info->member_count; i++) {
+    for (int64_t i = 0; i < info->member_count; i++)
         hash_add(&hash, &info->members[i], sizeof(foil_type));
-    }
     for (int64_t i = 0; i < info->field_count; i++) {
         const foil_field *field = &info->fields[i];
         const int64_t place[] = {field->type, field->offset, field->size};
@@ -120,9 +114,8 @@ static foil_status intern(const foil_type_info *info, bool alignment_is_guessed,
     pthread_mutex_lock(&registry_lock);
     const int count = atomic_load(&user_type_count);
     int index = 0;
-    while (index < count && !hash_equal(user_types[index]->identity, identity)) {
+    while (index < count && !hash_equal(user_types[index]->identity, identity))
         index++;
-    }
     if (index == count && count < MAX_USER_TYPES && (user_types[index] = copy_type(info))) {
         user_types[index]->identity = identity;
         user_types[index]->alignment_is_guessed = alignment_is_guessed;
@@ -130,9 +123,8 @@ static foil_status intern(const foil_type_info *info, bool alignment_is_guessed,
         atomic_store(&user_type_count, count + 1);
     }
     pthread_mutex_unlock(&registry_lock);
-    if (!foil_type_get_info(FIRST_USER_TYPE + index)) {
+    if (!foil_type_get_info(FIRST_USER_TYPE + index))
         return core_fail(FOIL_ERROR_MEMORY, "there is no room for the type %s", info->name);
-    }
     *type = FIRST_USER_TYPE + index;
     return FOIL_OK;
 }
@@ -167,9 +159,8 @@ foil_status foil_type_struct(const foil_struct_desc *desc, foil_type *type) {
            alignment > 0 && alignment <= (desc->size ? MAX_ALIGNMENT : 1) &&
                (alignment & (alignment - 1)) == 0 && desc->size % alignment == 0,
            "`alignment` must be a power of two that divides the size");
-    for (int64_t i = 0; i < desc->field_count; i++) {
+    for (int64_t i = 0; i < desc->field_count; i++)
         TRY(check_field(call, &desc->fields[i], desc));
-    }
     return intern(&(foil_type_info){.kind = desc->size ? FOIL_KIND_STRUCT : FOIL_KIND_EMPTY,
                                     .name = desc->name,
                                     .msl_name = desc->name,
@@ -189,9 +180,8 @@ foil_status foil_type_union(const foil_type *members, int64_t member_count, foil
     foil_type_info info = {.kind = FOIL_KIND_UNION, .alignment = 1, .members = members};
     for (int64_t i = 0; i < member_count; i++) {
         array_type member = foil_type_get_info(members[i]);
-        if (!member || member->kind != FOIL_KIND_EMPTY) {
+        if (!member || member->kind != FOIL_KIND_EMPTY)
             TRY(call_element_type(call, "members", members[i], &member));
-        }
         DEMAND(call, !type_is_union(member), "`members` includes the union %s", member->name);
         DEMAND(call, type_selector(&info, member) < 0, "`members` lists %s twice", member->name);
         info.member_count++;

@@ -40,11 +40,9 @@ foil_status foil_array_reshape(const foil_array *array, foil_shape shape, foil_a
     array_span span;
     TRY(begin(call, array, view, &span));
     int open = -1;
-    for (int axis = 0; axis < smaller(shape.rank, FOIL_MAX_RANK) && open < 0; axis++) {
-        if (shape.size[axis] == -1) {
+    for (int axis = 0; axis < smaller(shape.rank, FOIL_MAX_RANK) && open < 0; axis++)
+        if (shape.size[axis] == -1)
             shape.size[open = axis] = 1;
-        }
-    }
     array_shape sizes;
     TRY(call_shape(call, "shape", shape, &sizes));
     if (open >= 0) {
@@ -68,9 +66,8 @@ foil_status foil_array_permute(const foil_array *array, foil_indices order, foil
     TRY(call_axes(call, order, rank, &listed));
     DEMAND(call, listed == all_axes(rank), "`order` must list all %d axes", rank);
     int axes[FOIL_MAX_RANK];
-    for (int axis = 0; axis < rank; axis++) {
+    for (int axis = 0; axis < rank; axis++)
         axes[axis] = order.count ? (int)order.at[axis] : rank - 1 - axis;
-    }
     span_permute(&span, axes);
     return array_from_span(&span, array, view);
 }
@@ -111,9 +108,8 @@ foil_status foil_array_reinterpret(const foil_array *array, foil_type type, foil
     TRY(retype(call, &span, type));
     const int64_t size = span.type->size;
     const int last = span.shape.rank - 1;
-    if (size == old_size) {
+    if (size == old_size)
         return array_from_span(&span, array, view);
-    }
     DEMAND(call, last >= 0, "`array` has no axis to take a change of size");
     DEMAND(call, span.stride[last] == 1 || span.shape.size[last] <= 1,
            "the last axis of `array` is not dense");
@@ -138,9 +134,8 @@ static bool lies_within(const array_span *view, const array_span *parent, __int1
         const __int128_t distance = (__int128_t)(view->shape.size[axis] - 1) * view->stride[axis];
         *(distance < 0 ? &low : &high) += distance;
     }
-    if (span_count(parent) == 0 || low < INT64_MIN || high > INT64_MAX) {
+    if (span_count(parent) == 0 || low < INT64_MIN || high > INT64_MAX)
         return false;
-    }
     int64_t lowest, highest;
     span_reach(parent, &lowest, &highest);
     const int64_t unit = larger(view->type->size, 1), parent_unit = larger(parent->type->size, 1);
@@ -159,9 +154,8 @@ foil_status foil_array_view(const foil_array *array, const foil_view_desc *desc,
     DEMAND(call, desc->strides.count == 0 || desc->strides.count == shape.rank,
            "`strides` has %d entries for rank %d", desc->strides.count, shape.rank);
     array_span span = parent;
-    if (desc->type && desc->type != parent.type->type) {
+    if (desc->type && desc->type != parent.type->type)
         TRY(retype(call, &span, desc->type));
-    }
     const array_span dense = span_dense(NULL, span.type, &shape);
     span.shape = shape;
     for (int axis = 0; axis < shape.rank; axis++) {
@@ -177,11 +171,10 @@ foil_status foil_array_view(const foil_array *array, const foil_view_desc *desc,
     if (span_count(&span) > 0) {
         const __int128_t start = ((__int128_t)desc->first * unit) + desc->offset;
         DEMAND(call, lies_within(&span, &parent, start), "the view reaches outside `array`");
-        if (type_is_union(span.type)) {
+        if (type_is_union(span.type))
             span_advance(&span, (int64_t)start / unit);
-        } else {
+        else
             span.offset += (int64_t)start;
-        }
     }
     return array_from_span(&span, array, view);
 }

@@ -16,13 +16,11 @@ foil_status walk_begin(array_call *call, array_walk *walk, operand_list own, ope
     TRY(call_pool(call));
     walk->own_count = own.count;
     walk->count = own.count + inputs.count;
-    if (!GROW(call->pool->operands, call->pool->operand_capacity, walk->count + 1)) {
+    if (!GROW(call->pool->operands, call->pool->operand_capacity, walk->count + 1))
         return core_out_of_memory();
-    }
     walk->operands = call->pool->operands;
-    for (int64_t n = 0; n < walk->count; n++) {
+    for (int64_t n = 0; n < walk->count; n++)
         walk->operands[n] = n < own.count ? own.at[n] : inputs.at[n - own.count];
-    }
     EACH_MOVING(operand, walk) {
         span_broadcast(&operand->span, &walk->shape);
     }
@@ -73,9 +71,8 @@ static void order_axes(array_walk *walk, int first, int end, const array_operand
 static bool joins_next(const array_walk *walk, int axis) {
     EACH_MOVING(operand, walk) {
         const int64_t *stride = &operand->span.stride[axis];
-        if ((uint64_t)stride[0] != (uint64_t)stride[1] * (uint64_t)walk->shape.size[axis + 1]) {
+        if ((uint64_t)stride[0] != (uint64_t)stride[1] * (uint64_t)walk->shape.size[axis + 1])
             return false;
-        }
     }
     return true;
 }
@@ -95,9 +92,8 @@ int walk_simplify(array_walk *walk, int first, int end, const array_operand *lea
             end--;
         }
     }
-    if (lead) {
+    if (lead)
         order_axes(walk, first, end, lead);
-    }
     for (int axis = end - 2; axis >= first; axis--) {
         if (joins_next(walk, axis)) {
             walk->shape.size[axis + 1] *= walk->shape.size[axis];
@@ -108,9 +104,8 @@ int walk_simplify(array_walk *walk, int first, int end, const array_operand *lea
     EACH_MOVING(operand, walk) {
         operand->span.shape = walk->shape;
     }
-    if (end == first) {
+    if (end == first)
         walk_insert_axis(walk, end++);
-    }
     return end;
 }
 
@@ -199,11 +194,10 @@ static void write_record(walk_arguments *bound, const array_walk *walk,
         scalar_store_for_kernel(&operand->scalar, record);
         return;
     }
-    if (operand->kind == OPERAND_INDEX) {
+    if (operand->kind == OPERAND_INDEX)
         record[FOIL_RECORD_ORIGIN] = span->offset;
-    } else {
+    else
         bind_array(bound, span, walk_binds_exactly(walk, operand), record);
-    }
     const int rank = span->shape.rank;
     if (operand->kind == OPERAND_VIEW) {
         memcpy(&record[FOIL_RECORD_WORDS], span->shape.size, rank * sizeof(int64_t));
@@ -234,9 +228,8 @@ static void write_axes(walk_arguments *bound, const array_walk *walk, int64_t *r
 
 static foil_status bind_operands(foil_pool *pool, const array_walk *walk, walk_arguments *bound) {
     int64_t words = FOIL_HEADER_WORDS;
-    for (int64_t n = 0; n < walk->count; n++) {
+    for (int64_t n = 0; n < walk->count; n++)
         walk_record(&walk->operands[n], &words);
-    }
     words += walk->shape.rank * (1 + walk->count);
     if (!GROW(pool->table, pool->table_capacity, words) ||
         !GROW(pool->declared, pool->declared_capacity, walk->count)) {
@@ -257,27 +250,23 @@ static foil_status bind_operands(foil_pool *pool, const array_walk *walk, walk_a
     table[FOIL_HEADER_FOLD_FLAGS] = walk->fold_flags;
     table[FOIL_HEADER_FOLD_OPERATOR] = walk->fold_operator;
     int64_t at = FOIL_HEADER_WORDS;
-    for (int64_t n = 0; n < walk->count; n++) {
+    for (int64_t n = 0; n < walk->count; n++)
         write_record(bound, walk, &walk->operands[n], table + walk_record(&walk->operands[n], &at));
-    }
     write_axes(bound, walk, table + at);
     if (pool->layouts.failed) {
         text_free(&pool->layouts);
         return core_out_of_memory();
     }
-    for (int slot = 1; slot < bound->argument_count; slot++) {
-        if (bound->layout_ends[slot] > bound->layout_ends[slot - 1]) {
+    for (int slot = 1; slot < bound->argument_count; slot++)
+        if (bound->layout_ends[slot] > bound->layout_ends[slot - 1])
             bound->arguments[slot].layout = pool->layouts.data + bound->layout_ends[slot - 1];
-        }
-    }
     return FOIL_OK;
 }
 
 static foil_status bind_table(array_call *call, walk_arguments *bound) {
     bound->arguments[0] = (foil_argument){.bytes = bound->table, .length = bound->length};
-    if (bound->length <= foil_device_get_info(call->device)->limits.max_inline_bytes) {
+    if (bound->length <= foil_device_get_info(call->device)->limits.max_inline_bytes)
         return FOIL_OK;
-    }
     array_span table;
     TRY(call_temporary(call, TYPE(U8), VECTOR_SHAPE(bound->length), &table));
     bound->arguments[0] = (foil_argument){.buffer = table.buffer};
@@ -317,9 +306,8 @@ static foil_status launch_by_element(array_call *call, array_walk *walk, foil_la
         TRY(bind_operands(call->pool, walk, &bound));
         desc->threads = foil_1d(smaller(rest, MOST_THREADS));
         TRY(dispatch(call, &bound, desc));
-        if (rest <= MOST_THREADS) {
+        if (rest <= MOST_THREADS)
             return FOIL_OK;
-        }
         EACH_MOVING(operand, walk) {
             if (operand->kind == OPERAND_ARRAY) {
                 const int last = walk->shape.rank - 1;
@@ -334,17 +322,14 @@ static foil_status launch_by_element(array_call *call, array_walk *walk, foil_la
 static bool is_flat(const array_walk *walk) {
     const int last = walk->shape.rank - 1;
     const bool is_fold = walk->recipe->total != NULL;
-    if (last != 1 || walk->shape.size[0] != 1 ||
-        (is_fold && !(walk->fold_flags & FOIL_FOLD_ALONG))) {
+    if (last != 1 || walk->shape.size[0] != 1 || (is_fold && !(walk->fold_flags & FOIL_FOLD_ALONG)))
         return false;
-    }
     for (int64_t n = 0; n < walk->count && walk->shape.size[last] > 1; n++) {
         const array_operand *operand = &walk->operands[n];
         const bool holds_totals =
             is_fold && n < walk->own_count && !(n == 0 && (walk->fold_flags & FOIL_FOLD_SCAN));
-        if (operand->kind == OPERAND_ARRAY && !holds_totals && operand->span.stride[last] != 1) {
+        if (operand->kind == OPERAND_ARRAY && !holds_totals && operand->span.stride[last] != 1)
             return false;
-        }
     }
     return true;
 }
@@ -353,9 +338,8 @@ foil_status walk_launch(array_call *call, array_walk *walk) {
     walk->is_flat = is_flat(walk);
     foil_launch_desc desc = {.label = call->name};
     TRY(walk_pipeline(call, walk, &desc.pipeline));
-    if (shape_count(&walk->shape) == 0) {
+    if (shape_count(&walk->shape) == 0)
         return FOIL_OK;
-    }
     return walk->is_flat && !walk->recipe->total ? launch_by_element(call, walk, &desc)
                                                  : launch_by_tile(call, walk, &desc);
 }

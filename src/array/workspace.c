@@ -18,9 +18,8 @@ static bool has_key;
 foil_status stack_push(slot_stack *stack, foil_device *device, foil_storage storage, int64_t length,
                        pool_slot **slot) {
     if (stack->active == stack->count) {
-        if (!GROW(stack->slots, stack->capacity, stack->count + 1)) {
+        if (!GROW(stack->slots, stack->capacity, stack->count + 1))
             return core_out_of_memory();
-        }
         stack->slots[stack->count++] = (pool_slot){0};
     }
     pool_slot *next = &stack->slots[stack->active];
@@ -58,43 +57,37 @@ int64_t stack_trim(slot_stack *stack, int64_t longest) {
 static void stack_destroy(slot_stack *stack) {
     for (size_t i = 0; i < stack->count; i++) {
         pool_slot *slot = &stack->slots[i];
-        if (slot->lease) {
+        if (slot->lease)
             atomic_fetch_add(&slot->lease->generation, 1);
-        }
         lease_release(slot->lease);
         foil_buffer_release(slot->buffer);
-        for (int rank = 0; rank <= FOIL_MAX_RANK; rank++) {
+        for (int rank = 0; rank <= FOIL_MAX_RANK; rank++)
             free(slot->handles[rank]);
-        }
     }
     free(stack->slots);
 }
 
 slot_stack *pool_nth_stack(foil_pool *pool, size_t n) {
     const size_t fixed = FOIL_COUNT(pool->numbers);
-    if (n < fixed) {
+    if (n < fixed)
         return &pool->numbers[n];
-    }
     return n - fixed < pool->other_count ? &pool->others[n - fixed] : NULL;
 }
 
 /* Needs the lifetime lock. */
 static void pool_empty(foil_pool *pool) {
     foil_pool **link = &pool->home->pools;
-    while (*link != pool) {
+    while (*link != pool)
         link = &(*link)->next_of_device;
-    }
     *link = pool->next_of_device;
-    for (size_t n = 0; pool_nth_stack(pool, n); n++) {
+    for (size_t n = 0; pool_nth_stack(pool, n); n++)
         stack_destroy(pool_nth_stack(pool, n));
-    }
     stack_destroy(&pool->scratch);
     stack_destroy(&pool->readback);
     void *lists[] = {pool->others,   pool->acquired, pool->checkpoints, pool->inputs,
                      pool->operands, pool->table,    pool->declared};
-    for (int64_t i = 0; i < FOIL_COUNT(lists); i++) {
+    for (int64_t i = 0; i < FOIL_COUNT(lists); i++)
         free(lists[i]);
-    }
     text_free(&pool->layouts);
     atomic_store(&pool->device, NULL);
 }
@@ -103,9 +96,8 @@ static void end_thread(void *pools) {
     pthread_mutex_lock(&lifetime_lock);
     for (foil_pool *pool = pools, *next; pool; pool = next) {
         next = pool->next_of_thread;
-        if (atomic_load(&pool->device)) {
+        if (atomic_load(&pool->device))
             pool_empty(pool);
-        }
         free(pool);
     }
     pthread_mutex_unlock(&lifetime_lock);
@@ -129,9 +121,8 @@ static foil_status create_workspace(foil_device *device, void **state) {
 static void destroy_workspace(void *state) {
     device_workspace *workspace = state;
     pthread_mutex_lock(&lifetime_lock);
-    while (workspace->pools) {
+    while (workspace->pools)
         pool_empty(workspace->pools);
-    }
     pthread_mutex_unlock(&lifetime_lock);
     pipelines_destroy(workspace->pipelines);
     free(workspace);
@@ -163,20 +154,16 @@ static foil_status add_pool(foil_device *device, foil_pool *vacant, foil_pool **
 }
 
 foil_status call_pool(array_call *call) {
-    if (call->pool) {
+    if (call->pool)
         return FOIL_OK;
-    }
     pthread_once(&key_once, make_key);
-    if (!has_key) {
+    if (!has_key)
         return core_out_of_memory();
-    }
     foil_pool *pool = pthread_getspecific(thread_pools), *vacant = NULL;
-    for (; pool && atomic_load(&pool->device) != call->device; pool = pool->next_of_thread) {
+    for (; pool && atomic_load(&pool->device) != call->device; pool = pool->next_of_thread)
         vacant = atomic_load(&pool->device) ? vacant : pool;
-    }
-    if (!pool) {
+    if (!pool)
         TRY(add_pool(call->device, vacant, &pool));
-    }
     call->pool = pool;
     call->scratch_mark = pool->scratch.active;
     call->readback_mark = pool->readback.active;

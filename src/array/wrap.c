@@ -5,9 +5,8 @@ foil_status array_wrap(array_call *call, array_span layout, const foil_wrap_desc
                        foil_array **array) {
     if (span_count(&layout) == 0) {
         TRY(array_allocate(call, layout.type, &layout.shape, FOIL_STORAGE_SHARED, NULL, array));
-        if (memory->finished) {
+        if (memory->finished)
             memory->finished(memory->data, memory->context);
-        }
         return FOIL_OK;
     }
     DEMAND(call, memory->data, "`data` is NULL");

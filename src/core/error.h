@@ -12,6 +12,14 @@ void core_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)
 #define core_out_of_memory() core_fail(FOIL_ERROR_MEMORY, "out of host memory")
 #define core_null(call, what) core_fail(FOIL_ERROR_INVALID, "%s: %s is NULL", call, what)
 
+/* Passes a failure on to the caller. */
+#define TRY(attempt)                                                                               \
+    do {                                                                                           \
+        const foil_status tried = (attempt);                                                       \
+        if (tried != FOIL_OK)                                                                      \
+            return tried;                                                                          \
+    } while (0)
+
 /* Fails with errno's cause, as in "cannot `verb` 'path': ...". */
 foil_status core_fail_on_file(const char *verb, const char *path);
 

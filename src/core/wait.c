@@ -78,12 +78,11 @@ foil_status core_wait_for_batch(foil_queue *queue, uint64_t serial) {
     core_want_queue(queue, serial);
     queue->holds++;
     foil_status status = FOIL_OK;
-    for (double since = 0; queue->last_ended < serial && status == FOIL_OK;) {
+    for (double since = 0; queue->last_ended < serial && status == FOIL_OK;)
         if (has_stalled(device, core_queue_is_moving(queue), &since))
             status = fail_stalled(queue);
         else
             advance(queue);
-    }
     core_schedule(device);
     core_queue_drop_hold(queue);
     return status;

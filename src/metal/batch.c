@@ -64,10 +64,9 @@ static void bind_placeholder(objc_id encoder, const foil_parameter *parameter) {
 static void bind_parameter(objc_id encoder, const backend_dispatch *dispatch,
                            const foil_parameter *parameter) {
     const backend_binding *binding = NULL;
-    for (size_t i = 0; !binding && i < dispatch->binding_count; i++) {
+    for (size_t i = 0; !binding && i < dispatch->binding_count; i++)
         if (dispatch->bindings[i].parameter == parameter)
             binding = &dispatch->bindings[i];
-    }
     const uint64_t slot = (uint64_t)parameter->slot;
     if (!binding || (binding->buffer && binding->offset == binding->buffer->length))
         bind_placeholder(encoder, parameter);
@@ -88,10 +87,9 @@ static void encode_dispatch(const encoding *state, const backend_dispatch *dispa
     objc_id encoder = state->encoder;
     mtl_compute_set_pipeline(encoder, dispatch->pipeline->state);
     const foil_pipeline_info *info = &dispatch->pipeline->info;
-    for (int64_t i = 0; i < info->parameter_count; i++) {
+    for (int64_t i = 0; i < info->parameter_count; i++)
         if (info->parameters[i].is_used)
             bind_parameter(encoder, dispatch, &info->parameters[i]);
-    }
     for (size_t i = 0; i < dispatch->declared_count; i++)
         mtl_compute_use_resource(encoder, object_of(dispatch->declared[i]), MTL_USAGE_READ_WRITE);
 

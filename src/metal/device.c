@@ -83,11 +83,10 @@ static uint64_t find_capabilities(objc_id device, int family, int language_versi
         found |= FOIL_CAP_NONUNIFORM_GROUPS;
     if (has_buffer_addresses(device))
         found |= FOIL_CAP_BUFFER_ADDRESS;
-    for (int64_t i = 0; i < FOIL_COUNT(optional_features); i++) {
+    for (int64_t i = 0; i < FOIL_COUNT(optional_features); i++)
         if (family >= optional_features[i].apple_family ||
             kernel_builds(device, language_version, optional_features[i].probe))
             found |= optional_features[i].capabilities;
-    }
     if (language_version < FOIL_MSL(3, 1))
         found &= ~(uint64_t)FOIL_CAP_BFLOAT;
     return found;

@@ -27,10 +27,9 @@ static foil_status add(metal_headers *headers, const char *path, const char *byt
     if (!header->path || !header->identity || !header->text)
         return core_out_of_memory();
     /* The compiler takes a NUL for a space, but it would end the string that Metal is given. */
-    for (size_t i = 0; i < header->length; i++) {
+    for (size_t i = 0; i < header->length; i++)
         if (!header->text[i])
             header->text[i] = ' ';
-    }
     header->guard = directive_find_guard(header->text, header->length);
     header->is_once = directive_has_pragma_once(header->text, header->length, header->guard);
     *added = header;
@@ -75,10 +74,9 @@ static foil_status find_in(metal_headers *headers, const char *directory, const 
     char *path = path_join(strcmp(directory, ".") == 0 ? "" : directory, name);
     char *identity = path ? path_absolute(path) : NULL;
     foil_status status = identity ? FOIL_OK : core_out_of_memory();
-    for (metal_header *known = headers->latest; identity && known; known = known->next) {
+    for (metal_header *known = headers->latest; identity && known; known = known->next)
         if (!known->is_built_in && strcmp(known->identity, identity) == 0)
             *header = known;
-    }
     if (status == FOIL_OK && !*header)
         status = find_among_given(headers, path, identity, header);
     if (status == FOIL_OK && !*header && !headers->desc->isolated)
@@ -89,10 +87,9 @@ static foil_status find_in(metal_headers *headers, const char *directory, const 
 }
 
 static foil_status find_built_in(metal_headers *headers, const char *name, metal_header **header) {
-    for (metal_header *known = headers->latest; known; known = known->next) {
+    for (metal_header *known = headers->latest; known; known = known->next)
         if (known->is_built_in && strcmp(known->path, name) == 0)
             *header = known;
-    }
     for (size_t i = 0; !*header && i < kernel_header_count; i++) {
         const embedded_header *file = &kernel_headers[i];
         if (strcmp(file->name, name) != 0)

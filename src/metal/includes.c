@@ -75,10 +75,9 @@ static long current_branch(const inliner *state) {
 static bool is_spent(const inliner *state, const metal_header *header) {
     if (!header->is_once && !header->guard)
         return false;
-    for (size_t i = 0; i < state->branch_count; i++) {
+    for (size_t i = 0; i < state->branch_count; i++)
         if (state->branches[i] == header->pasted_in)
             return true;
-    }
     return header->pasted_in == OUTERMOST_BRANCH;
 }
 
@@ -230,10 +229,9 @@ static foil_status follow_conditional(inliner *state, reading *file) {
 static bool is_conditional(const directive_scanner *scanner) {
     static const char *const names[] = {"if",   "ifdef",   "ifndef",   "elif",
                                         "else", "elifdef", "elifndef", "endif"};
-    for (int64_t i = 0; i < FOIL_COUNT(names); i++) {
+    for (int64_t i = 0; i < FOIL_COUNT(names); i++)
         if (directive_operand(scanner, names[i]))
             return true;
-    }
     return false;
 }
 

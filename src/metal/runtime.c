@@ -30,10 +30,9 @@ static foil_status bind_symbols(void *library, const char *path, metal_runtime *
         {"_NSConcreteStackBlock", (void *)&runtime->stack_block_class},
     };
     const char *missing = NULL;
-    for (size_t i = 0; !missing && i < sizeof required / sizeof *required; i++) {
+    for (size_t i = 0; !missing && i < sizeof required / sizeof *required; i++)
         if (!bind_symbol(library, required[i].name, required[i].pointer))
             missing = required[i].name;
-    }
     if (!missing && bind_symbol(library, "objc_msgSend", (void *)&runtime->send)) {
 #if defined(__x86_64__)
         if (!bind_symbol(library, "objc_msgSend_stret", (void *)&runtime->send_struct))

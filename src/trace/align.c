@@ -50,10 +50,9 @@ static int by_key(const void *a, const void *b) {
 static keyed *sort_unpaired(const sequence *from, const size_t *partners, likeness level,
                             size_t *count) {
     keyed *list = malloc((from->count + 1) * sizeof *list);
-    for (size_t i = 0; list && i < from->count; i++) {
+    for (size_t i = 0; list && i < from->count; i++)
         if (partners[from->items[i]] == UNPAIRED)
             list[(*count)++] = (keyed){key_of(from, i, level), from->items[i]};
-    }
     if (list)
         qsort(list, *count, sizeof *list, by_key);
     return list;
@@ -67,14 +66,13 @@ static bool pair_by_kind(const sequence sides[2], size_t *partners[2], likeness 
         keyed *a = sort_unpaired(&sides[0], partners[0], level, &counts[0]);
         keyed *b = sort_unpaired(&sides[1], partners[1], level, &counts[1]);
         enough_memory = a && b;
-        for (size_t i = 0, k = 0; i < counts[0] && k < counts[1];) {
+        for (size_t i = 0, k = 0; i < counts[0] && k < counts[1];)
             if (a[i].key < b[k].key)
                 i++;
             else if (a[i].key > b[k].key)
                 k++;
             else
                 join(partners, a[i++].item, b[k++].item);
-        }
         free(a);
         free(b);
     }

@@ -81,10 +81,9 @@ foil_status comparison_examine(foil_comparison *self, const compare_task *task, 
 }
 
 bool foil_comparison_agrees(const foil_comparison *comparison) {
-    for (size_t i = 0; comparison && i < comparison->outcome_count; i++) {
+    for (size_t i = 0; comparison && i < comparison->outcome_count; i++)
         if (outcome_fails(&comparison->outcomes[i]))
             return false;
-    }
     return comparison != NULL;
 }
 

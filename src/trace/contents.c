@@ -77,12 +77,11 @@ static foil_status parse_chunks(const json_t *json, contents *self) {
                          (long long)self->length, count, json_array_size(json));
     if (!GROW(self->chunks, self->chunk_capacity, count))
         return core_out_of_memory();
-    for (; self->chunk_count < count; self->chunk_count++) {
+    for (; self->chunk_count < count; self->chunk_count++)
         if (!chunk_name_parse(json_array_get(json, self->chunk_count),
                               &self->chunks[self->chunk_count]))
             return core_fail(FOIL_ERROR_FORMAT,
                              "a chunk's name is not a hash, and could lead outside the trace");
-    }
     return FOIL_OK;
 }
 

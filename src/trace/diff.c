@@ -39,10 +39,9 @@ static foil_status compare_all(differ *self, size_t *const partners[2]) {
     size_t next_b = 0;
     for (size_t a = 0; a <= count && status == FOIL_OK; a++) {
         const size_t b = a < count ? partners[0][a] : self->traces[1]->count;
-        for (; b != UNPAIRED && next_b < b && status == FOIL_OK; next_b++) {
+        for (; b != UNPAIRED && next_b < b && status == FOIL_OK; next_b++)
             if (partners[1][next_b] == UNPAIRED)
                 status = compare_pair(self, UNPAIRED, next_b);
-        }
         if (a < count && status == FOIL_OK)
             status = compare_pair(self, a, b);
     }

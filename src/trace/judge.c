@@ -55,10 +55,9 @@ static foil_status examine_outputs(judge *self) {
         status = comparison_examine(self->comparison, &task, &(finding){.argument = a->name});
     }
     for (int side = 0; side < 2; side++) {
-        for (size_t i = 0; i < self->views[side].count && status == FOIL_OK; i++) {
+        for (size_t i = 0; i < self->views[side].count && status == FOIL_OK; i++)
             if (self->views[side].items[i].is_writable)
                 status = examine_surplus(self, side, &self->views[side].items[i]);
-        }
     }
     return status;
 }

@@ -8,10 +8,9 @@
 enum { MAX_UNION_MEMBERS = 256 };
 
 foil_scalar scalar_from_name(const char *name) {
-    for (foil_scalar scalar = FOIL_SCALAR_BOOL; foil_scalar_name(scalar); scalar++) {
+    for (foil_scalar scalar = FOIL_SCALAR_BOOL; foil_scalar_name(scalar); scalar++)
         if (strcmp(name, foil_scalar_name(scalar)) == 0)
             return scalar;
-    }
     return FOIL_SCALAR_NONE;
 }
 
@@ -57,10 +56,9 @@ foil_status layout_parse(const json_t *json, layout *self) {
     self->members =
         core_arena_alloc(&self->storage, json_array_size(members), sizeof *self->members);
     foil_status status = self->members ? FOIL_OK : core_out_of_memory();
-    for (size_t i = 0; i < json_array_size(members) && status == FOIL_OK; i++) {
+    for (size_t i = 0; i < json_array_size(members) && status == FOIL_OK; i++)
         if (!json_is_null(json_array_get(members, i)))
             status = parse_type(json_array_get(members, i), &self->storage, &self->members[i]);
-    }
     return status;
 }
 
@@ -71,10 +69,9 @@ void layout_free(layout *self) {
 bool layout_type_has_pointers(const foil_data_type *type) {
     if (type->kind == FOIL_DATA_ARRAY)
         return layout_type_has_pointers(type->element);
-    for (int64_t i = 0; type->kind == FOIL_DATA_STRUCT && i < type->count; i++) {
+    for (int64_t i = 0; type->kind == FOIL_DATA_STRUCT && i < type->count; i++)
         if (layout_type_has_pointers(type->members[i].type))
             return true;
-    }
     return type->kind == FOIL_DATA_POINTER;
 }
 
@@ -204,10 +201,9 @@ static foil_scalar plain_scalar(const foil_data_type *type) {
     if (type->kind != FOIL_DATA_STRUCT)
         return plain_scalar(type->element);
     const foil_scalar first = type->count ? plain_scalar(type->members[0].type) : FOIL_SCALAR_NONE;
-    for (int64_t i = 1; i < type->count; i++) {
+    for (int64_t i = 1; i < type->count; i++)
         if (plain_scalar(type->members[i].type) != first)
             return FOIL_SCALAR_NONE;
-    }
     return first;
 }
 

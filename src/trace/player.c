@@ -160,11 +160,10 @@ static foil_status collect(stage *set, trace_buffer *results) {
     if (!targets)
         return core_out_of_memory();
     const bool has_pointers = uses_addresses(set->recorded);
-    for (size_t i = 0; i < count && has_pointers; i++) {
+    for (size_t i = 0; i < count && has_pointers; i++)
         if (set->buffers[i])
             targets[target_count++] =
                 (pointer_target){set->addresses[i], results[i].before.length, i};
-    }
     pointer_targets_sort(targets, target_count);
     foil_status status = FOIL_OK;
     for (size_t i = 0; i < count && status == FOIL_OK; i++) {

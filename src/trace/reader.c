@@ -83,10 +83,9 @@ static foil_status add_device(indexer *self, const char *name, json_t *record) {
     json_object_del(record, "op");
     json_t *known = self->reader->devices;
     enum { MOST_LISTED = 16 };
-    for (size_t i = 0; i < json_array_size(known); i++) {
+    for (size_t i = 0; i < json_array_size(known); i++)
         if (json_equal(json_array_get(known, i), record) || i + 1 == MOST_LISTED)
             return FOIL_OK;
-    }
     return json_array_append(known, record) == 0 ? FOIL_OK : core_out_of_memory();
 }
 
@@ -157,10 +156,9 @@ static foil_status add_record(indexer *self, json_t *record) {
         return add_pipeline(self->reader, device, record);
     if (strcmp(op, "dispatch") == 0)
         return add_dispatch(self, device, record);
-    for (int i = 0; i < FOIL_COUNT(informative); i++) {
+    for (int i = 0; i < FOIL_COUNT(informative); i++)
         if (strcmp(op, informative[i]) == 0)
             return FOIL_OK;
-    }
     return core_fail(FOIL_ERROR_FORMAT, "the record is of an unknown kind");
 }
 

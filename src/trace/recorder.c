@@ -128,10 +128,9 @@ static foil_status record_command(recorder *self, const running *now,
         snapshot_forget(command->copy.to);
     if (command->kind == BACKEND_FILL)
         snapshot_forget(command->fill.buffer);
-    for (size_t i = 0; i < buffers.buffer_count; i++) {
+    for (size_t i = 0; i < buffers.buffer_count; i++)
         if (buffers.buffers[i].writable)
             snapshot_forget(buffers.buffers[i].buffer);
-    }
 
     const bool has_run = status == FOIL_OK || status == FOIL_ERROR_FAULT;
     if (has_run && noted == FOIL_OK)

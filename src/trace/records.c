@@ -183,10 +183,9 @@ static foil_status parse_argument(const json_t *json, const trace_dispatch *disp
     }
     if (!self->parameter || slot < 0)
         return core_fail(FOIL_ERROR_FORMAT, "the kernel has no parameter in slot %d", slot);
-    for (const trace_argument *other = dispatch->arguments; other < self; other++) {
+    for (const trace_argument *other = dispatch->arguments; other < self; other++)
         if (other->parameter == self->parameter)
             return core_fail(FOIL_ERROR_FORMAT, "slot %d is bound twice", slot);
-    }
     if (!is_threadgroup && ((uint64_t)buffer >= dispatch->buffer_count || offset < 0 ||
                             offset > dispatch->buffers[buffer].before.length))
         return core_fail(FOIL_ERROR_FORMAT, "the argument in slot %d lies outside the buffers",

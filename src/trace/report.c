@@ -41,23 +41,21 @@ const char *remark_sentence(remark which) {
 
 void say_name(const char *name, text_buffer *out) {
     enum { C1_LEAD = 0xc2, C1_END = 0xa0, DELETE = 0x7f };
-    for (const unsigned char *at = (const unsigned char *)name; at && *at; at++) {
+    for (const unsigned char *at = (const unsigned char *)name; at && *at; at++)
         if (at[0] == C1_LEAD && at[1] && at[1] < C1_END)
             text_printf(out, "\\x%02x", *++at);
         else if (*at < ' ' || *at == DELETE)
             text_printf(out, "\\x%02x", *at);
         else
             text_putc(out, (char)*at);
-    }
 }
 
 bool comparison_has_hardware(const foil_comparison *comparison) {
     for (int side = 0; side < 2; side++) {
         const json_t *devices = comparison->sides[side].devices;
-        for (size_t i = 0; i < json_array_size(devices); i++) {
+        for (size_t i = 0; i < json_array_size(devices); i++)
             if (json_is_true(json_object_get(json_array_get(devices, i), "hardware")))
                 return true;
-        }
     }
     return false;
 }

@@ -78,10 +78,9 @@ static void write_map(page *self, const difference *found) {
 }
 
 static void write_notes(page *self, const outcome *result, const char *before, const char *after) {
-    for (unsigned bit = 1; bit < REMARK_END; bit <<= 1) {
+    for (unsigned bit = 1; bit < REMARK_END; bit <<= 1)
         if (result->remarks & bit)
             text_printf(self->out, "%s%s%s", before, remark_sentence(bit), after);
-    }
     if (result->explanation) {
         say_name(result->explanation, &self->words);
         put_words(self, before, after);

@@ -69,10 +69,9 @@ static json_t *finding_json(const finding *self) {
 
 static json_t *outcome_json(const foil_comparison *comparison, const outcome *self) {
     json_t *notes = json_array();
-    for (unsigned bit = 1; bit < REMARK_END; bit <<= 1) {
+    for (unsigned bit = 1; bit < REMARK_END; bit <<= 1)
         if (self->remarks & bit)
             notes = json_appended(notes, json_string(remark_key(bit)));
-    }
     json_t *differences = json_array();
     for (size_t i = 0; i < self->finding_count; i++)
         differences = json_appended(differences,

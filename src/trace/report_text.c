@@ -23,10 +23,9 @@ static void write_details(const foil_comparison *comparison, const outcome *self
         say_errors(found, out);
         text_putc(out, '\n');
     }
-    for (unsigned bit = 1; bit < REMARK_END; bit <<= 1) {
+    for (unsigned bit = 1; bit < REMARK_END; bit <<= 1)
         if (self->remarks & bit)
             text_printf(out, "%snote: %s\n", indent, remark_sentence(bit));
-    }
     if (self->explanation) {
         text_puts(out, indent);
         say_name(self->explanation, out);

@@ -71,10 +71,9 @@ foil_status views_make(const trace_dispatch *dispatch, view_list *views) {
     }
     for (size_t i = 0; i < views->count && status == FOIL_OK; i++)
         status = follow_pointers(dispatch, views, seen, &views->items[i]);
-    for (size_t i = 0; i < dispatch->buffer_count && status == FOIL_OK; i++) {
+    for (size_t i = 0; i < dispatch->buffer_count && status == FOIL_OK; i++)
         if (!seen[i])
             status = add_declared(dispatch, views, seen, i, NULL, 0);
-    }
     free(seen);
     return status;
 }
@@ -87,10 +86,9 @@ void views_free(view_list *views) {
 }
 
 const view *views_find(const view_list *views, int64_t key) {
-    for (size_t i = 0; i < views->count; i++) {
+    for (size_t i = 0; i < views->count; i++)
         if (views->items[i].key == key)
             return &views->items[i];
-    }
     return NULL;
 }
 

@@ -39,10 +39,9 @@ static foil_status cannot_record(const char *directory) {
 }
 
 static bool lock_file(int file, int operation) {
-    while (flock(file, operation) != 0) {
+    while (flock(file, operation) != 0)
         if (errno != EINTR)
             return false;
-    }
     return true;
 }
 

@@ -35,14 +35,12 @@ TEST(warm_rounds_allocate_nothing) {
     enum { WARM_UP = 30, ROUNDS = 1000 };
     foil_device *device = open_device();
     int right = 0;
-    for (int round = 0; round < WARM_UP; round++) {
+    for (int round = 0; round < WARM_UP; round++)
         right += run_round(device, round);
-    }
     const int64_t buffers = foil_device_allocation_count(device);
     heap_watch(0);
-    for (int round = WARM_UP; round < WARM_UP + ROUNDS; round++) {
+    for (int round = WARM_UP; round < WARM_UP + ROUNDS; round++)
         right += run_round(device, round);
-    }
     CHECK_INT(heap_stop().asked, 0);
     CHECK_INT(foil_device_allocation_count(device) - buffers, 0);
     CHECK_INT(right, WARM_UP + ROUNDS);
@@ -77,11 +75,10 @@ TEST(a_failed_allocation_is_an_error_and_nothing_worse) {
         heap_watch(failing);
         const foil_status status = sort_and_print(device, &text);
         asked = heap_stop().asked;
-        if (status == FOIL_OK) {
+        if (status == FOIL_OK)
             CHECK_STR(text, "[0 1 4 5]");
-        } else {
+        else
             CHECK_INT(status, FOIL_ERROR_MEMORY);
-        }
     }
     foil_free(text);
 }

@@ -31,13 +31,6 @@ typedef struct {
     char *text;
 } session;
 
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        const foil_status outcome = (call);                                                        \
-        if (outcome != FOIL_OK)                                                                    \
-            return outcome;                                                                        \
-    } while (0)
-
 /* What a scenario gives when every call succeeded and the result is wrong all the same. */
 static const foil_status wrong_result = (foil_status)-1;
 

@@ -32,10 +32,9 @@ static const char *preprocessed(const char *path, const char *flags) {
         return NULL;
     char *tokens = test_defer(free, file_read(output, NULL));
     char *end = tokens;
-    for (const char *at = tokens; *at; at++) {
+    for (const char *at = tokens; *at; at++)
         if (!strchr(" \t\r\n", *at))
             *end++ = *at;
-    }
     *end = '\0';
     return tokens;
 }

@@ -35,10 +35,9 @@ static void make_trace(void) {
     DIR *listing = opendir(FIXTURE "/data");
     if (!data || !listing || !file_make_directories(data) || atexit(remove_trace) != 0)
         abort();
-    for (const struct dirent *entry; (entry = readdir(listing));) {
+    for (const struct dirent *entry; (entry = readdir(listing));)
         if (entry->d_name[0] != '.')
             copy_chunk(data, entry->d_name);
-    }
     closedir(listing);
     free(data);
     log_path = path_join(trace, "trace.jsonl");

@@ -95,10 +95,9 @@ const char *verdicts(const json_t *report) {
     const json_t *dispatches = json_object_get(report, "dispatches");
     char *letters = test_alloc(json_array_size(dispatches) + 1);
     for (size_t i = 0; i < json_array_size(dispatches); i++) {
-        for (int k = 0; k < FOIL_COUNT(names); k++) {
+        for (int k = 0; k < FOIL_COUNT(names); k++)
             if (strcmp(field(json_array_get(dispatches, i), "verdict"), names[k] + 1) == 0)
                 letters[i] = names[k][0];
-        }
     }
     return letters;
 }

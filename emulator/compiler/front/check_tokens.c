@@ -105,14 +105,13 @@ void rewrite_check(const rewritten *source) {
         if (item->is_class && item->name && token_in(item->first, "struct class union"))
             json_object_set_new(names.classes, token_text(work, item->name), json_true());
     }
-    for (token *at = source->tokens.first; at < source->tokens.end; at++) {
+    for (token *at = source->tokens.first; at < source->tokens.end; at++)
         if (at->kind == TOKEN_WORD)
             check_word(source, at);
         else if (token_in(at, "* &"))
             check_pointer(&names, at);
         else
             check_lambda(source, at);
-    }
     for (size_t i = 0; i < source->declarations.count; i++) {
         const declaration *item = &source->declarations.items[i];
         check_program_variable(&names, item);

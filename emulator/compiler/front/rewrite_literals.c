@@ -68,12 +68,11 @@ static token *respell_string(job *work, token *first) {
 
 void rewrite_literals(rewritten *source) {
     job *work = source->tokens.work;
-    for (token *at = source->tokens.first; at < source->tokens.end; at++) {
+    for (token *at = source->tokens.first; at < source->tokens.end; at++)
         if (at->kind == TOKEN_NUMBER)
             respell_number(source, at);
         else if (at->kind == TOKEN_STRING && source->tokens.files)
             at = respell_string(work, at);
         else if (token_in(at, "__func__ __FUNCTION__ __PRETTY_FUNCTION__"))
             tokens_wrap(work, at, at, "__foil_in_constant");
-    }
 }

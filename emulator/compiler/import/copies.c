@@ -71,13 +71,12 @@ static LLVMTypeRef indexed_type(LLVMValueRef pointer) {
     if (!LLVMIsAGetElementPtrInst(pointer))
         return NULL;
     LLVMTypeRef type = LLVMGetGEPSourceElementType(pointer);
-    for (int i = 2; i < LLVMGetNumOperands(pointer); i++) {
+    for (int i = 2; i < LLVMGetNumOperands(pointer); i++)
         if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
             type = LLVMGetElementType(type);
         else
             type = LLVMStructGetTypeAtIndex(
                 type, (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(pointer, (unsigned)i)));
-    }
     return type;
 }
 

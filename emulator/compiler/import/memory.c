@@ -52,14 +52,13 @@ void import_read(importer *im, ir_value *pointer, ir_access shape, ir_value **el
         im->missing = object ? object->missing : "this constant's initialiser reads out of bounds";
     bool is_known = object && (im->evaluating || (object->kind == IR_CONSTANT && !object->missing));
     ir_value *load = is_known || im->evaluating ? NULL : add_access(im, IR_LOAD, pointer, shape);
-    for (int i = 0; i < shape.count; i++) {
+    for (int i = 0; i < shape.count; i++)
         if (load)
             elements[i] = ir_emit(im->b, IR_ELEMENT, 8 * shape.width, (uint64_t)i, IR_ARGS(load));
         else if (is_known)
             elements[i] = ir_read_constant(im->b, object, offset + i * shape.width, shape.width);
         else
             elements[i] = ir_constant(im->fn, 8 * shape.width, 0);
-    }
 }
 
 void import_write(importer *im, ir_value *pointer, ir_access shape, ir_value *const *elements) {

@@ -91,12 +91,11 @@ static void find_loops(ir_function *fn) {
 }
 
 static ir_block *common_dominator(ir_block *a, ir_block *b) {
-    while (a != b) {
+    while (a != b)
         if (a->index > b->index)
             a = a->dominator;
         else
             b = b->dominator;
-    }
     return a;
 }
 

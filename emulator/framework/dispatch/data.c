@@ -17,9 +17,8 @@ dispatch_data *dispatch_data_create(const void *bytes, size_t size, IGNORED void
     dispatch_data *data = object_new(&dispatch_data_class);
     data->size = bytes != NULL ? size : 0;
     data->bytes = duplicate(bytes, data->size);
-    if (destructor != NULL) {
+    if (destructor != NULL)
         block_call(destructor);
-    }
     return data;
 }
 

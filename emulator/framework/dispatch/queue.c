@@ -26,17 +26,15 @@ static _Thread_local int depth;
 static void count_busy(int change) {
     pthread_mutex_lock(&lock);
     busy_threads += change;
-    if (busy_threads == 0) {
+    if (busy_threads == 0)
         pthread_cond_broadcast(&settled);
-    }
     pthread_mutex_unlock(&lock);
 }
 
 void jobs_settle(void) {
     pthread_mutex_lock(&lock);
-    while (busy_threads > 0) {
+    while (busy_threads > 0)
         pthread_cond_wait(&settled, &lock);
-    }
     pthread_mutex_unlock(&lock);
 }
 
@@ -58,9 +56,8 @@ void job_run(job_function *function, void *object) {
 static job *take_job(dispatch_queue *queue) {
     pthread_mutex_lock(&lock);
     job *next = STAILQ_FIRST(&queue->jobs);
-    if (next != NULL) {
+    if (next != NULL)
         STAILQ_REMOVE_HEAD(&queue->jobs, link);
-    }
     queue->has_thread = next != NULL;
     pthread_mutex_unlock(&lock);
     return next;
@@ -81,9 +78,8 @@ static void start_thread(dispatch_queue *queue) {
     busy_threads++;
     pthread_t thread;
     const int error = pthread_create(&thread, NULL, serve, object_retain(queue));
-    if (error != 0) {
+    if (error != 0)
         fatal("cannot start a thread: %s", strerror(error));
-    }
     pthread_detach(thread);
 }
 
@@ -93,9 +89,8 @@ void job_enqueue(dispatch_queue *queue, job_function *function, void *object) {
     added->object = object;
     pthread_mutex_lock(&lock);
     STAILQ_INSERT_TAIL(&queue->jobs, added, link);
-    if (!queue->has_thread) {
+    if (!queue->has_thread)
         start_thread(queue);
-    }
     pthread_mutex_unlock(&lock);
 }
 
@@ -123,9 +118,8 @@ static void call_block(void *kept) {
 }
 
 void dispatch_async(dispatch_queue *queue, const block *work) {
-    if (!object_is(queue, &dispatch_queue_class) || work == NULL) {
+    if (!object_is(queue, &dispatch_queue_class) || work == NULL)
         fatal("dispatch_async needs a block, and a queue from dispatch_queue_create");
-    }
     job_enqueue(queue, call_block, block_keep(work));
 }
 

@@ -20,24 +20,21 @@ uint64_t dispatch_time(uint64_t from, int64_t nanoseconds) {
         from = ((uint64_t)now.tv_sec * NANOSECONDS) + (uint64_t)now.tv_nsec;
     }
     uint64_t deadline = 0;
-    if (from == DEADLINE_NEVER || __builtin_add_overflow(from, nanoseconds, &deadline)) {
+    if (from == DEADLINE_NEVER || __builtin_add_overflow(from, nanoseconds, &deadline))
         return from != DEADLINE_NEVER && nanoseconds < 0 ? 1 : DEADLINE_NEVER;
-    }
     return deadline;
 }
 
 bool wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t deadline) {
-    if (deadline == DEADLINE_NEVER) {
+    if (deadline == DEADLINE_NEVER)
         return pthread_cond_wait(condition, lock) == 0;
-    }
     const struct timespec end = {(time_t)(deadline / NANOSECONDS), (long)(deadline % NANOSECONDS)};
     return pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &end) != ETIMEDOUT;
 }
 
 dispatch_semaphore *dispatch_semaphore_create(intptr_t value) {
-    if (value < 0) {
+    if (value < 0)
         return NULL;
-    }
     dispatch_semaphore *semaphore = object_new(&dispatch_semaphore_class);
     pthread_mutex_init(&semaphore->lock, NULL);
     pthread_cond_init(&semaphore->raised, NULL);
@@ -48,9 +45,8 @@ dispatch_semaphore *dispatch_semaphore_create(intptr_t value) {
 intptr_t dispatch_semaphore_wait(dispatch_semaphore *semaphore, uint64_t deadline) {
     pthread_mutex_lock(&semaphore->lock);
     semaphore->waiters++;
-    for (bool in_time = true; semaphore->value == 0 && in_time;) {
+    for (bool in_time = true; semaphore->value == 0 && in_time;)
         in_time = wait_until(&semaphore->raised, &semaphore->lock, deadline);
-    }
     semaphore->waiters--;
     const bool taken = semaphore->value > 0;
     semaphore->value -= taken;

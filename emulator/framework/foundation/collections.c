@@ -44,28 +44,24 @@ void array_remove(ns_array *array, size_t index) {
 }
 
 void array_include(ns_array *array, const void *item) {
-    if (array_find(array, item) == array->count) {
+    if (array_find(array, item) == array->count)
         array_adopt(array, object_retain(item));
-    }
 }
 
 void array_exclude(ns_array *array, const void *item) {
     const size_t index = array_find(array, item);
-    if (index < array->count) {
+    if (index < array->count)
         array_remove(array, index);
-    }
 }
 
 void array_extend(ns_array *array, const ns_array *more) {
-    for (size_t i = 0; i < more->count; i++) {
+    for (size_t i = 0; i < more->count; i++)
         array_adopt(array, object_retain(more->items[i]));
-    }
 }
 
 void array_clear(ns_array *array) {
-    while (array->count > 0) {
+    while (array->count > 0)
         object_release(array->items[--array->count]);
-    }
 }
 
 static void destroy_array(void *object) {
@@ -148,9 +144,8 @@ static void *next_object(RECEIVER(ns_enumerator)) {
 
 static ns_array *remaining_objects(RECEIVER(ns_enumerator)) {
     ns_array *rest = array_new();
-    for (void *item = next_object(self, cmd); item != NULL; item = next_object(self, cmd)) {
+    for (void *item = next_object(self, cmd); item != NULL; item = next_object(self, cmd))
         array_adopt(rest, object_retain(item));
-    }
     return object_autorelease(rest);
 }
 

@@ -28,11 +28,10 @@ const char *error_text(const ns_error *error) {
 }
 
 void error_hand_over(ns_error *error, ns_error **out) {
-    if (out == NULL) {
+    if (out == NULL)
         object_release(error);
-    } else if (error != NULL) {
+    else if (error != NULL)
         *out = object_autorelease(error);
-    }
 }
 
 static ns_error *init_error(RECEIVER(ns_error), const ns_string *domain, int64_t code,
@@ -57,9 +56,8 @@ static ns_string *lend_info(const ns_error *error, const ns_string *key) {
 
 static ns_string *localized_description(RECEIVER(ns_error)) {
     ns_string *description = lend_info(self, NSLocalizedDescriptionKey);
-    if (description != NULL) {
+    if (description != NULL)
         return description;
-    }
     const char *domain = self->domain != NULL ? string_utf8(self->domain) : "unknown";
     return object_autorelease(string_new_format("%s error %" PRId64, domain, self->code));
 }

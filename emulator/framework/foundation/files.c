@@ -72,9 +72,8 @@ static void find_main_bundle(void) {
     char program[PATH_MAX] = "";
     char *slash =
         readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
-    if (slash != NULL) {
+    if (slash != NULL)
         *slash = '\0';
-    }
     main_bundle = object_new(&ns_bundle_class);
     main_bundle->path = string_new(slash != NULL ? program : ".");
     object_make_immortal(main_bundle->path);
@@ -93,9 +92,8 @@ static ns_bundle *get_main_bundle(CLASS_RECEIVER) {
 
 static ns_bundle *bundle_with_path(CLASS_RECEIVER, const ns_string *path) {
     REQUIRE_KIND(path, ns_string_class);
-    if (access(string_utf8(path), X_OK) != 0) {
+    if (access(string_utf8(path), X_OK) != 0)
         return NULL;
-    }
     ns_bundle *bundle = object_new(&ns_bundle_class);
     bundle->path = object_retain(path);
     return object_autorelease(bundle);

@@ -9,9 +9,8 @@ struct ns_number {
 };
 
 ns_string *number_new_text(const ns_number *number) {
-    if (number->encoding != 'f' && number->encoding != 'd') {
+    if (number->encoding != 'f' && number->encoding != 'd')
         return string_new_format("%.0Lf", number->value);
-    }
     char text[NUMBER_TEXT_SIZE];
     return string_new(number_print((double)number->value,
                                    number->encoding == 'f' ? NUMBER_FLOAT : NUMBER_DOUBLE, text));
@@ -24,9 +23,8 @@ static ns_number *assign(ns_number *number, long double value, const char *encod
 }
 
 static uint64_t integer_bits(const ns_number *number) {
-    if (number->value >= 0) {
+    if (number->value >= 0)
         return number->value < UINT64_MAX ? (uint64_t)number->value : UINT64_MAX;
-    }
     return (uint64_t)(number->value > INT64_MIN ? (int64_t)number->value : INT64_MIN);
 }
 

@@ -28,9 +28,8 @@ void foundation_register(void) {
                           METHOD("debugDescription", "@@:", describe_for_debugging),
                           {0},
                       });
-    for (size_t i = 0; i < sizeof classes / sizeof(void *); i++) {
+    for (size_t i = 0; i < sizeof classes / sizeof(void *); i++)
         class_register(classes[i]);
-    }
     class_register_constant(&ns_constant_string_class, (void *)constant_string_isa,
                             sizeof constant_string_isa);
 }

@@ -21,9 +21,8 @@ static char *encode(char *out, uint32_t point) {
     static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
     int trailing = (point >= 0x80) + (point >= 0x800) + (point >= SUPPLEMENTARY);
     *out++ = (char)(leads[trailing] | point >> (6 * trailing));
-    while (trailing-- > 0) {
+    while (trailing-- > 0)
         *out++ = (char)(0x80 | (point >> (6 * trailing) & 0x3f));
-    }
     return out;
 }
 
@@ -35,18 +34,15 @@ static bool is_surrogate(uint32_t unit, uint32_t half) {
 static int32_t decode(const char **text) {
     static const uint32_t smallest[] = {0, 0x80, 0x800, SUPPLEMENTARY};
     const unsigned char lead = (unsigned char)*(*text)++;
-    if (lead < 0x80) {
+    if (lead < 0x80)
         return lead;
-    }
-    if (lead < 0xc0 || lead >= 0xf8) {
+    if (lead < 0xc0 || lead >= 0xf8)
         return INVALID;
-    }
     const int trailing = 1 + (lead >= 0xe0) + (lead >= 0xf0);
     uint32_t point = lead & (0x3fU >> trailing);
     for (int i = 0; i < trailing; i++) {
-        if (((unsigned char)**text & 0xc0) != 0x80) {
+        if (((unsigned char)**text & 0xc0) != 0x80)
             return INVALID;
-        }
         point = point << 6 | ((unsigned char)*(*text)++ & 0x3f);
     }
     const bool valid = point >= smallest[trailing] && point <= 0x10ffff &&
@@ -57,9 +53,8 @@ static int32_t decode(const char **text) {
 static bool all_within(const char *text, int32_t largest) {
     while (*text != '\0') {
         const int32_t point = decode(&text);
-        if (point == INVALID || point > largest) {
+        if (point == INVALID || point > largest)
             return false;
-        }
     }
     return true;
 }
@@ -69,9 +64,8 @@ static char *utf8_from_utf16(const uint16_t *units, size_t count) {
     char *out = text;
     for (size_t i = 0; i < count; i++) {
         uint32_t point = units[i];
-        if (is_surrogate(point, HIGH_SURROGATE) && i + 1 < count) {
+        if (is_surrogate(point, HIGH_SURROGATE) && i + 1 < count)
             point = SUPPLEMENTARY + ((point - HIGH_SURROGATE) << 10) + (units[++i] - LOW_SURROGATE);
-        }
         out = encode(out, point);
     }
     return text;
@@ -88,9 +82,8 @@ static const char *converted_constant(const constant_string *constant) {
 
     pthread_mutex_lock(&lock);
     size_t i = 0;
-    while (i < count && conversions[i].constant != constant) {
+    while (i < count && conversions[i].constant != constant)
         i++;
-    }
     if (i == count) {
         conversions = grow_by_one(conversions, count++, sizeof *conversions);
         conversions[i] = (struct conversion){
@@ -102,9 +95,8 @@ static const char *converted_constant(const constant_string *constant) {
 }
 
 const char *string_utf8(const ns_string *string) {
-    if (!object_is(string, &ns_constant_string_class)) {
+    if (!object_is(string, &ns_constant_string_class))
         return string->utf8 != NULL ? string->utf8 : "";
-    }
     const constant_string *constant = (const constant_string *)string;
     return constant->flags == CONSTANT_STRING_ASCII ? constant->characters
                                                     : converted_constant(constant);
@@ -153,13 +145,11 @@ static ns_string *init_with_bytes(RECEIVER(ns_string), const char *bytes, uint64
             "the string is already initialised");
     self->utf8 = allocate(length + 1, encoding == ENCODING_UTF8 ? 1 : 2);
     char *out = self->utf8;
-    for (uint64_t i = 0; i < length; i++) {
-        if (encoding == ENCODING_UTF8) {
+    for (uint64_t i = 0; i < length; i++)
+        if (encoding == ENCODING_UTF8)
             *out++ = bytes[i];
-        } else {
+        else
             out = encode(out, (unsigned char)bytes[i]);
-        }
-    }
     if (!all_within(self->utf8, INT32_MAX)) {
         object_release(self);
         return NULL;
@@ -170,9 +160,8 @@ static ns_string *init_with_bytes(RECEIVER(ns_string), const char *bytes, uint64
 static ns_string *init_no_copy(RECEIVER(ns_string), char *bytes, uint64_t length, uint64_t encoding,
                                unsigned char free_when_done) {
     ns_string *string = init_with_bytes(self, cmd, bytes, length, encoding);
-    if (string != NULL && free_when_done) {
+    if (string != NULL && free_when_done)
         free(bytes);
-    }
     return string;
 }
 
@@ -215,17 +204,14 @@ static const char *get_utf8(RECEIVER(ns_string)) {
 static const char *get_c_string(RECEIVER(ns_string), uint64_t encoding) {
     require_known_encoding(self, cmd, encoding);
     const char *text = string_utf8(self);
-    if (encoding == ENCODING_UTF8 || all_within(text, 0x7f)) {
+    if (encoding == ENCODING_UTF8 || all_within(text, 0x7f))
         return text;
-    }
-    if (encoding == ENCODING_ASCII || !all_within(text, 0xff)) {
+    if (encoding == ENCODING_ASCII || !all_within(text, 0xff))
         return NULL;
-    }
     ns_string *holder = object_autorelease(string_new(text));
     char *out = holder->utf8;
-    while (*text != '\0') {
+    while (*text != '\0')
         *out++ = (char)decode(&text);
-    }
     *out = '\0';
     return holder->utf8;
 }
@@ -237,9 +223,8 @@ static uint64_t get_byte_length(RECEIVER(ns_string), uint64_t encoding) {
 
 static uint64_t count_units(const char *text, const char *end) {
     uint64_t units = 0;
-    while (text < end) {
+    while (text < end)
         units += decode(&text) >= SUPPLEMENTARY ? 2 : 1;
-    }
     return units;
 }
 
@@ -254,14 +239,12 @@ static uint16_t character_at(RECEIVER(ns_string), uint64_t index) {
         int32_t point = decode(&text);
         if (point >= SUPPLEMENTARY) {
             point -= SUPPLEMENTARY;
-            if (at++ == index) {
+            if (at++ == index)
                 return (uint16_t)(HIGH_SURROGATE + (point >> 10));
-            }
             point = LOW_SURROGATE + (point & 0x3ff);
         }
-        if (at == index) {
+        if (at == index)
             return (uint16_t)point;
-        }
     }
     fail_assertion(self, cmd, "index %llu is past the end", (unsigned long long)index);
 }
@@ -272,9 +255,8 @@ static bool is_equal(RECEIVER(ns_string), const ns_string *other) {
 
 static uint64_t hash(RECEIVER(ns_string)) {
     uint64_t value = 0;
-    for (const char *text = string_utf8(self); *text != '\0'; text++) {
+    for (const char *text = string_utf8(self); *text != '\0'; text++)
         value = value * 257 + (unsigned char)*text;
-    }
     return value;
 }
 

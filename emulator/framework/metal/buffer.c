@@ -41,16 +41,14 @@ static int64_t signed_length(uint64_t length) {
 }
 
 static mtl_buffer *adopt_memory(RECEIVER(mtl_device), foil_buffer *memory, uint64_t options) {
-    if (memory == NULL) {
+    if (memory == NULL)
         return explain_nil(self, cmd, foil_last_error());
-    }
     mtl_buffer *buffer = mtl_object_new(&mtl_buffer_class, self);
     buffer->memory = memory;
     buffer->length = (uint64_t)foil_buffer_length(memory);
     buffer->options = options;
-    if (option_field(options, TRACKING_SHIFT) == TRACKING_DEFAULT) {
+    if (option_field(options, TRACKING_SHIFT) == TRACKING_DEFAULT)
         buffer->options |= TRACKING_TRACKED << TRACKING_SHIFT;
-    }
     buffer->storage_mode = option_field(options, STORAGE_SHIFT);
     buffer->purgeable_state = PURGEABLE_NON_VOLATILE;
     return buffer;
@@ -113,9 +111,8 @@ static mtl_buffer *new_no_copy(RECEIVER(mtl_device), void *pointer, uint64_t len
         desc.context = pending;
     }
     foil_buffer *memory = NULL;
-    if (foil_buffer_wrap(self->gpu, &desc, &memory) != FOIL_OK) {
+    if (foil_buffer_wrap(self->gpu, &desc, &memory) != FOIL_OK)
         object_release(desc.context);
-    }
     return adopt_memory(self, cmd, memory, options);
 }
 

@@ -40,9 +40,8 @@ void command_buffer_use(mtl_command_buffer *commands, mtl_buffer *buffer) {
 }
 
 static void drop_commands(mtl_command_buffer *self) {
-    while (self->unretained.count > 0) {
+    while (self->unretained.count > 0)
         atomic_fetch_sub(&self->unretained.items[--self->unretained.count]->unretained_uses, 1);
-    }
     array_clear(self->references);
     array_clear(self->residency_sets);
     free(self->commands);
@@ -129,9 +128,8 @@ static mtl_command_buffer *create_described(RECEIVER(mtl_command_queue),
     REQUIRE_KIND(descriptor, mtl_command_buffer_descriptor_class);
     mtl_command_buffer *commands = create(self, cmd, descriptor->retains_references);
     commands->error_options = descriptor->error_options;
-    if (descriptor->log_state != NULL) {
+    if (descriptor->log_state != NULL)
         command_buffer_adopt(commands, object_retain(descriptor->log_state));
-    }
     return commands;
 }
 
@@ -175,19 +173,16 @@ static void enqueue(RECEIVER(mtl_command_buffer)) {
 static void commit(RECEIVER(mtl_command_buffer)) {
     require_encodable(self, cmd);
     finish_work_at_exit();
-    if (self->status == MTL_STATUS_NOT_ENQUEUED) {
+    if (self->status == MTL_STATUS_NOT_ENQUEUED)
         enqueue(self, cmd);
-    }
     mtl_command_queue *queue = object_retain(self->queue);
     pthread_mutex_lock(&queue->lock);
-    for (size_t i = 0; i < queue->residency_sets->count; i++) {
+    for (size_t i = 0; i < queue->residency_sets->count; i++)
         array_include(self->residency_sets, queue->residency_sets->items[i]);
-    }
     self->status = MTL_STATUS_SCHEDULED;
     self->is_announced = self->scheduled_handlers->count == 0;
-    if (!self->is_announced) {
+    if (!self->is_announced)
         job_enqueue(queue->handlers, announce, object_retain(self));
-    }
     pthread_cond_broadcast(&queue->changed);
     pthread_mutex_unlock(&queue->lock);
     queue_advance(queue, false);
@@ -212,9 +207,8 @@ static void wait_for(RECEIVER(mtl_command_buffer), const bool *flag, bool watch)
         queue_advance(queue, true);
         pthread_mutex_lock(&queue->lock);
     }
-    while (!*flag) {
+    while (!*flag)
         pthread_cond_wait(&queue->changed, &queue->lock);
-    }
     pthread_mutex_unlock(&queue->lock);
 }
 
@@ -263,15 +257,13 @@ static void use_set(RECEIVER(mtl_command_buffer), const mtl_residency_set *set) 
 static void use_sets(RECEIVER(mtl_command_buffer), const mtl_residency_set *const *sets,
                      uint64_t count) {
     REQUIRE_ARRAY(sets, count);
-    for (uint64_t i = 0; i < count; i++) {
+    for (uint64_t i = 0; i < count; i++)
         use_set(self, cmd, sets[i]);
-    }
 }
 
 static uint64_t get_status(RECEIVER(mtl_command_buffer)) {
-    if (self->status == MTL_STATUS_SCHEDULED) {
+    if (self->status == MTL_STATUS_SCHEDULED)
         queue_advance(self->queue, true);
-    }
     return self->status;
 }
 

@@ -13,21 +13,19 @@ typedef struct compilation {
 
 compilation_outputs compilation_failure(foil_status status) {
     int64_t code = MTL_LIBRARY_COMPILE_FAILURE;
-    if (status == FOIL_ERROR_UNSUPPORTED || status == FOIL_ERROR_FORMAT) {
+    if (status == FOIL_ERROR_UNSUPPORTED || status == FOIL_ERROR_FORMAT)
         code = MTL_LIBRARY_UNSUPPORTED;
-    } else if (status != FOIL_ERROR_COMPILE && status != FOIL_ERROR_INVALID) {
+    else if (status != FOIL_ERROR_COMPILE && status != FOIL_ERROR_INVALID)
         code = MTL_LIBRARY_INTERNAL;
-    }
     return (compilation_outputs){
         .error = error_new(MTLLibraryErrorDomain, code, "%s", foil_last_error())};
 }
 
 void *compilation_hand_over(compilation_outputs outputs, void **reflection, ns_error **error) {
-    if (reflection != NULL) {
+    if (reflection != NULL)
         *reflection = object_autorelease(outputs.reflection);
-    } else {
+    else
         object_release(outputs.reflection);
-    }
     error_hand_over(outputs.error, error);
     return outputs.result;
 }
@@ -46,9 +44,8 @@ static void call_handler(const compilation *self, const compilation_outputs *out
 static void run(void *object) {
     const compilation *self = object;
     const compilation_outputs outputs = self->compile(&self->inputs);
-    if (!process_is_exiting()) {
+    if (!process_is_exiting())
         call_handler(self, &outputs);
-    }
     object_release(outputs.result);
     object_release(outputs.reflection);
     object_release(outputs.error);

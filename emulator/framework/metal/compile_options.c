@@ -22,18 +22,16 @@ static int foil_language_version(uint64_t version) {
 }
 
 static foil_math_mode foil_math(int64_t mode) {
-    if (mode == MATH_FAST) {
+    if (mode == MATH_FAST)
         return FOIL_MATH_FAST;
-    }
     return mode == MATH_RELAXED ? FOIL_MATH_RELAXED : FOIL_MATH_SAFE;
 }
 
 foil_status compile_with_options(const mtl_device *device, const ns_string *source,
                                  const mtl_compile_options *options, foil_library **code) {
     foil_library_desc desc = {.source = string_utf8(source)};
-    if (options == NULL) {
+    if (options == NULL)
         return compile_source(device, desc, code);
-    }
     const size_t count = options->macros != NULL ? options->macros->keys->count : 0;
     foil_option *macros = allocate(count, sizeof *macros);
     ns_array *texts = array_new();
@@ -97,9 +95,8 @@ static void set_fast_math_enabled(RECEIVER(mtl_compile_options), unsigned char e
 /* Programs read the default to learn the newest version that the system compiles. */
 static uint64_t language_version(RECEIVER(mtl_compile_options)) {
     const mtl_device *device = self->language_version == 0 ? MTLCreateSystemDefaultDevice() : NULL;
-    if (device == NULL) {
+    if (device == NULL)
         return self->language_version;
-    }
     const uint64_t newest = (uint64_t)foil_device_get_info(device->gpu)->language_version;
     return newest / 100 << MAJOR_SHIFT | newest % 100 / 10;
 }

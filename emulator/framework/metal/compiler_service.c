@@ -53,16 +53,14 @@ static void apply_arguments(const char *arguments, foil_library_desc *desc) {
     }
     const char *standard = strstr(arguments, "-std=");
     const char *digits = standard != NULL ? strpbrk(standard, "0123456789") : NULL;
-    if (digits != NULL && digits[1] == '.' && digits[2] != '\0') {
+    if (digits != NULL && digits[1] == '.' && digits[2] != '\0')
         desc->language_version = FOIL_MSL(digits[0] - '0', digits[2] - '0');
-    }
 }
 
 static bool parse_request(const char *request, size_t size, foil_library_desc *desc) {
     request_header header;
-    if (request == NULL || size < sizeof header) {
+    if (request == NULL || size < sizeof header)
         return false;
-    }
     memcpy(&header, request, sizeof header);
     const size_t body = size - sizeof header;
     if (header.source_size == 0 || header.source_size >= body ||
@@ -70,9 +68,8 @@ static bool parse_request(const char *request, size_t size, foil_library_desc *d
         return false;
     }
     desc->source = request + sizeof header;
-    if (desc->source[header.source_size - 1] != '\0' || request[size - 1] != '\0') {
+    if (desc->source[header.source_size - 1] != '\0' || request[size - 1] != '\0')
         return false;
-    }
     apply_arguments(desc->source + header.source_size, desc);
     return true;
 }

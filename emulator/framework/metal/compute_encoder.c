@@ -66,9 +66,8 @@ static void set_buffers(RECEIVER(mtl_compute_encoder), mtl_buffer *const *buffer
                         const uint64_t *offsets, ns_range range) {
     REQUIRE_ARRAY(buffers, range.length);
     REQUIRE_ARRAY(offsets, range.length);
-    for (uint64_t i = 0; i < range.length; i++) {
+    for (uint64_t i = 0; i < range.length; i++)
         set_buffer(self, cmd, buffers[i], offsets[i], range.location + i);
-    }
 }
 
 static void set_bytes(RECEIVER(mtl_compute_encoder), const void *bytes, uint64_t length,
@@ -99,11 +98,9 @@ static void use_resource(RECEIVER(mtl_compute_encoder), mtl_buffer *resource,
     REQUIRE_OPEN();
     REQUIRE_KIND(resource, mtl_buffer_class);
     mtl_command_buffer *commands = self->encoder.commands;
-    for (size_t i = self->first_declared; i < commands->declared.count; i++) {
-        if (commands->declared.items[i] == resource) {
+    for (size_t i = self->first_declared; i < commands->declared.count; i++)
+        if (commands->declared.items[i] == resource)
             return;
-        }
-    }
     command_buffer_use(commands, resource);
     buffer_list_add(&commands->declared, resource);
 }
@@ -111,33 +108,29 @@ static void use_resource(RECEIVER(mtl_compute_encoder), mtl_buffer *resource,
 static void use_resources(RECEIVER(mtl_compute_encoder), mtl_buffer *const *resources,
                           uint64_t count, uint64_t usage) {
     REQUIRE_ARRAY(resources, count);
-    for (uint64_t i = 0; i < count; i++) {
+    for (uint64_t i = 0; i < count; i++)
         use_resource(self, cmd, resources[i], usage);
-    }
 }
 
 /* Barriers */
 
 static void add_barrier(mtl_compute_encoder *self) {
-    if (self->dispatch_type == DISPATCH_CONCURRENT) {
+    if (self->dispatch_type == DISPATCH_CONCURRENT)
         command_buffer_add(self->encoder.commands, &(command){.kind = COMMAND_BARRIER});
-    }
 }
 
 static void barrier_with_scope(RECEIVER(mtl_compute_encoder), uint64_t scope) {
     REQUIRE_OPEN();
-    if (scope & SCOPE_BUFFERS) {
+    if (scope & SCOPE_BUFFERS)
         add_barrier(self);
-    }
 }
 
 static void barrier_with_resources(RECEIVER(mtl_compute_encoder),
                                    const mtl_buffer *const *resources, uint64_t count) {
     REQUIRE_OPEN();
     REQUIRE_ARRAY(resources, count);
-    for (uint64_t i = 0; i < count; i++) {
+    for (uint64_t i = 0; i < count; i++)
         REQUIRE_KIND(resources[i], mtl_buffer_class);
-    }
     add_barrier(self);
 }
 
@@ -181,9 +174,8 @@ static void gather_arguments(RECEIVER(mtl_compute_encoder), foil_launch_desc *de
     for (int64_t i = 0; i < info->parameter_count; i++) {
         const foil_parameter *parameter = &info->parameters[i];
         const int slot = parameter->slot;
-        if (!parameter->is_used) {
+        if (!parameter->is_used)
             continue;
-        }
         REQUIRE(count < sizeof arguments / sizeof *arguments, "the kernel has too many parameters");
         arguments[count] =
             parameter->space == FOIL_SPACE_THREADGROUP

@@ -21,12 +21,10 @@ static const mtl_constant_value *find_value(const ns_array *entries,
     const mtl_constant_value *by_index = NULL;
     for (size_t i = entries->count; i-- > 0;) {
         const mtl_constant_value *entry = entries->items[i];
-        if (entry->name != NULL && strcmp(string_utf8(entry->name), constant->name) == 0) {
+        if (entry->name != NULL && strcmp(string_utf8(entry->name), constant->name) == 0)
             return entry;
-        }
-        if (by_index == NULL && entry->name == NULL && entry->index == (uint64_t)constant->index) {
+        if (by_index == NULL && entry->name == NULL && entry->index == (uint64_t)constant->index)
             by_index = entry;
-        }
     }
     return by_index;
 }
@@ -43,9 +41,8 @@ ns_error *constant_values_match(const mtl_constant_values *values, const foil_li
     for (int64_t i = 0; i < library->constant_count; i++) {
         const foil_constant_info *declared = &library->constants[i];
         const mtl_constant_value *given = find_value(values->entries, declared);
-        if (given == NULL) {
+        if (given == NULL)
             continue;
-        }
         if (given->scalar != declared->scalar || given->components != declared->components) {
             return error_new(MTLLibraryErrorDomain, MTL_LIBRARY_COMPILE_FAILURE,
                              "the function constant %s (%d) is of type %s%s, but its value is of "

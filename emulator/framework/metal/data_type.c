@@ -17,9 +17,8 @@ uint64_t data_type_of_vector(foil_scalar scalar, int64_t components) {
 
 /* Matrices go 2x2, 2x3, 2x4, 3x2 and so on, columns first. */
 static uint64_t data_type_of_matrix(const foil_data_type *type) {
-    if (type->scalar != FOIL_SCALAR_FLOAT && type->scalar != FOIL_SCALAR_HALF) {
+    if (type->scalar != FOIL_SCALAR_FLOAT && type->scalar != FOIL_SCALAR_HALF)
         return MTL_TYPE_NONE;
-    }
     const int64_t position = ((type->count - 2) * 3) + (type->element->count - 2);
     return scalar_types[type->scalar] + MOST_COMPONENTS + (uint64_t)position;
 }

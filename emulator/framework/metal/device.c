@@ -59,9 +59,8 @@ bool process_is_exiting(void) {
 /* Work that nothing waited for still gives its reports, and ends before PoCL is torn down. */
 static void finish_work(void) {
     atomic_store(&exiting, true);
-    if (getpid() == default_device_process && !job_is_running_here()) {
+    if (getpid() == default_device_process && !job_is_running_here())
         (void)foil_device_wait(default_device->gpu);
-    }
 }
 
 static void register_finish(void) {
@@ -89,17 +88,15 @@ mtl_device *MTLCreateSystemDefaultDevice(void) {
 
 ns_array *MTLCopyAllDevices(void) {
     ns_array *devices = array_new();
-    if (MTLCreateSystemDefaultDevice() != NULL) {
+    if (MTLCreateSystemDefaultDevice() != NULL)
         array_adopt(devices, default_device);
-    }
     return devices;
 }
 
 /* Devices never come or go, so the handler is never called. */
 ns_array *MTLCopyAllDevicesWithObserver(void **observer, IGNORED const block *handler) {
-    if (observer != NULL) {
+    if (observer != NULL)
         *observer = object_new(&ns_object_class);
-    }
     return MTLCopyAllDevices();
 }
 

@@ -18,9 +18,8 @@ static void end_encoding(RECEIVER(mtl_encoder)) {
 
 static void destroy(void *object) {
     mtl_encoder *self = object;
-    if (!self->has_ended) {
+    if (!self->has_ended)
         fatal("an %s was released without endEncoding", class_name_of(self));
-    }
     object_release(self->updated_fences);
     object_release(self->commands);
 }

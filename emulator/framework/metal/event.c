@@ -20,9 +20,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static mtl_event *create(RECEIVER(mtl_device), const class_spec *spec) {
     foil_event *counter = NULL;
-    if (foil_event_create(self->gpu, &counter) != FOIL_OK) {
+    if (foil_event_create(self->gpu, &counter) != FOIL_OK)
         return explain_nil(self, cmd, foil_last_error());
-    }
     mtl_event *event = mtl_object_new(spec, self);
     event->counter = counter;
     event->notifications = array_new();
@@ -52,9 +51,8 @@ static uint64_t signaled_value(RECEIVER(mtl_event)) {
 }
 
 static void set_signaled_value(RECEIVER(mtl_event), uint64_t value) {
-    if (value > foil_event_value(self->counter)) {
+    if (value > foil_event_value(self->counter))
         (void)foil_event_signal(self->counter, value);
-    }
 }
 
 static bool wait_for_value(RECEIVER(mtl_event), uint64_t value, uint64_t milliseconds) {
@@ -105,9 +103,8 @@ static void destroy_notification(void *object) {
     mtl_notification *self = object;
     object_release(self->queue);
     object_release(self->handler);
-    if (self->is_due) {
+    if (self->is_due)
         object_release(self->event);
-    }
 }
 
 static void give_listener_a_queue(void *object) {

@@ -21,11 +21,9 @@ typedef struct mtl_function_constant {
 } mtl_function_constant;
 
 static const char *find_kernel(const foil_library_info *info, const char *name) {
-    for (int64_t i = 0; i < info->kernel_count; i++) {
-        if (strcmp(info->kernels[i].name, name) == 0) {
+    for (int64_t i = 0; i < info->kernel_count; i++)
+        if (strcmp(info->kernels[i].name, name) == 0)
             return info->kernels[i].name;
-        }
-    }
     return NULL;
 }
 

@@ -13,9 +13,8 @@ foil_status compile_source(const mtl_device *device, foil_library_desc desc, foi
 }
 
 static compilation_outputs adopt_code(mtl_device *device, foil_status status, foil_library *code) {
-    if (status != FOIL_OK) {
+    if (status != FOIL_OK)
         return compilation_failure(status);
-    }
     mtl_library *library = mtl_object_new(&mtl_library_class, device);
     library->code = code;
     return (compilation_outputs){.result = library};
@@ -118,18 +117,16 @@ static mtl_library *new_from_bundle(RECEIVER(mtl_device), const ns_bundle *bundl
 
 static mtl_library *new_default(RECEIVER(mtl_device)) {
     const compilation_outputs outputs = load_default(self, bundle_main());
-    if (outputs.error != NULL) {
+    if (outputs.error != NULL)
         explain_nil(self, cmd, error_text(outputs.error));
-    }
     return compilation_hand_over(outputs, NULL, NULL);
 }
 
 static ns_array *function_names(RECEIVER(mtl_library)) {
     const foil_library_info *info = foil_library_get_info(self->code);
     ns_array *names = array_new();
-    for (int64_t i = 0; i < info->kernel_count; i++) {
+    for (int64_t i = 0; i < info->kernel_count; i++)
         array_adopt(names, string_new(info->kernels[i].name));
-    }
     return object_autorelease(names);
 }
 

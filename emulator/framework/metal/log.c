@@ -35,9 +35,8 @@ void log_deliver(const char *line, void *device) {
     ns_array *items = array_new();
     array_adopt(items, string_new(line));
     pthread_mutex_lock(&lock);
-    for (mtl_log_state *log = ((mtl_device *)device)->log_states; log != NULL; log = log->next) {
+    for (mtl_log_state *log = ((mtl_device *)device)->log_states; log != NULL; log = log->next)
         array_extend(items, log->handlers);
-    }
     pthread_mutex_unlock(&lock);
     if (items->count > 1 && !process_is_exiting()) {
         job_run(call_handlers, items);
@@ -76,9 +75,8 @@ static void destroy(void *object) {
     mtl_log_state *self = object;
     pthread_mutex_lock(&lock);
     mtl_log_state **link = &self->object.device->log_states;
-    while (*link != self) {
+    while (*link != self)
         link = &(*link)->next;
-    }
     *link = self->next;
     pthread_mutex_unlock(&lock);
     object_release(self->handlers);

@@ -32,9 +32,8 @@ static compilation_outputs compile_pipeline(const compilation_inputs *inputs) {
                                      .max_threads_per_group = (int64_t)descriptor->max_threads};
     foil_pipeline *code = NULL;
     const foil_status status = foil_pipeline_create(function->library->code, &desc, &code);
-    if (status != FOIL_OK) {
+    if (status != FOIL_OK)
         return compilation_failure(status);
-    }
     mtl_pipeline *pipeline = mtl_object_new(&mtl_pipeline_class, inputs->receiver);
     pipeline->object.label = object_retain(descriptor->label);
     pipeline->code = code;
@@ -149,9 +148,8 @@ static void reset_descriptor(RECEIVER(mtl_pipeline_descriptor)) {
 static mtl_pipeline_buffer_descriptor *get_slot(RECEIVER(mtl_pipeline_buffer_descriptors),
                                                 uint64_t index) {
     REQUIRE(index < BUFFER_SLOTS, "index (%" PRIu64 ") must be less than %d", index, BUFFER_SLOTS);
-    if (self->slots[index] == NULL) {
+    if (self->slots[index] == NULL)
         self->slots[index] = object_new(&mtl_pipeline_buffer_descriptor_class);
-    }
     return self->slots[index];
 }
 
@@ -163,15 +161,13 @@ static void set_slot(RECEIVER(mtl_pipeline_buffer_descriptors),
 
 static void copy_slots(void *object) {
     mtl_pipeline_buffer_descriptors *copy = object;
-    for (int i = 0; i < BUFFER_SLOTS; i++) {
+    for (int i = 0; i < BUFFER_SLOTS; i++)
         copy->slots[i] = object_clone(copy->slots[i]);
-    }
 }
 
 static void destroy_slots(void *object) {
-    for (int i = 0; i < BUFFER_SLOTS; i++) {
+    for (int i = 0; i < BUFFER_SLOTS; i++)
         object_release(((mtl_pipeline_buffer_descriptors *)object)->slots[i]);
-    }
 }
 
 const method_spec device_pipeline_methods[] = {

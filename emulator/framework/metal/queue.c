@@ -39,9 +39,8 @@ static void wait_for_room(RECEIVER(mtl_command_queue)) {
 
 void queue_reserve(mtl_command_queue *queue, SEL cmd) {
     pthread_mutex_lock(&queue->lock);
-    if (queue->unfinished >= queue->capacity) {
+    if (queue->unfinished >= queue->capacity)
         wait_for_room(queue, cmd);
-    }
     queue->unfinished++;
     pthread_mutex_unlock(&queue->lock);
 }
@@ -49,9 +48,8 @@ void queue_reserve(mtl_command_queue *queue, SEL cmd) {
 static mtl_command_queue *new_with_capacity(RECEIVER(mtl_device), uint64_t capacity) {
     REQUIRE(capacity > 0, "maxCommandBufferCount must not be 0");
     foil_queue *stream = NULL;
-    if (foil_queue_create(self->gpu, NULL, &stream) != FOIL_OK) {
+    if (foil_queue_create(self->gpu, NULL, &stream) != FOIL_OK)
         return explain_nil(self, cmd, foil_last_error());
-    }
     mtl_command_queue *queue = mtl_object_new(&mtl_command_queue_class, self);
     queue->stream = stream;
     queue->handlers = dispatch_queue_create(NULL, NULL);
@@ -72,9 +70,8 @@ static mtl_command_queue *new_described(RECEIVER(mtl_device),
                                         const mtl_command_queue_descriptor *descriptor) {
     REQUIRE_KIND(descriptor, mtl_command_queue_descriptor_class);
     mtl_command_queue *queue = new_with_capacity(self, cmd, descriptor->capacity);
-    if (queue != NULL) {
+    if (queue != NULL)
         queue->log_state = object_retain(descriptor->log_state);
-    }
     return queue;
 }
 
@@ -102,9 +99,8 @@ static void add_set(RECEIVER(mtl_command_queue), const mtl_residency_set *set) {
 static void add_sets(RECEIVER(mtl_command_queue), const mtl_residency_set *const *sets,
                      uint64_t count) {
     REQUIRE_ARRAY(sets, count);
-    for (uint64_t i = 0; i < count; i++) {
+    for (uint64_t i = 0; i < count; i++)
         add_set(self, cmd, sets[i]);
-    }
 }
 
 static void remove_set(RECEIVER(mtl_command_queue), const mtl_residency_set *set) {
@@ -117,9 +113,8 @@ static void remove_set(RECEIVER(mtl_command_queue), const mtl_residency_set *set
 static void remove_sets(RECEIVER(mtl_command_queue), const mtl_residency_set *const *sets,
                         uint64_t count) {
     REQUIRE_ARRAY(sets, count);
-    for (uint64_t i = 0; i < count; i++) {
+    for (uint64_t i = 0; i < count; i++)
         remove_set(self, cmd, sets[i]);
-    }
 }
 
 static void set_descriptor_defaults(void *object) {

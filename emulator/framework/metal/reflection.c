@@ -77,9 +77,8 @@ static mtl_binding *binding_new(const foil_parameter *parameter) {
 void *reflection_new(const foil_pipeline_info *pipeline) {
     mtl_reflection *reflection = object_new(&mtl_reflection_class);
     reflection->bindings = array_new();
-    for (int64_t i = 0; i < pipeline->parameter_count; i++) {
+    for (int64_t i = 0; i < pipeline->parameter_count; i++)
         array_adopt(reflection->bindings, binding_new(&pipeline->parameters[i]));
-    }
     return reflection;
 }
 
@@ -106,9 +105,8 @@ static mtl_type *element_pointer(RECEIVER(mtl_type)) {
 static mtl_member *member_named(RECEIVER(mtl_type), const ns_string *name) {
     for (size_t i = 0; self->members != NULL && i < self->members->count; i++) {
         mtl_member *member = self->members->items[i];
-        if (object_equals(member->name, name)) {
+        if (object_equals(member->name, name))
             return member;
-        }
     }
     return NULL;
 }

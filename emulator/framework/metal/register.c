@@ -64,10 +64,8 @@ static const struct {
 
 __attribute__((constructor)) static void register_classes(void) {
     foundation_register();
-    for (size_t i = 0; i < sizeof classes / sizeof(void *); i++) {
+    for (size_t i = 0; i < sizeof classes / sizeof(void *); i++)
         class_register(classes[i]);
-    }
-    for (int64_t i = 0; i < FOIL_COUNT(categories); i++) {
+    for (int64_t i = 0; i < FOIL_COUNT(categories); i++)
         class_add_methods(categories[i].receiver->registered, categories[i].methods);
-    }
 }

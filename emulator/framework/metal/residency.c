@@ -20,14 +20,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 void residency_collect(const mtl_device *device, const ns_array *sets, ns_array *buffers) {
     pthread_mutex_lock(&lock);
-    for (const mtl_residency_set *s = device->requested_sets; s != NULL; s = s->next_requested) {
+    for (const mtl_residency_set *s = device->requested_sets; s != NULL; s = s->next_requested)
         array_extend(buffers, s->committed);
-    }
     for (size_t i = 0; i < sets->count; i++) {
         const mtl_residency_set *set = sets->items[i];
-        if (!set->is_requested) {
+        if (!set->is_requested)
             array_extend(buffers, set->committed);
-        }
     }
     pthread_mutex_unlock(&lock);
 }
@@ -51,9 +49,8 @@ static void add(RECEIVER(mtl_residency_set), const mtl_buffer *allocation) {
 static void add_many(RECEIVER(mtl_residency_set), const mtl_buffer *const *allocations,
                      uint64_t count) {
     REQUIRE_ARRAY(allocations, count);
-    for (uint64_t i = 0; i < count; i++) {
+    for (uint64_t i = 0; i < count; i++)
         add(self, cmd, allocations[i]);
-    }
 }
 
 static void remove_one(RECEIVER(mtl_residency_set), const mtl_buffer *allocation) {
@@ -64,9 +61,8 @@ static void remove_one(RECEIVER(mtl_residency_set), const mtl_buffer *allocation
 static void remove_many(RECEIVER(mtl_residency_set), const mtl_buffer *const *allocations,
                         uint64_t count) {
     REQUIRE_ARRAY(allocations, count);
-    for (uint64_t i = 0; i < count; i++) {
+    for (uint64_t i = 0; i < count; i++)
         remove_one(self, cmd, allocations[i]);
-    }
 }
 
 static void remove_all(RECEIVER(mtl_residency_set)) {
@@ -87,9 +83,8 @@ static uint64_t allocation_count(RECEIVER(mtl_residency_set)) {
 
 static uint64_t allocated_size(RECEIVER(mtl_residency_set)) {
     uint64_t size = 0;
-    for (size_t i = 0; i < self->committed->count; i++) {
+    for (size_t i = 0; i < self->committed->count; i++)
         size += ((const mtl_buffer *)self->committed->items[i])->length;
-    }
     return size;
 }
 
@@ -116,9 +111,8 @@ static void end_residency(RECEIVER(mtl_residency_set)) {
     if (self->is_requested) {
         self->is_requested = false;
         mtl_residency_set **link = &self->object.device->requested_sets;
-        while (*link != self) {
+        while (*link != self)
             link = &(*link)->next_requested;
-        }
         *link = self->next_requested;
     }
     pthread_mutex_unlock(&lock);

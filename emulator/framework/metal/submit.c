@@ -22,9 +22,8 @@ void queues_watch_all(void) {
     pthread_mutex_lock(&lagging_lock);
     ns_array *queues = array_new_copy(&lagging);
     pthread_mutex_unlock(&lagging_lock);
-    for (size_t i = 0; i < queues->count; i++) {
+    for (size_t i = 0; i < queues->count; i++)
         queue_advance(queues->items[i], true);
-    }
     object_release(queues);
 }
 
@@ -73,9 +72,8 @@ static bool would_block(const command *next) {
 
 /* Programs often ignore a command buffer's error. The emulator prints faults itself. */
 static void announce_failure(foil_status status, const char *message) {
-    if (status != FOIL_OK && status != FOIL_ERROR_FAULT) {
+    if (status != FOIL_OK && status != FOIL_ERROR_FAULT)
         (void)fprintf(stderr, "foil: a command buffer failed: %s\n", message);
-    }
 }
 
 /* Gives false if it stopped at a wait. After a failure only signals go on, to free other queues. */
@@ -84,14 +82,12 @@ static bool submit_commands(mtl_command_buffer *commands, bool may_block) {
     residency_collect(commands->object.device, commands->residency_sets, resident);
     for (; commands->submitted_count < commands->command_count; commands->submitted_count++) {
         const command *next = &commands->commands[commands->submitted_count];
-        if (commands->error != NULL && next->kind != COMMAND_SIGNAL) {
+        if (commands->error != NULL && next->kind != COMMAND_SIGNAL)
             continue;
-        }
         if (would_block(next)) {
             (void)foil_queue_commit(commands->queue->stream);
-            if (!may_block) {
+            if (!may_block)
                 break;
-            }
         }
         const foil_status status = submit_command(commands, next, resident);
         if (status != FOIL_OK) {
@@ -105,9 +101,8 @@ static bool submit_commands(mtl_command_buffer *commands, bool may_block) {
 
 static void complete_all(void *object) {
     const ns_array *group = object;
-    for (size_t i = 0; i < group->count; i++) {
+    for (size_t i = 0; i < group->count; i++)
         command_buffer_complete(group->items[i]);
-    }
 }
 
 static void work_ended(const foil_completion *completion, void *context) {
@@ -118,34 +113,30 @@ static void work_ended(const foil_completion *completion, void *context) {
         mtl_command_buffer *commands = group->items[i];
         commands->start_time = completion->start_time;
         commands->end_time = completion->end_time;
-        if (completion->status != FOIL_OK) {
+        if (completion->status != FOIL_OK)
             command_buffer_fail(commands, completion->status, completion->message);
-        }
         has_handlers |= commands->completed_handlers->count > 0;
     }
     /* A handler may block, which must not stall the queue. Without any, a thread is saved. */
     dispatch_queue *handlers = ((mtl_command_buffer *)group->items[0])->queue->handlers;
-    if (has_handlers || jobs_pending(handlers)) {
+    if (has_handlers || jobs_pending(handlers))
         job_enqueue(handlers, complete_all, group);
-    } else {
+    else
         job_run(complete_all, group);
-    }
 }
 
 /* The next three are called with the lock held, and let go of it while they call the emulator. */
 
 static void watch_submitted(mtl_command_queue *queue) {
-    if (queue->unwatched->count == 0) {
+    if (queue->unwatched->count == 0)
         return;
-    }
     ns_array *group = queue->unwatched;
     queue->unwatched = array_new();
     set_lagging(queue, false);
     pthread_mutex_unlock(&queue->lock);
     const foil_status status = foil_queue_on_complete(queue->stream, work_ended, group);
-    if (status != FOIL_OK) {
+    if (status != FOIL_OK)
         work_ended(&(foil_completion){.status = status, .message = foil_last_error()}, group);
-    }
     pthread_mutex_lock(&queue->lock);
 }
 
@@ -158,20 +149,18 @@ static bool submit_first(mtl_command_queue *queue, bool may_block) {
     const bool is_lazy =
         commands->completed_handlers->count == 0 &&
         (foil_device_checks(queue->object.device->gpu) & FOIL_CHECK_UNSYNCHRONIZED);
-    if (is_lazy) {
+    if (is_lazy)
         (void)foil_queue_commit(queue->stream);
-    }
     pthread_mutex_lock(&queue->lock);
     if (is_whole) {
         array_adopt(queue->unwatched, object_retain(commands));
         array_remove(queue->enqueued, 0);
         queue->running++;
     }
-    if (!is_whole || !is_lazy || may_block) {
+    if (!is_whole || !is_lazy || may_block)
         watch_submitted(queue);
-    } else {
+    else
         set_lagging(queue, true);
-    }
     return is_whole;
 }
 

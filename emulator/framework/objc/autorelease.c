@@ -20,9 +20,8 @@ static void add(autorelease_pool *pool, const void *object) {
 
 /* With no pool the reference leaks, as on a Mac. tinygrad counts on it, and releases it itself. */
 void *object_autorelease(const void *object) {
-    if (object != NULL && innermost != NULL) {
+    if (object != NULL && innermost != NULL)
         add(innermost, object);
-    }
     return (void *)object;
 }
 
@@ -35,16 +34,13 @@ static void push(void *object) {
 static void pop(void *object) {
     autorelease_pool *self = object;
     const autorelease_pool *open = innermost;
-    while (open != NULL && open != self) {
+    while (open != NULL && open != self)
         open = open->outer;
-    }
-    if (open == NULL) {
+    if (open == NULL)
         fatal("an NSAutoreleasePool must be drained on the thread that created it");
-    }
     /* Releasing an object can autorelease others, or leave a pool open. */
-    while (innermost != self || self->count > 0) {
+    while (innermost != self || self->count > 0)
         object_release(innermost != self ? innermost : self->objects[--self->count]);
-    }
     innermost = self->outer;
     free((void *)self->objects);
 }

@@ -12,9 +12,8 @@ static const class_spec **classes;
 static size_t class_count;
 
 void class_add_methods(Class cls, const method_spec *methods) {
-    for (const method_spec *m = methods; m != NULL && m->selector != NULL; m++) {
+    for (const method_spec *m = methods; m != NULL && m->selector != NULL; m++)
         class_addMethod(cls, sel_registerName(m->selector), (IMP)m->function, m->encoding);
-    }
 }
 
 static void unrecognized(RECEIVER(void)) {
@@ -26,9 +25,8 @@ static IMP forward(IGNORED id self, IGNORED SEL cmd) {
 }
 
 void class_register(class_spec *spec) {
-    if (spec->registered != Nil) {
+    if (spec->registered != Nil)
         return;
-    }
     if (spec == &ns_object_class) {
         __objc_msg_forward2 = forward;
     } else {
@@ -38,9 +36,8 @@ void class_register(class_spec *spec) {
     char name[96];
     (void)snprintf(name, sizeof name, "%s%s", spec->is_protocol ? "Foil" : "", spec->name);
     Class cls = objc_allocateClassPair(spec->super ? spec->super->registered : Nil, name, 0);
-    if (cls == Nil) {
+    if (cls == Nil)
         fatal("the class %s already exists: this process has another Foundation or Metal", name);
-    }
     class_add_methods(cls, spec->methods);
     class_add_methods(object_getClass((id)cls), spec->class_methods);
     properties_register(spec, cls);
@@ -52,11 +49,9 @@ void class_register(class_spec *spec) {
 
 const class_spec *class_find(Class cls) {
     for (; cls != Nil; cls = class_getSuperclass(cls)) {
-        for (size_t i = 0; i < class_count; i++) {
-            if (classes[i]->registered == cls) {
+        for (size_t i = 0; i < class_count; i++)
+            if (classes[i]->registered == cls)
                 return classes[i];
-            }
-        }
     }
     return NULL;
 }
@@ -66,8 +61,7 @@ const class_spec *class_find(Class cls) {
 IMP find_implementation(id self, SEL cmd);
 IMP find_implementation(id self, SEL cmd) {
     IMP implementation = objc_msg_lookup(self, cmd);
-    if (implementation == forward(self, cmd)) {
+    if (implementation == forward(self, cmd))
         fail_unrecognized(self, cmd);
-    }
     return implementation;
 }

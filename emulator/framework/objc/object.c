@@ -28,9 +28,8 @@ int64_t object_count(void) {
 }
 
 static void *must_have(void *memory) {
-    if (memory == NULL) {
+    if (memory == NULL)
         fatal("out of memory");
-    }
     return memory;
 }
 
@@ -52,9 +51,8 @@ void class_register_constant(const class_spec *spec, void *alias, size_t alias_s
     /* The compiler stores a symbol's address as the isa, so the class itself has to be there. The
      * first look-up installs the dispatch table, which the copy then shares. */
     const size_t size = class_getInstanceSize(object_getClass((id)spec->registered));
-    if (size > alias_size) {
+    if (size > alias_size)
         fatal("this Objective-C runtime's classes are too large (%zu bytes)", size);
-    }
     (void)class_getMethodImplementation(spec->registered, sel_registerName("retain"));
     memcpy(alias, spec->registered, size);
     constants.isa = alias;
@@ -66,9 +64,8 @@ static bool is_constant(const void *object) {
 }
 
 static const class_spec *spec_of(const void *object) {
-    if (class_isMetaClass(object_getClass((id)object))) {
+    if (class_isMetaClass(object_getClass((id)object)))
         return class_find((Class)object);
-    }
     return is_constant(object) ? constants.spec : ((const ns_object *)object)->spec;
 }
 
@@ -82,13 +79,11 @@ bool object_is_deallocated(const void *object) {
 }
 
 bool object_is(const void *object, const class_spec *spec) {
-    if (object == NULL || object_is_deallocated(object)) {
+    if (object == NULL || object_is_deallocated(object))
         return false;
-    }
     const class_spec *ancestor = spec_of(object);
-    while (ancestor != NULL && ancestor != spec) {
+    while (ancestor != NULL && ancestor != spec)
         ancestor = ancestor->super;
-    }
     return ancestor != NULL;
 }
 
@@ -103,9 +98,8 @@ static ns_object *instantiate(const class_spec *spec) {
 
 void *object_new(const class_spec *spec) {
     ns_object *object = instantiate(spec);
-    if (spec->set_defaults != NULL) {
+    if (spec->set_defaults != NULL)
         spec->set_defaults(object);
-    }
     return object;
 }
 
@@ -116,9 +110,8 @@ void object_make_immortal(void *object) {
 
 /* The instance whose count is to change, or NULL if it has none. */
 static ns_object *counted(const void *object) {
-    if (object == NULL || is_constant(object)) {
+    if (object == NULL || is_constant(object))
         return NULL;
-    }
     if (object_is_deallocated(object)) {
         fatal("a %s was deallocated while still in use: it was released once too often",
               class_name_of(object));
@@ -129,17 +122,15 @@ static ns_object *counted(const void *object) {
 
 void *object_retain(const void *object) {
     ns_object *instance = counted(object);
-    if (instance != NULL) {
+    if (instance != NULL)
         atomic_fetch_add(&instance->references, 1);
-    }
     return (void *)object;
 }
 
 static void deallocate(ns_object *object) {
     for (const class_spec *spec = object->spec; spec != NULL; spec = spec->super) {
-        if (spec->destroy != NULL) {
+        if (spec->destroy != NULL)
             spec->destroy(object);
-        }
         properties_release(spec, object);
     }
     object->isa = zombie_class;
@@ -150,9 +141,8 @@ static void deallocate(ns_object *object) {
 
 void object_release(const void *object) {
     ns_object *instance = counted(object);
-    if (instance != NULL && atomic_fetch_sub(&instance->references, 1) == 1) {
+    if (instance != NULL && atomic_fetch_sub(&instance->references, 1) == 1)
         deallocate(instance);
-    }
 }
 
 void *object_lend(const void *object) {
@@ -160,23 +150,20 @@ void *object_lend(const void *object) {
 }
 
 void *object_clone(const void *object) {
-    if (counted(object) == NULL || !spec_of(object)->is_mutable) {
+    if (counted(object) == NULL || !spec_of(object)->is_mutable)
         return object_retain(object);
-    }
     const class_spec *spec = spec_of(object);
     ns_object *copy = instantiate(spec);
     memcpy(copy + 1, (const ns_object *)object + 1, spec->size - sizeof *copy);
     properties_clone(spec, copy);
-    if (spec->finish_copy != NULL) {
+    if (spec->finish_copy != NULL)
         spec->finish_copy(copy);
-    }
     return copy;
 }
 
 bool object_equals(const void *object, const void *other) {
-    if (object == NULL || other == NULL) {
+    if (object == NULL || other == NULL)
         return object == other;
-    }
     SEL is_equal = sel_registerName("isEqual:");
     void (*function)(void) = (void (*)(void))objc_msg_lookup((id)object, is_equal);
     return ((bool (*)(const void *, SEL, const void *))function)(object, is_equal, other);
@@ -232,9 +219,8 @@ static bool instances_respond_to_selector(CLASS_RECEIVER, SEL selector) {
 
 static bool is_kind_of_class(RECEIVER(void), Class cls) {
     Class ancestor = class_of(self, cmd);
-    while (ancestor != Nil && ancestor != cls) {
+    while (ancestor != Nil && ancestor != cls)
         ancestor = class_getSuperclass(ancestor);
-    }
     return ancestor != Nil;
 }
 

@@ -11,11 +11,9 @@ static pthread_mutex_t object_lock = PTHREAD_MUTEX_INITIALIZER;
 static const property_spec *find_property(const ns_object *self, SEL cmd) {
     const char *name = sel_getName(cmd);
     for (const class_spec *spec = self->spec; spec != NULL; spec = spec->super) {
-        for (const property_spec *p = spec->properties; p != NULL && p->getter != NULL; p++) {
-            if (strcmp(p->getter, name) == 0 || (p->setter && strcmp(p->setter, name) == 0)) {
+        for (const property_spec *p = spec->properties; p != NULL && p->getter != NULL; p++)
+            if (strcmp(p->getter, name) == 0 || (p->setter && strcmp(p->setter, name) == 0))
                 return p;
-            }
-        }
     }
     fail_unrecognized(self, cmd);
 }
@@ -103,17 +101,13 @@ void properties_register(const class_spec *spec, Class cls) {
 }
 
 void properties_clone(const class_spec *spec, void *object) {
-    for (const property_spec *p = spec->properties; p != NULL && p->getter != NULL; p++) {
-        if (p->encoding == '@') {
+    for (const property_spec *p = spec->properties; p != NULL && p->getter != NULL; p++)
+        if (p->encoding == '@')
             store_object(object, p, object_clone(load_object(object, p)));
-        }
-    }
 }
 
 void properties_release(const class_spec *spec, void *object) {
-    for (const property_spec *p = spec->properties; p != NULL && p->getter != NULL; p++) {
-        if (p->encoding == '@') {
+    for (const property_spec *p = spec->properties; p != NULL && p->getter != NULL; p++)
+        if (p->encoding == '@')
             object_release(load_object(object, p));
-        }
-    }
 }

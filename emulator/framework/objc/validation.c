@@ -33,12 +33,10 @@ void fail_assertion(const void *self, SEL cmd, const char *format, ...) {
 
 void fail_argument(const void *self, SEL cmd, const void *argument, const class_spec *kind,
                    const char *name) {
-    if (argument == NULL) {
+    if (argument == NULL)
         fail_assertion(self, cmd, "%s must not be nil", name);
-    }
-    if (object_is_deallocated(argument)) {
+    if (object_is_deallocated(argument))
         fail_assertion(self, cmd, "%s is a deallocated %s", name, class_name_of(argument));
-    }
     fail_assertion(self, cmd, "%s must be of type %s, not %s", name, kind->name,
                    class_name_of(argument));
 }

@@ -46,12 +46,11 @@ static void visit_write(inquiry *in, history_cell *cell, const uint8_t *memory,
         same_value = memcmp(memory, written, size) == 0;
         note(in, cell->write, same_value, offset);
     }
-    for (int i = 0; i < SHARED_ACCESSES; i++) {
+    for (int i = 0; i < SHARED_ACCESSES; i++)
         if (is_unordered(in, cell->shared[i]))
             note(in, cell->shared[i], same_value && cell->shared[i].kind == ACCESS_READ, offset);
         else
             cell->shared[i] = (past_access){0};
-    }
     cell->write = in->access;
 }
 
