@@ -1,35 +1,44 @@
 pkginclude_HEADERS += include/foil/trace.h
 
 libinternal_la_LIBADD += $(ZSTD_LIBS)
-EMBEDDED += src/trace/report.css
+EMBEDDED += src/trace/report/report.css
+
 libinternal_la_SOURCES += \
-	src/trace/align.c src/trace/align.h \
-	src/trace/array_file.c src/trace/array_file.h \
-	src/trace/capture.c src/trace/capture.h \
-	src/trace/compare.c src/trace/compare.h \
-	src/trace/comparison.c src/trace/comparison.h \
-	src/trace/contents.c src/trace/contents.h \
-	src/trace/describe.c src/trace/describe.h \
-	src/trace/diff.c \
-	src/trace/diff_arrays.c src/trace/diff_arrays.h \
-	src/trace/explain.c src/trace/explain.h \
-	src/trace/export.c src/trace/export.h \
-	src/trace/format.h \
-	src/trace/judge.c src/trace/judge.h \
-	src/trace/layout.c src/trace/layout.h \
-	src/trace/player.c src/trace/player.h \
-	src/trace/pointers.c src/trace/pointers.h \
-	src/trace/reader.c src/trace/reader.h \
-	src/trace/recorder.c \
-	src/trace/records.c src/trace/records.h \
-	src/trace/replay.c \
-	src/trace/report.c src/trace/report.h \
-	src/trace/report_html.c \
-	src/trace/report_json.c \
-	src/trace/report_text.c \
-	src/trace/run_identity.c src/trace/run_identity.h \
-	src/trace/snapshot.c src/trace/snapshot.h \
-	src/trace/sources.c src/trace/sources.h \
-	src/trace/store.c src/trace/store.h \
-	src/trace/views.c src/trace/views.h \
-	src/trace/writer.c src/trace/writer.h
+	src/trace/format/contents.c src/trace/format/contents.h \
+	src/trace/format/describe.c src/trace/format/describe.h \
+	src/trace/format/format.h \
+	src/trace/format/layout.c src/trace/format/layout.h \
+	src/trace/format/pointers.c src/trace/format/pointers.h \
+	src/trace/format/reader.c src/trace/format/reader.h \
+	src/trace/format/records.c src/trace/format/records.h \
+	src/trace/format/store.c src/trace/format/store.h \
+	src/trace/format/views.c src/trace/format/views.h
+
+libinternal_la_SOURCES += \
+	src/trace/record/capture.c src/trace/record/capture.h \
+	src/trace/record/recorder.c \
+	src/trace/record/run_identity.c src/trace/record/run_identity.h \
+	src/trace/record/snapshot.c src/trace/record/snapshot.h \
+	src/trace/record/writer.c src/trace/record/writer.h
+
+libinternal_la_SOURCES += \
+	src/trace/replay/explain.c src/trace/replay/explain.h \
+	src/trace/replay/export.c src/trace/replay/export.h \
+	src/trace/replay/player.c src/trace/replay/player.h \
+	src/trace/replay/replay.c \
+	src/trace/replay/sources.c src/trace/replay/sources.h
+
+libinternal_la_SOURCES += \
+	src/trace/diff/align.c src/trace/diff/align.h \
+	src/trace/diff/array_file.c src/trace/diff/array_file.h \
+	src/trace/diff/compare.c src/trace/diff/compare.h \
+	src/trace/diff/comparison.c src/trace/diff/comparison.h \
+	src/trace/diff/diff.c \
+	src/trace/diff/diff_arrays.c src/trace/diff/diff_arrays.h \
+	src/trace/diff/judge.c src/trace/diff/judge.h
+
+libinternal_la_SOURCES += \
+	src/trace/report/html.c \
+	src/trace/report/json.c \
+	src/trace/report/report.c src/trace/report/report.h \
+	src/trace/report/text.c

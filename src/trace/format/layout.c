@@ -1,0 +1,212 @@
+#include "trace/format/layout.h"
+
+#include "core/reflection.h"
+#include "trace/format/format.h"
+
+#include <string.h>
+
+enum { MAX_UNION_MEMBERS = 256 };
+
+foil_scalar scalar_from_name(const char *name) {
+    for (foil_scalar scalar = FOIL_SCALAR_BOOL; foil_scalar_name(scalar); scalar++)
+        if (strcmp(name, foil_scalar_name(scalar)) == 0)
+            return scalar;
+    return FOIL_SCALAR_NONE;
+}
+
+static foil_status parse_type(const json_t *json, core_arena *storage,
+                              const foil_data_type **type) {
+    if (!json_is_string(json))
+        return core_reflect_type(json, storage, type);
+    const foil_scalar scalar = scalar_from_name(json_string_value(json));
+    if (!scalar)
+        return core_fail(FOIL_ERROR_FORMAT, "a type's name is not that of a scalar");
+    foil_data_type *made = core_arena_alloc(storage, 1, sizeof *made);
+    if (!made)
+        return core_out_of_memory();
+    *made = (foil_data_type){.kind = FOIL_DATA_SCALAR,
+                             .name = foil_scalar_name(scalar),
+                             .size = foil_scalar_size(scalar),
+                             .scalar = scalar};
+    *type = made;
+    return FOIL_OK;
+}
+
+foil_status layout_parse_type(const json_t *json, layout *self) {
+    return parse_type(json, &self->storage, &self->type);
+}
+
+foil_status layout_parse(const json_t *json, layout *self) {
+    if (json_object_get(json, "type"))
+        return layout_parse_type(json_object_get(json, "type"), self);
+    json_t *members = NULL;
+    json_int_t slot = 0;
+    json_int_t count = 0;
+    json_int_t selectors = 0;
+    if (json_unpack((json_t *)json, "{s:o, s:I, s:I, s:I}", "union", &members, "slot", &slot,
+                    "count", &count, "selectors", &selectors) != 0 ||
+        json_array_size(members) < 1 || json_array_size(members) > MAX_UNION_MEMBERS ||
+        (slot | count | selectors) < 0 || (slot | count | selectors) > TRACE_MAX_LENGTH ||
+        (slot && count > selectors / slot))
+        return core_fail(FOIL_ERROR_FORMAT, "a layout is neither a type nor an array of unions");
+    *self = (layout){.member_count = (int64_t)json_array_size(members),
+                     .slot = slot,
+                     .count = count,
+                     .selectors = selectors};
+    self->members =
+        core_arena_alloc(&self->storage, json_array_size(members), sizeof *self->members);
+    foil_status status = self->members ? FOIL_OK : core_out_of_memory();
+    for (size_t i = 0; i < json_array_size(members) && status == FOIL_OK; i++)
+        if (!json_is_null(json_array_get(members, i)))
+            status = parse_type(json_array_get(members, i), &self->storage, &self->members[i]);
+    return status;
+}
+
+void layout_free(layout *self) {
+    core_arena_free(&self->storage);
+}
+
+bool layout_type_has_pointers(const foil_data_type *type) {
+    if (type->kind == FOIL_DATA_ARRAY)
+        return layout_type_has_pointers(type->element);
+    for (int64_t i = 0; type->kind == FOIL_DATA_STRUCT && i < type->count; i++)
+        if (layout_type_has_pointers(type->members[i].type))
+            return true;
+    return type->kind == FOIL_DATA_POINTER;
+}
+
+bool layout_is_typed(const layout *self) {
+    return self->members || (self->type && self->type->kind != FOIL_DATA_OPAQUE);
+}
+
+/* Shader translators end a struct with `T data[1]` for an array of any length. */
+static const foil_member *open_ended_member(const layout *self) {
+    const foil_data_type *type = self->type;
+    if (!self->is_single || !type || type->kind != FOIL_DATA_STRUCT || !type->count)
+        return NULL;
+    const foil_member *last = &type->members[type->count - 1];
+    return last->type->kind == FOIL_DATA_ARRAY && last->type->count <= 1 ? last : NULL;
+}
+
+int64_t layout_extent(const layout *self) {
+    if (self->members)
+        return self->selectors + self->count;
+    return self->is_single && self->type->size && !open_ended_member(self) ? self->type->size
+                                                                           : INT64_MAX;
+}
+
+bool layout_is_payload(const layout *self, int64_t offset) {
+    return self->members && offset >= 0 && offset < self->count * self->slot;
+}
+
+/* A double, which only a .npy file has, is a float of 8 bytes. */
+static leaf scalar_leaf(const foil_data_type *type, int64_t start) {
+    leaf found = {.kind = LEAF_FLOAT, .start = start, .size = (int)type->size};
+    switch (type->scalar) {
+    case FOIL_SCALAR_HALF: found.format = NUMBER_HALF; break;
+    case FOIL_SCALAR_BFLOAT: found.format = NUMBER_BFLOAT; break;
+    case FOIL_SCALAR_FLOAT: found.format = type->size == 8 ? NUMBER_DOUBLE : NUMBER_FLOAT; break;
+    case FOIL_SCALAR_CHAR:
+    case FOIL_SCALAR_SHORT:
+    case FOIL_SCALAR_INT:
+    case FOIL_SCALAR_LONG: found.kind = LEAF_SIGNED; break;
+    default: found.kind = LEAF_UNSIGNED;
+    }
+    return found;
+}
+
+static leaf byte_leaf(int64_t offset, int64_t index, text_buffer *path) {
+    if (path)
+        text_printf(path, "[byte %lld]", (long long)index);
+    return (leaf){.kind = LEAF_UNSIGNED, .start = offset, .size = 1};
+}
+
+static void name_member(const foil_member *member, text_buffer *path) {
+    if (path && *member->name)
+        text_printf(path, ".%s", member->name);
+}
+
+static leaf within(const foil_data_type *type, int64_t start, int64_t offset, text_buffer *path);
+
+static leaf among(const foil_data_type *element, int64_t start, int64_t offset, text_buffer *path) {
+    if (!element || !element->size || element->kind == FOIL_DATA_OPAQUE)
+        return byte_leaf(offset, offset - start, path);
+    const int64_t distance = offset - start;
+    const int64_t index = (distance / element->size) - (distance % element->size < 0);
+    if (path)
+        text_printf(path, "[%lld]", (long long)index);
+    return within(element, start + (index * element->size), offset, path);
+}
+
+/* Where the members of a C union overlap, the first one counts. */
+static leaf within_struct(const foil_data_type *type, int64_t start, int64_t offset,
+                          text_buffer *path) {
+    for (int64_t i = 0; i < type->count; i++) {
+        const foil_member *member = &type->members[i];
+        const int64_t inside = offset - start - member->offset;
+        if (inside >= 0 && inside < member->type->size) {
+            name_member(member, path);
+            return within(member->type, start + member->offset, offset, path);
+        }
+    }
+    return (leaf){.kind = LEAF_PADDING};
+}
+
+static leaf within(const foil_data_type *type, int64_t start, int64_t offset, text_buffer *path) {
+    switch (type->kind) {
+    case FOIL_DATA_SCALAR: return scalar_leaf(type, start);
+    case FOIL_DATA_POINTER:
+        return (leaf){.kind = LEAF_POINTER, .start = start, .size = 8, .target = type->element};
+    case FOIL_DATA_STRUCT: return within_struct(type, start, offset, path);
+    case FOIL_DATA_OPAQUE: return byte_leaf(offset, offset - start, path);
+    default:
+        if (offset - start >= type->count * type->element->size)
+            return (leaf){.kind = LEAF_PADDING};
+        return among(type->element, start, offset, path);
+    }
+}
+
+static leaf within_unions(const layout *self, int64_t offset, int selector, text_buffer *path) {
+    if (offset >= self->selectors && offset < self->selectors + self->count) {
+        if (path)
+            text_printf(path, "[%lld].selector", (long long)(offset - self->selectors));
+        return (leaf){.kind = LEAF_UNSIGNED, .start = offset, .size = 1};
+    }
+    const foil_data_type *live = selector < self->member_count ? self->members[selector] : NULL;
+    if (!layout_is_payload(self, offset) || !live || offset % self->slot >= live->size)
+        return (leaf){.kind = LEAF_PADDING};
+    if (path)
+        text_printf(path, "[%lld].as<%s>", (long long)(offset / self->slot), live->name);
+    return within(live, offset - (offset % self->slot), offset, path);
+}
+
+leaf layout_locate(const layout *self, int64_t offset, int selector, text_buffer *path) {
+    if (self->members)
+        return within_unions(self, offset, selector, path);
+    const foil_member *last = open_ended_member(self);
+    if (last && offset >= last->offset) {
+        name_member(last, path);
+        return among(last->type->element, last->offset, offset, path);
+    }
+    if (self->is_single && offset >= 0 && offset < self->type->size)
+        return within(self->type, 0, offset, path);
+    return among(self->type, 0, offset, path);
+}
+
+static foil_scalar plain_scalar(const foil_data_type *type) {
+    if (type->kind == FOIL_DATA_SCALAR)
+        return type->scalar;
+    if (type->kind == FOIL_DATA_OPAQUE || type->kind == FOIL_DATA_POINTER)
+        return FOIL_SCALAR_NONE;
+    if (type->kind != FOIL_DATA_STRUCT)
+        return plain_scalar(type->element);
+    const foil_scalar first = type->count ? plain_scalar(type->members[0].type) : FOIL_SCALAR_NONE;
+    for (int64_t i = 1; i < type->count; i++)
+        if (plain_scalar(type->members[i].type) != first)
+            return FOIL_SCALAR_NONE;
+    return first;
+}
+
+foil_scalar layout_plain_scalar(const layout *self) {
+    return self->type ? plain_scalar(self->type) : FOIL_SCALAR_NONE;
+}

@@ -1,0 +1,67 @@
+/* The log's pipelines and dispatches, parsed and checked. A parser fails with just the cause, and
+ * what it filled in must be freed either way. Strings belong to `record`. */
+#ifndef FOIL_TRACE_RECORDS_H
+#define FOIL_TRACE_RECORDS_H
+
+#include "trace/format/contents.h"
+#include "trace/format/layout.h"
+
+#include <foil/launch.h>
+#include <foil/pipeline.h>
+
+typedef struct {
+    const char *name;
+    int slot;
+    bool is_threadgroup, is_read_only;
+    layout layout;
+} trace_parameter;
+
+typedef struct {
+    json_t *record;
+    size_t number; /* its position among the trace's pipelines */
+    foil_pipeline_desc desc;
+    foil_constant *constants;
+    contents *values; /* of the constants */
+    contents library; /* a library file */
+    uint64_t library_hash, kernel_hash, constants_hash;
+    trace_parameter *parameters;
+    size_t parameter_count;
+} trace_pipeline;
+
+typedef struct {
+    const char *label; /* may be NULL */
+    bool is_inline, is_writable;
+    contents before, after; /* `after` only if it is writable */
+} trace_buffer;
+
+typedef struct {
+    const trace_parameter *parameter;
+    size_t buffer;
+    int64_t offset, threadgroup_length;
+    const json_t *layout_json; /* NULL to go by the parameter's type */
+    layout layout;
+} trace_argument;
+
+typedef struct {
+    json_t *record;
+    const trace_pipeline *pipeline;
+    const char *label, *fault; /* may be NULL */
+    foil_extent threads, groups, group_size;
+    trace_buffer *buffers;
+    size_t buffer_count, declared_count;
+    trace_argument *arguments;
+    size_t argument_count;
+} trace_dispatch;
+
+foil_status pipeline_parse(json_t *record, const trace_store *store, trace_pipeline *pipeline);
+void pipeline_free(trace_pipeline *pipeline);
+
+foil_status dispatch_parse(json_t *record, const trace_store *store, const trace_pipeline *pipeline,
+                           trace_dispatch *dispatch);
+void dispatch_free(trace_dispatch *dispatch);
+
+/* Of the kernel, its constants and its grid; and of those with every input. */
+uint64_t dispatch_launch_hash(const trace_dispatch *dispatch);
+uint64_t dispatch_arguments_hash(const trace_dispatch *dispatch);
+
+#endif

@@ -1,0 +1,112 @@
+#include "trace/format/views.h"
+
+#include "trace/format/pointers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static foil_status add_view(view_list *views, bool *seen, size_t buffer, view item) {
+    if (!item.name)
+        return core_out_of_memory();
+    views->items[views->count++] = item;
+    seen[buffer] = true;
+    return FOIL_OK;
+}
+
+static foil_status add_declared(const trace_dispatch *dispatch, view_list *views, bool *seen,
+                                size_t index, const foil_data_type *type, int64_t offset) {
+    const trace_buffer *buffer = &dispatch->buffers[index];
+    const view item = {.name = text_format("declared_%zu", index),
+                       .key = -1 - (int64_t)index,
+                       .buffer = buffer,
+                       .offset = type && type->size > 0 ? offset % type->size : 0,
+                       .layout = {.type = type},
+                       .is_writable = buffer->is_writable};
+    return add_view(views, seen, index, item);
+}
+
+static foil_status follow_pointers(const trace_dispatch *dispatch, view_list *views, bool *seen,
+                                   const view *from) {
+    const contents *bytes = &from->buffer->before;
+    contents_cursor cursor = {.of = bytes};
+    for (size_t i = 0; i < bytes->pointer_count; i++) {
+        const pointer_run *run = &bytes->pointers[i];
+        for (int64_t k = 0; k < run->count && cursor.status == FOIL_OK; k++) {
+            const int64_t place = run->at + (k * run->stride);
+            const uint64_t pointer = cursor_number(&cursor, place, sizeof pointer);
+            const size_t target = pointer_buffer(pointer);
+            if (target >= dispatch->buffer_count || seen[target] ||
+                pointer_offset(pointer) > dispatch->buffers[target].before.length)
+                continue;
+            const leaf found = layout_locate(&from->layout, place - from->offset, 0, NULL);
+            if (found.target)
+                cursor.status = add_declared(dispatch, views, seen, target, found.target,
+                                             pointer_offset(pointer));
+        }
+    }
+    return cursor_close(&cursor);
+}
+
+foil_status views_make(const trace_dispatch *dispatch, view_list *views) {
+    *views = (view_list){
+        calloc(dispatch->argument_count + dispatch->buffer_count + 1, sizeof *views->items), 0};
+    bool *seen = calloc(dispatch->buffer_count + 1, sizeof *seen);
+    foil_status status = views->items && seen ? FOIL_OK : core_out_of_memory();
+    for (size_t i = 0; i < dispatch->argument_count && status == FOIL_OK; i++) {
+        const trace_argument *argument = &dispatch->arguments[i];
+        const trace_parameter *parameter = argument->parameter;
+        if (parameter->is_threadgroup)
+            continue;
+        const trace_buffer *buffer = &dispatch->buffers[argument->buffer];
+        const bool is_declared = argument->buffer < dispatch->declared_count;
+        const view item = {.name = *parameter->name ? strdup(parameter->name)
+                                                    : text_format("buffer_%d", parameter->slot),
+                           .key = parameter->slot,
+                           .buffer = buffer,
+                           .offset = argument->offset,
+                           .layout = argument->layout_json ? argument->layout : parameter->layout,
+                           .is_writable =
+                               buffer->is_writable && (is_declared || !parameter->is_read_only)};
+        status = add_view(views, seen, argument->buffer, item);
+    }
+    for (size_t i = 0; i < views->count && status == FOIL_OK; i++)
+        status = follow_pointers(dispatch, views, seen, &views->items[i]);
+    for (size_t i = 0; i < dispatch->buffer_count && status == FOIL_OK; i++)
+        if (!seen[i])
+            status = add_declared(dispatch, views, seen, i, NULL, 0);
+    free(seen);
+    return status;
+}
+
+void views_free(view_list *views) {
+    for (size_t i = 0; i < views->count; i++)
+        free(views->items[i].name);
+    free(views->items);
+    *views = (view_list){0};
+}
+
+const view *views_find(const view_list *views, int64_t key) {
+    for (size_t i = 0; i < views->count; i++)
+        if (views->items[i].key == key)
+            return &views->items[i];
+    return NULL;
+}
+
+void view_range(const view_list *views, const view *self, bool outputs, int64_t *from,
+                int64_t *to) {
+    const int64_t extent = outputs ? INT64_MAX : layout_extent(&self->layout);
+    *from = outputs ? -self->offset : 0; /* a kernel may index below its pointer */
+    *to = self->buffer->before.length - self->offset;
+    if (extent < *to)
+        *to = extent;
+    for (size_t i = 0; i < views->count; i++) {
+        const view *other = &views->items[i];
+        if (other == self || other->buffer != self->buffer || (outputs && !other->is_writable))
+            continue;
+        const int64_t distance = other->offset - self->offset;
+        if (distance < 0)
+            *from = 0;
+        else if (distance > 0 && distance < *to && !self->layout.members)
+            *to = distance;
+    }
+}

@@ -1,0 +1,168 @@
+#include "trace/record/capture.h"
+
+#include "support/json.h"
+#include "trace/format/describe.h"
+#include "trace/format/format.h"
+#include "trace/format/layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static foil_status take_contents(const capture *self, const captured_buffer *entry, json_t **json) {
+    return entry->buffer
+               ? snapshot_buffer(&self->sink, entry->buffer, json)
+               : snapshot_bytes(&self->sink, entry->bytes->bytes, entry->bytes->length, json);
+}
+
+static size_t add_buffer(capture *self, backend_buffer *buffer, bool writable) {
+    size_t index = 0;
+    while (index < self->buffer_count && self->buffers[index].buffer != buffer)
+        index++;
+    if (index == self->buffer_count)
+        self->buffers[self->buffer_count++].buffer = buffer;
+    self->buffers[index].writable |= writable;
+    return index;
+}
+
+static json_t *add_argument(capture *self, const backend_binding *binding) {
+    const foil_parameter *parameter = binding->parameter;
+    if (parameter->space == FOIL_SPACE_THREADGROUP)
+        return json_pack("{s:i, s:I}", "slot", parameter->slot, "threadgroup",
+                         (json_int_t)binding->length);
+    size_t index = self->buffer_count;
+    if (binding->buffer)
+        index = add_buffer(self, binding->buffer, !parameter->is_read_only);
+    else
+        self->buffers[self->buffer_count++].bytes = binding;
+    json_t *given = binding->layout ? json_loads(binding->layout, 0, NULL) : NULL;
+    return json_pack("{s:i, s:I, s:I, s:o*}", "slot", parameter->slot, "buffer", (json_int_t)index,
+                     "offset", (json_int_t)(binding->buffer ? binding->offset : 0), "layout",
+                     given);
+}
+
+static foil_status check_layout(const backend_binding *binding) {
+    if (!binding->layout)
+        return FOIL_OK;
+    json_t *json = json_loads(binding->layout, 0, NULL);
+    layout parsed = {0};
+    const foil_status status = layout_parse(json, &parsed);
+    layout_free(&parsed);
+    json_decref(json);
+    if (status == FOIL_OK)
+        return FOIL_OK;
+    return core_fail(FOIL_ERROR_INVALID, "cannot record the layout of '%s': %s",
+                     binding->parameter->name, foil_last_error());
+}
+
+/* Declared buffers come first and the rest by slot, so every back end numbers them alike. */
+static foil_status add_arguments(capture *self, const backend_dispatch *dispatch) {
+    for (size_t i = 0; i < dispatch->declared_count; i++)
+        add_buffer(self, dispatch->declared[i], true);
+    json_t *arguments = json_array();
+    if (json_object_set_new(self->record, "declared",
+                            json_integer((json_int_t)self->buffer_count)) |
+        json_object_set_new(self->record, "arguments", arguments))
+        return core_out_of_memory();
+    for (int slot = 0; slot < BACKEND_SLOTS; slot++) {
+        for (size_t i = 0; i < dispatch->binding_count; i++) {
+            const backend_binding *binding = &dispatch->bindings[i];
+            if (binding->parameter->slot != slot || (!binding->buffer && !binding->length))
+                continue;
+            if (check_layout(binding) != FOIL_OK)
+                return FOIL_ERROR_INVALID;
+            if (json_array_append_new(arguments, add_argument(self, binding)) != 0)
+                return core_out_of_memory();
+        }
+    }
+    return FOIL_OK;
+}
+
+static bool uses_addresses(const backend_dispatch *dispatch) {
+    bool uses = dispatch->declared_count > 0;
+    for (size_t i = 0; i < dispatch->binding_count && !uses; i++)
+        uses = layout_type_has_pointers(dispatch->bindings[i].parameter->type);
+    return uses;
+}
+
+static void list_targets(capture *self) {
+    size_t count = 0;
+    for (size_t i = 0; i < self->buffer_count; i++) {
+        const backend_buffer *buffer = self->buffers[i].buffer;
+        if (buffer)
+            self->targets[count++] = (pointer_target){buffer->address, buffer->length, i};
+    }
+    pointer_targets_sort(self->targets, count);
+    self->sink.targets = self->targets;
+    self->sink.target_count = count;
+}
+
+/* An indirect grid is recorded as the counts that it ran with. */
+static foil_status add_grid(capture *self, const backend_dispatch *dispatch) {
+    uint32_t size[3] = {dispatch->size[0], dispatch->size[1], dispatch->size[2]};
+    if (dispatch->grid == BACKEND_GRID_INDIRECT)
+        memcpy(size, snapshot_memory(dispatch->indirect) + dispatch->indirect_offset, sizeof size);
+    json_t *json =
+        json_pack("[III]", (json_int_t)size[0], (json_int_t)size[1], (json_int_t)size[2]);
+    const char *key = dispatch->grid == BACKEND_GRID_THREADS ? "threads" : "groups";
+    return json_object_set_new(self->record, key, json) == 0 ? FOIL_OK : core_out_of_memory();
+}
+
+static json_t *describe_buffer(const captured_buffer *entry, json_t *before) {
+    const backend_buffer *buffer = entry->buffer;
+    if (!buffer)
+        return json_pack("{s:b, s:I, s:o}", "inline", true, "length",
+                         (json_int_t)entry->bytes->length, "before", before);
+    return json_pack("{s:I, s:o*, s:I, s:o}", "id", (json_int_t)buffer->id, "label",
+                     *buffer->label ? json_readable(buffer->label) : NULL, "length",
+                     (json_int_t)buffer->length, "before", before);
+}
+
+foil_status capture_before(capture *self, const trace_store *store,
+                           const backend_dispatch *dispatch, json_t *record) {
+    const size_t most = dispatch->binding_count + dispatch->declared_count + 1;
+    *self = (capture){{.store = store},
+                      record,
+                      calloc(most, sizeof *self->buffers),
+                      calloc(most, sizeof *self->targets),
+                      0};
+    if (!self->buffers || !self->targets)
+        return core_out_of_memory();
+    if (most > TRACE_MAX_BUFFERS)
+        return core_fail(FOIL_ERROR_UNSUPPORTED, "cannot record a dispatch of more than %d buffers",
+                         TRACE_MAX_BUFFERS - 1);
+    foil_status status = add_grid(self, dispatch);
+    if (status == FOIL_OK)
+        status = add_arguments(self, dispatch);
+    if (status == FOIL_OK && uses_addresses(dispatch))
+        list_targets(self);
+    if (status == FOIL_OK && json_object_set_new(record, "buffers", json_array()) != 0)
+        status = core_out_of_memory();
+    for (size_t i = 0; i < self->buffer_count && status == FOIL_OK; i++) {
+        json_t *before = NULL;
+        status = take_contents(self, &self->buffers[i], &before);
+        if (status == FOIL_OK &&
+            json_array_append_new(json_object_get(record, "buffers"),
+                                  describe_buffer(&self->buffers[i], before)) != 0)
+            status = core_out_of_memory();
+    }
+    return status;
+}
+
+foil_status capture_after(capture *self) {
+    foil_status status = FOIL_OK;
+    for (size_t i = 0; i < self->buffer_count && status == FOIL_OK; i++) {
+        if (!self->buffers[i].writable)
+            continue;
+        json_t *entry = json_array_get(json_object_get(self->record, "buffers"), i);
+        json_t *after = NULL;
+        status = take_contents(self, &self->buffers[i], &after);
+        if (status == FOIL_OK && json_object_set_new(entry, "after", after) != 0)
+            status = core_out_of_memory();
+    }
+    return status;
+}
+
+void capture_free(capture *self) {
+    free(self->buffers);
+    free(self->targets);
+}

@@ -1,0 +1,28 @@
+/* What one dispatch reads and writes, taken just before and just after it runs. */
+#ifndef FOIL_TRACE_CAPTURE_H
+#define FOIL_TRACE_CAPTURE_H
+
+#include "trace/record/snapshot.h"
+
+typedef struct {
+    backend_buffer *buffer; /* NULL for inline bytes */
+    const backend_binding *bytes;
+    bool writable;
+} captured_buffer;
+
+typedef struct {
+    snapshot_sink sink;
+    json_t *record; /* borrowed */
+    captured_buffer *buffers;
+    pointer_target *targets;
+    size_t buffer_count;
+} capture;
+
+/* Each adds to `record`. Between them, snapshot_forget the writable buffers.
+ * Call capture_free whatever they return. */
+foil_status capture_before(capture *self, const trace_store *store,
+                           const backend_dispatch *dispatch, json_t *record);
+foil_status capture_after(capture *self);
+void capture_free(capture *self);
+
+#endif

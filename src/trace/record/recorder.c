@@ -1,0 +1,214 @@
+/* Stands between core and a back end. It runs a batch one command at a time, so that it can see
+ * each dispatch's buffers before and after. */
+#include "support/json.h"
+#include "trace/format/describe.h"
+#include "trace/record/capture.h"
+#include "trace/record/writer.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    backend ops;
+    const backend *inner;
+    trace_writer *writer;
+    char name[32];              /* of the device, in the log */
+    pthread_mutex_t announcing; /* guards the `recorder` of libraries and pipelines */
+    atomic_bool failed;         /* a trace with a hole would mislead, so it ends there */
+} recorder;
+
+typedef struct {
+    backend_device *device;
+    backend_queue *queue;
+    backend_batch *batch;
+} running;
+
+/* Forwards to core's sink, and notes which checks failed. */
+typedef struct {
+    backend_sink inner;
+    uint32_t faults;
+} listener;
+
+static foil_status write_record(recorder *self, const backend_queue *queue, json_t *record) {
+    if (json_object_set_new(record, "device", json_string(self->name)) != 0 ||
+        (queue && json_object_set_new(record, "queue", json_integer((json_int_t)queue->id)) != 0)) {
+        json_decref(record);
+        return core_out_of_memory();
+    }
+    return writer_append(self->writer, record);
+}
+
+static foil_status store_library(const recorder *self, backend_library *library) {
+    json_t *file = core_library_desc_to_json(&library->desc);
+    char *text = file ? json_to_line(file, 0) : NULL;
+    json_decref(file);
+    if (!text)
+        return core_out_of_memory();
+    const json_int_t length = (json_int_t)strlen(text);
+    json_t *stored = NULL;
+    foil_status status = snapshot_bytes(&(snapshot_sink){.store = writer_store(self->writer)}, text,
+                                        length, &stored);
+    free(text);
+    if (status == FOIL_OK &&
+        !(library->recorder = json_pack("{s:I, s:o}", "length", length, "file", stored)))
+        status = core_out_of_memory();
+    return status;
+}
+
+/* A pipeline enters the log with its first dispatch, so unused ones cost nothing. */
+static foil_status announce(recorder *self, backend_pipeline *pipeline) {
+    foil_status status = FOIL_OK;
+    pthread_mutex_lock(&self->announcing);
+    if (!pipeline->library->recorder)
+        status = store_library(self, pipeline->library);
+    if (status == FOIL_OK && !pipeline->recorder) {
+        json_t *library = json_incref(pipeline->library->recorder);
+        status = write_record(self, NULL, describe_pipeline(pipeline, library));
+        pipeline->recorder = self;
+    }
+    pthread_mutex_unlock(&self->announcing);
+    return status;
+}
+
+static void hear_report(void *context, const backend_dispatch *dispatch,
+                        const foil_report *report) {
+    listener *self = context;
+    if (!report->is_warning)
+        self->faults |= report->kind;
+    self->inner.report(self->inner.context, dispatch, report);
+}
+
+static void hear_log(void *context, const char *line) {
+    const listener *self = context;
+    self->inner.log(self->inner.context, line);
+}
+
+static foil_status run_one(const running *now, const backend_command *command, uint32_t *faults) {
+    const recorder *self = now->device->recorder;
+    backend_batch *batch = now->batch;
+    listener heard = {batch->sink, 0};
+    backend_batch one = {
+        command, 1, batch->settings, {hear_report, hear_log, &heard}, batch->cancelled, 0, 0};
+    const foil_status status = self->inner->run(now->device, now->queue, &one);
+    if (batch->start_time == 0)
+        batch->start_time = one.start_time;
+    batch->end_time = one.end_time;
+    *faults = heard.faults;
+    return status;
+}
+
+/* A device without checks fails the run, and does not say what kind of fault it met. */
+static foil_status note_fault(json_t *record, foil_status ran, uint32_t faults) {
+    const char *kind = ran == FOIL_ERROR_FAULT ? "device" : NULL;
+    if (faults)
+        kind = foil_check_name(faults & -faults);
+    if (kind && json_object_set_new(record, "fault", json_string(kind)) != 0)
+        return core_out_of_memory();
+    return FOIL_OK;
+}
+
+/* The command runs even if it cannot be recorded. `recorded` gets the outcome of that part. */
+static foil_status record_command(recorder *self, const running *now,
+                                  const backend_command *command, foil_status *recorded) {
+    const bool is_dispatch = command->kind == BACKEND_DISPATCH;
+    json_t *record = describe_command(command);
+    capture buffers = {0};
+    foil_status noted = record ? FOIL_OK : core_out_of_memory();
+    if (noted == FOIL_OK && is_dispatch)
+        noted = announce(self, command->dispatch.pipeline);
+    if (noted == FOIL_OK && is_dispatch)
+        noted = capture_before(&buffers, writer_store(self->writer), &command->dispatch, record);
+
+    uint32_t faults = 0;
+    const foil_status status = run_one(now, command, &faults);
+    if (command->kind == BACKEND_COPY)
+        snapshot_forget(command->copy.to);
+    if (command->kind == BACKEND_FILL)
+        snapshot_forget(command->fill.buffer);
+    for (size_t i = 0; i < buffers.buffer_count; i++)
+        if (buffers.buffers[i].writable)
+            snapshot_forget(buffers.buffers[i].buffer);
+
+    const bool has_run = status == FOIL_OK || status == FOIL_ERROR_FAULT;
+    if (has_run && noted == FOIL_OK)
+        noted = capture_after(&buffers);
+    if (has_run && noted == FOIL_OK)
+        noted = note_fault(record, status, faults);
+    if (has_run && noted == FOIL_OK)
+        noted = write_record(self, now->queue, json_incref(record));
+    capture_free(&buffers);
+    json_decref(record);
+    *recorded = noted;
+    return status;
+}
+
+static foil_status run(backend_device *device, backend_queue *queue, backend_batch *batch) {
+    recorder *self = device->recorder;
+    const running now = {device, queue, batch};
+    foil_status status = FOIL_OK;
+    foil_status recorded = FOIL_OK;
+    for (size_t i = 0; i < batch->command_count && status == FOIL_OK; i++) {
+        uint32_t faults = 0;
+        if (self->failed)
+            status = run_one(&now, &batch->commands[i], &faults);
+        else
+            status = record_command(self, &now, &batch->commands[i], &recorded);
+        if (recorded != FOIL_OK)
+            self->failed = true;
+    }
+    return status == FOIL_OK ? recorded : status;
+}
+
+static foil_status create_buffer(backend_device *device, const backend_settings *settings,
+                                 backend_buffer *buffer) {
+    const recorder *self = device->recorder;
+    return snapshot_create_buffer(self->inner, device, settings, buffer);
+}
+
+static void destroy_buffer(backend_device *device, backend_buffer *buffer) {
+    const recorder *self = device->recorder;
+    snapshot_destroy_buffer(self->inner, device, buffer);
+}
+
+static void destroy_library(backend_device *device, backend_library *library) {
+    const recorder *self = device->recorder;
+    json_decref(library->recorder);
+    self->inner->library_destroy(device, library);
+}
+
+static void close_device(backend_device *device) {
+    recorder *self = device->recorder;
+    device->ops = self->inner;
+    device->recorder = NULL;
+    pthread_mutex_destroy(&self->announcing);
+    free(self);
+    device->ops->close(device);
+}
+
+foil_status trace_recorder_attach(backend_device *device, const char *directory) {
+    static atomic_uint devices;
+    recorder *self = malloc(sizeof *self);
+    if (!self)
+        return core_out_of_memory();
+    *self = (recorder){
+        .ops = *device->ops, .inner = device->ops, .announcing = PTHREAD_MUTEX_INITIALIZER};
+    (void)snprintf(self->name, sizeof self->name, "%d.%u", (int)getpid(), devices++);
+    foil_status status = writer_open(directory, &self->writer);
+    if (status == FOIL_OK)
+        status = write_record(self, NULL, describe_device(device->ops->name, &device->info));
+    if (status != FOIL_OK) {
+        free(self);
+        return status;
+    }
+    self->ops.run = run;
+    self->ops.buffer_create = create_buffer;
+    self->ops.buffer_destroy = destroy_buffer;
+    self->ops.library_destroy = destroy_library;
+    self->ops.close = close_device;
+    device->ops = &self->ops;
+    device->recorder = self;
+    return FOIL_OK;
+}

@@ -1,0 +1,188 @@
+/* One page with no scripts. Words are gathered in `words`, and reach the page only escaped. */
+#include "support/junit.h"
+#include "trace/report/report.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Beyond these, a browser labours. */
+enum { MOST_DETAILED = 200, MOST_AGREEING_ROWS = 5000 };
+
+static const char style[] = {
+#include "src/trace/report/report.css.embed"
+};
+
+typedef struct {
+    const foil_comparison *comparison;
+    text_buffer *out;
+    text_buffer words;
+} page;
+
+static void put_words(page *self, const char *before, const char *after) {
+    text_puts(self->out, before);
+    xml_escape(self->out, text_string(&self->words));
+    text_puts(self->out, after);
+    text_truncate(&self->words, 0);
+}
+
+static void write_histogram(page *self) {
+    const int64_t *counts = self->comparison->histogram;
+    int64_t most = 0;
+    int first = ULP_BUCKETS;
+    int last = -1;
+    for (int i = 0; i < ULP_BUCKETS; i++) {
+        most = counts[i] > most ? counts[i] : most;
+        first = counts[i] && i < first ? i : first;
+        last = counts[i] && i < ULP_LARGER ? i : last;
+    }
+    text_puts(self->out, "<h2>ULP histogram</h2>\n");
+    if (!most) {
+        text_puts(self->out, "<p>No floating-point results are unequal.</p>\n");
+        return;
+    }
+    text_puts(self->out, "<table class=\"histogram\"><tr><th>Error in ULP<th>Values<th>Unequal "
+                         "results, within tolerance or not (logarithmic scale)\n");
+    for (int i = first; i < ULP_BUCKETS; i++) {
+        if (i > last && !counts[i])
+            continue;
+        say_bucket(i, &self->words);
+        put_words(self, "<tr><td>", "");
+        text_printf(self->out, "<td>%" PRId64 "<td><div style=\"width:%d%%\"></div>\n", counts[i],
+                    (int)ceil(100 * log1p((double)counts[i]) / log1p((double)most)));
+    }
+    text_puts(self->out, "</table>\n");
+}
+
+static void write_map(page *self, const difference *found) {
+    const int64_t cells = (found->to - found->from + found->cell_size - 1) / found->cell_size;
+    uint32_t most = 1;
+    for (int i = 0; i < cells; i++)
+        most = found->map[i] > most ? found->map[i] : most;
+    text_printf(self->out,
+                "<svg class=\"map\" viewBox=\"0 0 %d 1\" preserveAspectRatio=\"none\" role=\"img\" "
+                "aria-label=\"Where the differences lie\">",
+                (int)cells);
+    for (int i = 0; i < cells; i++) {
+        const int64_t start = found->from + (i * found->cell_size);
+        if (found->map[i])
+            text_printf(self->out,
+                        "<rect x=\"%d\" width=\"1\" height=\"1\" opacity=\"%d%%\"><title>%" PRIu32
+                        " in the %" PRId64 " bytes from %" PRId64 "</title></rect>",
+                        i, 35 + (int)(65.0 * found->map[i] / most), found->map[i], found->cell_size,
+                        start);
+    }
+    text_printf(self->out,
+                "</svg>\n<div class=\"axis\"><span>byte %" PRId64 "</span><span>%" PRId64
+                "</span></div>\n",
+                found->from, found->to);
+}
+
+static void write_notes(page *self, const outcome *result, const char *before, const char *after) {
+    for (unsigned bit = 1; bit < REMARK_END; bit <<= 1)
+        if (result->remarks & bit)
+            text_printf(self->out, "%s%s%s", before, remark_sentence(bit), after);
+    if (result->explanation) {
+        say_name(result->explanation, &self->words);
+        put_words(self, before, after);
+    }
+}
+
+static bool has_details(const outcome *result) {
+    return outcome_fails(result) && result->verdict < VERDICT_ONLY_A;
+}
+
+static void write_details(page *self, size_t index) {
+    const foil_comparison *comparison = self->comparison;
+    const outcome *result = &comparison->outcomes[index];
+    text_printf(self->out, "<section id=\"d%zu\">\n", index);
+    if (!comparison_is_of_arrays(comparison)) {
+        say_position(result, &self->words);
+        put_words(self, "<h3>Dispatch ", ", ");
+        say_name(result->kernel, &self->words);
+        put_words(self, "<code>", "</code>: ");
+        say_verdict(comparison, result, &self->words);
+        put_words(self, "", "</h3>\n");
+    }
+    write_notes(self, result, "<p class=\"note\">", "</p>\n");
+    for (size_t i = 0; i < result->finding_count; i++) {
+        const finding *found = &comparison->findings[result->first_finding + i];
+        say_first_difference(comparison, found, &self->words);
+        put_words(self, "<p><code>", "</code><br>");
+        say_errors(found, &self->words);
+        put_words(self, "", "</p>\n");
+        write_map(self, &found->difference);
+    }
+    text_puts(self->out, "</section>\n");
+}
+
+static void write_differences(page *self) {
+    size_t count = 0;
+    for (size_t i = 0; i < self->comparison->outcome_count; i++) {
+        if (!has_details(&self->comparison->outcomes[i]) || count++ >= MOST_DETAILED)
+            continue;
+        text_puts(self->out, count == 1 ? "<h2>Differences</h2>\n" : "");
+        write_details(self, i);
+    }
+    if (count > MOST_DETAILED)
+        text_printf(self->out, "<p>The JSON report has the details of %zu more.</p>\n",
+                    count - MOST_DETAILED);
+}
+
+static void write_row(page *self, size_t index, bool is_linked) {
+    const outcome *result = &self->comparison->outcomes[index];
+    text_printf(self->out, "<tr class=\"%s\">", outcome_fails(result) ? "bad" : "good");
+    say_position(result, &self->words);
+    put_words(self, "<td>", "");
+    say_name(result->kernel, &self->words);
+    put_words(self, "<td><code>", "</code>");
+    say_name(result->label, &self->words);
+    put_words(self, " ", "<td>");
+    if (is_linked)
+        text_printf(self->out, "<a href=\"#d%zu\">", index);
+    say_verdict(self->comparison, result, &self->words);
+    put_words(self, "", is_linked ? "</a>" : "");
+    if (!is_linked)
+        write_notes(self, result, "<div class=\"note\">", "</div>");
+    text_printf(self->out, "<td>%" PRIu64 "\n", result->max_ulp);
+}
+
+static void write_dispatches(page *self) {
+    text_puts(self->out,
+              "<h2>Dispatches</h2>\n<input type=\"checkbox\" id=\"only\"> <label for=\"only\">Only "
+              "those that differ</label>\n<table class=\"dispatches\"><tr><th>Dispatch<th>Kernel"
+              "<th>Result<th>Largest ULP error\n");
+    size_t agreeing = 0;
+    size_t detailed = 0;
+    for (size_t i = 0; i < self->comparison->outcome_count; i++) {
+        const outcome *result = &self->comparison->outcomes[i];
+        if (outcome_fails(result) || agreeing++ < MOST_AGREEING_ROWS)
+            write_row(self, i, has_details(result) && detailed++ < MOST_DETAILED);
+    }
+    text_puts(self->out, "</table>\n");
+    if (agreeing > MOST_AGREEING_ROWS)
+        text_printf(self->out, "<p>%zu more that agree are left out.</p>\n",
+                    agreeing - MOST_AGREEING_ROWS);
+}
+
+void comparison_to_html(const foil_comparison *comparison, text_buffer *out) {
+    page self = {comparison, out, {0}};
+    text_printf(out,
+                "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta "
+                "http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+                "'unsafe-inline'\">\n<meta name=\"viewport\" content=\"width=device-width\">\n"
+                "<title>Foil comparison</title>\n<style>\n%s</style>\n",
+                style);
+    say_summary(comparison, &self.words);
+    put_words(&self,
+              foil_comparison_agrees(comparison) ? "<h1 class=\"good\">" : "<h1 class=\"bad\">",
+              "</h1>\n");
+    say_header(comparison, &self.words);
+    put_words(&self, "<pre>", "</pre>\n");
+    write_histogram(&self);
+    write_differences(&self);
+    if (!comparison_is_of_arrays(comparison))
+        write_dispatches(&self);
+    text_puts(out, "</html>\n");
+    out->failed |= self.words.failed;
+    text_free(&self.words);
+}
