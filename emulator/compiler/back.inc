@@ -1,8 +1,8 @@
 # The compiler's back half, which Makefile.inc builds into foil-mslc.
 
 MSLC_BACK_SOURCES = \
-	emulator/compiler/translate.c \
-	emulator/compiler/translate.h \
+	emulator/compiler/driver/translate.c \
+	emulator/compiler/driver/translate.h \
 	emulator/compiler/ir/arena.c \
 	emulator/compiler/ir/arena.h \
 	emulator/compiler/ir/build.c \
@@ -13,7 +13,7 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/ir/ir.h \
 	emulator/compiler/ir/known_bits.c \
 	emulator/compiler/ir/ops.def \
-	emulator/compiler/ir/simplify.c \
+	emulator/compiler/ir/peephole.c \
 	emulator/compiler/import/calls.c \
 	emulator/compiler/import/constants.c \
 	emulator/compiler/import/copies.c \
@@ -27,45 +27,46 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/import/integers.c \
 	emulator/compiler/import/kernel.c \
 	emulator/compiler/import/memory.c \
-	emulator/compiler/import/routines.c \
+	emulator/compiler/import/functions.c \
+	emulator/compiler/import/translation.h \
 	emulator/compiler/import/types.c \
 	emulator/compiler/passes/choices.c \
-	emulator/compiler/passes/clean.c \
+	emulator/compiler/passes/simplify.c \
 	emulator/compiler/passes/contract.c \
-	emulator/compiler/passes/flatten.c \
+	emulator/compiler/passes/if_conversion.c \
 	emulator/compiler/passes/guarded_shuffles.c \
 	emulator/compiler/passes/lock_step.c \
 	emulator/compiler/passes/objects.c \
 	emulator/compiler/passes/passes.h \
-	emulator/compiler/passes/promote.c \
-	emulator/compiler/passes/settled.c \
+	emulator/compiler/passes/scalar_replacement.c \
+	emulator/compiler/passes/race_free_reads.c \
 	emulator/compiler/passes/shadows.c \
-	emulator/compiler/passes/share.c \
+	emulator/compiler/passes/value_numbering.c \
 	emulator/compiler/passes/sites.c \
 	emulator/compiler/passes/spill.c \
 	emulator/compiler/passes/unroll.c \
-	emulator/compiler/passes/wraps.c \
-	emulator/compiler/lanes/affine.c \
-	emulator/compiler/lanes/affine.h \
-	emulator/compiler/lanes/collectives.c \
-	emulator/compiler/lanes/counters.c \
-	emulator/compiler/lanes/divergence.c \
-	emulator/compiler/lanes/formula.c \
-	emulator/compiler/lanes/invariants.c \
-	emulator/compiler/lanes/lanes.h \
-	emulator/compiler/lanes/masks.c \
-	emulator/compiler/lanes/merge.c \
-	emulator/compiler/lanes/rounds.c \
-	emulator/compiler/lanes/separate.c \
-	emulator/compiler/lanes/windows.c \
+	emulator/compiler/passes/index_wraps.c \
+	emulator/compiler/vectorise/affine.c \
+	emulator/compiler/vectorise/affine.h \
+	emulator/compiler/vectorise/collectives.c \
+	emulator/compiler/vectorise/counters.c \
+	emulator/compiler/vectorise/divergence.c \
+	emulator/compiler/vectorise/address_expression.c \
+	emulator/compiler/vectorise/invariants.c \
+	emulator/compiler/vectorise/vectorise.h \
+	emulator/compiler/vectorise/masks.c \
+	emulator/compiler/vectorise/merge.c \
+	emulator/compiler/vectorise/barrier_fission.c \
+	emulator/compiler/vectorise/separate.c \
+	emulator/compiler/vectorise/coalesce.c \
 	emulator/compiler/emit/accesses.c \
 	emulator/compiler/emit/emit.h \
 	emulator/compiler/emit/expressions.c \
-	emulator/compiler/emit/general.c \
+	emulator/compiler/emit/reference.c \
 	emulator/compiler/emit/program.c \
-	emulator/compiler/emit/rounds.c \
+	emulator/compiler/emit/fissioned.c \
 	emulator/compiler/emit/source.c \
 	emulator/compiler/emit/statements.c \
-	emulator/compiler/emit/tuned.c \
-	emulator/compiler/emit/windows.c \
+	emulator/compiler/emit/vectorised.c \
+	emulator/compiler/emit/coalesced.c \
 	emulator/compiler/emit/writer.h

@@ -41,14 +41,14 @@ static void pass_shadows(writer *out, const ir_value *access, int first, int bit
 static void call_for_one(writer *out, const ir_value *access, const char *call) {
     EMIT(out, "CALL(%s, %d, %s, %s, %s);", call, access->site,
          emit_name(out, ir_arg(access, IR_OWNER)), emit_name(out, ir_arg(access, IR_POINTER)),
-         out->fn->is_tuned ? "m" : "0");
+         out->fn->is_vectorised ? "m" : "0");
 }
 
 static void call_for_lanes(writer *out, const ir_value *access, const char *call) {
-    const ir_windows *windows = access->access->windows;
+    const ir_coalescing *coalescing = access->access->coalescing;
     const ir_value *owner = ir_arg(access, IR_OWNER);
-    if (windows && windows->has_formula) {
-        int first = ir_access_end(access) + IR_FIRST_STRIDE + windows->stride_count;
+    if (coalescing && coalescing->has_address_expression) {
+        int first = ir_access_end(access) + IR_FIRST_STRIDE + coalescing->stride_count;
         for (int i = first; i < access->arg_count; i++)
             EMIT(out, "w->arguments[%d] = %s;", i - first, emit_name(out, ir_arg(access, i)));
     } else {
@@ -74,19 +74,19 @@ static void through_host(writer *out, const ir_value *access, bool by_lanes) {
 }
 
 /* The shared function and the host both use `data`, so their paths join without any vectors. */
-static void through_shared_windows(writer *out, const ir_value *access) {
+static void through_coalesced_call(writer *out, const ir_value *access) {
     bool is_store = access->op == IR_STORE;
     if (is_store)
         transfer(out, access, "w->data", true);
-    EMIT(out, "if (UNLIKELY(!(%s))) {", emit_shared_windows(out, access));
+    EMIT(out, "if (UNLIKELY(!(%s))) {", emit_coalesced_call(out, access));
     call_for_lanes(out, access, is_store ? "store" : "load");
     EMIT(out, "}");
     if (!is_store)
         transfer(out, access, "w->data", true);
 }
 
-/* What a settled read also needs before it can do without the host. */
-static const char *settled_condition(writer *out, const ir_access *shape, const char *address) {
+/* What a race-free read also needs before it can do without the host. */
+static const char *race_free_condition(writer *out, const ir_access *shape, const char *address) {
     const char *text = " && !w->has_strays";
     for (int i = 0; i < shape->count && out->fn->has_shadows; i++)
         text = EMIT_TEXT(out, "%s && !AT(u%d, %s + w->shadow_distance + %d)", text,
@@ -99,10 +99,10 @@ static void through_address(writer *out, const ir_value *access) {
     const char *object = emit_object(out, ir_arg(access, IR_OWNER));
     const char *pointer = emit_name(out, ir_arg(access, IR_POINTER));
     const char *address = EMIT_TEXT(out, "(%s.host - %s.first + %s)", object, object, pointer);
-    const char *limit = access->op == IR_STORE ? "write" : shape->is_settled ? "whole" : "read";
+    const char *limit = access->op == IR_STORE ? "write" : shape->is_race_free ? "whole" : "read";
     EMIT(out, "if (LIKELY(fits(%s - %s.first, %d, %s.%s_length) && %s %% %d == 0%s)) {", pointer,
          object, shape->width * shape->count, object, limit, pointer, shape->alignment,
-         shape->is_settled ? settled_condition(out, shape, address) : "");
+         shape->is_race_free ? race_free_condition(out, shape, address) : "");
     transfer(out, access, address, false);
     for (int i = 0; i < shape->count && out->fn->has_shadows; i++)
         EMIT(out, "AT(u%d, (u64)w->data_shadow + %d) = 0;", 8 * shape->width, i * shape->width);
@@ -114,7 +114,7 @@ static bool is_plain_read(const ir_value *access) {
         return false;
     const ir_value *owner = ir_arg(access, IR_OWNER);
     return owner->op == IR_OBJECT_NUMBER &&
-           (access->access->is_settled ||
+           (access->access->is_race_free ||
             ((owner->object->kind == IR_BUFFER || owner->object->kind == IR_CONSTANT) &&
              !owner->object->may_be_written));
 }
@@ -137,9 +137,9 @@ static void move_in_rows(writer *out, const ir_value *access, const char *variab
     int bits = 8 * access->access->width;
     const char *byte = EMIT_TEXT(out, "(offset + %d)", index * bits / 8);
     bool is_load = access->op == IR_LOAD;
-    const char *element =
-        is_load ? emit_element(out, access, index) : stored(out, access, index, out->fn->is_tuned);
-    if (out->fn->is_tuned) {
+    const char *element = is_load ? emit_element(out, access, index)
+                                  : stored(out, access, index, out->fn->is_vectorised);
+    if (out->fn->is_vectorised) {
         if (is_load)
             EMIT(out, "%s = load_row%d(%s, %s);", element, bits, variable, byte);
         else
@@ -180,19 +180,19 @@ static bool through_rows(writer *out, const ir_value *access, const ir_object *o
 void emit_access(writer *out, const ir_value *access) {
     const ir_value *owner = ir_arg(access, IR_OWNER);
     bool has_one_address =
-        !ir_arg(access, IR_POINTER)->varying && !owner->varying && !access->access->windows;
-    bool by_lanes = out->fn->is_tuned && (!has_one_address || ir_may_reach_thread(access));
+        !ir_arg(access, IR_POINTER)->varying && !owner->varying && !access->access->coalescing;
+    bool by_lanes = out->fn->is_vectorised && (!has_one_address || ir_may_reach_thread(access));
     for (int i = 0; access->op == IR_LOAD && i < access->access->count; i++)
         emit_declaration(out, emit_element(out, access, i), 8 * access->access->width, by_lanes);
 
-    if (access->access->windows && !emit_inlines_windows(out, access)) {
-        through_shared_windows(out, access);
+    if (access->access->coalescing && !emit_inlines_coalesced(out, access)) {
+        through_coalesced_call(out, access);
         return;
     }
     bool is_inline =
         has_one_address && (!out->fn->has_shadows || deserves_inline_path(out, access));
-    if (access->access->windows) {
-        emit_windows(out, access);
+    if (access->access->coalescing) {
+        emit_coalesced(out, access);
     } else if (is_inline && owner->op == IR_OBJECT_NUMBER && owner->object->kind == IR_THREAD) {
         if (through_rows(out, access, owner->object))
             return;
@@ -207,7 +207,7 @@ void emit_access(writer *out, const ir_value *access) {
 
 void emit_atomic(writer *out, const ir_value *atomic) {
     enum { OPERAND = IR_FIRST_ELEMENT, EXPECTED, SHADOW };
-    bool by_lanes = out->fn->is_tuned;
+    bool by_lanes = out->fn->is_vectorised;
     for (int i = 0; i < 2; i++)
         EMIT(out, "AT(%s, &w->data[%d]) = %s;", emit_type(out, 'u', 64, by_lanes),
              by_lanes ? i * EMU_LANES : i,

@@ -11,7 +11,7 @@ static const char *literal(writer *out, int bits, uint64_t value) {
 }
 
 const char *emit_object(writer *out, const ir_value *number) {
-    if (number->op == IR_OBJECT_NUMBER && out->fn->is_tuned)
+    if (number->op == IR_OBJECT_NUMBER && out->fn->is_vectorised)
         return EMIT_TEXT(out, "o%d", number->object->number);
     return EMIT_TEXT(out, "objects[%s]", emit_name(out, number));
 }
@@ -28,21 +28,21 @@ static const char *grid_name(writer *out, const ir_value *leaf) {
 }
 
 const char *emit_name(writer *out, const ir_value *value) {
-    bool is_tuned = out->fn->is_tuned;
+    bool is_vectorised = out->fn->is_vectorised;
     switch (value->op) {
     case IR_CONST: return literal(out, value->bits, value->imm);
     case IR_OBJECT:
         if (value->object->kind != IR_BUFFER)
             return literal(out, 64, emit_pointer_to(value->object));
-        return EMIT_TEXT(out, is_tuned ? "o%d.pointer" : "objects[%d].pointer",
+        return EMIT_TEXT(out, is_vectorised ? "o%d.pointer" : "objects[%d].pointer",
                          value->object->number);
     case IR_OBJECT_NUMBER: return literal(out, 32, (uint64_t)value->object->number);
     case IR_GRID: return grid_name(out, value);
-    case IR_LANE: return is_tuned ? "LANE_NUMBERS" : "lane";
+    case IR_LANE: return is_vectorised ? "LANE_NUMBERS" : "lane";
     case IR_LOCAL:
         return EMIT_TEXT(out,
-                         is_tuned ? "AT(vu32, &w->positions[%d][simdgroup * 32])"
-                                  : "w->positions[%d][simdgroup * 32 + lane]",
+                         is_vectorised ? "AT(vu32, &w->positions[%d][simdgroup * 32])"
+                                       : "w->positions[%d][simdgroup * 32 + lane]",
                          (int)value->imm);
     default: return EMIT_TEXT(out, "v%d", value->id);
     }

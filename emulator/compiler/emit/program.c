@@ -58,15 +58,15 @@ static json_t *describe_object(ir_function *fn, ir_object *object) {
 }
 
 /* Only the places that sites use are listed, under new numbers. */
-static int list_place(ir_function *fn, json_t *places, int *numbers, int place) {
-    if (place == 0 || numbers[place])
-        return numbers[place];
-    const ir_place *at = &fn->places[place];
-    int caller = list_place(fn, places, numbers, at->caller);
-    json_array_append_new(places, json_pack("[o, o, i, i, i]", lenient_string(fn, at->file),
-                                            lenient_string(fn, at->function), at->line, at->column,
-                                            caller));
-    return numbers[place] = (int)json_array_size(places);
+static int list_location(ir_function *fn, json_t *locations, int *numbers, int location) {
+    if (location == 0 || numbers[location])
+        return numbers[location];
+    const ir_location *at = &fn->locations[location];
+    int caller = list_location(fn, locations, numbers, at->caller);
+    json_array_append_new(locations, json_pack("[o, o, i, i, i]", lenient_string(fn, at->file),
+                                               lenient_string(fn, at->function), at->line,
+                                               at->column, caller));
+    return numbers[location] = (int)json_array_size(locations);
 }
 
 static int count_values(const ir_function *fn) {
@@ -78,9 +78,9 @@ static int count_values(const ir_function *fn) {
 }
 
 json_t *emit_program(ir_function *fn) {
-    json_t *objects = json_array(), *places = json_array();
+    json_t *objects = json_array(), *locations = json_array();
     json_array_append_new(fn->kept, objects);
-    json_array_append_new(fn->kept, places);
+    json_array_append_new(fn->kept, locations);
     int64_t threadgroup_bytes = 0;
     for (size_t i = 0; i < fn->object_count; i++) {
         ir_object *object = fn->objects[i];
@@ -88,15 +88,16 @@ json_t *emit_program(ir_function *fn) {
         if (object->kind == IR_THREADGROUP)
             threadgroup_bytes = round_up(threadgroup_bytes, object->alignment) + object->size;
     }
-    int *numbers = ARENA_NEW(&fn->memory, int, fn->place_count);
+    int *numbers = ARENA_NEW(&fn->memory, int, fn->location_count);
     for (size_t i = 0; i < json_array_size(fn->sites); i++) {
-        json_t *place = json_object_get(json_array_get(fn->sites, i), "place");
-        json_integer_set(place, list_place(fn, places, numbers, (int)json_integer_value(place)));
+        json_t *location = json_object_get(json_array_get(fn->sites, i), "place");
+        json_integer_set(location,
+                         list_location(fn, locations, numbers, (int)json_integer_value(location)));
     }
-    return json_pack("{s:b, s:b, s:b, s:b, s:i, s:I, s:I, s:O, s:O, s:O}", "tuned", fn->is_tuned,
-                     "sees_packing", fn->sees_packing, "shadows", fn->has_shadows, "resumes",
-                     fn->resumes, "cost", count_values(fn), "frame_bytes",
-                     (json_int_t)emit_frame_bytes(fn), "threadgroup_bytes",
+    return json_pack("{s:b, s:b, s:b, s:b, s:i, s:I, s:I, s:O, s:O, s:O}", "tuned",
+                     fn->is_vectorised, "sees_packing", fn->sees_packing, "shadows",
+                     fn->has_shadows, "resumes", fn->resumes, "cost", count_values(fn),
+                     "frame_bytes", (json_int_t)emit_frame_bytes(fn), "threadgroup_bytes",
                      (json_int_t)round_up(threadgroup_bytes, THREADGROUP_ALIGNMENT), "objects",
-                     objects, "sites", fn->sites, "places", places);
+                     objects, "sites", fn->sites, "places", locations);
 }

@@ -2,8 +2,8 @@
 #include "emulator/compiler/emit/writer.h"
 
 void emit_phi_input(writer *out, const ir_block *from, const ir_value *phi, const char *mask) {
-    const char *input =
-        phi->home ? emit_frame_slot(out, phi->home - 1, phi) : EMIT_TEXT(out, "in%d", phi->id);
+    const char *input = phi->spill_slot ? emit_frame_slot(out, phi->spill_slot - 1, phi)
+                                        : EMIT_TEXT(out, "in%d", phi->id);
     const char *value =
         emit_operand(out, ir_arg(phi, ir_predecessor_index(phi->block, from)), phi->varying);
     if (mask && phi->varying)
@@ -35,21 +35,21 @@ static const char *attributes_for_run(const ir_function *fn) {
 }
 
 void emit_source(ir_function *fn, text_buffer *source) {
-    const emit_schedule *schedule = fn->runs_in_rounds ? &emit_rounds
-                                    : fn->is_tuned     ? &emit_tuned
-                                                       : &emit_general;
+    const emit_schedule *schedule = fn->is_fissioned    ? &emit_fissioned
+                                    : fn->is_vectorised ? &emit_vectorised
+                                                        : &emit_reference;
     writer out = {.fn = fn};
     out.current = &out.body;
-    for (size_t i = 0; fn->is_tuned && i < fn->object_count; i++)
+    for (size_t i = 0; fn->is_vectorised && i < fn->object_count; i++)
         if (fn->objects[i]->kind != IR_THREAD)
             EMIT_TO(&out, &out.declarations, "const emu_object o%zu = objects[%zu];", i + 1, i + 1);
-    emit_plan_windows(&out);
+    emit_plan_coalesced(&out);
     emit_plan_reads(&out);
     IR_EACH_BLOCK (block, fn) {
         schedule->enter(&out, block);
         IR_EACH_VALUE (value, block) {
-            if (ir_has(value, IR_STOP))
-                schedule->stop(&out, value);
+            if (ir_has(value, IR_YIELDS))
+                schedule->yield(&out, value);
             emit_statement(&out, value);
         }
         schedule->leave(&out, block);

@@ -7,7 +7,7 @@ void emit_declaration(writer *out, const char *name, int bits, bool varying) {
 
 const char *emit_frame_slot(writer *out, int64_t offset, const ir_value *value) {
     const char *type = emit_type(out, 'u', value->bits, value->varying);
-    if (out->fn->is_tuned)
+    if (out->fn->is_vectorised)
         return EMIT_TEXT(out, "AT(%s, frame + %" PRId64 ")", type, offset);
     return EMIT_TEXT(out, "((%s *)(frame + %" PRId64 "))[lane]", type, offset);
 }
@@ -24,19 +24,19 @@ static const char *find(writer *out, const ir_value *value) {
     return "AT(vu32, w->lane_objects)";
 }
 
-static const char *keep(writer *out, const ir_value *value) {
-    const char *old =
-        value->home ? emit_frame_slot(out, value->home - 1, value) : emit_name(out, value);
+static const char *exit_copy(writer *out, const ir_value *value) {
+    const char *old = value->spill_slot ? emit_frame_slot(out, value->spill_slot - 1, value)
+                                        : emit_name(out, value);
     const char *blend = emit_choice(out, "lanes_of(m)", value->bits,
                                     emit_operand(out, ir_arg(value, 0), true), old);
-    if (!value->home)
+    if (!value->spill_slot)
         EMIT_TO(out, &out->invariants, "%s = 0;", old);
-    return value->home ? EMIT_TEXT(out, "%s = %s", old, blend) : blend;
+    return value->spill_slot ? EMIT_TEXT(out, "%s = %s", old, blend) : blend;
 }
 
 static const char *left_by_host(writer *out, const ir_value *value) {
     bool is_shadow = value->op == IR_SHADOW;
-    if (ir_has(ir_arg(value, 0), IR_STOP))
+    if (ir_has(ir_arg(value, 0), IR_YIELDS))
         return is_shadow ? "lanes->shadows[0][lane]" : "lanes->origins[0][lane]";
     if (is_shadow)
         return EMIT_TEXT(out, "AT(u%d, (u64)w->data_shadow + %d)", value->bits,
@@ -47,8 +47,8 @@ static const char *left_by_host(writer *out, const ir_value *value) {
 static const char *result_of(writer *out, const ir_value *value) {
     switch (value->op) {
     case IR_PHI:
-        return value->home ? emit_frame_slot(out, value->home - 1, value)
-                           : EMIT_TEXT(out, "in%d", value->id);
+        return value->spill_slot ? emit_frame_slot(out, value->spill_slot - 1, value)
+                                 : EMIT_TEXT(out, "in%d", value->id);
     case IR_ELEMENT: return emit_element(out, ir_arg(value, 0), (int)value->imm);
     case IR_FIND: return find(out, value);
     case IR_ATOMIC:
@@ -56,17 +56,18 @@ static const char *result_of(writer *out, const ir_value *value) {
         return value->varying ? "AT(vu64, w->data)" : "w->data[0]";
     case IR_SHADOW:
     case IR_ORIGIN: return left_by_host(out, value);
-    case IR_RESTORE: return emit_frame_slot(out, (int64_t)value->imm, value);
+    case IR_RELOAD: return emit_frame_slot(out, (int64_t)value->imm, value);
     case IR_ACTIVE: return "lanes_of(m)";
     case IR_RUNNING: return "m";
-    case IR_KEEP: return keep(out, value);
-    default: return ir_has(value, IR_STOP) ? "lanes->values[0][lane]" : emit_expression(out, value);
+    case IR_EXIT_COPY: return exit_copy(out, value);
+    default:
+        return ir_has(value, IR_YIELDS) ? "lanes->values[0][lane]" : emit_expression(out, value);
     }
 }
 
 static void declare(writer *out, const ir_value *value) {
     const ir_object *object = value->object;
-    if (out->fn->is_tuned)
+    if (out->fn->is_vectorised)
         EMIT(out, "poison_rows(frame + %" PRId64 ", %" PRId64 ", m);", object->frame_offset,
              object->size);
     else
@@ -88,10 +89,10 @@ static void effect(writer *out, const ir_value *value) {
              argument(out, value, 4));
         break;
     case IR_FUEL:
-        if (!value->block->ends_round)
+        if (!value->block->ends_region)
             EMIT(out, "SPEND(%" PRIu64 ", %d)", value->imm, value->site);
         break;
-    case IR_SAVE:
+    case IR_SPILL:
         EMIT(out, "%s = %s;", emit_frame_slot(out, (int64_t)value->imm, ir_arg(value, 0)),
              argument(out, value, 0));
         break;
@@ -106,7 +107,7 @@ void emit_statement(writer *out, const ir_value *value) {
     }
     const char *name = emit_name(out, value), *result = result_of(out, value);
     emit_declaration(out, name, value->bits, value->varying);
-    if (value->op == IR_PHI && !value->home) {
+    if (value->op == IR_PHI && !value->spill_slot) {
         emit_declaration(out, result, value->bits, value->varying);
         if (value->block->is_awaited)
             EMIT_TO(out, &out->invariants, "%s = 0;", result);

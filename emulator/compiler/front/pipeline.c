@@ -1,5 +1,6 @@
 #include "emulator/compiler/front/pipeline.h"
 
+#include "emulator/compiler/driver/translate.h"
 #include "emulator/compiler/front/library_file.h"
 #include "emulator/compiler/front/reflect.h"
 #include "emulator/compiler/front/sources.h"

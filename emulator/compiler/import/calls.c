@@ -68,7 +68,7 @@ static ir_value *threadgroup_variable(importer *im, LLVMValueRef call) {
                           (int64_t)import_operand(im, call, 0)->imm);
         object->alignment = (int64_t)import_operand(im, call, 1)->imm;
         object->element_size = object->alignment;
-        object->place = im->b->place;
+        object->location = im->b->location;
         *table_slot(&im->fn->memory, &im->globals, (uintptr_t)call, 0) = object;
     }
     return import_pointer_to(im, object);

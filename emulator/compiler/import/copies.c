@@ -185,7 +185,7 @@ static void copy_element(importer *im, const import_transfer *transfer, ir_value
 static void copy_in_loop(importer *im, const import_transfer *transfer, ir_value *size, int width) {
     ir_block *header = import_unplaced_block(im), *body = import_unplaced_block(im);
     ir_block *after = import_unplaced_block(im);
-    header->place = body->place = im->b->place;
+    header->location = body->location = im->b->location;
     ir_jump(im->fn, im->b->block, header);
     ir_jump(im->fn, body, header);
     import_enter_block(im, header);

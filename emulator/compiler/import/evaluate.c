@@ -9,7 +9,7 @@ static bool evaluate(importer *im, const char *symbol, int64_t *value) {
     im->fn->memory.exhausted = &failure;
     if (setjmp(failure))
         return false;
-    ir_add_place(im->fn, (ir_place){.file = "", .function = ""});
+    ir_add_location(im->fn, (ir_location){.file = "", .function = ""});
     *im->b = ir_at_end(im->fn, ir_new_block(im->fn, NULL));
     import_run_initialisers(im);
     const ir_object *object =

@@ -2,7 +2,7 @@
 #ifndef FOIL_IMPORT_EVALUATE_H
 #define FOIL_IMPORT_EVALUATE_H
 
-#include "emulator/compiler/translate.h"
+#include "emulator/compiler/import/translation.h"
 
 /* `symbol` is an integer or a bool, and is read as unsigned. An undefined function constant counts
  * as 0. The translation needs no kernel, inputs or variant. False if the initialisers cannot run.

@@ -42,7 +42,7 @@ static ir_value *to_bfloat(ir_builder *b, ir_value *x) {
 
 static ir_value *to_half(importer *im, ir_value *x) {
     ir_builder *b = im->b;
-    if (im->options.check_overflow && im->frame->routine->acts_for_user && !im->evaluating &&
+    if (im->options.check_overflow && im->frame->callee->acts_for_user && !im->evaluating &&
         x->op != IR_CONST) {
         ir_value *size = magnitude(b, x);
         ir_value *overflows =
@@ -50,7 +50,7 @@ static ir_value *to_half(importer *im, ir_value *x) {
                       ir_with_constant(b, IR_ULT, size, FLOAT_EXPONENT));
         json_t *fields = json_pack("{s:s, s:i}", "operator", "half", "bits", 16);
         ir_value *bits = ir_resize(b, x, 64, false);
-        ir_report(b, overflows, ir_add_site(im->fn, "overflow", b->place, fields), bits, bits);
+        ir_report(b, overflows, ir_add_site(im->fn, "overflow", b->location, fields), bits, bits);
     }
     return ir_convert(b, IR_TO_HALF, 16, x);
 }
@@ -76,17 +76,17 @@ static ir_value *narrow(importer *im, ir_value *x, LLVMTypeRef type) {
 }
 
 static bool may_contract(const importer *im, LLVMValueRef instruction) {
-    return im->options.contract && im->frame->routine->acts_for_user &&
+    return im->options.contract && im->frame->callee->acts_for_user &&
            LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMFloatTypeKind;
 }
 
 static bool contracts_across_statements(const importer *im) {
     const msl_translation *translation = im->translation;
-    const ir_place *place = &im->fn->places[im->b->place];
+    const ir_location *location = &im->fn->locations[im->b->location];
     for (size_t i = translation->fp_region_count; i-- > 0;) {
         const msl_fp_region *region = &translation->fp_regions[i];
-        if (region->first_line <= place->line && place->line <= region->last_line &&
-            strcmp(region->file, place->file) == 0)
+        if (region->first_line <= location->line && location->line <= region->last_line &&
+            strcmp(region->file, location->file) == 0)
             return region->contract_across_statements;
     }
     return translation->contract_across_statements;

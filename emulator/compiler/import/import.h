@@ -2,8 +2,8 @@
 #ifndef FOIL_IMPORT_H
 #define FOIL_IMPORT_H
 
+#include "emulator/compiler/import/translation.h"
 #include "emulator/compiler/ir/ir.h"
-#include "emulator/compiler/translate.h"
 
 typedef struct {
     bool contract;       /* multiplies and adds may fuse, where the source allows it */

@@ -32,11 +32,11 @@ typedef struct {
     int value_count, block_count, return_count;
     import_block *blocks;
     bool *is_forwarded; /* by value: a stack slot that only ever holds one parameter */
-} import_routine;
+} import_function;
 
 /* One inlined call. */
 typedef struct {
-    import_routine *routine;
+    import_function *callee;
     ir_value ***values; /* each value's leaves */
     int caller;         /* the place of the call */
 } import_frame;
@@ -51,7 +51,7 @@ typedef struct {
     import_frame *frame;
     int depth;
     int64_t steps;
-    table routines, numbers, layouts, places, globals;
+    table functions, numbers, layouts, locations, globals;
 
     /* Initialisers of program-scope constants run at once, on the objects' bytes. */
     bool evaluating;
@@ -67,11 +67,11 @@ int import_bits(importer *im, LLVMTypeRef type);
 ir_object *import_typed_object(importer *im, ir_object_kind kind, const char *name,
                                LLVMTypeRef type);
 
-/* routines.c */
-import_routine *import_routine_of(importer *im, LLVMValueRef function);
+/* functions.c */
+import_function *import_function_of(importer *im, LLVMValueRef function);
 /* The position of a parameter, instruction or block within its routine, or -1. */
 int import_number(const importer *im, const void *item);
-int import_place(importer *im, LLVMValueRef instruction);
+int import_location(importer *im, LLVMValueRef instruction);
 
 /* inline.c */
 ir_value **import_inline(importer *im, LLVMValueRef function, ir_value **const *arguments);

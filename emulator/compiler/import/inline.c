@@ -26,7 +26,7 @@ ir_value **import_leaves(importer *im, LLVMValueRef value) {
         return import_constant(im, value);
     ir_value **leaves = im->frame->values[import_number(im, value)];
     if (!leaves)
-        ir_fail(im->fn, im->b->place, "Foil does not support this use of 'goto'");
+        ir_fail(im->fn, im->b->location, "Foil does not support this use of 'goto'");
     return leaves;
 }
 
@@ -92,24 +92,24 @@ static ir_block *take_edge(importer *im, call_state *call, LLVMValueRef terminat
     }
     bool goes_back = index <= call->current;
     if (goes_back && !call->blocks[index])
-        ir_fail(im->fn, im->b->place, "Foil does not support this use of 'goto'");
+        ir_fail(im->fn, im->b->location, "Foil does not support this use of 'goto'");
     ir_block **target = goes_back ? &call->latches[index] : &call->blocks[index];
     if (!*target)
         *target = import_unplaced_block(im);
     if (goes_back)
-        (*target)->place = im->b->place;
+        (*target)->location = im->b->location;
     return *target;
 }
 
 static void jump(importer *im, ir_block *to) {
-    im->b->block->place = im->b->place;
+    im->b->block->location = im->b->location;
     if (to)
         ir_jump(im->fn, im->b->block, to);
 }
 
 static void branch(importer *im, ir_value *condition, ir_block *yes, ir_block *no) {
-    im->b->block->place = im->b->place;
-    im->b->block->in_library = im->frame->routine->in_library;
+    im->b->block->location = im->b->location;
+    im->b->block->in_library = im->frame->callee->in_library;
     ir_branch(im->fn, im->b->block, condition, yes, no);
 }
 
@@ -176,7 +176,7 @@ static void import_terminator(importer *im, call_state *call, LLVMValueRef termi
         if (im->evaluating)
             call->current = -1;
         break;
-    default: ir_fail(im->fn, im->b->place, "Foil does not support this kind of jump");
+    default: ir_fail(im->fn, im->b->location, "Foil does not support this kind of jump");
     }
 }
 
@@ -185,14 +185,14 @@ static void import_contents(importer *im, call_state *call, LLVMBasicBlockRef bl
     LLVMValueRef instruction = LLVMGetFirstInstruction(block);
     for (int number = import_number(im, instruction);; number++) {
         if (++im->steps > MAX_STEPS)
-            ir_fail(im->fn, im->b->place, "the kernel is too large once its calls are inlined");
-        im->b->place = import_place(im, instruction);
+            ir_fail(im->fn, im->b->location, "the kernel is too large once its calls are inlined");
+        im->b->location = import_location(im, instruction);
         if (instruction == terminator)
             break;
         if (LLVMIsAPHINode(instruction))
             call->frame.values[number] =
                 import_load(im, phi_slot(im, instruction), LLVMTypeOf(instruction), slot_shape());
-        else if (!call->frame.routine->is_forwarded[number])
+        else if (!call->frame.callee->is_forwarded[number])
             call->frame.values[number] = import_instruction(im, instruction);
         instruction = LLVMGetNextInstruction(instruction);
     }
@@ -203,7 +203,7 @@ static void import_contents(importer *im, call_state *call, LLVMBasicBlockRef bl
 static void close_loops(importer *im, call_state *call) {
     for (int header = call->current; header >= 0; header--) {
         ir_block *latch = call->latches[header];
-        if (latch && call->frame.routine->blocks[header].loop_end == call->current) {
+        if (latch && call->frame.callee->blocks[header].loop_end == call->current) {
             import_enter_block(im, latch);
             ir_jump(im->fn, latch, call->blocks[header]);
         }
@@ -211,22 +211,22 @@ static void close_loops(importer *im, call_state *call) {
 }
 
 static void lay_out_blocks(importer *im, call_state *call, LLVMTypeRef result_type) {
-    const import_routine *routine = call->frame.routine;
-    call->blocks = ARENA_NEW(&im->fn->memory, ir_block *, (size_t)routine->block_count);
-    call->latches = ARENA_NEW(&im->fn->memory, ir_block *, (size_t)routine->block_count);
+    const import_function *callee = call->frame.callee;
+    call->blocks = ARENA_NEW(&im->fn->memory, ir_block *, (size_t)callee->block_count);
+    call->latches = ARENA_NEW(&im->fn->memory, ir_block *, (size_t)callee->block_count);
     call->after = import_unplaced_block(im);
     if (import_layout_of(im, result_type)->count)
         call->result_slot = new_slot(im, result_type);
-    for (; call->current < routine->block_count; call->current++) {
+    for (; call->current < callee->block_count; call->current++) {
         ir_block *block = call->blocks[call->current];
         if (block)
             import_enter_block(im, block);
         if (block || call->current == 0)
-            import_contents(im, call, routine->blocks[call->current].source);
+            import_contents(im, call, callee->blocks[call->current].source);
         close_loops(im, call);
     }
     import_enter_block(im, call->after);
-    bool is_one_path = routine->return_count == 1 && call->after->predecessor_count == 1;
+    bool is_one_path = callee->return_count == 1 && call->after->predecessor_count == 1;
     if (call->result_slot && !(is_one_path && call->result))
         call->result = import_load(im, call->result_slot, result_type, slot_shape());
 }
@@ -239,34 +239,34 @@ static bool are_constants(LLVMValueRef function, ir_value **const *arguments) {
 }
 
 ir_value **import_inline(importer *im, LLVMValueRef function, ir_value **const *arguments) {
-    import_routine *routine = import_routine_of(im, function);
+    import_function *callee = import_function_of(im, function);
     LLVMTypeRef result_type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
-    bool was_active = routine->is_active;
+    bool was_active = callee->is_active;
     if (was_active && !im->evaluating && !are_constants(function, arguments))
         return import_unsupported(im, result_type,
                                   "recursion is not supported, unless the arguments are constants");
     if (im->depth == MAX_DEPTH)
-        ir_fail(im->fn, im->b->place, "calls are nested more than 400 deep");
+        ir_fail(im->fn, im->b->location, "calls are nested more than 400 deep");
 
-    call_state call = {.frame = {routine, NULL, im->b->place}};
-    call.frame.values = ARENA_NEW(&im->fn->memory, ir_value **, (size_t)routine->value_count);
+    call_state call = {.frame = {callee, NULL, im->b->location}};
+    call.frame.values = ARENA_NEW(&im->fn->memory, ir_value **, (size_t)callee->value_count);
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         call.frame.values[i] = arguments[i];
     import_frame *caller = im->frame;
     im->frame = &call.frame;
     im->depth++;
-    routine->is_active = true;
+    callee->is_active = true;
     if (im->evaluating)
         while (call.current >= 0)
-            import_contents(im, &call, routine->blocks[call.current].source);
-    else if (routine->block_count == 1)
-        import_contents(im, &call, routine->blocks[0].source);
+            import_contents(im, &call, callee->blocks[call.current].source);
+    else if (callee->block_count == 1)
+        import_contents(im, &call, callee->blocks[0].source);
     else
         lay_out_blocks(im, &call, result_type);
-    routine->is_active = was_active;
+    callee->is_active = was_active;
     im->depth--;
     im->frame = caller;
-    im->b->place = call.frame.caller;
+    im->b->location = call.frame.caller;
     bool lacks_result = !call.result && import_layout_of(im, result_type)->count;
     return lacks_result ? import_constant(im, LLVMConstNull(result_type)) : call.result;
 }

@@ -39,7 +39,7 @@ static bool has_slot_named(LLVMValueRef slot, const char *name, size_t length) {
 static const char *variable_name(importer *im, LLVMValueRef slot) {
     size_t length;
     const char *name = LLVMGetValueName2(slot, &length);
-    if (im->frame->routine->in_library)
+    if (im->frame->callee->in_library)
         return name;
     size_t stem = strcspn(name, ".");
     for (size_t cut = stem; cut > 1 && isdigit((unsigned char)name[cut - 1]); cut--)
@@ -60,7 +60,7 @@ static ir_value **import_stack_slot(importer *im, LLVMValueRef slot) {
 
 static ir_value ***forwarded_slot(importer *im, LLVMValueRef pointer) {
     int number = LLVMIsAAllocaInst(pointer) ? import_number(im, pointer) : -1;
-    bool is_forwarded = number >= 0 && im->frame->routine->is_forwarded[number];
+    bool is_forwarded = number >= 0 && im->frame->callee->is_forwarded[number];
     return is_forwarded ? &im->frame->values[number] : NULL;
 }
 

@@ -15,11 +15,11 @@ ir_value *import_signed_operand(importer *im, LLVMValueRef user, int index) {
 
 static bool report(importer *im, ir_value *condition, const char *operation, ir_value *x,
                    ir_value *y) {
-    if (!im->options.check_overflow || !im->frame->routine->acts_for_user || im->evaluating ||
+    if (!im->options.check_overflow || !im->frame->callee->acts_for_user || im->evaluating ||
         ir_is_constant(condition, 0))
         return false;
     json_t *fields = json_pack("{s:s, s:i}", "operator", operation, "bits", x->bits);
-    ir_report(im->b, condition, ir_add_site(im->fn, "overflow", im->b->place, fields), x, y);
+    ir_report(im->b, condition, ir_add_site(im->fn, "overflow", im->b->location, fields), x, y);
     return true;
 }
 

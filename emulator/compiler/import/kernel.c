@@ -36,7 +36,7 @@ static ir_value *builtin_scalar(ir_builder *b, const char *name) {
     for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
         if (strcmp(name, scalars[i].name) == 0)
             return scalars[i].value;
-    ir_fail(b->fn, b->place, arena_format(&b->fn->memory, "Foil does not support [[%s]]", name));
+    ir_fail(b->fn, b->location, arena_format(&b->fn->memory, "Foil does not support [[%s]]", name));
 }
 
 static ir_value *builtin(ir_builder *b, const char *name, int axis) {

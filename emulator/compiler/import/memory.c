@@ -13,7 +13,7 @@ void import_declare(importer *im, ir_value *pointer, bool is_named) {
     if (im->evaluating || !object || object->kind != IR_THREAD)
         return;
     if (is_named)
-        object->place = im->b->place;
+        object->location = im->b->location;
     ir_emit(im->b, IR_DECLARE, 0, is_named, 0, NULL)->object = object;
 }
 

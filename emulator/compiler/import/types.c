@@ -47,14 +47,14 @@ int import_exact_bits(LLVMTypeRef type) {
 int import_bits(importer *im, LLVMTypeRef type) {
     int exact = import_exact_bits(type);
     if (exact == 0 || exact > 64)
-        ir_fail(im->fn, im->b->place, "Foil does not support values of this type");
+        ir_fail(im->fn, im->b->location, "Foil does not support values of this type");
     return exact == 1 ? 1 : exact <= 8 ? 8 : exact <= 16 ? 16 : exact <= 32 ? 32 : 64;
 }
 
 ir_object *import_typed_object(importer *im, ir_object_kind kind, const char *name,
                                LLVMTypeRef type) {
     ir_object *object = ir_new_object(im->fn, kind, name, import_size(im, type));
-    object->place = im->b->place;
+    object->location = im->b->location;
     object->source_type = type;
     while (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
         type = LLVMGetElementType(type);

@@ -5,25 +5,25 @@
 #include <string.h>
 
 ir_builder ir_before(ir_function *fn, ir_value *value) {
-    return (ir_builder){fn, value->block, value, value->place};
+    return (ir_builder){fn, value->block, value, value->location};
 }
 
 ir_builder ir_after(ir_function *fn, ir_value *value) {
     if (!value->block)
         return (ir_builder){fn, fn->first, fn->first->first, 0};
     ir_value *next = value->op == IR_PHI ? ir_first_after_phis(value->block) : value->next;
-    return (ir_builder){fn, value->block, next, value->place};
+    return (ir_builder){fn, value->block, next, value->location};
 }
 
 ir_builder ir_at_end(ir_function *fn, ir_block *block) {
-    return (ir_builder){fn, block, NULL, block->place};
+    return (ir_builder){fn, block, NULL, block->location};
 }
 
 ir_value *ir_emit(ir_builder *b, ir_op op, int bits, uint64_t imm, int count,
                   ir_value *const *args) {
     ir_value *value = ir_new_value(b->fn, op, bits, count, args);
     value->imm = imm;
-    value->place = b->place;
+    value->location = b->location;
     ir_insert(b->block, b->before, value);
     return value;
 }

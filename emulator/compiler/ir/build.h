@@ -8,7 +8,7 @@ typedef struct {
     ir_function *fn;
     ir_block *block;
     ir_value *before; /* NULL for the block's end */
-    int place;
+    int location;
 } ir_builder;
 
 ir_builder ir_before(ir_function *fn, ir_value *value);

@@ -49,7 +49,7 @@ void ir_branch(ir_function *fn, ir_block *from, ir_value *condition, ir_block *y
 
 void ir_take_branch(ir_block *to, const ir_block *from) {
     to->condition = from->condition;
-    to->place = from->place;
+    to->location = from->location;
     to->in_library = from->in_library;
     for (int i = 0; i < 2; i++) {
         ir_block *successor = to->successors[i] = from->successors[i];

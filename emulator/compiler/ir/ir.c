@@ -11,23 +11,23 @@ const uint8_t ir_op_traits[IR_OP_COUNT] = {
 #undef OP
 };
 
-void ir_fail(ir_function *fn, int place, const char *message) {
-    const ir_place *at = &fn->places[place];
+void ir_fail(ir_function *fn, int location, const char *message) {
+    const ir_location *at = &fn->locations[location];
     const char *prefix =
-        place ? arena_format(&fn->memory, "%s:%d:%d: ", at->file, at->line, at->column) : "";
+        location ? arena_format(&fn->memory, "%s:%d:%d: ", at->file, at->line, at->column) : "";
     fn->error = arena_format(&fn->memory, "%serror: %s", prefix, message);
     longjmp(*fn->memory.exhausted, 1);
 }
 
-int ir_add_place(ir_function *fn, ir_place place) {
-    ARENA_PUSH(&fn->memory, fn->places, fn->place_count, place);
-    return (int)fn->place_count - 1;
+int ir_add_location(ir_function *fn, ir_location location) {
+    ARENA_PUSH(&fn->memory, fn->locations, fn->location_count, location);
+    return (int)fn->location_count - 1;
 }
 
-int ir_add_site(ir_function *fn, const char *kind, int place, json_t *fields) {
+int ir_add_site(ir_function *fn, const char *kind, int location, json_t *fields) {
     json_t *site = fields ? fields : json_object();
     json_object_set_new(site, "kind", json_string(kind));
-    json_object_set_new(site, "place", json_integer(place));
+    json_object_set_new(site, "place", json_integer(location));
     if (json_array_append_new(fn->sites, site) != 0)
         longjmp(*fn->memory.exhausted, 1);
     return (int)json_array_size(fn->sites);
@@ -44,7 +44,7 @@ int ir_site_number(const ir_function *fn, const ir_value *value, const char *fie
 int ir_variable_site(ir_function *fn, ir_object *object) {
     if (!object->site)
         object->site =
-            ir_add_site(fn, "variable", object->place, json_pack("{s:s}", "name", object->name));
+            ir_add_site(fn, "variable", object->location, json_pack("{s:s}", "name", object->name));
     return object->site;
 }
 

@@ -17,7 +17,7 @@ enum {
     IR_PURE = 2, /* depends on its operands alone, so it may move or be shared */
     IR_COMMUTES = 4,
     IR_EFFECT = 8,   /* stays even when unused */
-    IR_STOP = 16,    /* the general case hands control to the host here */
+    IR_YIELDS = 16,  /* the scalar reference hands control to the host here */
     IR_VARYING = 32, /* differs between lanes, whatever the operands */
     IR_UNIFORM = 64, /* never does */
 };
@@ -55,7 +55,7 @@ typedef struct {
     const char *file, *function;
     int line, column;
     int caller; /* a place, or 0 */
-} ir_place;
+} ir_location;
 
 typedef enum {
     IR_BUFFER,
@@ -78,7 +78,7 @@ struct ir_object {
     int slot;
     bool read_only;
     bool may_be_written; /* by this kernel */
-    int place;
+    int location;
     uint8_t *bytes; /* of a constant */
     ir_link *links;
     size_t link_count;
@@ -94,39 +94,39 @@ struct ir_object {
 enum { IR_POINTER, IR_OWNER, IR_FIRST_ELEMENT };
 
 /* The lanes' elements lie in a few short runs of memory, of one length. Such an access appends
- * these operands: whether that holds, lane 0's pointer, and the strides. With a formula, its
- * arguments follow, and the access's own pointer is unused. */
-enum { IR_WINDOWS_HOLD, IR_WINDOWS_BASE, IR_FIRST_STRIDE };
-enum { IR_MAX_STRIDES = 2, IR_MAX_WINDOWS = 32 };
+ * these operands: whether that holds, lane 0's pointer, and the strides. With an address
+ * expression, its arguments follow, and the access's own pointer is unused. */
+enum { IR_COALESCED_HOLDS, IR_COALESCED_BASE, IR_FIRST_STRIDE };
+enum { IR_MAX_STRIDES = 2, IR_MAX_CHUNKS = 32 };
 
 /* A distance from lane 0's pointer: bytes, and so many of each stride. */
 typedef struct {
     int64_t bytes, strides[IR_MAX_STRIDES];
 } ir_distance;
 
-/* Plain data with no padding, so that equal bytes mean equal windows. */
+/* Plain data with no padding, so that equal bytes mean equal layouts. */
 typedef struct {
     int count, length; /* `length` is in elements, and a power of two */
-    int stride_count, has_formula;
-    ir_distance lowest, end, starts[IR_MAX_WINDOWS];
-    /* Of element e of lane l, at e * 32 + l, in the windows laid end to end. */
+    int stride_count, has_address_expression;
+    ir_distance lowest, end, starts[IR_MAX_CHUNKS];
+    /* Of element e of lane l, at e * 32 + l, in the chunks laid end to end. */
     uint16_t positions[EMU_MAX_ELEMENTS * EMU_LANES];
-} ir_windows;
+} ir_coalescing;
 
 typedef struct {
     int width, count, alignment;
     bool is_volatile;
-    bool is_settled;     /* a read that no write can race with */
-    bool may_be_thread;  /* the pointer's type does not rule out thread memory */
-    json_t *padding;     /* borrowed; may be NULL */
-    ir_windows *windows; /* may be NULL */
+    bool is_race_free;         /* a read that no write can race with */
+    bool may_be_thread;        /* the pointer's type does not rule out thread memory */
+    json_t *padding;           /* borrowed; may be NULL */
+    ir_coalescing *coalescing; /* may be NULL */
 } ir_access;
 
 struct ir_value {
     ir_op op;
     int bits; /* 1, 8, 16, 32 or 64; 0 when there is no result */
     int id;
-    int place, site;
+    int location, site;
     int arg_count;
     ir_value **args;
     uint64_t imm;
@@ -138,11 +138,11 @@ struct ir_value {
     };
     const uint64_t *lanes; /* by lane, if it depends on the lane's number alone */
     bool varying;
-    bool is_invariant; /* the same throughout a threadgroup, and cheap: computed once, up front */
-    bool is_per_group; /* in rounds, the same for every SIMD-group */
-    bool converts;     /* a PART that is the source's conversion, not a piece of some memory */
-    bool contracts;    /* a float operation that may fuse with its neighbour */
-    int64_t home;      /* one more than its offset in the frame, for a variable that lives there */
+    bool is_invariant;  /* the same throughout a threadgroup, and cheap: computed once, up front */
+    bool is_per_group;  /* after barrier fission, the same for every SIMD-group */
+    bool converts;      /* a PART that is the source's conversion, not a piece of some memory */
+    bool contracts;     /* a float operation that may fuse with its neighbour */
+    int64_t spill_slot; /* one more than its offset in the frame, for a variable that lives there */
     ir_block *block;
     ir_value *previous, *next;
     ir_value *replacement;
@@ -161,7 +161,7 @@ typedef struct ir_loop {
 struct ir_block {
     ir_value *first, *last;
     ir_value *condition;
-    int place;       /* of the branch */
+    int location;    /* of the branch */
     bool in_library; /* the branch is the standard library's */
     ir_block *successors[2];
     ir_block **predecessors;
@@ -178,8 +178,9 @@ struct ir_block {
     /* Set by the analysis of divergence. */
     uint64_t *waiting; /* by index, the later blocks where lanes may wait while this one runs */
     bool is_awaited;   /* it is in such a set */
-    bool starts_round, ends_round;
-    int64_t mask_home; /* as a value's `home`, for the mask of the lanes that wait here */
+    bool starts_region, ends_region;
+    int64_t
+        mask_spill_slot; /* as a value's `spill_slot`, for the mask of the lanes that wait here */
 };
 
 typedef struct {
@@ -191,14 +192,14 @@ typedef struct {
     table leaves;
     ir_value **leaf_list;
     size_t leaf_count;
-    ir_place *places; /* number 0 is unknown */
-    size_t place_count;
+    ir_location *locations; /* number 0 is unknown */
+    size_t location_count;
     ir_object **objects; /* by number, less one */
     size_t object_count;
     json_t *sites, *kept; /* `kept` owns JSON that values borrow */
     int64_t frame_bytes;
     int64_t unrolled_values;
-    bool is_tuned, has_shadows, keep_denormals, sees_packing, resumes, runs_in_rounds;
+    bool is_vectorised, has_shadows, keep_denormals, sees_packing, resumes, is_fissioned;
     const char *error;
 } ir_function;
 
@@ -213,12 +214,12 @@ typedef struct {
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Ends the translation. */
-_Noreturn void ir_fail(ir_function *fn, int place, const char *message);
+_Noreturn void ir_fail(ir_function *fn, int location, const char *message);
 
-int ir_add_place(ir_function *fn, ir_place place);
+int ir_add_location(ir_function *fn, ir_location location);
 
 /* Takes `fields`, which may be NULL. Returns the site's number. */
-int ir_add_site(ir_function *fn, const char *kind, int place, json_t *fields);
+int ir_add_site(ir_function *fn, const char *kind, int location, json_t *fields);
 json_t *ir_site(const ir_function *fn, int site);
 int ir_site_number(const ir_function *fn, const ir_value *value, const char *field);
 /* The site that stands for the variable as the origin of undefined bits. */
@@ -273,10 +274,11 @@ static inline bool ir_is_access(const ir_value *value) {
 
 /* Whether generated code returns to the scheduler here. */
 static inline bool ir_suspends(const ir_function *fn, const ir_value *value) {
-    return fn->is_tuned ? value->op == IR_BARRIER || value->op == IR_POLL : ir_has(value, IR_STOP);
+    return fn->is_vectorised ? value->op == IR_BARRIER || value->op == IR_POLL
+                             : ir_has(value, IR_YIELDS);
 }
 
-/* Where the operands that windows or shadows append begin. */
+/* Where the operands that coalescing or shadows append begin. */
 static inline int ir_access_end(const ir_value *access) {
     return IR_FIRST_ELEMENT + (access->op == IR_STORE ? access->access->count : 0);
 }
@@ -294,9 +296,9 @@ static inline bool ir_is_in_threadgroup(const ir_value *access) {
                                              owner->object->kind == IR_THREADGROUP_ARGUMENT);
 }
 
-/* How many of a stop's operands come before their shadows. */
-static inline int ir_stop_operands(const ir_function *fn, const ir_value *stop) {
-    return fn->has_shadows ? stop->arg_count / 3 : stop->arg_count;
+/* How many of a yield point's operands come before their shadows. */
+static inline int ir_yield_operands(const ir_function *fn, const ir_value *yield) {
+    return fn->has_shadows ? yield->arg_count / 3 : yield->arg_count;
 }
 
 /* A value in no block yet. */

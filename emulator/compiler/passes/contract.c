@@ -9,7 +9,7 @@ static ir_value *negated(ir_builder *b, ir_value *x, bool is_negated) {
 }
 
 void pass_contract(ir_function *fn) {
-    pass_remove_unused(fn);
+    pass_remove_dead_code(fn);
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (sum, block) {
             if ((sum->op != IR_FADD && sum->op != IR_FSUB) || !sum->contracts)

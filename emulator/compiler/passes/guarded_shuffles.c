@@ -37,7 +37,7 @@ static void choose_values(const ir_block *arm) {
  * `inactive-lane` still reports it. */
 static void keep_doubt(ir_function *fn, ir_value *shuffle) {
     ir_builder b = ir_before(fn, shuffle), head = ir_at_end(fn, shuffle->block->predecessors[0]);
-    head.place = b.place;
+    head.location = b.location;
     ir_value *early = ir_emit(&head, IR_SHUFFLE, shuffle->bits, shuffle->imm, 2, shuffle->args);
     ir_value *guarded = ir_emit(&b, IR_SHUFFLE, shuffle->bits, shuffle->imm, 2, shuffle->args);
     ir_replace(shuffle, ir_binary(&b, IR_XOR, ir_binary(&b, IR_XOR, guarded, early), guarded));

@@ -1,5 +1,6 @@
-/* The general case runs one lane as far as its next stop before another starts. Shipping kernels
- * count on a SIMD-group's lanes all reading before any of them goes on to write, and the reverse.
+/* The scalar reference runs one lane as far as its next yield point before another starts. Shipping
+ * kernels count on a SIMD-group's lanes all reading before any of them goes on to write, and the
+ * reverse.
  */
 #include "emulator/compiler/passes/passes.h"
 
@@ -16,11 +17,11 @@ static bool is_shared(const ir_value *access) {
 }
 
 /* Writes in one block come from the same lanes, and are nearly always to different places. */
-static bool conflicts(const history *past, const ir_value *access, int last_stop) {
+static bool conflicts(const history *past, const ir_value *access, int last_yield) {
     if (access->op == IR_LOAD)
-        return past->write > last_stop;
-    return past->read > last_stop ||
-           (past->write > last_stop && past->write_block != access->block);
+        return past->write > last_yield;
+    return past->read > last_yield ||
+           (past->write > last_yield && past->write_block != access->block);
 }
 
 static void record(history *past, const ir_value *access, int position) {
@@ -35,10 +36,10 @@ void pass_keep_lock_step(ir_function *fn) {
     int position = 0;
     IR_EACH_BLOCK (block, fn) {
         block->mark =
-            block->dominator ? block->dominator->mark : 0; /* the last stop on every path */
+            block->dominator ? block->dominator->mark : 0; /* the last yield point on every path */
         IR_EACH_VALUE (value, block) {
             position += 2;
-            if (ir_has(value, IR_STOP))
+            if (ir_has(value, IR_YIELDS))
                 block->mark = position;
             if ((value->op != IR_LOAD && value->op != IR_STORE) || !is_shared(value))
                 continue;

@@ -50,22 +50,22 @@ void pass_find_owners(ir_function *fn) {
     }
 }
 
-static void number_object(ir_function *fn, ir_object *object, int place) {
+static void number_object(ir_function *fn, ir_object *object, int location) {
     if (object->number)
         return;
     if (object->missing)
-        ir_fail(fn, place, object->missing);
+        ir_fail(fn, location, object->missing);
     if (fn->object_count == MAX_OBJECTS)
-        ir_fail(fn, place, "the kernel has too many variables in memory");
+        ir_fail(fn, location, "the kernel has too many variables in memory");
     ARENA_PUSH(&fn->memory, fn->objects, fn->object_count, object);
     object->number = (int)fn->object_count;
     if (object->kind == IR_THREAD) {
         object->frame_offset = ir_reserve_frame(fn, (object->size + 3) / 4 * IR_ROW_BYTES);
         if (fn->frame_bytes / EMU_LANES > MAX_THREAD_BYTES)
-            ir_fail(fn, object->place, "the kernel's thread variables need more than 1 MiB");
+            ir_fail(fn, object->location, "the kernel's thread variables need more than 1 MiB");
     }
     for (size_t i = 0; i < object->link_count; i++)
-        number_object(fn, object->links[i].target, place);
+        number_object(fn, object->links[i].target, location);
 }
 
 static void note_write(ir_function *fn, const ir_value *owner) {
@@ -79,11 +79,11 @@ void pass_number_objects(ir_function *fn) {
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {
             if (value->op == IR_UNSUPPORTED)
-                ir_fail(fn, value->place, value->text);
+                ir_fail(fn, value->location, value->text);
             for (int i = 0; i < value->arg_count; i++) {
                 const ir_value *operand = ir_arg(value, i);
                 if (operand->op == IR_OBJECT || operand->op == IR_OBJECT_NUMBER)
-                    number_object(fn, operand->object, value->place);
+                    number_object(fn, operand->object, value->location);
             }
         }
     }

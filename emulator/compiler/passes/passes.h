@@ -1,16 +1,16 @@
-/* Passes over a whole kernel. translate.c gives their order. Those that return a value say whether
- * they changed anything. Each leaves the flow analysed. */
+/* Passes over a whole kernel. driver/translate.c gives their order. Those that return a value say
+ * whether they changed anything. Each leaves the flow analysed. */
 #ifndef FOIL_PASSES_H
 #define FOIL_PASSES_H
 
 #include "emulator/compiler/ir/build.h"
 
 /* Folds values and branches, and drops what is unreachable or unused. */
-void pass_clean(ir_function *fn);
-void pass_remove_unused(ir_function *fn);
+void pass_simplify(ir_function *fn);
+void pass_remove_dead_code(ir_function *fn);
 
 /* Turns thread variables that are only accessed at known, valid places into values. */
-bool pass_promote(ir_function *fn);
+bool pass_replace_scalars(ir_function *fn);
 
 /* Turns a load from `c ? a : b`, where both are thread variables, into a choice of two loads. */
 bool pass_split_choices(ir_function *fn);
@@ -22,28 +22,28 @@ void pass_contract(ir_function *fn);
 bool pass_unroll(ir_function *fn);
 
 /* Turns branches around a few pure operations into selects. */
-bool pass_flatten(ir_function *fn, bool only_in_library);
+bool pass_convert_ifs(ir_function *fn, bool only_in_library);
 
 /* Lets a shuffle in one arm of a branch read the lanes that take the other. */
 void pass_hoist_guarded_shuffles(ir_function *fn);
 
 /* Computes each pure value once. */
-void pass_share(ir_function *fn);
+void pass_number_values(ir_function *fn);
 
 /* Gives each access the number of the object that its pointer came from. */
 void pass_find_owners(ir_function *fn);
 
-/* Adds the stops that make lanes see shared memory as they would in lock-step. */
+/* Adds the yield points that make lanes see shared memory as they would in lock-step. */
 void pass_keep_lock_step(ir_function *fn);
 
 /* Finds the reads of threadgroup memory that `race` need not watch. */
-void pass_find_settled_reads(ir_function *fn);
+void pass_find_race_free_reads(ir_function *fn);
 
-/* Adds the stops and fuel that loops and volatile accesses need, and numbers the sites. */
+/* Adds the yield points and fuel that loops and volatile accesses need, and numbers the sites. */
 void pass_add_sites(ir_function *fn);
 
 /* Reports 32-bit arithmetic that wraps on its way into an address. */
-void pass_check_wraps(ir_function *fn);
+void pass_check_index_wraps(ir_function *fn);
 
 /* Tracks which bits are undefined, and reports branches and addresses that depend on them. */
 void pass_add_shadows(ir_function *fn);

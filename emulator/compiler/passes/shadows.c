@@ -8,7 +8,7 @@ typedef struct {
 
 static bool is_source(const ir_value *value) {
     return value->op == IR_UNDEF || value->op == IR_ELEMENT || value->op == IR_ATOMIC ||
-           (ir_has(value, IR_STOP) && value->bits);
+           (ir_has(value, IR_YIELDS) && value->bits);
 }
 
 static bool is_suspect(const ir_value *value) {
@@ -136,7 +136,7 @@ static void report_use(ir_builder *b, const ir_value *value, const char *use) {
     shadow used = shadow_of(b->fn, value);
     if (ir_is_constant(used.bits, 0))
         return;
-    int site = ir_add_site(b->fn, "use", b->place, json_pack("{s:s}", "as", use));
+    int site = ir_add_site(b->fn, "use", b->location, json_pack("{s:s}", "as", use));
     ir_report(b, ir_nonzero(b, used.bits), site, used.origin, used.origin);
 }
 
@@ -168,7 +168,7 @@ static void follow(ir_function *fn, ir_value *value) {
         report_use(&b, ir_arg(value, IR_POINTER), "address");
     if (value->op == IR_STORE || value->op == IR_ATOMIC)
         hand_to_host(fn, value, IR_FIRST_ELEMENT, value->access->count);
-    if (ir_has(value, IR_STOP))
+    if (ir_has(value, IR_YIELDS))
         hand_to_host(fn, value, 0, value->arg_count);
     if (is_source(value))
         take_from_host(fn, value, value->op == IR_ELEMENT ? ir_arg(value, 0) : value);

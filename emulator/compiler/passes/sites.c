@@ -14,26 +14,26 @@ static bool watches_other_threads(const ir_value *value) {
            (value->op == IR_ATOMIC || (value->op == IR_LOAD && is_shared_volatile(value)));
 }
 
-/* Every lane in a loop reaches its latch, so a stop there already gathers them. */
-static bool ends_with_stop(const ir_block *latch) {
+/* Every lane in a loop reaches its latch, so a yield point there already gathers them. */
+static bool ends_with_yield(const ir_block *latch) {
     bool is_gathered = false;
     IR_EACH_VALUE (value, latch)
         if (ir_has(value, IR_EFFECT))
-            is_gathered = ir_has(value, IR_STOP);
+            is_gathered = ir_has(value, IR_YIELDS);
     return is_gathered;
 }
 
 static void close_loop(ir_function *fn, const ir_loop *loop) {
-    bool stops = false, polls = false;
+    bool yields = false, polls = false;
     uint64_t cost = 1;
     for (ir_block *block = loop->header; block != loop->latch->next; block = block->next) {
         IR_EACH_VALUE (value, block) {
-            stops |= ir_has(value, IR_STOP);
+            yields |= ir_has(value, IR_YIELDS);
             polls |= watches_other_threads(value);
             cost += block->loop == loop;
         }
     }
-    const bool needs_step = stops && (fn->is_irreducible || !ends_with_stop(loop->latch));
+    const bool needs_step = yields && (fn->is_irreducible || !ends_with_yield(loop->latch));
     ir_builder b = ir_at_end(fn, loop->latch);
     ir_emit(&b, IR_FUEL, 0, cost, 0, NULL);
     if (needs_step || polls)
@@ -44,7 +44,8 @@ static void close_loop(ir_function *fn, const ir_loop *loop) {
 static json_int_t take_constant(ir_function *fn, ir_value *value, int index) {
     const ir_value *selector = ir_arg(value, index);
     if (selector->op != IR_CONST)
-        ir_fail(fn, value->place, "memory flags, scopes and orders must be compile-time constants");
+        ir_fail(fn, value->location,
+                "memory flags, scopes and orders must be compile-time constants");
     return (json_int_t)selector->imm;
 }
 
@@ -54,9 +55,9 @@ static void describe_access(ir_function *fn, ir_value *value) {
                                "alignment", shape->alignment);
     if (shape->padding)
         json_object_set(fields, "padding", shape->padding);
-    if (shape->is_settled)
+    if (shape->is_race_free)
         json_object_set_new(fields, "settled", json_true());
-    value->site = ir_add_site(fn, value->op == IR_LOAD ? "load" : "store", value->place, fields);
+    value->site = ir_add_site(fn, value->op == IR_LOAD ? "load" : "store", value->location, fields);
 }
 
 /* Each site's selectors are its last operands. */
@@ -83,7 +84,7 @@ static void describe(ir_function *fn, ir_value *value) {
     int count = 0;
     while (count < 4 && selectors[count])
         count++;
-    value->site = ir_add_site(fn, site_kinds[value->op].kind, value->place, NULL);
+    value->site = ir_add_site(fn, site_kinds[value->op].kind, value->location, NULL);
     value->arg_count -= count;
     for (int i = 0; i < count; i++)
         json_object_set_new(ir_site(fn, value->site), selectors[i],
@@ -93,7 +94,7 @@ static void describe(ir_function *fn, ir_value *value) {
 }
 
 void pass_add_sites(ir_function *fn) {
-    pass_remove_unused(fn);
+    pass_remove_dead_code(fn);
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {
             ir_builder b = ir_before(fn, value);

@@ -10,7 +10,7 @@ enum {
     MAX_DEPTH = 12,
 };
 
-/* The loop's only way out, if every round passes it. */
+/* The loop's only way out, if every iteration passes it. */
 static ir_block *only_exit(const ir_loop *loop) {
     ir_block *exit = NULL;
     for (ir_block *block = loop->header; block != loop->latch->next; block = block->next) {
@@ -25,7 +25,7 @@ static ir_block *only_exit(const ir_loop *loop) {
     return exit && exit->loop == loop && ir_dominates(exit, loop->latch) ? exit : NULL;
 }
 
-/* A counter's value in this round is a distance from `base`, or from 0. */
+/* A counter's value in this iteration is a distance from `base`, or from 0. */
 typedef struct {
     const ir_object *base;
     uint64_t bits;
@@ -36,7 +36,7 @@ typedef struct {
     const ir_loop *loop;
     const ir_value *counters[MAX_COUNTERS];
     known values[MAX_COUNTERS];
-    int count, round, entry;
+    int count, iteration, entry;
 } simulation;
 
 static bool compute(simulation *s, const ir_value *value, int depth, known *result);
@@ -45,7 +45,7 @@ static bool compute_counter(simulation *s, const ir_value *phi, int depth, known
     for (int i = 0; i < s->count; i++)
         if (s->counters[i] == phi)
             return *result = s->values[i], true;
-    if (s->round > 0 || s->count == MAX_COUNTERS ||
+    if (s->iteration > 0 || s->count == MAX_COUNTERS ||
         !compute(s, ir_arg(phi, s->entry), depth, result))
         return false;
     s->counters[s->count] = phi;
@@ -84,12 +84,12 @@ static bool compute(simulation *s, const ir_value *value, int depth, known *resu
 static int count_trips(const ir_function *fn, const ir_loop *loop, const ir_block *exit) {
     int back = ir_predecessor_index(loop->header, loop->latch);
     simulation s = {.fn = fn, .loop = loop, .entry = 1 - back};
-    for (; s.round <= MAX_TRIPS; s.round++) {
+    for (; s.iteration <= MAX_TRIPS; s.iteration++) {
         known condition, next[MAX_COUNTERS];
         if (!compute(&s, ir_current(exit->condition), 0, &condition))
             return -1;
         if (!ir_loop_contains(loop, exit->successors[condition.bits ? 0 : 1]))
-            return s.round;
+            return s.iteration;
         for (int i = 0; i < s.count; i++)
             if (!compute(&s, ir_arg(s.counters[i], back), 0, &next[i]))
                 return -1;
@@ -108,9 +108,9 @@ static bool points_to_thread_memory(const ir_value *pointer) {
     return ir_base_object(pointer) && ir_base_object(pointer)->kind == IR_THREAD;
 }
 
-/* Marks what depends on the loop's phis. Returns the cost of one round, or 0 if no address in
+/* Marks what depends on the loop's phis. Returns the cost of one iteration, or 0 if no address in
  * thread memory is among it. */
-static int64_t round_cost(const ir_loop *loop) {
+static int64_t iteration_cost(const ir_loop *loop) {
     int64_t cost = 0;
     bool pays = false;
     for (ir_block *block = loop->header; block != loop->latch->next; block = block->next) {
@@ -124,7 +124,9 @@ static int64_t round_cost(const ir_loop *loop) {
             bool is_own = ir_is_access(value) && points_to_thread_memory(ir_arg(value, IR_POINTER));
             pays |= is_own && ir_arg(value, IR_POINTER)->mark && ir_arg(value, IR_POINTER)->block;
             bool vanishes = is_own || value->op == IR_OFFSET || value->op == IR_ELEMENT;
-            cost += vanishes ? 0 : ir_is_access(value) || ir_has(value, IR_STOP) ? MEMORY_COST : 1;
+            cost += vanishes                                          ? 0
+                    : ir_is_access(value) || ir_has(value, IR_YIELDS) ? MEMORY_COST
+                                                                      : 1;
         }
     }
     return pays ? cost + 1 : 0;
@@ -145,7 +147,7 @@ static void copy_values(ir_function *fn, const ir_loop *loop, ir_block *block, i
         }
         ir_value *twin = ir_new_value(fn, value->op, value->bits, value->arg_count, value->args);
         twin->imm = value->imm;
-        twin->place = value->place;
+        twin->location = value->location;
         twin->converts = value->converts;
         twin->object = value->object;
         if (ir_is_access(value))
@@ -154,7 +156,7 @@ static void copy_values(ir_function *fn, const ir_loop *loop, ir_block *block, i
     }
 }
 
-static void peel_round(ir_function *fn, const ir_loop *loop, const ir_block *exit) {
+static void peel_iteration(ir_function *fn, const ir_loop *loop, const ir_block *exit) {
     ir_block *header = loop->header, *end = loop->latch->next;
     ir_block **copies = ARENA_NEW(&fn->memory, ir_block *, loop->latch->index - header->index + 1);
     for (ir_block *block = header; block != end; block = block->next)
@@ -162,7 +164,7 @@ static void peel_round(ir_function *fn, const ir_loop *loop, const ir_block *exi
                     copies[block->index - header->index] = ir_new_block(fn, header->previous));
     for (ir_block *block = header; block != end; block = block->next) {
         ir_block *copy = copies[block->index - header->index];
-        copy->place = block->place;
+        copy->location = block->location;
         copy->in_library = block->in_library;
         IR_EACH_VALUE (twin, copy)
             for (int i = 0; i < twin->arg_count; i++)
@@ -188,14 +190,14 @@ static void peel_round(ir_function *fn, const ir_loop *loop, const ir_block *exi
 
 static bool try_unrolling(ir_function *fn, const ir_loop *loop) {
     ir_block *exit = loop->header->predecessor_count == 2 ? only_exit(loop) : NULL;
-    int64_t cost = exit ? round_cost(loop) : 0;
+    int64_t cost = exit ? iteration_cost(loop) : 0;
     int trips = cost ? count_trips(fn, loop, exit) : -1;
     if (trips < 0 || cost * trips > MAX_LOOP_COST ||
         fn->unrolled_values + cost * (trips - 1) > MAX_TOTAL_COST)
         return false;
     fn->unrolled_values += cost * (trips - 1);
     for (int i = 0; i < trips; i++)
-        peel_round(fn, loop, exit);
+        peel_iteration(fn, loop, exit);
     exit->condition = ir_constant(fn, 1, !ir_loop_contains(loop, exit->successors[0]));
     return true;
 }

@@ -1,5 +1,5 @@
 /* SIMD-group operations on whole vectors, with the order and the identities that abi.md fixes. */
-#include "emulator/compiler/lanes/lanes.h"
+#include "emulator/compiler/vectorise/vectorise.h"
 
 enum { MATRIX_SIZE = 8 };
 
@@ -125,7 +125,7 @@ static ir_value *matrix_product(ir_builder *b, const ir_value *site) {
     return sum;
 }
 
-void lanes_lower_collectives(ir_function *fn) {
+void vectorise_lower_collectives(ir_function *fn) {
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {
             ir_builder b = ir_before(fn, value);

@@ -1,10 +1,10 @@
 /* `tid / 32` and `tid % 32` are a SIMD-group's number and a lane's, but only once the sum that
  * makes `tid` has been taken apart again. */
-#include "emulator/compiler/lanes/lanes.h"
+#include "emulator/compiler/vectorise/vectorise.h"
 
 #include <string.h>
 
-bool lanes_can_tune(const ir_function *fn) {
+bool vectorise_is_possible(const ir_function *fn) {
     IR_EACH_BLOCK (block, fn)
         IR_EACH_VALUE (value, block)
             if (value->op == IR_LOG)
@@ -12,19 +12,19 @@ bool lanes_can_tune(const ir_function *fn) {
     return !fn->is_irreducible;
 }
 
-bool lanes_sees_packing(ir_function *fn) {
-    pass_remove_unused(fn);
+bool vectorise_sees_packing(ir_function *fn) {
+    pass_remove_dead_code(fn);
     if (ir_leaf(fn, IR_LANE, 32, 0)->mark || ir_leaf(fn, IR_GRID, 32, 3 * IR_GRID_SIMDGROUP)->mark)
         return true;
     IR_EACH_BLOCK (block, fn)
         IR_EACH_VALUE (value, block)
-            if ((ir_has(value, IR_STOP) && value->op != IR_BARRIER && value->op != IR_STEP) ||
+            if ((ir_has(value, IR_YIELDS) && value->op != IR_BARRIER && value->op != IR_STEP) ||
                 (ir_is_access(value) && value->access->is_volatile))
                 return true;
     return false;
 }
 
-void lanes_tabulate(ir_function *fn, ir_value *value) {
+void vectorise_tabulate(ir_function *fn, ir_value *value) {
     uint64_t lanes[EMU_LANES], operands[3];
     bool has_lanes = value->op == IR_LANE;
     if (value->lanes || !(has_lanes || ir_has(value, IR_PURE)) || ir_has(value, IR_UNIFORM))
@@ -69,7 +69,7 @@ static bool is_separable(const ir_value *sum) {
 static ir_value *apply_to(ir_builder *b, const ir_value *value, ir_value *x) {
     ir_value *operands[] = {x, ir_arg(value, value->arg_count - 1)};
     ir_value *result = ir_make(b, value->op, value->bits, value->imm, value->arg_count, operands);
-    lanes_tabulate(b->fn, result);
+    vectorise_tabulate(b->fn, result);
     return result;
 }
 
@@ -92,11 +92,11 @@ static void separate(ir_function *fn, ir_value *value) {
     }
     if (simpler)
         ir_replace(value, simpler);
-    lanes_tabulate(fn, ir_current(value));
+    vectorise_tabulate(fn, ir_current(value));
 }
 
-void lanes_separate(ir_function *fn, int row) {
-    lanes_tabulate(fn, ir_leaf(fn, IR_LANE, 32, 0));
+void vectorise_separate(ir_function *fn, int row) {
+    vectorise_tabulate(fn, ir_leaf(fn, IR_LANE, 32, 0));
     if (row)
         spell_positions(fn, (uint64_t)row);
     IR_EACH_BLOCK (block, fn)

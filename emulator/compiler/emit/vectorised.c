@@ -1,4 +1,4 @@
-/* The tuned case: a SIMD-group runs as vectors. Lanes that part ways wait in a mask at the block
+/* The vector path: a SIMD-group runs as vectors. Lanes that part ways wait in a mask at the block
  * where they go on, and the earliest block with lanes runs next. */
 #include "emulator/compiler/emit/writer.h"
 
@@ -31,13 +31,14 @@ static void move_waiting_masks(writer *out, const ir_block *running, bool to_fra
         const ir_block *block = out->fn->blocks[i];
         if (!ir_waits_at(running, block))
             continue;
-        const char *home = EMIT_TEXT(out, "AT(u32, frame + %" PRId64 ")", block->mask_home - 1);
+        const char *spill_slot =
+            EMIT_TEXT(out, "AT(u32, frame + %" PRId64 ")", block->mask_spill_slot - 1);
         const char *mask = waiting_mask(out, block);
-        EMIT(out, "%s = %s;", to_frame ? home : mask, to_frame ? mask : home);
+        EMIT(out, "%s = %s;", to_frame ? spill_slot : mask, to_frame ? mask : spill_slot);
     }
 }
 
-static void stop(writer *out, const ir_value *value) {
+static void yield(writer *out, const ir_value *value) {
     if (!ir_suspends(out->fn, value))
         return;
     move_waiting_masks(out, value->block, true);
@@ -99,7 +100,7 @@ static void leave(writer *out, const ir_block *block) {
 
 /* While every SIMD-group of a round stops whole at one barrier, `agreed`, the host is told nothing,
  * and the next round starts from there, `passed`. Otherwise both are 0. */
-const emit_schedule emit_tuned = {
+const emit_schedule emit_vectorised = {
     .opening = "u32 simdgroup, m, taken, stop, may_agree, left = mask, agreed = 0, passed = 0;\n"
                "u64 frame;\n"
                "goto next;\n"
@@ -125,6 +126,6 @@ const emit_schedule emit_tuned = {
                "RESET_MASKS\n"
                "switch (stop)",
     .enter = enter,
-    .stop = stop,
+    .yield = yield,
     .leave = leave,
 };

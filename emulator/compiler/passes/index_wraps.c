@@ -84,10 +84,10 @@ static ir_value *either_site(ir_builder *b, ir_value *x, ir_value *y) {
 /* An operand takes the blame if it was already too large, and otherwise this operation does. */
 static ir_value *blame(finder *self, ir_builder *b, const ir_value *value, const trail *operands) {
     ir_value *site = NULL;
-    if (!self->is_signed[value->place] || value->op == IR_PART) {
+    if (!self->is_signed[value->location] || value->op == IR_PART) {
         json_t *fields = json_pack("{s:s, s:i}", "operator", "wrap", "bits", value->bits);
-        site =
-            ir_constant(b->fn, 32, (uint64_t)ir_add_site(b->fn, "overflow", value->place, fields));
+        site = ir_constant(b->fn, 32,
+                           (uint64_t)ir_add_site(b->fn, "overflow", value->location, fields));
     }
     for (int i = value->arg_count - 1; i >= 0; i--) {
         if (!operands[i].suspect)
@@ -195,8 +195,8 @@ static trail trail_of(finder *self, ir_value *value) {
     return *(trail *)value->scratch;
 }
 
-void pass_check_wraps(ir_function *fn) {
-    finder self = {fn, ARENA_NEW(&fn->memory, bool, fn->place_count)};
+void pass_check_index_wraps(ir_function *fn) {
+    finder self = {fn, ARENA_NEW(&fn->memory, bool, fn->location_count)};
     for (size_t i = 0; i < json_array_size(fn->sites); i++) {
         const json_t *site = json_array_get(fn->sites, i);
         if (strcmp(json_string_value(json_object_get(site, "kind")), "overflow") == 0)

@@ -1,8 +1,8 @@
 /* How an integer's lanes lie, as seen from lane 0. */
-#ifndef FOIL_LANES_AFFINE_H
-#define FOIL_LANES_AFFINE_H
+#ifndef FOIL_VECTORISE_AFFINE_H
+#define FOIL_VECTORISE_AFFINE_H
 
-#include "emulator/compiler/lanes/lanes.h"
+#include "emulator/compiler/vectorise/vectorise.h"
 
 /* A stride that is only known at launch, taken `counts[lane]` times. No count is negative. */
 typedef struct {
@@ -26,8 +26,8 @@ const affine *affine_of(ir_function *fn, ir_value *value);
 int64_t affine_least(const int64_t *lanes);
 int64_t affine_most(const int64_t *lanes);
 
-/* Describes `pointer` to the host as abi.md's formula, and appends the formula's arguments to
- * `access`. False when it cannot. */
-bool formula_attach(ir_function *fn, ir_value *access, ir_value *pointer);
+/* Describes `pointer` to the host as abi.md's address expression, and appends the formula's
+ * arguments to `access`. False when it cannot. */
+bool address_expression_attach(ir_function *fn, ir_value *access, ir_value *pointer);
 
 #endif

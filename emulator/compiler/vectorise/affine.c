@@ -1,6 +1,6 @@
 /* Where a form is only usual, such as a quotient that no lane has carried into, it is assumed,
  * and `holds` tests it. */
-#include "emulator/compiler/lanes/affine.h"
+#include "emulator/compiler/vectorise/affine.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* `p[4 * i]`, `p[4 * i + 1]`... become one access with several elements, which has one check and
- * far fewer windows or gathers. The host still reports each under its own site. */
-#include "emulator/compiler/lanes/lanes.h"
+ * far fewer chunks or gathers. The host still reports each under its own site. */
+#include "emulator/compiler/vectorise/vectorise.h"
 
 #include <stdlib.h>
 
@@ -52,7 +52,7 @@ static bool is_mergeable(const ir_value *value) {
            value->access->alignment <= value->access->width;
 }
 
-void lanes_expose_offsets(ir_function *fn) {
+void vectorise_expose_offsets(ir_function *fn) {
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (access, block) {
             if (!is_mergeable(access))
@@ -116,7 +116,7 @@ static void merge(ir_function *fn, const candidate *run, int length) {
         ir_remove(part);
     }
     whole->site =
-        ir_add_site(fn, is_load ? "load" : "store", run->access->place,
+        ir_add_site(fn, is_load ? "load" : "store", run->access->location,
                     json_pack("{s:i, s:i, s:i, s:o}", "count", shape->count, "width", shape->width,
                               "alignment", shape->alignment, "parts", parts));
 }
@@ -152,7 +152,7 @@ static bool may_overlap(const ir_value *a, const ir_value *b) {
 /* Whether the batch's accesses may not move across `value`. */
 static bool ends_batch(const batch *pending, ir_value *value) {
     if (!ir_is_access(value))
-        return ir_has(value, IR_STOP) && ir_has(value, IR_EFFECT);
+        return ir_has(value, IR_YIELDS) && ir_has(value, IR_EFFECT);
     bool ends = pending->count == MAX_CANDIDATES || value->op == IR_ATOMIC;
     candidate next = describe(value, 0);
     for (int i = 0; i < pending->count && !ends; i++) {
@@ -180,7 +180,7 @@ static void merge_kind(ir_function *fn, ir_block *block, batch *pending, ir_op o
     merge_batch(fn, pending);
 }
 
-void lanes_merge_accesses(ir_function *fn) {
+void vectorise_merge_accesses(ir_function *fn) {
     batch *pending = ARENA_NEW(&fn->memory, batch, 1);
     ir_clear_marks(fn);
     IR_EACH_BLOCK (block, fn) {

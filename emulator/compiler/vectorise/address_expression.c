@@ -1,6 +1,6 @@
-/* When windows fail, the host works out each lane's pointer from a few uniform values. Generated
- * code then has no vector of pointers to compute, or to carry round loops. */
-#include "emulator/compiler/lanes/affine.h"
+/* When coalescing fails, the host works out each lane's pointer from a few uniform values.
+ * Generated code then has no vector of pointers to compute, or to carry round loops. */
+#include "emulator/compiler/vectorise/affine.h"
 
 enum { MAX_NODES = 64 };
 
@@ -9,7 +9,7 @@ typedef struct {
     ir_value *arguments[EMU_MAX_ARGUMENTS];
     int argument_count;
     json_t *nodes;
-} formula;
+} address_expression;
 
 static const char *const operators[IR_OP_COUNT] = {
     [IR_LANE] = "lane", [IR_ZEXT] = "zext",  [IR_SEXT] = "sext", [IR_PART] = "trunc",
@@ -19,7 +19,7 @@ static const char *const operators[IR_OP_COUNT] = {
 };
 
 /* Returns the node's index, or -1. */
-static int add_node(formula *f, ir_value *value, int depth) {
+static int add_node(address_expression *f, ir_value *value, int depth) {
     for (size_t i = 0; i < json_array_size(f->nodes); i++)
         if (f->values[i] == value)
             return (int)i;
@@ -49,8 +49,8 @@ static int add_node(formula *f, ir_value *value, int depth) {
     return (int)index;
 }
 
-bool formula_attach(ir_function *fn, ir_value *access, ir_value *pointer) {
-    formula f = {.nodes = json_array()};
+bool address_expression_attach(ir_function *fn, ir_value *access, ir_value *pointer) {
+    address_expression f = {.nodes = json_array()};
     if (add_node(&f, pointer, 0) < 0) {
         json_decref(f.nodes);
         return false;

@@ -1,63 +1,64 @@
-/* Passes that make a kernel into vector code for a whole SIMD-group. translate.c gives their
+/* Passes that make a kernel into vector code for a whole SIMD-group. driver/translate.c gives their
  * order. */
-#ifndef FOIL_LANES_H
-#define FOIL_LANES_H
+#ifndef FOIL_VECTORISE_H
+#define FOIL_VECTORISE_H
 
 #include "emulator/compiler/passes/passes.h"
 
-/* Whether the tuned case can run this kernel. */
-bool lanes_can_tune(const ir_function *fn);
+/* Whether the vector path can run this kernel. */
+bool vectorise_is_possible(const ir_function *fn);
 
 /* Whether the kernel could tell if its threads were packed into SIMD-groups with gaps. */
-bool lanes_sees_packing(ir_function *fn);
+bool vectorise_sees_packing(ir_function *fn);
 
 /* Spells positions in terms of the lane, as `row` promises, and separates the lane's bits from the
  * SIMD-group's wherever they do not mix. */
-void lanes_separate(ir_function *fn, int row);
+void vectorise_separate(ir_function *fn, int row);
 
 /* Finds which values vary between lanes, which depend on the lane's number alone, and where lanes
  * wait for one another. */
-void lanes_find_divergence(ir_function *fn);
+void vectorise_find_divergence(ir_function *fn);
 
-/* For the general case, where a value is one lane's. */
-void lanes_make_scalar(ir_function *fn);
+/* For the scalar reference, where a value is one lane's. */
+void vectorise_make_scalar(ir_function *fn);
 
 /* Makes a varying counter with a uniform step into its start plus a uniform counter. */
-bool lanes_split_counters(ir_function *fn);
+bool vectorise_split_counters(ir_function *fn);
 
 /* Gives values that outlive a diverging loop a copy that lanes keep once they have left. */
-void lanes_keep_values(ir_function *fn);
+void vectorise_add_exit_copies(ir_function *fn);
 
 /* Turns SIMD-group operations into permutations. */
-void lanes_lower_collectives(ir_function *fn);
+void vectorise_lower_collectives(ir_function *fn);
 
-/* Rewrites varying pointers as some base plus a constant, which `pass_share` can then match. */
-void lanes_expose_offsets(ir_function *fn);
+/* Rewrites varying pointers as some base plus a constant, which `pass_number_values` can then
+ * match. */
+void vectorise_expose_offsets(ir_function *fn);
 
 /* Joins accesses that lie side by side. */
-void lanes_merge_accesses(ir_function *fn);
+void vectorise_merge_accesses(ir_function *fn);
 
 /* Works out the masks of branches on the lane's position without vectors. */
-void lanes_find_masks(ir_function *fn);
+void vectorise_find_masks(ir_function *fn);
 
 /* Finds the accesses whose lanes lie in a few runs of memory. */
-void lanes_find_windows(ir_function *fn);
+void vectorise_coalesce(ir_function *fn);
 
 /* Reads fields of constant buffers up front, leaving only the check where the load was. */
-void lanes_peek_constants(ir_function *fn);
+void vectorise_peek_constants(ir_function *fn);
 
 /* Finds the values that are the same throughout a threadgroup. */
-void lanes_find_invariants(ir_function *fn);
+void vectorise_find_invariants(ir_function *fn);
 
 /* Sets `runs_in_rounds` if every barrier can be a loop over SIMD-groups. */
-void lanes_find_rounds(ir_function *fn);
+void vectorise_fission_barriers(ir_function *fn);
 
 /* Whether a leaf is the same throughout a threadgroup. */
-static inline bool lanes_is_group_leaf(const ir_value *leaf) {
+static inline bool vectorise_is_group_leaf(const ir_value *leaf) {
     return leaf->op == IR_GRID ? leaf->imm / 3 < IR_GRID_FIRST_LOCAL : !ir_has(leaf, IR_VARYING);
 }
 
 /* Sets `lanes` if the value depends on the lane's number alone. */
-void lanes_tabulate(ir_function *fn, ir_value *value);
+void vectorise_tabulate(ir_function *fn, ir_value *value);
 
 #endif

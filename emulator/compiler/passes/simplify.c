@@ -152,7 +152,7 @@ static void keep_operands(ir_function *fn, value_stack *stack) {
 }
 
 /* Leaves each value's number of uses in its mark, plus one if it has an effect. */
-void pass_remove_unused(ir_function *fn) {
+void pass_remove_dead_code(ir_function *fn) {
     value_stack stack = {0};
     ir_clear_marks(fn);
     IR_EACH_BLOCK (block, fn) {
@@ -178,7 +178,7 @@ void pass_remove_unused(ir_function *fn) {
     }
 }
 
-void pass_clean(ir_function *fn) {
+void pass_simplify(ir_function *fn) {
     for (bool changed = true; changed;) {
         changed = false;
         remove_unreachable(fn);
@@ -189,6 +189,6 @@ void pass_clean(ir_function *fn) {
         }
     }
     merge_blocks(fn);
-    pass_remove_unused(fn);
+    pass_remove_dead_code(fn);
     ir_analyse_flow(fn);
 }

@@ -1,7 +1,7 @@
 /* Blocks run in source order, so a branch that varies leaves lanes waiting at its later target.
  * Which blocks may have waiting lanes decides which phis vary, and that decides which branches do.
  * Both only grow, until neither changes. */
-#include "emulator/compiler/lanes/lanes.h"
+#include "emulator/compiler/vectorise/vectorise.h"
 
 #include <string.h>
 
@@ -43,7 +43,7 @@ static bool varies(const ir_function *fn, const ir_value *value) {
     if (value->op == IR_SHUFFLE)
         return varies_at(ir_arg(value, 1), value->block) || ir_arg(value, 1)->possible >= EMU_LANES;
     if (ir_has(value, IR_VARYING) ||
-        (value->op == IR_LOAD && (value->access->windows || ir_may_reach_thread(value))))
+        (value->op == IR_LOAD && (value->access->coalescing || ir_may_reach_thread(value))))
         return true;
     if (value->op == IR_PHI && value->block->is_awaited)
         return true;
@@ -101,7 +101,7 @@ static void find_diverging_exits(analysis *a, const ir_block *block) {
                 raise_flag(a, &loop->diverges);
 }
 
-void lanes_find_divergence(ir_function *fn) {
+void vectorise_find_divergence(ir_function *fn) {
     analysis a = {.fn = fn, .words = (size_t)fn->block_count / 64 + 1, .changed = true};
     uint64_t *set = ARENA_NEW(&fn->memory, uint64_t, a.words);
     IR_EACH_BLOCK (block, fn) {
@@ -111,10 +111,10 @@ void lanes_find_divergence(ir_function *fn) {
             block->loop->diverges = false;
         IR_EACH_VALUE (value, block) {
             value->varying = false;
-            lanes_tabulate(fn, value);
+            vectorise_tabulate(fn, value);
         }
     }
-    lanes_find_invariants(fn);
+    vectorise_find_invariants(fn);
     while (a.changed) {
         a.changed = false;
         IR_EACH_BLOCK (block, fn) {
@@ -127,7 +127,7 @@ void lanes_find_divergence(ir_function *fn) {
     }
 }
 
-void lanes_make_scalar(ir_function *fn) {
+void vectorise_make_scalar(ir_function *fn) {
     for (size_t i = 0; i < fn->leaf_count; i++)
         fn->leaf_list[i]->varying = false;
     IR_EACH_BLOCK (block, fn)
@@ -135,24 +135,24 @@ void lanes_make_scalar(ir_function *fn) {
             value->varying = false;
 }
 
-static void use_kept_copy(ir_function *fn, ir_value **use, const ir_block *user) {
+static void use_exit_copy(ir_function *fn, ir_value **use, const ir_block *user) {
     ir_value *value = ir_current(*use);
     if (!has_left_diverging_loop(value, user))
         return;
     if (!value->scratch) {
         ir_builder b = ir_after(fn, value);
-        value->scratch = ir_emit(&b, IR_KEEP, value->bits, 0, IR_ARGS(value));
+        value->scratch = ir_emit(&b, IR_EXIT_COPY, value->bits, 0, IR_ARGS(value));
     }
     *use = value->scratch;
 }
 
-void lanes_keep_values(ir_function *fn) {
+void vectorise_add_exit_copies(ir_function *fn) {
     ir_clear_marks(fn);
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block)
             for (int i = 0; i < value->arg_count; i++)
-                use_kept_copy(fn, &value->args[i], block_of_use(value, i));
+                use_exit_copy(fn, &value->args[i], block_of_use(value, i));
         if (block->condition)
-            use_kept_copy(fn, &block->condition, block);
+            use_exit_copy(fn, &block->condition, block);
     }
 }

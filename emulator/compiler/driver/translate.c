@@ -1,9 +1,9 @@
 /* The order of the back half's stages. */
-#include "emulator/compiler/translate.h"
+#include "emulator/compiler/driver/translate.h"
 
 #include "emulator/compiler/emit/emit.h"
 #include "emulator/compiler/import/import.h"
-#include "emulator/compiler/lanes/lanes.h"
+#include "emulator/compiler/vectorise/vectorise.h"
 #include "support/file.h"
 
 #include <stdlib.h>
@@ -13,9 +13,9 @@ static bool wants(const msl_translation *translation, const char *key) {
 }
 
 static void promote_all(ir_function *fn) {
-    pass_clean(fn);
-    while (pass_promote(fn) || pass_split_choices(fn))
-        pass_clean(fn);
+    pass_simplify(fn);
+    while (pass_replace_scalars(fn) || pass_split_choices(fn))
+        pass_simplify(fn);
 }
 
 /* Contraction and hoisting change results, so they come before anything that differs between
@@ -23,69 +23,69 @@ static void promote_all(ir_function *fn) {
 static void simplify(ir_function *fn) {
     promote_all(fn);
     pass_contract(fn);
-    while (pass_flatten(fn, true))
-        pass_clean(fn);
+    while (pass_convert_ifs(fn, true))
+        pass_simplify(fn);
     pass_hoist_guarded_shuffles(fn);
     /* With shadows, the user's branches stay, to be reported if undefined bits decide them. */
     for (bool changed = true; changed;) {
-        changed = pass_flatten(fn, fn->has_shadows);
+        changed = pass_convert_ifs(fn, fn->has_shadows);
         if (changed)
-            pass_clean(fn);
+            pass_simplify(fn);
         changed |= pass_unroll(fn);
         promote_all(fn);
     }
-    pass_share(fn);
+    pass_number_values(fn);
     pass_find_owners(fn);
-    pass_clean(fn);
+    pass_simplify(fn);
 }
 
 static void vectorise(ir_function *fn, int row) {
-    lanes_peek_constants(fn);
-    lanes_separate(fn, row);
+    vectorise_peek_constants(fn);
+    vectorise_separate(fn, row);
     do {
-        pass_share(fn);
-        pass_clean(fn);
-    } while (pass_flatten(fn, false));
+        pass_number_values(fn);
+        pass_simplify(fn);
+    } while (pass_convert_ifs(fn, false));
     do
-        lanes_find_divergence(fn);
-    while (lanes_split_counters(fn));
-    lanes_expose_offsets(fn);
-    pass_share(fn);
-    lanes_merge_accesses(fn);
-    pass_remove_unused(fn);
-    lanes_find_divergence(fn);
-    lanes_keep_values(fn);
-    lanes_lower_collectives(fn);
-    lanes_find_divergence(fn);
-    lanes_find_windows(fn);
-    lanes_find_masks(fn);
-    pass_share(fn);
-    pass_remove_unused(fn);
-    lanes_find_divergence(fn);
+        vectorise_find_divergence(fn);
+    while (vectorise_split_counters(fn));
+    vectorise_expose_offsets(fn);
+    pass_number_values(fn);
+    vectorise_merge_accesses(fn);
+    pass_remove_dead_code(fn);
+    vectorise_find_divergence(fn);
+    vectorise_add_exit_copies(fn);
+    vectorise_lower_collectives(fn);
+    vectorise_find_divergence(fn);
+    vectorise_coalesce(fn);
+    vectorise_find_masks(fn);
+    pass_number_values(fn);
+    pass_remove_dead_code(fn);
+    vectorise_find_divergence(fn);
 }
 
 static void prepare(ir_function *fn, const msl_translation *translation) {
     simplify(fn);
     pass_number_objects(fn);
-    fn->is_tuned = !wants(translation, "general") && lanes_can_tune(fn);
-    if (!fn->is_tuned) {
+    fn->is_vectorised = !wants(translation, "general") && vectorise_is_possible(fn);
+    if (!fn->is_vectorised) {
         pass_keep_lock_step(fn);
-        pass_find_settled_reads(fn);
+        pass_find_race_free_reads(fn);
     }
     pass_add_sites(fn);
     if (wants(translation, "overflow"))
-        pass_check_wraps(fn);
+        pass_check_index_wraps(fn);
     if (fn->has_shadows)
         pass_add_shadows(fn);
     pass_define_undefined(fn);
-    pass_clean(fn);
-    fn->sees_packing = lanes_sees_packing(fn);
-    if (fn->is_tuned)
+    pass_simplify(fn);
+    fn->sees_packing = vectorise_sees_packing(fn);
+    if (fn->is_vectorised)
         vectorise(fn, (int)json_integer_value(json_object_get(translation->variant, "row")));
     else
-        lanes_make_scalar(fn);
-    if (fn->is_tuned && !wants(translation, "shuffled"))
-        lanes_find_rounds(fn);
+        vectorise_make_scalar(fn);
+    if (fn->is_vectorised && !wants(translation, "shuffled"))
+        vectorise_fission_barriers(fn);
     pass_spill(fn);
 }
 
@@ -114,14 +114,14 @@ static json_t *translate(workspace *work, const msl_translation *translation) {
         return NULL;
     fn->keep_denormals = wants(translation, "keep_denormals");
     fn->has_shadows = wants(translation, "shadows");
-    ir_add_place(fn, (ir_place){.file = "", .function = ""});
+    ir_add_location(fn, (ir_location){.file = "", .function = ""});
     import_options options = {wants(translation, "contract"), wants(translation, "overflow")};
     import_kernel(fn, translation, options, work->loader);
     prepare(fn, translation);
 
     append_runtime(fn, translation, "abi.h", &work->source);
     append_runtime(fn, translation, "scalars.cl", &work->source);
-    if (fn->is_tuned)
+    if (fn->is_vectorised)
         append_runtime(fn, translation, "vectors.cl", &work->source);
     emit_source(fn, &work->source);
     if (work->source.failed)

@@ -52,10 +52,10 @@ static void walk_stretch(stretch *s, const ir_block *block, ir_value *from) {
     }
     for (size_t i = 0; i < s->load_count; i++)
         if (s->is_written[0] || s->is_written[owner_number(s->loads[i])])
-            s->loads[i]->access->is_settled = false;
+            s->loads[i]->access->is_race_free = false;
 }
 
-void pass_find_settled_reads(ir_function *fn) {
+void pass_find_race_free_reads(ir_function *fn) {
     stretch s = {.fn = fn,
                  .is_written = ARENA_NEW(&fn->memory, bool, fn->object_count + 1),
                  .pending = ARENA_NEW(&fn->memory, ir_block *, (size_t)fn->block_count)};
@@ -63,7 +63,7 @@ void pass_find_settled_reads(ir_function *fn) {
         block->mark = 0;
         IR_EACH_VALUE (value, block)
             if (value->op == IR_LOAD)
-                value->access->is_settled = ir_is_in_threadgroup(value);
+                value->access->is_race_free = ir_is_in_threadgroup(value);
     }
     walk_stretch(&s, fn->first, fn->first->first);
     IR_EACH_BLOCK (block, fn)

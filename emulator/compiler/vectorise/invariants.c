@@ -1,14 +1,14 @@
 /* What a threadgroup computes once, so that loops do not repeat it and barriers do not save it. */
-#include "emulator/compiler/lanes/lanes.h"
+#include "emulator/compiler/vectorise/vectorise.h"
 
-void lanes_find_invariants(ir_function *fn) {
+void vectorise_find_invariants(ir_function *fn) {
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {
             value->is_invariant = ir_has(value, IR_PURE) && !ir_has(value, IR_VARYING);
             for (int i = 0; i < value->arg_count && value->is_invariant; i++) {
                 const ir_value *operand = ir_arg(value, i);
                 value->is_invariant =
-                    operand->block ? operand->is_invariant : lanes_is_group_leaf(operand);
+                    operand->block ? operand->is_invariant : vectorise_is_group_leaf(operand);
             }
         }
     }
@@ -21,7 +21,7 @@ static const ir_object *constant_buffer(const ir_value *load, int64_t *offset) {
     return is_constant && is_plain && !load->access->is_volatile ? object : NULL;
 }
 
-void lanes_peek_constants(ir_function *fn) {
+void vectorise_peek_constants(ir_function *fn) {
     table checked = {0};
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {

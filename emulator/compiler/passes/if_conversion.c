@@ -36,7 +36,7 @@ static void absorb(ir_function *fn, ir_block *head, ir_block *arm) {
 }
 
 /* `yes` and `no` are the blocks from which each outcome reaches `join`. */
-static void flatten(ir_function *fn, ir_block *head, ir_block *yes, ir_block *no, ir_block *join) {
+static void convert(ir_function *fn, ir_block *head, ir_block *yes, ir_block *no, ir_block *join) {
     absorb(fn, head, yes);
     absorb(fn, head, no);
     int from_yes = ir_predecessor_index(join, yes), from_no = ir_predecessor_index(join, no);
@@ -51,7 +51,7 @@ static void flatten(ir_function *fn, ir_block *head, ir_block *yes, ir_block *no
     head->successors[1] = NULL;
 }
 
-static bool try_flattening(ir_function *fn, ir_block *head) {
+static bool try_converting(ir_function *fn, ir_block *head) {
     ir_block *yes = head->successors[0], *no = head->successors[1];
     ir_block *after_yes = is_cheap_arm(head, yes) ? yes->successors[0] : NULL;
     ir_block *after_no = is_cheap_arm(head, no) ? no->successors[0] : NULL;
@@ -63,14 +63,14 @@ static bool try_flattening(ir_function *fn, ir_block *head) {
     if (!join || join->index <= yes->index - (join == yes) ||
         join->index <= no->index - (join == no))
         return false;
-    flatten(fn, head, join == yes ? head : yes, join == no ? head : no, join);
+    convert(fn, head, join == yes ? head : yes, join == no ? head : no, join);
     return true;
 }
 
-bool pass_flatten(ir_function *fn, bool only_in_library) {
+bool pass_convert_ifs(ir_function *fn, bool only_in_library) {
     bool changed = false;
     for (ir_block *block = fn->last; block; block = block->previous)
         if (block->condition && (block->in_library || !only_in_library))
-            changed |= try_flattening(fn, block);
+            changed |= try_converting(fn, block);
     return changed;
 }

@@ -26,7 +26,7 @@ static bool is_available(const ir_value *earlier, const ir_value *value) {
            ir_loop_contains(earlier->block->loop, value->block);
 }
 
-void pass_share(ir_function *fn) {
+void pass_number_values(ir_function *fn) {
     table seen = {0};
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {

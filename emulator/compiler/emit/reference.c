@@ -1,13 +1,13 @@
-/* The general case: each lane is a coroutine that runs from one stop to the next. */
+/* The scalar reference: each lane is a coroutine that runs from one stop to the next. */
 #include "emulator/compiler/emit/writer.h"
 
 static void enter(writer *out, const ir_block *block) {
     EMIT(out, "b%d:;", block->index);
 }
 
-static void stop(writer *out, const ir_value *value) {
+static void yield(writer *out, const ir_value *value) {
     static const char *const rows[] = {"values", "shadows", "origins"};
-    int count = ir_stop_operands(out->fn, value);
+    int count = ir_yield_operands(out->fn, value);
     for (int i = 0; i < value->arg_count; i++)
         EMIT(out, "lanes->%s[%d][lane] = %s;", rows[i / count], i % count,
              emit_name(out, ir_arg(value, i)));
@@ -29,7 +29,7 @@ static void leave(writer *out, const ir_block *block) {
     }
 }
 
-const emit_schedule emit_general = {
+const emit_schedule emit_reference = {
     .opening = "u32 simdgroup = w->simdgroup, lane;\n"
                "emu_lanes *lanes = (emu_lanes *)w->lanes + simdgroup;\n"
                "u64 frame = w->frames + simdgroup * w->frame_stride;\n"
@@ -39,6 +39,6 @@ const emit_schedule emit_general = {
                "mask &= mask - 1;\n"
                "switch (lanes->stops[lane])",
     .enter = enter,
-    .stop = stop,
+    .yield = yield,
     .leave = leave,
 };

@@ -1,5 +1,5 @@
 /* `for (i = tid; i < n; i += size)` leaves every lane a fixed distance from the others. */
-#include "emulator/compiler/lanes/lanes.h"
+#include "emulator/compiler/vectorise/vectorise.h"
 
 enum { MAX_STEPS = 16 };
 
@@ -37,7 +37,7 @@ static bool split_counter(ir_function *fn, ir_value *phi, int back) {
     return true;
 }
 
-bool lanes_split_counters(ir_function *fn) {
+bool vectorise_split_counters(ir_function *fn) {
     bool changed = false;
     IR_EACH_BLOCK (block, fn) {
         if (!block->loop || block->loop->header != block || block->predecessor_count != 2 ||

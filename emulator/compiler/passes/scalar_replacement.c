@@ -119,7 +119,7 @@ static ir_value *read_element(promotion *p, ir_builder *b, variable *v, int64_t 
     if (is_defined_in(part, b->block))
         return ir_current(part->latest);
     /* A stand-in, until every block's definitions are known. */
-    pending read = {part, ir_emit(b, IR_RESTORE, 8 * width, 0, 0, NULL)};
+    pending read = {part, ir_emit(b, IR_RELOAD, 8 * width, 0, 0, NULL)};
     ARENA_PUSH(&p->fn->memory, p->reads, p->read_count, read);
     return read.value;
 }
@@ -232,7 +232,7 @@ static void choose_pieces(promotion *p, ir_value *value) {
         cut_into_pieces(p, object, v, offset + i * value->access->width, value->access->width);
 }
 
-bool pass_promote(ir_function *fn) {
+bool pass_replace_scalars(ir_function *fn) {
     promotion p = {.fn = fn};
     bool changed = false;
     IR_EACH_BLOCK (block, fn)

@@ -33,17 +33,18 @@ static void join(writer *out, const char **vectors, int count, int length, int b
 }
 
 /* Generated code has `base`, lane 0's pointer; `host`, where that is; and `stride0` and so on. */
-static const char *distance_text(writer *out, const ir_windows *windows, ir_distance distance) {
+static const char *distance_text(writer *out, const ir_coalescing *coalescing,
+                                 ir_distance distance) {
     const char *text = EMIT_TEXT(out, "%" PRId64 "l", distance.bytes);
-    for (int i = 0; i < windows->stride_count; i++)
+    for (int i = 0; i < coalescing->stride_count; i++)
         if (distance.strides[i])
             text = EMIT_TEXT(out, "%s + stride%d * %" PRId64, text, i, distance.strides[i]);
     return text;
 }
 
-static const char *window_address(writer *out, const ir_value *access, int window) {
-    const ir_windows *windows = access->access->windows;
-    return EMIT_TEXT(out, "host + %s", distance_text(out, windows, windows->starts[window]));
+static const char *chunk_address(writer *out, const ir_value *access, int chunk) {
+    const ir_coalescing *coalescing = access->access->coalescing;
+    return EMIT_TEXT(out, "host + %s", distance_text(out, coalescing, coalescing->starts[chunk]));
 }
 
 static const char *element_text(writer *out, const ir_value *access, int index) {
@@ -54,54 +55,54 @@ static const char *element_text(writer *out, const ir_value *access, int index) 
     return emit_operand(out, ir_arg(access, IR_FIRST_ELEMENT + index), true);
 }
 
-static void load_windows(writer *out, const ir_value *load) {
-    const ir_windows *windows = load->access->windows;
-    const char *vectors[IR_MAX_WINDOWS];
-    for (int i = 0; i < windows->count; i++) {
+static void load_chunks(writer *out, const ir_value *load) {
+    const ir_coalescing *coalescing = load->access->coalescing;
+    const char *vectors[IR_MAX_CHUNKS];
+    for (int i = 0; i < coalescing->count; i++) {
         vectors[i] = EMIT_TEXT(out, "w%d", i);
-        EMIT(out, "window w%d = AT(window, %s);", i, window_address(out, load, i));
+        EMIT(out, "window w%d = AT(window, %s);", i, chunk_address(out, load, i));
     }
-    join(out, vectors, windows->count, windows->length, 8 * load->access->width);
+    join(out, vectors, coalescing->count, coalescing->length, 8 * load->access->width);
     for (int e = 0; e < load->access->count; e++) {
         int indices[EMU_LANES];
         for (int lane = 0; lane < EMU_LANES; lane++)
-            indices[lane] = windows->positions[e * EMU_LANES + lane];
+            indices[lane] = coalescing->positions[e * EMU_LANES + lane];
         EMIT(out, "%s = __builtin_shufflevector(all, all%s);", element_text(out, load, e),
              index_list(out, indices, EMU_LANES));
     }
 }
 
-/* For each place in the window, the element and lane that go there, or -1. Returns those places. */
-static uint32_t window_sources(const ir_access *shape, int window, int *sources) {
-    const ir_windows *windows = shape->windows;
+/* For each place in the chunk, the element and lane that go there, or -1. Returns those places. */
+static uint32_t chunk_sources(const ir_access *shape, int chunk, int *sources) {
+    const ir_coalescing *coalescing = shape->coalescing;
     uint32_t places = 0;
     for (int i = 0; i < LINE_BYTES; i++)
         sources[i] = -1;
     for (int lane = 0; lane < EMU_LANES; lane++) {
         for (int e = 0; e < shape->count; e++) {
-            int position = windows->positions[e * EMU_LANES + lane];
-            if (position / windows->length != window)
+            int position = coalescing->positions[e * EMU_LANES + lane];
+            if (position / coalescing->length != chunk)
                 continue;
-            sources[position % windows->length] = e * EMU_LANES + lane;
-            places |= 1U << position % windows->length;
+            sources[position % coalescing->length] = e * EMU_LANES + lane;
+            places |= 1U << position % coalescing->length;
         }
     }
     return places;
 }
 
-/* Whether each window holds one element of consecutive lanes, so that the lanes' mask serves. */
+/* Whether each chunk holds one element of consecutive lanes, so that the lanes' mask serves. */
 static bool follows_lanes(const ir_access *shape) {
     for (int lane = 0; lane < EMU_LANES; lane++)
-        if (shape->windows->positions[lane] != lane)
+        if (shape->coalescing->positions[lane] != lane)
             return false;
     return shape->count == 1;
 }
 
-static void store_window(writer *out, const ir_value *store, int window, bool all_lanes_run) {
+static void store_chunk(writer *out, const ir_value *store, int chunk, bool all_lanes_run) {
     const ir_access *shape = store->access;
-    int length = shape->windows->length, sources[LINE_BYTES];
-    uint32_t places = window_sources(shape, window, sources);
-    const char *address = window_address(out, store, window);
+    int length = shape->coalescing->length, sources[LINE_BYTES];
+    uint32_t places = chunk_sources(shape, chunk, sources);
+    const char *address = chunk_address(out, store, chunk);
     if (all_lanes_run && places == ir_ones(length)) {
         EMIT(out, "AT(window, %s) = __builtin_shufflevector(all, all%s);", address,
              index_list(out, sources, length));
@@ -109,13 +110,13 @@ static void store_window(writer *out, const ir_value *store, int window, bool al
     }
     EMIT(out, "store_some%d(%s, __builtin_shufflevector(all, all%s), %s & 0x%xu);",
          8 * shape->width, address, index_list(out, sources, LINE_BYTES / shape->width),
-         all_lanes_run ? "~0u" : EMIT_TEXT(out, "m >> %d", window * length), places);
+         all_lanes_run ? "~0u" : EMIT_TEXT(out, "m >> %d", chunk * length), places);
 }
 
 static bool is_contiguous(const ir_access *shape) {
-    const ir_windows *windows = shape->windows;
-    return follows_lanes(shape) && windows->stride_count == 0 && windows->lowest.bytes == 0 &&
-           windows->end.bytes == EMU_LANES * shape->width;
+    const ir_coalescing *coalescing = shape->coalescing;
+    return follows_lanes(shape) && coalescing->stride_count == 0 && coalescing->lowest.bytes == 0 &&
+           coalescing->end.bytes == EMU_LANES * shape->width;
 }
 
 /* No other worker sees threadgroup memory, and a whole vector's room follows it. So idle lanes
@@ -124,7 +125,7 @@ static bool is_private_run(const ir_value *access) {
     return ir_is_in_threadgroup(access) && is_contiguous(access->access);
 }
 
-static void store_windows(writer *out, const ir_value *store) {
+static void store_chunks(writer *out, const ir_value *store) {
     const ir_access *shape = store->access;
     int bits = 8 * shape->width;
     const char *vectors[EMU_MAX_ELEMENTS];
@@ -140,56 +141,55 @@ static void store_windows(writer *out, const ir_value *store) {
     join(out, vectors, shape->count, EMU_LANES, bits);
     bool has_masked_form = follows_lanes(shape);
     EMIT(out, has_masked_form ? "if (PREFER_WHOLE_STORES && LIKELY(m == ~0u)) {" : "{");
-    for (int i = 0; i < shape->windows->count; i++)
-        store_window(out, store, i, true);
+    for (int i = 0; i < shape->coalescing->count; i++)
+        store_chunk(out, store, i, true);
     EMIT(out, has_masked_form ? "} else {" : "}");
-    for (int i = 0; has_masked_form && i < shape->windows->count; i++)
-        store_window(out, store, i, false);
+    for (int i = 0; has_masked_form && i < shape->coalescing->count; i++)
+        store_chunk(out, store, i, false);
     if (has_masked_form)
         EMIT(out, "}");
 }
 
 /* Opens an `if`, and fills it. A stride is kept small enough that the span cannot overflow. */
-static void try_windows(writer *out, const ir_value *access, const char *object,
-                        const char *holds) {
+static void try_chunks(writer *out, const ir_value *access, const char *object, const char *holds) {
     const ir_access *shape = access->access;
-    const ir_windows *windows = shape->windows;
+    const ir_coalescing *coalescing = shape->coalescing;
     bool is_load = access->op == IR_LOAD;
-    const char *strides = windows->stride_count == 2 ? "(stride0 | stride1)"
-                          : windows->stride_count    ? "stride0"
-                                                     : "0ul";
-    ir_distance span = windows->end;
-    span.bytes -= windows->lowest.bytes;
+    const char *strides = coalescing->stride_count == 2 ? "(stride0 | stride1)"
+                          : coalescing->stride_count    ? "stride0"
+                                                        : "0ul";
+    ir_distance span = coalescing->end;
+    span.bytes -= coalescing->lowest.bytes;
     const char *length = EMIT_TEXT(out, "%s.%s_length", object, is_load ? "read" : "write");
     const char *fits =
-        EMIT_TEXT(out, "fits(offset, %s, %s)", distance_text(out, windows, span), length);
+        EMIT_TEXT(out, "fits(offset, %s, %s)", distance_text(out, coalescing, span), length);
     if (is_private_run(access))
         fits = EMIT_TEXT(out, "(LIKELY(%s) || fits(offset, (32 - __builtin_clz(m)) * %d, %s))",
                          fits, shape->width, length);
-    EMIT(out, "offset = base - %s.first + %" PRId64 "l;", object, windows->lowest.bytes);
+    EMIT(out, "offset = base - %s.first + %" PRId64 "l;", object, coalescing->lowest.bytes);
     EMIT(out, "if (LIKELY(%s && (base | %s) %% %d == 0 && %s >> 40 == 0 && %s%s)) {", holds,
          strides, shape->alignment, strides, fits,
          is_load || follows_lanes(shape) ? "" : " && m == ~0u");
-    EMIT(out, "typedef u%d VECTOR(%d) window;", 8 * shape->width, windows->length);
+    EMIT(out, "typedef u%d VECTOR(%d) window;", 8 * shape->width, coalescing->length);
     EMIT(out, "u64 host = %s.host - %s.first + base;", object, object);
     /* The rounds after this one touch no buffer, which leaves time to fetch the next group's. */
-    if (is_load && out->fn->runs_in_rounds && is_contiguous(shape) && !is_private_run(access))
+    if (is_load && out->fn->is_fissioned && is_contiguous(shape) && !is_private_run(access))
         for (int line = 0; line < EMU_LANES * shape->width; line += LINE_BYTES)
             EMIT(out, "__builtin_prefetch((void *)(host + %d));", PREFETCH_BYTES + line);
-    (is_load ? load_windows : store_windows)(out, access);
+    (is_load ? load_chunks : store_chunks)(out, access);
 }
 
-static const char *window_operand(writer *out, const ir_value *access, int index) {
-    bool exists = index < IR_FIRST_STRIDE + access->access->windows->stride_count;
+static const char *coalesced_operand(writer *out, const ir_value *access, int index) {
+    bool exists = index < IR_FIRST_STRIDE + access->access->coalescing->stride_count;
     return exists ? emit_name(out, ir_arg(access, ir_access_end(access) + index)) : "0";
 }
 
-void emit_windows(writer *out, const ir_value *access) {
-    EMIT(out, "base = %s;", window_operand(out, access, IR_WINDOWS_BASE));
-    for (int i = 0; i < access->access->windows->stride_count; i++)
-        EMIT(out, "stride%d = %s;", i, window_operand(out, access, IR_FIRST_STRIDE + i));
-    try_windows(out, access, emit_object(out, ir_arg(access, IR_OWNER)),
-                window_operand(out, access, IR_WINDOWS_HOLD));
+void emit_coalesced(writer *out, const ir_value *access) {
+    EMIT(out, "base = %s;", coalesced_operand(out, access, IR_COALESCED_BASE));
+    for (int i = 0; i < access->access->coalescing->stride_count; i++)
+        EMIT(out, "stride%d = %s;", i, coalesced_operand(out, access, IR_FIRST_STRIDE + i));
+    try_chunks(out, access, emit_object(out, ir_arg(access, IR_OWNER)),
+               coalesced_operand(out, access, IR_COALESCED_HOLDS));
     EMIT(out, "} else {");
 }
 
@@ -197,10 +197,10 @@ static bool move_alike(const ir_value *a, const ir_value *b) {
     const ir_access *x = a->access, *y = b->access;
     return a->op == b->op && x->width == y->width && x->count == y->count &&
            x->alignment == y->alignment && is_private_run(a) == is_private_run(b) &&
-           memcmp(x->windows, y->windows, sizeof *x->windows) == 0;
+           memcmp(x->coalescing, y->coalescing, sizeof *x->coalescing) == 0;
 }
 
-const char *emit_shared_windows(writer *out, const ir_value *access) {
+const char *emit_coalesced_call(writer *out, const ir_value *access) {
     size_t number = 0;
     while (number < out->shared_count && !move_alike(out->shared[number], access))
         number++;
@@ -212,16 +212,16 @@ const char *emit_shared_windows(writer *out, const ir_value *access) {
             "OUT_OF_LINE bool windows%zu(emu_worker *w, const emu_object *object, u32 m, u64 base, "
             "u64 stride0, u64 stride1) { u64 offset;",
             number);
-        try_windows(out, access, "object[0]", "true");
+        try_chunks(out, access, "object[0]", "true");
         EMIT(out, "return true; }\nreturn false; }");
         out->current = &out->body;
     }
     return EMIT_TEXT(out, "%s && windows%zu(w, objects + %s, m, %s, %s, %s)",
-                     window_operand(out, access, IR_WINDOWS_HOLD), number,
+                     coalesced_operand(out, access, IR_COALESCED_HOLDS), number,
                      emit_name(out, ir_arg(access, IR_OWNER)),
-                     window_operand(out, access, IR_WINDOWS_BASE),
-                     window_operand(out, access, IR_FIRST_STRIDE),
-                     window_operand(out, access, IR_FIRST_STRIDE + 1));
+                     coalesced_operand(out, access, IR_COALESCED_BASE),
+                     coalesced_operand(out, access, IR_FIRST_STRIDE),
+                     coalesced_operand(out, access, IR_FIRST_STRIDE + 1));
 }
 
 static int loop_depth(const ir_block *block) {
@@ -231,18 +231,18 @@ static int loop_depth(const ir_block *block) {
     return depth;
 }
 
-void emit_plan_windows(writer *out) {
+void emit_plan_coalesced(writer *out) {
     int costs[MAX_DEPTH + 1] = {0}, total = 0;
     IR_EACH_BLOCK (block, out->fn)
         IR_EACH_VALUE (value, block)
-            if (ir_is_access(value) && value->access->windows)
+            if (ir_is_access(value) && value->access->coalescing)
                 costs[loop_depth(block)] +=
-                    value->access->windows->count + 2 * value->access->count;
+                    value->access->coalescing->count + 2 * value->access->count;
     out->inline_depth = MAX_DEPTH + 1;
     while (out->inline_depth > 0 && (total += costs[out->inline_depth - 1]) <= INLINE_BUDGET)
         out->inline_depth--;
 }
 
-bool emit_inlines_windows(const writer *out, const ir_value *access) {
+bool emit_inlines_coalesced(const writer *out, const ir_value *access) {
     return loop_depth(access->block) >= out->inline_depth;
 }

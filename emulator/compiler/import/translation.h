@@ -1,6 +1,6 @@
-/* The compiler's back half: one kernel of a library's bitcode becomes an OpenCL C program. */
-#ifndef FOIL_COMPILER_TRANSLATE_H
-#define FOIL_COMPILER_TRANSLATE_H
+/* What the back half is asked to translate: a kernel of a module, its inputs and its constants. */
+#ifndef FOIL_IMPORT_TRANSLATION_H
+#define FOIL_IMPORT_TRANSLATION_H
 
 #include <jansson.h>
 #include <llvm-c/Core.h>
@@ -54,9 +54,5 @@ typedef struct {
     const char *runtime_directory; /* holds the OpenCL C that programs start with */
     const json_t *variant;         /* from emu_variant_describe */
 } msl_translation;
-
-/* Returns {"source": OpenCL C, "program": what emu_program_create reads}, or
- * {"error": "FILE:LINE:COL: error: ..."}. */
-json_t *msl_translate(const msl_translation *translation);
 
 #endif

@@ -1,5 +1,5 @@
 /* `tid < n` holds in a run of lanes, whose mask a few scalar operations give. */
-#include "emulator/compiler/lanes/affine.h"
+#include "emulator/compiler/vectorise/affine.h"
 
 enum { MAX_DEPTH = 8 };
 
@@ -72,7 +72,7 @@ static ir_value *mask_of(ir_builder *b, ir_value *condition, int depth) {
     return y ? ir_binary(b, condition->op, x, y) : NULL;
 }
 
-void lanes_find_masks(ir_function *fn) {
+void vectorise_find_masks(ir_function *fn) {
     ir_clear_marks(fn);
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {

@@ -1,7 +1,7 @@
 /* When the whole threadgroup decides every branch around its barriers, those branches can run once
  * for the group, with a plain loop over its SIMD-groups for each stretch of code between them. Such
- * a stretch is a round. Nothing then has to be resumed. */
-#include "emulator/compiler/lanes/lanes.h"
+ * a stretch is a region. Nothing then has to be resumed. */
+#include "emulator/compiler/vectorise/vectorise.h"
 
 static bool holds(const ir_block *block, ir_op op) {
     IR_EACH_VALUE (value, block)
@@ -10,7 +10,7 @@ static bool holds(const ir_block *block, ir_op op) {
     return false;
 }
 
-/* `cuts` counts, for each index, the earlier blocks where a round starts or ends. */
+/* `cuts` counts, for each index, the earlier blocks where a region starts or ends. */
 static bool spans_cut(const ir_block *from, const ir_block *to, const int *cuts) {
     return to->index > from->index ? cuts[to->index] != cuts[from->index + 1]
                                    : cuts[from->index + 1] != cuts[to->index];
@@ -20,30 +20,31 @@ static bool spread_cuts(ir_function *fn, int *cuts) {
     bool changed = false;
     IR_EACH_BLOCK (block, fn)
         cuts[block->index + 1] =
-            cuts[block->index] + (block->mark || block->starts_round || block->ends_round);
+            cuts[block->index] + (block->mark || block->starts_region || block->ends_region);
     IR_EACH_BLOCK (block, fn) {
         for (int i = 0; i < 2 && block->successors[i]; i++) {
             ir_block *to = block->successors[i];
-            if (!block->ends_round && !to->starts_round && !spans_cut(block, to, cuts))
+            if (!block->ends_region && !to->starts_region && !spans_cut(block, to, cuts))
                 continue;
-            bool starts = to->starts_round || !ir_only_ends_kernel(to);
-            changed |= !block->ends_round || starts != to->starts_round;
-            block->ends_round = true;
-            to->starts_round = starts;
+            bool starts = to->starts_region || !ir_only_ends_kernel(to);
+            changed |= !block->ends_region || starts != to->starts_region;
+            block->ends_region = true;
+            to->starts_region = starts;
         }
     }
     return changed;
 }
 
 static bool is_per_group(const ir_value *value) {
-    return value->block ? value->is_per_group : lanes_is_group_leaf(value);
+    return value->block ? value->is_per_group : vectorise_is_group_leaf(value);
 }
 
 static void find_group_values(ir_function *fn) {
     IR_EACH_BLOCK (block, fn)
         IR_EACH_VALUE (value, block)
-            value->is_per_group = !value->varying && (ir_has(value, IR_PURE) ||
-                                                      (value->op == IR_PHI && block->starts_round));
+            value->is_per_group =
+                !value->varying &&
+                (ir_has(value, IR_PURE) || (value->op == IR_PHI && block->starts_region));
     for (bool changed = true; changed;) {
         changed = false;
         IR_EACH_BLOCK (block, fn) {
@@ -57,7 +58,7 @@ static void find_group_values(ir_function *fn) {
     }
 }
 
-static bool try_rounds(ir_function *fn) {
+static bool try_fission(ir_function *fn) {
     bool has_barrier = false;
     IR_EACH_BLOCK (block, fn) {
         if (holds(block, IR_POLL))
@@ -69,17 +70,17 @@ static bool try_rounds(ir_function *fn) {
         continue;
     find_group_values(fn);
     IR_EACH_BLOCK (block, fn)
-        if (block->ends_round && block->condition && !is_per_group(ir_current(block->condition)))
+        if (block->ends_region && block->condition && !is_per_group(ir_current(block->condition)))
             return false;
     return has_barrier;
 }
 
-void lanes_find_rounds(ir_function *fn) {
-    fn->runs_in_rounds = try_rounds(fn);
-    if (fn->runs_in_rounds)
+void vectorise_fission_barriers(ir_function *fn) {
+    fn->is_fissioned = try_fission(fn);
+    if (fn->is_fissioned)
         return;
     IR_EACH_BLOCK (block, fn) {
-        block->starts_round = block->ends_round = false;
+        block->starts_region = block->ends_region = false;
         IR_EACH_VALUE (value, block)
             value->is_per_group = false;
     }

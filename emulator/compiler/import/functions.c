@@ -36,14 +36,14 @@ static const char *source_name(importer *im, LLVMValueRef function) {
     return text_starts_with(whole, "operator") ? whole : copy_text(im, whole, strcspn(whole, "<"));
 }
 
-static void describe(importer *im, import_routine *routine, LLVMValueRef function) {
+static void describe(importer *im, import_function *callee, LLVMValueRef function) {
     unsigned length = 0;
     const char *file =
         LLVMGetSubprogram(function) ? LLVMGetDebugLocFilename(function, &length) : "";
-    routine->name = source_name(im, function);
-    routine->in_library = length == 0 || text_starts_with(copy_text(im, file, length),
-                                                          im->translation->stdlib_directory);
-    routine->acts_for_user = !routine->in_library || text_starts_with(routine->name, "operator");
+    callee->name = source_name(im, function);
+    callee->in_library = length == 0 || text_starts_with(copy_text(im, file, length),
+                                                         im->translation->stdlib_directory);
+    callee->acts_for_user = !callee->in_library || text_starts_with(callee->name, "operator");
 }
 
 /* Forwarding these makes `this` and references known addresses as soon as they are read. */
@@ -75,11 +75,11 @@ static bool is_entered_before(const importer *im, LLVMBasicBlockRef block, int i
 }
 
 /* A body that ends in `break` or `return` goes on past its last jump back. */
-static int lexical_end(const importer *im, const import_routine *routine, int header) {
-    int last_jump = routine->blocks[header].loop_end;
+static int lexical_end(const importer *im, const import_function *callee, int header) {
+    int last_jump = callee->blocks[header].loop_end;
     int inner_loops = 0;
-    for (int i = last_jump + 1; i < routine->block_count; i++) {
-        const import_block *block = &routine->blocks[i];
+    for (int i = last_jump + 1; i < callee->block_count; i++) {
+        const import_block *block = &callee->blocks[i];
         if (closes_loop(block->source) && inner_loops-- == 0)
             return i - 1;
         if (is_entered_before(im, block->source, header))
@@ -89,72 +89,72 @@ static int lexical_end(const importer *im, const import_routine *routine, int he
     return last_jump;
 }
 
-static void find_loops(const importer *im, import_routine *routine) {
-    for (int i = 0; i < routine->block_count; i++) {
-        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(routine->blocks[i].source);
-        routine->return_count += LLVMGetInstructionOpcode(terminator) == LLVMRet;
+static void find_loops(const importer *im, import_function *callee) {
+    for (int i = 0; i < callee->block_count; i++) {
+        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(callee->blocks[i].source);
+        callee->return_count += LLVMGetInstructionOpcode(terminator) == LLVMRet;
         for (unsigned s = 0; s < LLVMGetNumSuccessors(terminator); s++) {
             int target = import_number(im, LLVMGetSuccessor(terminator, s));
             if (target <= i)
-                routine->blocks[target].loop_end = i;
+                callee->blocks[target].loop_end = i;
         }
     }
-    for (int i = 0; i < routine->block_count; i++) {
-        const char *name = LLVMGetBasicBlockName(routine->blocks[i].source);
+    for (int i = 0; i < callee->block_count; i++) {
+        const char *name = LLVMGetBasicBlockName(callee->blocks[i].source);
         bool is_statement = text_starts_with(name, "while.") || text_starts_with(name, "for.");
-        if (routine->blocks[i].loop_end >= 0 && is_statement)
-            routine->blocks[i].loop_end = lexical_end(im, routine, i);
+        if (callee->blocks[i].loop_end >= 0 && is_statement)
+            callee->blocks[i].loop_end = lexical_end(im, callee, i);
     }
 }
 
-static void number_contents(importer *im, import_routine *routine, LLVMValueRef function) {
+static void number_contents(importer *im, import_function *callee, LLVMValueRef function) {
     arena *memory = &im->fn->memory;
     for (LLVMValueRef p = LLVMGetFirstParam(function); p; p = LLVMGetNextParam(p)) {
-        set_number(im, p, routine->value_count);
-        ARENA_PUSH(memory, routine->is_forwarded, routine->value_count, false);
+        set_number(im, p, callee->value_count);
+        ARENA_PUSH(memory, callee->is_forwarded, callee->value_count, false);
     }
     LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function);
     for (; block; block = LLVMGetNextBasicBlock(block)) {
-        set_number(im, block, routine->block_count);
-        ARENA_PUSH(memory, routine->blocks, routine->block_count, ((import_block){block, -1}));
+        set_number(im, block, callee->block_count);
+        ARENA_PUSH(memory, callee->blocks, callee->block_count, ((import_block){block, -1}));
         for (LLVMValueRef i = LLVMGetFirstInstruction(block); i; i = LLVMGetNextInstruction(i)) {
-            set_number(im, i, routine->value_count);
+            set_number(im, i, callee->value_count);
             bool is_forwarded = LLVMIsAAllocaInst(i) && only_holds_parameter(i);
-            ARENA_PUSH(memory, routine->is_forwarded, routine->value_count, is_forwarded);
+            ARENA_PUSH(memory, callee->is_forwarded, callee->value_count, is_forwarded);
         }
     }
 }
 
-import_routine *import_routine_of(importer *im, LLVMValueRef function) {
-    import_routine *routine = table_get(&im->routines, (uintptr_t)function, 0);
-    if (routine)
-        return routine;
+import_function *import_function_of(importer *im, LLVMValueRef function) {
+    import_function *callee = table_get(&im->functions, (uintptr_t)function, 0);
+    if (callee)
+        return callee;
     /* Running no passes is the C API's one way to load a lazy function's body. */
     if (!LLVMGetFirstBasicBlock(function))
         LLVMRunFunctionPassManager(im->loader, function);
-    routine = ARENA_NEW(&im->fn->memory, import_routine, 1);
-    describe(im, routine, function);
-    number_contents(im, routine, function);
-    find_loops(im, routine);
-    *table_slot(&im->fn->memory, &im->routines, (uintptr_t)function, 0) = routine;
-    return routine;
+    callee = ARENA_NEW(&im->fn->memory, import_function, 1);
+    describe(im, callee, function);
+    number_contents(im, callee, function);
+    find_loops(im, callee);
+    *table_slot(&im->fn->memory, &im->functions, (uintptr_t)function, 0) = callee;
+    return callee;
 }
 
-int import_place(importer *im, LLVMValueRef instruction) {
+int import_location(importer *im, LLVMValueRef instruction) {
     const import_frame *frame = im->frame;
-    if (frame->routine->in_library)
+    if (frame->callee->in_library)
         return frame->caller;
-    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
-    if (!location || LLVMDILocationGetLine(location) == 0)
-        return im->b->place;
-    void **slot = table_slot(&im->fn->memory, &im->places, (uintptr_t)location, frame->caller);
+    LLVMMetadataRef line_info = LLVMInstructionGetDebugLoc(instruction);
+    if (!line_info || LLVMDILocationGetLine(line_info) == 0)
+        return im->b->location;
+    void **slot = table_slot(&im->fn->memory, &im->locations, (uintptr_t)line_info, frame->caller);
     if (!*slot) {
         unsigned length = 0;
         const char *file = LLVMGetDebugLocFilename(instruction, &length);
-        ir_place place = {copy_text(im, file, length), frame->routine->name,
-                          (int)LLVMDILocationGetLine(location),
-                          (int)LLVMDILocationGetColumn(location), frame->caller};
-        *slot = (void *)(intptr_t)ir_add_place(im->fn, place);
+        ir_location location = {copy_text(im, file, length), frame->callee->name,
+                                (int)LLVMDILocationGetLine(line_info),
+                                (int)LLVMDILocationGetColumn(line_info), frame->caller};
+        *slot = (void *)(intptr_t)ir_add_location(im->fn, location);
     }
     return (int)(intptr_t)*slot;
 }

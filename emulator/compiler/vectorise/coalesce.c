@@ -1,13 +1,13 @@
-/* Covers the elements of an access with windows. Lanes whose terms have the same counts are a
+/* Covers the elements of an access with chunks. Lanes whose terms have the same counts are a
  * known distance apart, and can share them. */
-#include "emulator/compiler/lanes/affine.h"
+#include "emulator/compiler/vectorise/affine.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MAX_WINDOW_BYTES = 64,
-    MAX_SPARSE_WINDOWS = 8, /* more are only worth it when they are at least half full */
+    MAX_CHUNK_BYTES = 64,
+    MAX_SPARSE_CHUNKS = 8, /* more are only worth it when they are at least half full */
 };
 
 typedef struct {
@@ -19,8 +19,8 @@ typedef struct {
 typedef struct {
     element elements[EMU_MAX_ELEMENTS * EMU_LANES];
     int element_count;
-    element starts[IR_MAX_WINDOWS];
-    ir_windows windows;
+    element starts[IR_MAX_CHUNKS];
+    ir_coalescing coalescing;
 } cover;
 
 static int by_address(const void *left, const void *right) {
@@ -53,11 +53,11 @@ static bool list_elements(cover *c, const affine *form, const ir_access *shape) 
     return true;
 }
 
-/* No window reaches past its lanes' elements, so the last of a run may overlap the one before. */
+/* No chunk reaches past its lanes' elements, so the last of a run may overlap the one before. */
 static bool try_length(cover *c, int length) {
-    ir_windows *windows = &c->windows;
-    windows->count = 0;
-    windows->length = length;
+    ir_coalescing *coalescing = &c->coalescing;
+    coalescing->count = 0;
+    coalescing->length = length;
     for (int first = 0, end = 0; first < c->element_count; first = end) {
         while (end < c->element_count && c->elements[end].leader == c->elements[first].leader)
             end++;
@@ -67,55 +67,55 @@ static bool try_length(cover *c, int length) {
         for (int i = first; i < end; i++) {
             const element *next = &c->elements[i];
             if (i == first || next->position >= start + length) {
-                if (windows->count == IR_MAX_WINDOWS)
+                if (coalescing->count == IR_MAX_CHUNKS)
                     return false;
                 start = next->position < last_start ? next->position : last_start;
-                c->starts[windows->count++] = (element){next->leader, start, 0};
+                c->starts[coalescing->count++] = (element){next->leader, start, 0};
             }
-            windows->positions[next->index] =
-                (uint16_t)((windows->count - 1) * length + next->position - start);
+            coalescing->positions[next->index] =
+                (uint16_t)((coalescing->count - 1) * length + next->position - start);
         }
     }
     return true;
 }
 
-/* The shortest windows that are no more in number than the longest would be. */
+/* The shortest chunks that are no more in number than the longest would be. */
 static bool choose_length(cover *c, int width) {
-    int best_length = 0, best_count = IR_MAX_WINDOWS;
-    int longest = MAX_WINDOW_BYTES / width < EMU_LANES ? MAX_WINDOW_BYTES / width : EMU_LANES;
+    int best_length = 0, best_count = IR_MAX_CHUNKS;
+    int longest = MAX_CHUNK_BYTES / width < EMU_LANES ? MAX_CHUNK_BYTES / width : EMU_LANES;
     for (int length = longest; length >= 1; length /= 2) {
-        if (try_length(c, length) && c->windows.count <= best_count) {
+        if (try_length(c, length) && c->coalescing.count <= best_count) {
             best_length = length;
-            best_count = c->windows.count;
+            best_count = c->coalescing.count;
         }
     }
     if (!best_length || !try_length(c, best_length))
         return false;
     bool is_dense = best_length > 1 && best_count * best_length <= 2 * c->element_count;
-    return best_count <= MAX_SPARSE_WINDOWS || is_dense;
+    return best_count <= MAX_SPARSE_CHUNKS || is_dense;
 }
 
-static ir_windows *measure(ir_function *fn, const cover *c, const affine *form,
-                           const ir_access *shape) {
-    ir_windows *windows = ARENA_NEW(&fn->memory, ir_windows, 1);
-    windows->count = c->windows.count;
-    windows->length = c->windows.length;
-    memcpy(windows->positions, c->windows.positions,
-           (size_t)c->element_count * sizeof *windows->positions);
-    windows->stride_count = form->term_count;
-    windows->lowest.bytes = affine_least(form->offsets);
-    windows->end.bytes = affine_most(form->offsets) + shape->width * shape->count;
-    for (int w = 0; w < windows->count; w++)
-        windows->starts[w].bytes = c->starts[w].position * shape->width;
+static ir_coalescing *measure(ir_function *fn, const cover *c, const affine *form,
+                              const ir_access *shape) {
+    ir_coalescing *coalescing = ARENA_NEW(&fn->memory, ir_coalescing, 1);
+    coalescing->count = c->coalescing.count;
+    coalescing->length = c->coalescing.length;
+    memcpy(coalescing->positions, c->coalescing.positions,
+           (size_t)c->element_count * sizeof *coalescing->positions);
+    coalescing->stride_count = form->term_count;
+    coalescing->lowest.bytes = affine_least(form->offsets);
+    coalescing->end.bytes = affine_most(form->offsets) + shape->width * shape->count;
+    for (int w = 0; w < coalescing->count; w++)
+        coalescing->starts[w].bytes = c->starts[w].position * shape->width;
     for (int i = 0; i < form->term_count; i++) {
-        windows->end.strides[i] = affine_most(form->terms[i].counts);
-        for (int w = 0; w < windows->count; w++)
-            windows->starts[w].strides[i] = form->terms[i].counts[c->starts[w].leader];
+        coalescing->end.strides[i] = affine_most(form->terms[i].counts);
+        for (int w = 0; w < coalescing->count; w++)
+            coalescing->starts[w].strides[i] = form->terms[i].counts[c->starts[w].leader];
     }
-    return windows;
+    return coalescing;
 }
 
-static void find_windows(ir_function *fn, ir_value *access, cover *c) {
+static void coalesce(ir_function *fn, ir_value *access, cover *c) {
     ir_value *pointer = ir_arg(access, IR_POINTER);
     const ir_value *owner = ir_arg(access, IR_OWNER);
     bool is_thread = owner->op == IR_OBJECT_NUMBER && owner->object->kind == IR_THREAD;
@@ -127,17 +127,17 @@ static void find_windows(ir_function *fn, ir_value *access, cover *c) {
         return;
     ir_value *operands[] = {form->holds, form->base, form->terms[0].stride, form->terms[1].stride};
     ir_append_args(fn, access, IR_FIRST_STRIDE + form->term_count, operands);
-    ir_windows *windows = access->access->windows = measure(fn, c, form, access->access);
-    windows->has_formula = formula_attach(fn, access, pointer);
-    if (windows->has_formula)
+    ir_coalescing *coalescing = access->access->coalescing = measure(fn, c, form, access->access);
+    coalescing->has_address_expression = address_expression_attach(fn, access, pointer);
+    if (coalescing->has_address_expression)
         access->args[IR_POINTER] = ir_constant(fn, 64, 0);
 }
 
-void lanes_find_windows(ir_function *fn) {
+void vectorise_coalesce(ir_function *fn) {
     cover *c = ARENA_NEW(&fn->memory, cover, 1);
     ir_clear_marks(fn);
     IR_EACH_BLOCK (block, fn)
         IR_EACH_VALUE (value, block)
             if (value->op == IR_LOAD || value->op == IR_STORE)
-                find_windows(fn, value, c);
+                coalesce(fn, value, c);
 }
