@@ -65,6 +65,7 @@ include build-aux/lint.inc
 include src/support/Makefile.inc
 include src/core/Makefile.inc
 include src/trace/Makefile.inc
+include src/open/Makefile.inc
 include src/array/Makefile.inc
 include src/cli/Makefile.inc
 include conformance/Makefile.inc

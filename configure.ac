@@ -36,6 +36,7 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as er
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
 AC_SEARCH_LIBS([dladdr], [dl])
+AC_SEARCH_LIBS([iconv_open], [iconv])
 FOIL_NEED_MODULE([JANSSON], [jansson >= 2.13], [libjansson-dev])
 FOIL_NEED_MODULE([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
 FOIL_NEED_MODULE([ZSTD], [libzstd], [libzstd-dev])

@@ -3,8 +3,6 @@
 MSLC_BACK_SOURCES = \
 	emulator/compiler/driver/translate.c \
 	emulator/compiler/driver/translate.h \
-	emulator/compiler/ir/arena.c \
-	emulator/compiler/ir/arena.h \
 	emulator/compiler/ir/build.c \
 	emulator/compiler/ir/build.h \
 	emulator/compiler/ir/evaluate.c \

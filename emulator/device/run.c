@@ -18,7 +18,7 @@ typedef struct {
     const backend_dispatch *command;
     emulator_kernel kernel;
     emu_dispatch dispatch;
-    emu_buffer inline_bytes[EMU_SLOTS];
+    emu_buffer inline_bytes[SLOT_COUNT];
 } step;
 
 typedef struct {

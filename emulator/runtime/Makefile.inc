@@ -18,7 +18,6 @@ libinternal_la_SOURCES += \
 	emulator/runtime/objects.c emulator/runtime/objects.h \
 	emulator/runtime/overflow.c emulator/runtime/overflow.h \
 	emulator/runtime/program.c emulator/runtime/program.h \
-	emulator/runtime/race/address_map.c emulator/runtime/race/address_map.h \
 	emulator/runtime/race/conflict.c \
 	emulator/runtime/race/history.c emulator/runtime/race/history.h \
 	emulator/runtime/race/order.c emulator/runtime/race/order.h \

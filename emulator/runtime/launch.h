@@ -3,6 +3,8 @@
 #ifndef FOIL_RUNTIME_LAUNCH_H
 #define FOIL_RUNTIME_LAUNCH_H
 
+#include "support/slots.h"
+
 #include <jansson.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -10,7 +12,6 @@
 #include <stdint.h>
 
 enum {
-    EMU_SLOTS = 31,
     EMU_FIRST_BUFFER_ID = 1 << 14, /* lower ids name objects that live for one launch */
     EMU_BUFFER_ID_LIMIT = 1 << 20,
 };
@@ -68,8 +69,8 @@ typedef struct {
 typedef struct {
     uint32_t threads[3]; /* the whole grid; edge threadgroups are smaller */
     uint32_t group_size[3];
-    emu_binding bindings[EMU_SLOTS];
-    uint32_t threadgroup_lengths[EMU_SLOTS];
+    emu_binding bindings[SLOT_COUNT];
+    uint32_t threadgroup_lengths[SLOT_COUNT];
     emu_buffer *const *declared; /* reached through stored pointers */
     size_t declared_count;
     unsigned checks; /* bit n is emu_check n */

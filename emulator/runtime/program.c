@@ -66,7 +66,7 @@ static bool read_object(const emu_program *program, program_object *object, cons
         .size = json_integer_at(from, "size"),
         .offset = json_integer_at(from, "offset"),
     };
-    if (object->slot >= EMU_SLOTS || object->size > UINT32_MAX || object->offset > UINT32_MAX)
+    if (object->slot >= SLOT_COUNT || object->size > UINT32_MAX || object->offset > UINT32_MAX)
         return false;
     if (kind == OBJECT_THREAD)
         return object->offset + (object->size + 3) / 4 * 4 * EMU_LANES <= program->frame_bytes;

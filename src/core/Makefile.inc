@@ -5,39 +5,38 @@ pkginclude_HEADERS += \
 	include/foil/reflection.h include/foil/report.h include/foil/tolerance.h
 
 libinternal_la_SOURCES += \
-	src/core/arena.c src/core/arena.h \
-	src/core/arguments.c \
 	src/core/backend.h \
-	src/core/batch.c \
-	src/core/buffer.c src/core/buffer.h \
-	src/core/device.c \
-	src/core/device_facts.c \
+	src/core/config/preferences.c src/core/config/preferences.h \
+	src/core/config/project_file.c src/core/config/project_file.h \
+	src/core/config/settings.c src/core/config/settings.h \
 	src/core/error.c src/core/error.h \
-	src/core/event.c \
-	src/core/extension.c src/core/extension.h \
-	src/core/grid.c \
-	src/core/launch.c src/core/launch.h \
-	src/core/library.c \
-	src/core/library_file.c src/core/library_file.h \
-	src/core/objects.h \
-	src/core/order.c \
-	src/core/pipeline.c \
-	src/core/preferences.c src/core/preferences.h \
-	src/core/project_file.c src/core/project_file.h \
-	src/core/queue.c \
-	src/core/reflection.c src/core/reflection.h \
-	src/core/registry.c src/core/registry.h \
+	src/core/extension.h \
+	src/core/launch/arguments.c \
+	src/core/launch/grid.c \
+	src/core/launch/launch.c src/core/launch/launch.h \
+	src/core/objects/buffer.c src/core/objects/buffer.h \
+	src/core/objects/device.c \
+	src/core/objects/device_facts.c \
+	src/core/objects/extension.c \
+	src/core/objects/library.c \
+	src/core/objects/library_file.c src/core/objects/library_file.h \
+	src/core/objects/objects.h \
+	src/core/objects/pipeline.c \
+	src/core/objects/reflection.c src/core/objects/reflection.h \
+	src/core/queue/batch.c \
+	src/core/queue/event.c \
+	src/core/queue/order.c \
+	src/core/queue/queue.c \
+	src/core/queue/schedule.c src/core/queue/schedule.h \
+	src/core/queue/task.c \
+	src/core/queue/transfer.c \
+	src/core/queue/unsynchronized.c \
+	src/core/queue/wait.c \
 	src/core/report/check_names.c \
 	src/core/report/directory.c src/core/report/directory.h \
 	src/core/report/list.c src/core/report/list.h \
+	src/core/report/reports.c src/core/report/reports.h \
 	src/core/report/suppress.c src/core/report/suppress.h \
 	src/core/report/text.c src/core/report/text.h \
-	src/core/reports.c src/core/reports.h \
-	src/core/schedule.c src/core/schedule.h \
-	src/core/settings.c src/core/settings.h \
-	src/core/task.c \
 	src/core/thread.c src/core/thread.h \
-	src/core/tolerance.c src/core/tolerance.h \
-	src/core/transfer.c \
-	src/core/unsynchronized.c \
-	src/core/wait.c
+	src/core/tolerance.c src/core/tolerance.h

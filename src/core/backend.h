@@ -10,12 +10,11 @@
 #define FOIL_CORE_BACKEND_H
 
 #include "core/error.h"
+#include "support/slots.h"
 
 #include <foil/foil.h>
 #include <jansson.h>
 #include <stdatomic.h>
-
-enum { BACKEND_SLOTS = 31 };
 
 typedef struct backend backend;
 
@@ -222,10 +221,6 @@ struct backend {
 
 extern const backend emulator_backend; /* when FOIL_WITH_EMULATOR is defined */
 extern const backend metal_backend;    /* when FOIL_WITH_METAL is defined */
-
-/* Starts recording an open device, by pointing `device->ops` at a table that forwards to the old
- * one. Core calls it before any object exists. Defined in src/trace. */
-foil_status trace_recorder_attach(backend_device *device, const char *directory);
 
 /* The library file that holds `desc`, as JSON, and the reverse. A parsed descriptor is one
  * allocation, for free(). */

@@ -1,6 +1,6 @@
 #include "core/tolerance.h"
 
-#include "core/preferences.h"
+#include "core/config/preferences.h"
 
 #include <fnmatch.h>
 #include <math.h>

@@ -7,7 +7,6 @@
 #include "core/error.h"
 #include "metal/directives.h"
 #include "metal/headers.h"
-#include "support/encoding.h"
 #include "support/grow.h"
 
 #include <stdlib.h>
@@ -107,15 +106,11 @@ static void mark_included(inliner *state, const metal_header *header) {
 
 static void quote_path(text_buffer *quoted, const char *path) {
     text_putc(quoted, '"');
-    for (size_t left = strlen(path), length = 0; left > 0; path += length, left -= length) {
-        length = encoding_character_length(path, left);
-        if (length == 0 || (unsigned char)*path < ' ' || *path == '"' || *path == '\\') {
+    for (; *path; path++)
+        if (*path < ' ' || *path > '~' || *path == '"' || *path == '\\')
             text_printf(quoted, "\\%03o", (unsigned char)*path);
-            length = 1;
-        } else {
-            text_append(quoted, path, length);
-        }
-    }
+        else
+            text_putc(quoted, *path);
     text_putc(quoted, '"');
 }
 

@@ -1,20 +1,27 @@
 noinst_LTLIBRARIES += libsupport.la
-libsupport_la_LIBADD = $(JANSSON_LIBS) $(XXHASH_LIBS) -lm
+libsupport_la_LIBADD = $(JANSSON_LIBS) $(XXHASH_LIBS) $(ZSTD_LIBS) -lm
 libsupport_la_SOURCES = \
+	src/support/arena.c src/support/arena.h \
 	src/support/clock.h \
 	src/support/dlpack.h \
 	src/support/encoding.c src/support/encoding.h \
 	src/support/file.c src/support/file.h \
 	src/support/grow.c src/support/grow.h \
 	src/support/hash.c src/support/hash.h \
+	src/support/hex.c src/support/hex.h \
 	src/support/json.c src/support/json.h \
 	src/support/junit.c src/support/junit.h \
 	src/support/kernel_headers.c src/support/kernel_headers.h \
-	src/support/npy.c src/support/npy.h src/support/npy_internal.h \
-	src/support/npy_convert.c src/support/npy_header.c \
+	src/support/npy.c src/support/npy.h \
+	src/support/npy_convert.c \
+	src/support/npy_header.c \
+	src/support/npy_internal.h \
 	src/support/number.c src/support/number.h \
+	src/support/packed.c src/support/packed.h \
 	src/support/path.c src/support/path.h \
 	src/support/scalar.c src/support/scalar.h \
+	src/support/slots.h \
+	src/support/table.c src/support/table.h \
 	src/support/text.c src/support/text.h
 EMBEDDED += \
 	include/foil/kernel.h include/foil/kernel/complex.h include/foil/kernel/convert.h \

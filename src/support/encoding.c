@@ -2,81 +2,90 @@
 
 #include "support/text.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <stdint.h>
 #include <string.h>
 
-size_t encoding_character_length(const char *text, size_t size) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text;
-    if (size == 0 || bytes[0] < 0x80)
-        return size != 0;
-    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
-    if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || length > size)
-        return 0;
-    uint32_t code = bytes[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (bytes[i] & 0x3f);
-    }
-    return code >= least[length] && code <= 0x10ffff && code >> 11 != 0x1b ? length : 0;
+enum { TERMINATOR_SIZE = 4 };
+
+static const struct {
+    const char *bytes;
+    encoding_mark mark;
+    size_t unit;
+} marks[] = {
+    {"\xff\xfe\0\0", {"UTF-32LE", 4}, 4}, {"\0\0\xfe\xff", {"UTF-32BE", 4}, 4},
+    {"\xff\xfe", {"UTF-16LE", 2}, 2},     {"\xfe\xff", {"UTF-16BE", 2}, 2},
+    {"\xef\xbb\xbf", {"UTF-8", 3}, 1},    {"", {"UTF-8", 0}, 1},
+};
+
+static size_t index_of_mark(const void *bytes, size_t size) {
+    size_t i = 0;
+    while (marks[i].mark.size > 0 &&
+           (size < marks[i].mark.size || memcmp(bytes, marks[i].bytes, marks[i].mark.size) != 0))
+        i++;
+    return i;
 }
 
-static void put_character(text_buffer *text, uint32_t code) {
-    int extra = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    text_putc(text, (char)(extra ? 0xff80U >> extra | code >> 6 * extra : code));
-    while (extra--)
-        text_putc(text, (char)(0x80 | (code >> 6 * extra & 0x3f)));
+encoding_mark encoding_find_mark(const void *bytes, size_t size) {
+    return marks[index_of_mark(bytes, size)].mark;
 }
 
-static void put_utf16(text_buffer *text, const unsigned char *bytes, size_t size, int high) {
-    for (size_t i = 0; i + 1 < size; i += 2) {
-        uint32_t code = (uint32_t)bytes[i + high] << 8 | bytes[i + 1 - high];
-        uint32_t next = i + 3 < size ? (uint32_t)bytes[i + 2 + high] << 8 | bytes[i + 3 - high] : 0;
-        if (code >> 10 == 0x36 && next >> 10 == 0x37) {
-            code = 0x10000 + ((code & 0x3ff) << 10 | (next & 0x3ff));
-            i += 2;
-        }
-        if (i > 0 || code != 0xfeff)
-            put_character(text, code >> 11 == 0x1b ? 0xfffd : code);
+/* Where the input is invalid, `skip` bytes become U+FFFD in UTF-8. If that is 0, it fails. */
+static char *convert(const char *to, const char *from, const void *bytes, size_t size, size_t skip,
+                     size_t *length) {
+    iconv_t converter = iconv_open(to, from);
+    if ((intptr_t)converter == -1)
+        return NULL;
+    text_buffer text = {0};
+    char *in = (char *)bytes;
+    while (size > 0) {
+        char piece[4096];
+        char *out = piece;
+        size_t room = sizeof piece;
+        const bool is_invalid =
+            iconv(converter, &in, &size, &out, &room) == (size_t)-1 && errno != E2BIG;
+        text_append(&text, piece, (size_t)(out - piece));
+        if (!is_invalid)
+            continue;
+        if (skip == 0)
+            break;
+        const size_t skipped = skip < size ? skip : size;
+        text_puts(&text, "\xef\xbf\xbd");
+        in += skipped;
+        size -= skipped;
     }
+    iconv_close(converter);
+    if (length)
+        *length = text.length;
+    text_append(&text, (const char[TERMINATOR_SIZE]){0}, TERMINATOR_SIZE);
+    if (size == 0 && !text.failed)
+        return text_take(&text);
+    text_free(&text);
+    errno = size > 0 ? EILSEQ : ENOMEM;
+    return NULL;
 }
 
-static void put_utf8(text_buffer *text, const char *bytes, size_t size) {
-    size_t start = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    for (size_t at = start; at < size;) {
-        size_t length = encoding_character_length(bytes + at, size - at);
-        at += length;
-        if (length == 0 || at == size)
-            text_append(text, bytes + start, at - start);
-        if (length == 0) {
-            put_character(text, (unsigned char)bytes[at]);
-            start = ++at;
-        }
-    }
+char *encoding_convert(const char *to, const char *from, const void *bytes, size_t size,
+                       size_t *length) {
+    return convert(to, from, bytes, size, 0, length);
 }
 
-/* Which byte of each pair is the high one, or -1 when this is not UTF-16. Without a mark, the text
- * must start with two characters below U+0100. */
-static int utf16_high_byte(const unsigned char *bytes, size_t size) {
-    for (int high = 0; high < 2 && size >= 2; high++) {
-        int low = 1 - high;
-        if (bytes[high] == 0xfe && bytes[low] == 0xff)
-            return high;
-        if (size >= 4 && !bytes[high] && !bytes[2 + high] && bytes[low] && bytes[2 + low])
-            return high;
-    }
-    return -1;
+static char *decode(const char *bytes, size_t size, bool replaces, size_t *length) {
+    const size_t i = index_of_mark(bytes, size);
+    const encoding_mark mark = marks[i].mark;
+    return convert("UTF-8", mark.name, mark.size ? bytes + mark.size : bytes, size - mark.size,
+                   replaces ? marks[i].unit : 0, length);
+}
+
+char *encoding_decode(const void *bytes, size_t size, size_t *length) {
+    return decode(bytes, size, false, length);
 }
 
 char *encoding_to_utf8(const void *bytes, size_t size, size_t *length) {
-    text_buffer text = {0};
-    int high = utf16_high_byte(bytes, size);
-    if (high >= 0)
-        put_utf16(&text, bytes, size, high);
-    else
-        put_utf8(&text, bytes, size);
-    if (length)
-        *length = text.length;
-    return text_take(&text);
+    return decode(bytes, size, true, length);
+}
+
+char *encoding_readable(const char *string) {
+    return convert("UTF-8", "UTF-8", string, strlen(string), 1, NULL);
 }

@@ -1,35 +1,25 @@
 #include "support/json.h"
 
 #include "support/encoding.h"
+#include "support/hex.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const char digits[] = "0123456789abcdef";
-
 json_t *json_hex_string(const void *data, size_t size) {
-    const unsigned char *bytes = data;
-    text_buffer text = {0};
-    for (size_t i = 0; i < size; i++)
-        text_append(&text, (const char[]){digits[bytes[i] / 16], digits[bytes[i] % 16]}, 2);
-    json_t *string = text.failed ? NULL : json_string(text_string(&text));
-    text_free(&text);
+    char *digits = malloc(2 * size + 1);
+    if (!digits)
+        return NULL;
+    hex_encode(digits, data, size);
+    json_t *string = json_stringn_nocheck(digits, 2 * size);
+    free(digits);
     return string;
 }
 
-static bool is_plain_text(const char *bytes, size_t size) {
-    for (size_t at = 0, length = 0; at < size; at += length) {
-        length = encoding_character_length(bytes + at, size - at);
-        if (length == 0 || bytes[at] == '\0')
-            return false;
-    }
-    return true;
-}
-
 json_t *json_from_bytes(const char *bytes, size_t size) {
-    if (is_plain_text(bytes, size))
-        return json_stringn_nocheck(size ? bytes : "", size);
-    return json_pack("{so}", "hex", json_hex_string(bytes, size));
+    bytes = size ? bytes : "";
+    json_t *string = memchr(bytes, '\0', size) ? NULL : json_stringn(bytes, size);
+    return string ? string : json_pack("{so}", "hex", json_hex_string(bytes, size));
 }
 
 json_t *json_from_text(const char *text) {
@@ -37,7 +27,7 @@ json_t *json_from_text(const char *text) {
 }
 
 json_t *json_readable(const char *text) {
-    char *valid = text ? encoding_to_utf8(text, strlen(text), NULL) : NULL;
+    char *valid = text ? encoding_readable(text) : NULL;
     json_t *json = json_string(valid);
     free(valid);
     return json;
@@ -49,12 +39,9 @@ bool json_to_bytes(const json_t *json, text_buffer *bytes) {
         return true;
     }
     const char *hex = json_string_value(json_object_get(json, "hex"));
-    if (!hex || strlen(hex) % 2 != 0 || hex[strspn(hex, digits)])
-        return false;
-    for (; *hex; hex += 2)
-        text_putc(bytes, (char)((strchr(digits, hex[0]) - digits) * 16 +
-                                (strchr(digits, hex[1]) - digits)));
-    return true;
+    for (char byte = 0; hex && hex_decode(&byte, hex, 2); hex += 2)
+        text_putc(bytes, byte);
+    return hex && !*hex;
 }
 
 char *json_to_text(const json_t *json) {

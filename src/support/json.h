@@ -12,7 +12,7 @@ json_t *json_from_bytes(const char *bytes, size_t size);
 json_t *json_from_text(const char *text);
 json_t *json_hex_string(const void *data, size_t size);
 
-/* A string for people to read: whatever is not UTF-8 counts as Latin-1. NULL stays NULL. */
+/* A string for people to read: whatever is not UTF-8 becomes U+FFFD. NULL stays NULL. */
 json_t *json_readable(const char *text);
 
 /* Appends the bytes. False if `json` is neither form. */

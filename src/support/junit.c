@@ -4,18 +4,22 @@
 #include "support/file.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
-static bool xml_forbids(const char *character, size_t length) {
-    if (length == 3) /* U+FFFE and U+FFFF */
-        return memcmp(character, "\xef\xbf", 2) == 0 && (unsigned char)character[2] >= 0xbe;
-    return length == 0 || ((unsigned char)*character < ' ' && !strchr("\t\n\r", *character));
+/* The length of the character at `string` if XML forbids it, and otherwise 0. */
+static size_t forbidden_length(const char *string) {
+    if (text_starts_with(string, "\xef\xbf\xbe") || text_starts_with(string, "\xef\xbf\xbf"))
+        return 3;
+    return (unsigned char)*string < ' ' && !strchr("\t\n\r", *string);
 }
 
 void xml_escape(text_buffer *text, const char *string) {
-    for (const char *end = string + strlen(string); string < end;) {
-        size_t length = encoding_character_length(string, (size_t)(end - string));
-        if (xml_forbids(string, length))
+    char *valid = encoding_readable(string);
+    text->failed |= !valid;
+    for (string = valid; string && *string;) {
+        const size_t forbidden = forbidden_length(string);
+        if (forbidden)
             text_puts(text, "\xef\xbf\xbd");
         else if (*string == '<')
             text_puts(text, "&lt;");
@@ -28,9 +32,10 @@ void xml_escape(text_buffer *text, const char *string) {
         else if (*string == '\'')
             text_puts(text, "&#39;");
         else
-            text_append(text, string, length);
-        string += length ? length : 1;
+            text_putc(text, *string);
+        string += forbidden ? forbidden : 1;
     }
+    free(valid);
 }
 
 static void put_attribute(text_buffer *text, const char *name, const char *value) {

@@ -1,6 +1,5 @@
 pkginclude_HEADERS += include/foil/trace.h
 
-libinternal_la_LIBADD += $(ZSTD_LIBS)
 EMBEDDED += src/trace/report/report.css
 
 libinternal_la_SOURCES += \
@@ -16,7 +15,7 @@ libinternal_la_SOURCES += \
 
 libinternal_la_SOURCES += \
 	src/trace/record/capture.c src/trace/record/capture.h \
-	src/trace/record/recorder.c \
+	src/trace/record/recorder.c src/trace/record/recorder.h \
 	src/trace/record/run_identity.c src/trace/record/run_identity.h \
 	src/trace/record/snapshot.c src/trace/record/snapshot.h \
 	src/trace/record/writer.c src/trace/record/writer.h

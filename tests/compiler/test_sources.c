@@ -65,7 +65,7 @@ TEST(marks_and_line_ends_change_nothing) {
 
 TEST(utf16_is_read_in_sources_and_their_includes) {
     write_utf16("inner.h", "#define NAME wide\r\n", true, true);
-    write_utf16("outer.h", "#include \"inner.h\"\r\n", false, false);
+    write_utf16("outer.h", "#include \"inner.h\"\r\n", false, true);
     CHECK_STR(compile_file(write_utf16("a.metal", "#include \"outer.h\"\nkernel void NAME() {}",
                                        false, true)),
               "wide");

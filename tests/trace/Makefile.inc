@@ -23,7 +23,7 @@ fuzz-trace: libinternal.la FORCE
 	cp -f $(srcdir)/tests/trace/version-1/trace.jsonl tests/trace/corpus
 	$(CLANG) -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 		$(DEFAULT_INCLUDES) $(trace_test_flags) -o tests/trace/fuzzer \
-		$(addprefix $(srcdir)/,tests/trace/fuzz.c src/core/reflection.c \
+		$(addprefix $(srcdir)/,tests/trace/fuzz.c src/core/objects/reflection.c \
 			$(filter src/trace/%.c,$(libinternal_la_SOURCES))) \
 		.libs/libinternal.a $(filter-out %.la,$(libinternal_la_LIBADD)) $(libsupport_la_LIBADD)
 	tests/trace/fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=10 -only_ascii=1 tests/trace/corpus

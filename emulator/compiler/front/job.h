@@ -2,7 +2,8 @@
 #ifndef FOIL_FRONT_JOB_H
 #define FOIL_FRONT_JOB_H
 
-#include "emulator/compiler/ir/arena.h"
+#include "support/arena.h"
+#include "support/table.h"
 #include "support/text.h"
 
 #include <jansson.h>

@@ -6,8 +6,9 @@
 #ifndef FOIL_IR_H
 #define FOIL_IR_H
 
-#include "emulator/compiler/ir/arena.h"
 #include "emulator/runtime/abi.h"
+#include "support/arena.h"
+#include "support/table.h"
 
 #include <jansson.h>
 #include <stdbool.h>

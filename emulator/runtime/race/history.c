@@ -24,7 +24,7 @@ static history_cell *take_cells(race_history *history, size_t count) {
 }
 
 history_cell *history_cells(race_history *history, uintptr_t address, unsigned *shift) {
-    uint64_t *page = address_map_place(&history->pages, address / HISTORY_PAGE);
+    uint64_t *page = table_number_slot(NULL, &history->pages, address / HISTORY_PAGE, 0);
     if (!page)
         return NULL;
     const unsigned old_shift = *page % sizeof(uint64_t);
@@ -62,15 +62,15 @@ void history_clear(race_history *history) {
     for (int i = 0; i < KEPT_BLOCKS && *rest; i++)
         rest = &(*rest)->next;
     if (*rest)
-        address_map_free(&history->pages);
+        table_free(&history->pages);
     free_blocks(rest);
-    address_map_clear(&history->pages);
+    table_clear(&history->pages);
     history->current = NULL;
     history->taken = 0;
 }
 
 void history_free(race_history *history) {
     free_blocks(&history->blocks);
-    address_map_free(&history->pages);
+    table_free(&history->pages);
     memset(history, 0, sizeof *history);
 }

@@ -3,7 +3,7 @@
 #ifndef FOIL_RACE_HISTORY_H
 #define FOIL_RACE_HISTORY_H
 
-#include "emulator/runtime/race/address_map.h"
+#include "support/table.h"
 
 enum { HISTORY_PAGE = 256, COARSEST_CELL_SHIFT = 4, SHARED_ACCESSES = 3, RECENT_PAGES = 1024 };
 
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct history_block history_block;
 
 typedef struct {
-    address_map pages; /* to the address of the cells, plus the shift of their size */
+    table pages; /* to the address of the cells, plus the shift of their size */
     struct {
         uint64_t key; /* history_key */
         history_cell *cells;

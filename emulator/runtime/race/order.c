@@ -190,7 +190,7 @@ void order_atomic(race_order *order, atomic_event event) {
     knowledge *thread = &order->threads[event.thread];
     for (int reach = 0; reach <= (int)event.reach; reach++) {
         const uint64_t key = event.address * REACHES + (uint64_t)reach;
-        const uint32_t held = (uint32_t)address_map_get(&order->locations, key);
+        const uint32_t held = (uint32_t)table_get_number(&order->locations, key, 0);
         const bool is_visible =
             held && (reach == REACH_DEVICE || order->nodes[held].time > order->group_start);
         uint32_t carried = event.reads && is_visible ? held : 0;
@@ -202,7 +202,7 @@ void order_atomic(race_order *order, atomic_event event) {
                        join(order, thread->released[reach], order->group.released[reach]));
         if (carried == held)
             continue;
-        uint64_t *place = address_map_place(&order->locations, key);
+        uint64_t *place = table_number_slot(NULL, &order->locations, key, 0);
         if (place)
             *place = carried;
         else
@@ -213,12 +213,12 @@ void order_atomic(race_order *order, atomic_event event) {
 void order_forget(race_order *order, uint32_t time) {
     order->horizon = time;
     clear_knowledge(order);
-    address_map_clear(&order->locations);
+    table_clear(&order->locations);
     order->node_count = order->last_cover_root = 0;
     order->out_of_memory = false;
 }
 
 void order_free(race_order *order) {
-    address_map_free(&order->locations);
+    table_free(&order->locations);
     free(order->nodes);
 }

@@ -31,7 +31,7 @@ typedef struct race_order {
 
     knowledge group, threads[EMU_MAX_THREADS];
     bool any_knowledge;
-    address_map locations; /* the node that an atomic's value carries */
+    table locations; /* the node that an atomic's value carries */
     release_node *nodes;
     size_t node_count, node_capacity;
     uint32_t last_cover, last_cover_root;

@@ -28,24 +28,24 @@ foil_report *report_list_find(const foil_reports *list, const foil_report *repor
     return NULL;
 }
 
-static const foil_frame *copy_frames(core_arena *memory, const foil_frame *frames, int64_t count) {
-    foil_frame *copy = core_arena_alloc(memory, (size_t)count, sizeof *copy);
+static const foil_frame *copy_frames(arena *memory, const foil_frame *frames, int64_t count) {
+    foil_frame *copy = arena_array(memory, (size_t)count, sizeof *copy);
     for (int64_t i = 0; copy && i < count; i++)
-        copy[i] = (foil_frame){.file = core_arena_string(memory, frames[i].file),
-                               .function = core_arena_string(memory, frames[i].function),
+        copy[i] = (foil_frame){.file = arena_string(memory, frames[i].file),
+                               .function = arena_string(memory, frames[i].function),
                                .line = frames[i].line,
                                .column = frames[i].column};
     return copy;
 }
 
 bool report_list_add(foil_reports *list, const foil_report *report) {
-    core_arena *memory = &list->memory;
+    arena *memory = &list->memory;
     foil_report copy = *report;
     memory->failed = false;
-    copy.message = core_arena_string(memory, report->message);
-    copy.kernel = core_arena_string(memory, report->kernel);
-    copy.note = core_arena_string(memory, report->note);
-    copy.text = core_arena_string(memory, report->text);
+    copy.message = arena_string(memory, report->message);
+    copy.kernel = arena_string(memory, report->kernel);
+    copy.note = arena_string(memory, report->note);
+    copy.text = arena_string(memory, report->text);
     copy.frames = copy_frames(memory, report->frames, report->frame_count);
     copy.note_frames = copy_frames(memory, report->note_frames, report->note_frame_count);
     if (memory->failed || !GROW(list->items, list->capacity, list->count + 1))
@@ -57,7 +57,7 @@ bool report_list_add(foil_reports *list, const foil_report *report) {
 void report_list_finish(foil_reports *list) {
     for (size_t i = 0; i < list->count; i++) {
         char *text = report_text_with_count(&list->items[i]);
-        const char *kept = core_arena_string(&list->memory, text);
+        const char *kept = arena_string(&list->memory, text);
         if (kept)
             list->items[i].text = kept;
         free(text);
@@ -66,7 +66,7 @@ void report_list_finish(foil_reports *list) {
 
 void report_list_free(foil_reports *list) {
     free(list->items);
-    core_arena_free(&list->memory);
+    arena_release(&list->memory);
 }
 
 int64_t foil_reports_count(const foil_reports *reports) {

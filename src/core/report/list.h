@@ -2,14 +2,14 @@
 #ifndef FOIL_CORE_REPORT_LIST_H
 #define FOIL_CORE_REPORT_LIST_H
 
-#include "core/arena.h"
+#include "support/arena.h"
 
 #include <foil/report.h>
 
 struct foil_reports {
     foil_report *items;
     size_t count, capacity;
-    core_arena memory;
+    arena memory;
 };
 
 /* The entry for the report's site, or NULL. */

@@ -1,7 +1,7 @@
 #include "core/report/suppress.h"
 
+#include "core/config/preferences.h"
 #include "core/error.h"
-#include "core/preferences.h"
 #include "support/number.h"
 #include "support/text.h"
 

@@ -23,7 +23,7 @@ foil_status comparison_finish(foil_comparison *self, foil_status status, foil_co
 
 void comparison_describe_trace(foil_comparison *self, int side, const trace_reader *trace) {
     comparison_side *described = &self->sides[side];
-    described->path = core_arena_string(&self->strings, trace->path);
+    described->path = arena_string(&self->strings, trace->path);
     described->devices = json_incref(trace->devices);
     described->dispatch_count = (int64_t)trace->count;
     described->cut_short = trace->cut_short;
@@ -36,8 +36,8 @@ outcome *comparison_add(foil_comparison *self, int64_t a, int64_t b, const char 
     outcome *added = &self->outcomes[self->outcome_count++];
     *added = (outcome){.a = a,
                        .b = b,
-                       .kernel = core_arena_string(&self->strings, kernel),
-                       .label = core_arena_string(&self->strings, label),
+                       .kernel = arena_string(&self->strings, kernel),
+                       .label = arena_string(&self->strings, label),
                        .verdict = a < 0   ? VERDICT_ONLY_B
                                   : b < 0 ? VERDICT_ONLY_A
                                           : VERDICT_IDENTICAL,
@@ -69,8 +69,8 @@ foil_status comparison_examine(foil_comparison *self, const compare_task *task, 
     if (keep && GROW(self->findings, self->finding_capacity, self->finding_count + 1)) {
         finding *kept = &self->findings[self->finding_count++];
         *kept = *about;
-        kept->argument = core_arena_string(&self->strings, about->argument);
-        kept->difference.path = core_arena_string(&self->strings, found->path);
+        kept->argument = arena_string(&self->strings, about->argument);
+        kept->difference.path = arena_string(&self->strings, found->path);
         latest->finding_count++;
     } else if (keep) {
         status = core_out_of_memory();
@@ -92,7 +92,7 @@ void foil_comparison_release(foil_comparison *comparison) {
         return;
     json_decref(comparison->sides[0].devices);
     json_decref(comparison->sides[1].devices);
-    core_arena_free(&comparison->strings);
+    arena_release(&comparison->strings);
     free(comparison->outcomes);
     free(comparison->findings);
     free(comparison);

@@ -63,7 +63,7 @@ struct foil_comparison {
     finding *findings;
     size_t finding_count, finding_capacity;
     int64_t histogram[ULP_BUCKETS]; /* of every output */
-    core_arena strings;
+    arena strings;
 };
 
 foil_comparison *comparison_create(const tolerance_rules *rules, const char *a, const char *b);

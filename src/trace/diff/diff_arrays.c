@@ -6,16 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const foil_data_type *keep_type(core_arena *storage, foil_data_type type) {
+static const foil_data_type *keep_type(arena *storage, foil_data_type type) {
     static const foil_data_type nothing = {.name = ""};
-    foil_data_type *kept = core_arena_alloc(storage, 1, sizeof *kept);
+    foil_data_type *kept = arena_array(storage, 1, sizeof *kept);
     if (!kept)
         return &nothing;
     *kept = type;
     return kept;
 }
 
-static const foil_data_type *array_of(core_arena *storage, const foil_data_type *element,
+static const foil_data_type *array_of(arena *storage, const foil_data_type *element,
                                       int64_t count) {
     return keep_type(storage, (foil_data_type){.kind = FOIL_DATA_ARRAY,
                                                .size = element->size * count,
@@ -23,8 +23,8 @@ static const foil_data_type *array_of(core_arena *storage, const foil_data_type 
                                                .element = element});
 }
 
-static const foil_data_type *struct_of(core_arena *storage, const foil_member *members,
-                                       size_t count, size_t size) {
+static const foil_data_type *struct_of(arena *storage, const foil_member *members, size_t count,
+                                       size_t size) {
     return keep_type(storage, (foil_data_type){.kind = FOIL_DATA_STRUCT,
                                                .size = (int64_t)size,
                                                .count = members ? (int64_t)count : 0,
@@ -39,7 +39,7 @@ static foil_scalar scalar_of(npy_type type) {
     return scalar;
 }
 
-static const foil_data_type *number_type(core_arena *storage, npy_type type) {
+static const foil_data_type *number_type(arena *storage, npy_type type) {
     const npy_type part = npy_type_part(type);
     const foil_data_type *scalar =
         keep_type(storage, (foil_data_type){.kind = FOIL_DATA_SCALAR,
@@ -47,7 +47,7 @@ static const foil_data_type *number_type(core_arena *storage, npy_type type) {
                                             .scalar = scalar_of(part)});
     if (part == type)
         return scalar;
-    foil_member *parts = core_arena_alloc(storage, 2, sizeof *parts);
+    foil_member *parts = arena_array(storage, 2, sizeof *parts);
     if (parts) {
         parts[0] = (foil_member){.name = "real", .type = scalar};
         parts[1] = (foil_member){.name = "imag", .offset = scalar->size, .type = scalar};
@@ -55,10 +55,10 @@ static const foil_data_type *number_type(core_arena *storage, npy_type type) {
     return struct_of(storage, parts, 2, npy_type_size(type));
 }
 
-static const foil_data_type *record_type(core_arena *storage, const npy_array *array) {
+static const foil_data_type *record_type(arena *storage, const npy_array *array) {
     if (!array->field_count)
         return array_of(storage, number_type(storage, NPY_U8), (int64_t)array->item_size);
-    foil_member *members = core_arena_alloc(storage, array->field_count, sizeof *members);
+    foil_member *members = arena_array(storage, array->field_count, sizeof *members);
     for (size_t i = 0; members && i < array->field_count; i++) {
         const npy_field *field = &array->fields[i];
         const foil_data_type *type = number_type(storage, field->type);
@@ -76,7 +76,7 @@ static const char *describe(foil_comparison *comparison, const npy_array *array)
     for (int i = 0; i < array->rank; i++)
         text_printf(&text, "%s%lld", i ? ", " : "", (long long)array->shape[i]);
     text_puts(&text, array->rank == 1 ? ",)" : ")");
-    const char *kept = core_arena_string(&comparison->strings, text_string(&text));
+    const char *kept = arena_string(&comparison->strings, text_string(&text));
     comparison->strings.failed |= text.failed;
     text_free(&text);
     return kept;
@@ -156,7 +156,7 @@ foil_status diff_arrays(const foil_diff_desc *desc, foil_comparison *comparison)
     foil_status status = result ? FOIL_OK : core_out_of_memory();
     for (int side = 0; side < 2 && status == FOIL_OK; side++) {
         status = array_file_open(paths[side], &files[side]);
-        comparison->sides[side].path = core_arena_string(&comparison->strings, paths[side]);
+        comparison->sides[side].path = arena_string(&comparison->strings, paths[side]);
         comparison->sides[side].contents = describe(comparison, &files[side].array);
     }
     if (status == FOIL_OK && same_shape(&files[0].array, &files[1].array)) {

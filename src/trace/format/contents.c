@@ -1,13 +1,12 @@
 #include "trace/format/contents.h"
 
 #include "support/grow.h"
+#include "support/hex.h"
 #include "support/json.h"
 #include "trace/format/format.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static const char hex_digits[] = "0123456789abcdef";
 
 static int64_t smaller(int64_t a, int64_t b) {
     return a < b ? a : b;
@@ -60,13 +59,10 @@ json_t *contents_to_json(const contents *self) {
 static foil_status parse_hex(const json_t *json, contents *self) {
     const char *hex = json_string_value(json);
     const size_t digits = 2 * (size_t)self->length;
-    if (json_string_length(json) != digits || strspn(hex, hex_digits) != digits)
-        return core_fail(FOIL_ERROR_FORMAT, "\"hex\" is not %zu hexadecimal digits", digits);
-    if (!allocate(self))
+    if (json_string_length(json) == digits && !allocate(self))
         return core_out_of_memory();
-    for (size_t i = 0; i < digits; i += 2)
-        self->owned_memory[i / 2] = (uint8_t)((strchr(hex_digits, hex[i]) - hex_digits) << 4 |
-                                              (strchr(hex_digits, hex[i + 1]) - hex_digits));
+    if (json_string_length(json) != digits || !hex_decode(self->owned_memory, hex, digits))
+        return core_fail(FOIL_ERROR_FORMAT, "\"hex\" is not %zu hexadecimal digits", digits);
     return FOIL_OK;
 }
 

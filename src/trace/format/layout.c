@@ -1,6 +1,6 @@
 #include "trace/format/layout.h"
 
-#include "core/reflection.h"
+#include "core/objects/reflection.h"
 #include "trace/format/format.h"
 
 #include <string.h>
@@ -14,14 +14,13 @@ foil_scalar scalar_from_name(const char *name) {
     return FOIL_SCALAR_NONE;
 }
 
-static foil_status parse_type(const json_t *json, core_arena *storage,
-                              const foil_data_type **type) {
+static foil_status parse_type(const json_t *json, arena *storage, const foil_data_type **type) {
     if (!json_is_string(json))
         return core_reflect_type(json, storage, type);
     const foil_scalar scalar = scalar_from_name(json_string_value(json));
     if (!scalar)
         return core_fail(FOIL_ERROR_FORMAT, "a type's name is not that of a scalar");
-    foil_data_type *made = core_arena_alloc(storage, 1, sizeof *made);
+    foil_data_type *made = arena_array(storage, 1, sizeof *made);
     if (!made)
         return core_out_of_memory();
     *made = (foil_data_type){.kind = FOIL_DATA_SCALAR,
@@ -53,8 +52,7 @@ foil_status layout_parse(const json_t *json, layout *self) {
                      .slot = slot,
                      .count = count,
                      .selectors = selectors};
-    self->members =
-        core_arena_alloc(&self->storage, json_array_size(members), sizeof *self->members);
+    self->members = arena_array(&self->storage, json_array_size(members), sizeof *self->members);
     foil_status status = self->members ? FOIL_OK : core_out_of_memory();
     for (size_t i = 0; i < json_array_size(members) && status == FOIL_OK; i++)
         if (!json_is_null(json_array_get(members, i)))
@@ -63,7 +61,7 @@ foil_status layout_parse(const json_t *json, layout *self) {
 }
 
 void layout_free(layout *self) {
-    core_arena_free(&self->storage);
+    arena_release(&self->storage);
 }
 
 bool layout_type_has_pointers(const foil_data_type *type) {

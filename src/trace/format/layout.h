@@ -2,8 +2,8 @@
 #ifndef FOIL_TRACE_LAYOUT_H
 #define FOIL_TRACE_LAYOUT_H
 
-#include "core/arena.h"
 #include "core/error.h"
+#include "support/arena.h"
 #include "support/number.h"
 #include "support/text.h"
 
@@ -16,7 +16,7 @@ typedef struct {
     bool is_single; /* a reference: one element, whose last member may be an array of any length */
     const foil_data_type **members; /* of a union; NULL for an empty one */
     int64_t member_count, slot, count, selectors;
-    core_arena storage;
+    arena storage;
 } layout;
 
 typedef enum {

@@ -106,8 +106,8 @@ foil_status pipeline_parse(json_t *record, const trace_store *store, trace_pipel
     if (status == FOIL_OK)
         status = parse_constants(constants, pipeline);
     if (status == FOIL_OK)
-        status = make_list(parameters, "parameters", 8 * BACKEND_SLOTS,
-                           sizeof *pipeline->parameters, &pipeline->parameters);
+        status = make_list(parameters, "parameters", 8 * SLOT_COUNT, sizeof *pipeline->parameters,
+                           &pipeline->parameters);
     for (size_t i = 0; i < json_array_size(parameters) && status == FOIL_OK; i++)
         status = parse_parameter(json_array_get(parameters, i),
                                  &pipeline->parameters[pipeline->parameter_count++]);
@@ -215,7 +215,7 @@ foil_status dispatch_parse(json_t *record, const trace_store *store, const trace
         status = make_list(buffers, "buffers", TRACE_MAX_BUFFERS, sizeof *dispatch->buffers,
                            &dispatch->buffers);
     if (status == FOIL_OK)
-        status = make_list(arguments, "arguments", 2 * BACKEND_SLOTS, sizeof *dispatch->arguments,
+        status = make_list(arguments, "arguments", 2 * SLOT_COUNT, sizeof *dispatch->arguments,
                            &dispatch->arguments);
     for (size_t i = 0; i < json_array_size(buffers) && status == FOIL_OK; i++)
         status = parse_buffer(json_array_get(buffers, i), store,

@@ -63,7 +63,7 @@ static foil_status add_arguments(capture *self, const backend_dispatch *dispatch
                             json_integer((json_int_t)self->buffer_count)) |
         json_object_set_new(self->record, "arguments", arguments))
         return core_out_of_memory();
-    for (int slot = 0; slot < BACKEND_SLOTS; slot++) {
+    for (int slot = 0; slot < SLOT_COUNT; slot++) {
         for (size_t i = 0; i < dispatch->binding_count; i++) {
             const backend_binding *binding = &dispatch->bindings[i];
             if (binding->parameter->slot != slot || (!binding->buffer && !binding->length))

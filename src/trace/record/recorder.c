@@ -1,5 +1,7 @@
 /* Stands between core and a back end. It runs a batch one command at a time, so that it can see
  * each dispatch's buffers before and after. */
+#include "trace/record/recorder.h"
+
 #include "support/json.h"
 #include "trace/format/describe.h"
 #include "trace/record/capture.h"

@@ -67,7 +67,7 @@ typedef struct {
     foil_buffer **buffers; /* NULL for inline bytes */
     uint8_t **bytes;
     uint64_t *addresses;
-    core_arena memory;
+    arena memory;
 } stage;
 
 static foil_status check_size(const player *self, const trace_dispatch *recorded) {
@@ -92,7 +92,7 @@ static foil_status make_buffers(const player *self, stage *set) {
                                        .label = recorded->label};
         if (!recorded->is_inline)
             status = foil_buffer_create(self->device, &desc, &set->buffers[i]);
-        set->bytes[i] = recorded->is_inline ? core_arena_alloc(&set->memory, (size_t)desc.length, 1)
+        set->bytes[i] = recorded->is_inline ? arena_array(&set->memory, (size_t)desc.length, 1)
                                             : foil_buffer_contents(set->buffers[i]);
         set->addresses[i] = foil_buffer_address(set->buffers[i]);
         if (status == FOIL_OK)
@@ -118,7 +118,7 @@ static foil_argument make_argument(stage *set, const trace_argument *recorded) {
     }
     if (recorded->layout_json && argument.buffer) {
         char *text = json_to_line(recorded->layout_json, 0);
-        argument.layout = core_arena_string(&set->memory, text);
+        argument.layout = arena_string(&set->memory, text);
         set->memory.failed |= !text;
         free(text);
     }
@@ -127,7 +127,7 @@ static foil_argument make_argument(stage *set, const trace_argument *recorded) {
 
 static foil_status launch(stage *set, foil_pipeline *pipeline, foil_queue *queue) {
     const trace_dispatch *recorded = set->recorded;
-    foil_argument arguments[2 * BACKEND_SLOTS];
+    foil_argument arguments[2 * SLOT_COUNT];
     for (size_t i = 0; i < recorded->argument_count; i++)
         arguments[i] = make_argument(set, &recorded->arguments[i]);
     if (set->memory.failed)
@@ -155,7 +155,7 @@ static bool uses_addresses(const trace_dispatch *recorded) {
 
 static foil_status collect(stage *set, trace_buffer *results) {
     const size_t count = set->recorded->buffer_count;
-    pointer_target *targets = core_arena_alloc(&set->memory, count + 1, sizeof *targets);
+    pointer_target *targets = arena_array(&set->memory, count + 1, sizeof *targets);
     size_t target_count = 0;
     if (!targets)
         return core_out_of_memory();
@@ -182,8 +182,8 @@ foil_status player_run(player *self, const trace_dispatch *recorded, foil_queue 
     *result = (performance){*recorded, calloc(count + 1, sizeof *result->buffers), false};
     trace_buffer *results = result->dispatch.buffers = calloc(count + 1, sizeof *results);
     stage set = {.recorded = recorded, .buffers = result->buffers};
-    set.bytes = core_arena_alloc(&set.memory, count + 1, sizeof *set.bytes);
-    set.addresses = core_arena_alloc(&set.memory, count + 1, sizeof *set.addresses);
+    set.bytes = arena_array(&set.memory, count + 1, sizeof *set.bytes);
+    set.addresses = arena_array(&set.memory, count + 1, sizeof *set.addresses);
     for (size_t i = 0; results && i < count; i++) {
         results[i] = recorded->buffers[i];
         results[i].after = (contents){0};
@@ -200,7 +200,7 @@ foil_status player_run(player *self, const trace_dispatch *recorded, foil_queue 
     result->faulted = status == FOIL_ERROR_FAULT;
     if (status == FOIL_OK || result->faulted)
         status = collect(&set, results);
-    core_arena_free(&set.memory);
+    arena_release(&set.memory);
     return status;
 }
 

@@ -29,7 +29,7 @@ static foil_status add_explanation(replayer *self, const trace_dispatch *recorde
     text_buffer text = {0};
     const foil_status status =
         explain_dispatch(&self->explainer, &self->player, &self->rules, recorded, &text);
-    result->explanation = core_arena_string(&self->comparison->strings, text_string(&text));
+    result->explanation = arena_string(&self->comparison->strings, text_string(&text));
     text_free(&text);
     return status;
 }
@@ -43,8 +43,8 @@ static foil_status replay_loaded(replayer *self, size_t index, const trace_dispa
     performance played;
     foil_status status = player_run(&self->player, recorded, queue, &played);
     if (status == FOIL_OK && played.faulted)
-        result->explanation = core_arena_copy(&self->comparison->strings, foil_last_error(),
-                                              strcspn(foil_last_error(), "\n"));
+        result->explanation = arena_copy(&self->comparison->strings, foil_last_error(),
+                                         strcspn(foil_last_error(), "\n"));
     if (status == FOIL_OK)
         status = judge_dispatches(self->comparison, &self->rules, recorded, &played.dispatch);
     if (status == FOIL_OK && self->desc->export_directory)

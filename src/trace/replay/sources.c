@@ -14,7 +14,7 @@
 enum { MAX_FILES = 1 << 14 };
 
 static char *keep(trace_sources *self, char *text) {
-    char *kept = core_arena_string(&self->memory, text);
+    char *kept = arena_string(&self->memory, text);
     self->memory.failed |= !text;
     free(text);
     return kept;
@@ -36,8 +36,7 @@ static bool read_todays(trace_sources *self, const char *recorded, foil_source_f
                          : NULL;
         if (!text)
             continue;
-        *file =
-            (foil_source_file){recorded, core_arena_copy(&self->memory, text, size), (int64_t)size};
+        *file = (foil_source_file){recorded, arena_copy(&self->memory, text, size), (int64_t)size};
         free(text);
         return file->text != NULL;
     }
@@ -75,7 +74,7 @@ static void provide_includes(trace_sources *self, foil_source_file from, const c
         at += strspn(at, " \t");
         if (*at != '"' && *at != '<')
             continue;
-        const char *name = core_arena_copy(&self->memory, at + 1, strcspn(at + 1, "\">\n"));
+        const char *name = arena_copy(&self->memory, at + 1, strcspn(at + 1, "\">\n"));
         bool found =
             !name || (*at == '"' && provide(self, keep(self, path_directory(from.path)), name));
         for (int64_t i = 0; i < self->desc.include_dir_count && !found; i++)
@@ -133,5 +132,5 @@ foil_status sources_load(const contents *library_file, const char *root, trace_s
 void sources_free(trace_sources *self) {
     free(self->recorded);
     free(self->files);
-    core_arena_free(&self->memory);
+    arena_release(&self->memory);
 }

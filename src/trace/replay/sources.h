@@ -2,7 +2,7 @@
 #ifndef FOIL_TRACE_SOURCES_H
 #define FOIL_TRACE_SOURCES_H
 
-#include "core/arena.h"
+#include "support/arena.h"
 #include "trace/format/contents.h"
 
 #include <foil/library.h>
@@ -15,7 +15,7 @@ typedef struct {
     foil_library_desc *recorded;
     foil_source_file *files; /* the main source first */
     size_t file_count, file_capacity;
-    core_arena memory;
+    arena memory;
 } trace_sources;
 
 /* `root` may be NULL. Call sources_free whatever this returns. */

@@ -1,0 +1,15 @@
+/* What making buffers and moving their bytes share. */
+#ifndef FOIL_CORE_BUFFER_H
+#define FOIL_CORE_BUFFER_H
+
+#include "core/objects/objects.h"
+
+/* Fails, naming `call`, unless the buffer is there and its device is usable. */
+foil_status core_buffer_check(const foil_buffer *buffer, const char *call);
+
+/* A shared buffer for one transfer. No limit refuses it, so a full device can still be read. */
+foil_status core_buffer_create_staging(foil_device *device, int64_t length, foil_buffer **buffer);
+
+void core_buffer_host_wrote(foil_buffer *buffer, int64_t offset, int64_t length);
+
+#endif

@@ -1,0 +1,232 @@
+#include "core/objects/reflection.h"
+
+#include <string.h>
+
+enum { MAX_DEPTH = 200, MAX_COMPONENTS = 4 };
+
+static const int64_t max_size = (int64_t)1 << 48;
+
+#define SCALAR(id, text, bytes) [id] = {FOIL_DATA_SCALAR, text, bytes, bytes, id, 0, NULL, NULL}
+static const foil_data_type scalars[] = {
+    [FOIL_SCALAR_NONE] = {.name = "", .alignment = 1},
+    SCALAR(FOIL_SCALAR_BOOL, "bool", 1),
+    SCALAR(FOIL_SCALAR_CHAR, "char", 1),
+    SCALAR(FOIL_SCALAR_UCHAR, "uchar", 1),
+    SCALAR(FOIL_SCALAR_SHORT, "short", 2),
+    SCALAR(FOIL_SCALAR_USHORT, "ushort", 2),
+    SCALAR(FOIL_SCALAR_INT, "int", 4),
+    SCALAR(FOIL_SCALAR_UINT, "uint", 4),
+    SCALAR(FOIL_SCALAR_LONG, "long", 8),
+    SCALAR(FOIL_SCALAR_ULONG, "ulong", 8),
+    SCALAR(FOIL_SCALAR_HALF, "half", 2),
+    SCALAR(FOIL_SCALAR_BFLOAT, "bfloat", 2),
+    SCALAR(FOIL_SCALAR_FLOAT, "float", 4),
+};
+#undef SCALAR
+
+static const char *const kind_names[] = {"opaque", "scalar", "vector", "matrix",
+                                         "array",  "struct", "pointer"};
+static const char *const space_names[] = {"device", "constant", "threadgroup"};
+
+int64_t foil_scalar_size(foil_scalar scalar) {
+    return (unsigned)scalar < FOIL_COUNT(scalars) ? scalars[scalar].size : 0;
+}
+
+const char *foil_scalar_name(foil_scalar scalar) {
+    return foil_scalar_size(scalar) ? scalars[scalar].name : NULL;
+}
+
+/* Reading goes on after a fault, with harmless values, and the first fault is kept. */
+typedef struct {
+    arena *memory;
+    const char *bad_key;
+} reader;
+
+static void require(reader *self, bool holds, const char *key) {
+    if (!holds && !self->bad_key)
+        self->bad_key = key;
+}
+
+static foil_status finish(const reader *self) {
+    if (self->memory->failed)
+        return core_out_of_memory();
+    if (self->bad_key)
+        return core_fail(FOIL_ERROR_FORMAT, "a kernel's description has a bad '%s'", self->bad_key);
+    return FOIL_OK;
+}
+
+/* A NULL `fallback` makes the key required. */
+static const char *read_text(reader *self, const json_t *json, const char *key,
+                             const char *fallback) {
+    const char *text = json_string_value(json_object_get(json, key));
+    require(self, text || fallback, key);
+    return text ? arena_string(self->memory, text) : fallback;
+}
+
+/* Likewise a negative one. */
+static int64_t read_number(reader *self, const json_t *json, const char *key, int64_t fallback,
+                           int64_t maximum) {
+    const json_t *value = json_object_get(json, key);
+    const int64_t number = json_is_integer(value) ? json_integer_value(value)
+                           : value                ? -1
+                                                  : fallback;
+    require(self, number >= 0 && number <= maximum, key);
+    return number >= 0 && number <= maximum ? number : 0;
+}
+
+static int read_choice(reader *self, const json_t *json, const char *key, const char *const *names,
+                       int64_t count) {
+    const char *text = json_string_value(json_object_get(json, key));
+    for (int i = 0; i < count; i++)
+        if (text && strcmp(text, names[i]) == 0)
+            return i;
+    require(self, false, key);
+    return 0;
+}
+
+static foil_scalar read_scalar(reader *self, const json_t *json) {
+    const char *text = json_string_value(json_object_get(json, "scalar"));
+    for (int i = 0; text && i < FOIL_COUNT(scalars); i++)
+        if (strcmp(text, scalars[i].name) == 0)
+            return (foil_scalar)i;
+    require(self, !text, "scalar");
+    return FOIL_SCALAR_NONE;
+}
+
+/* Room for an array's items. `*count` is 0 if there is none. */
+static void *make_list(reader *self, const json_t *array, size_t item_size, int64_t *count) {
+    void *items = arena_array(self->memory, json_array_size(array), item_size);
+    *count = items ? (int64_t)json_array_size(array) : 0;
+    return items;
+}
+
+static const foil_data_type *read_type(reader *self, const json_t *json, int depth);
+
+static void read_members(reader *self, const json_t *list, foil_data_type *type, int depth) {
+    foil_member *members = make_list(self, list, sizeof *members, &type->count);
+    for (int64_t i = 0; i < type->count; i++) {
+        const json_t *json = json_array_get(list, (size_t)i);
+        members[i].name = read_text(self, json, "name", "");
+        members[i].offset = read_number(self, json, "offset", -1, type->size);
+        members[i].type = read_type(self, json_object_get(json, "type"), depth + 1);
+        require(self, members[i].offset + members[i].type->size <= type->size, "offset");
+    }
+    type->members = members;
+}
+
+static void read_elements(reader *self, const json_t *json, foil_data_type *type, int depth) {
+    const json_t *element = json_object_get(json, "element");
+    type->count = read_number(self, json, "count", 0, max_size);
+    type->element = element || type->kind != FOIL_DATA_VECTOR ? read_type(self, element, depth + 1)
+                                                              : &scalars[type->scalar];
+    if (type->kind != FOIL_DATA_ARRAY && !type->scalar)
+        type->scalar = type->element->scalar;
+    require(self, type->kind == FOIL_DATA_ARRAY || type->scalar, "scalar");
+    require(self, !type->element->size || type->count <= type->size / type->element->size, "count");
+}
+
+static const foil_data_type *read_type(reader *self, const json_t *json, int depth) {
+    foil_data_type *type = arena_array(self->memory, 1, sizeof *type);
+    require(self, json_is_object(json) && depth < MAX_DEPTH, "type");
+    if (!type || self->bad_key)
+        return &scalars[FOIL_SCALAR_NONE];
+    type->kind =
+        (foil_data_kind)read_choice(self, json, "kind", kind_names, FOIL_COUNT(kind_names));
+    type->name = read_text(self, json, "name", "");
+    type->size = read_number(self, json, "size", -1, max_size);
+    type->alignment = read_number(self, json, "alignment", -1, max_size);
+    type->alignment += type->alignment == 0;
+    type->scalar = read_scalar(self, json);
+    switch (type->kind) {
+    case FOIL_DATA_OPAQUE: break;
+    case FOIL_DATA_SCALAR:
+        require(self, type->scalar && foil_scalar_size(type->scalar) == type->size, "scalar");
+        break;
+    case FOIL_DATA_VECTOR:
+    case FOIL_DATA_MATRIX:
+    case FOIL_DATA_ARRAY: read_elements(self, json, type, depth); break;
+    case FOIL_DATA_STRUCT: read_members(self, json_object_get(json, "members"), type, depth); break;
+    case FOIL_DATA_POINTER:
+        require(self, type->size == sizeof(uint64_t), "size");
+        if (json_object_get(json, "element"))
+            type->element = read_type(self, json_object_get(json, "element"), depth + 1);
+        break;
+    }
+    return type;
+}
+
+foil_status core_reflect_type(const json_t *json, arena *memory, const foil_data_type **type) {
+    reader self = {.memory = memory};
+    *type = read_type(&self, json, 0);
+    return finish(&self);
+}
+
+static foil_constant_info read_constant(reader *self, const json_t *json) {
+    const foil_constant_info constant = {
+        .name = read_text(self, json, "name", NULL),
+        .index = (int)read_number(self, json, "index", -1, INT32_MAX),
+        .scalar = read_scalar(self, json),
+        .components = (int)read_number(self, json, "components", 1, MAX_COMPONENTS),
+        .is_required = json_is_true(json_object_get(json, "required")),
+    };
+    require(self, constant.scalar && constant.components, "scalar");
+    return constant;
+}
+
+foil_status core_reflect_library(const json_t *json, arena *memory, foil_library_info *info) {
+    reader self = {.memory = memory};
+    const json_t *list = json_object_get(json, "kernels");
+    foil_kernel_info *kernels = make_list(&self, list, sizeof *kernels, &info->kernel_count);
+    for (int64_t i = 0; i < info->kernel_count; i++) {
+        const json_t *kernel = json_array_get(list, (size_t)i);
+        kernels[i].name = read_text(&self, kernel, "name", NULL);
+        kernels[i].unsupported =
+            arena_string(memory, json_string_value(json_object_get(kernel, "unsupported")));
+    }
+    list = json_object_get(json, "constants");
+    foil_constant_info *constants =
+        make_list(&self, list, sizeof *constants, &info->constant_count);
+    for (int64_t i = 0; i < info->constant_count; i++)
+        constants[i] = read_constant(&self, json_array_get(list, (size_t)i));
+    info->kernels = kernels;
+    info->constants = constants;
+    info->warnings = read_text(&self, json, "warnings", "");
+    return finish(&self);
+}
+
+static foil_parameter read_parameter(reader *self, const json_t *json) {
+    return (foil_parameter){
+        .name = read_text(self, json, "name", ""),
+        .space = (foil_address_space)read_choice(self, json, "space", space_names,
+                                                 FOIL_COUNT(space_names)),
+        .slot = (int)read_number(self, json, "slot", -1, SLOT_COUNT - 1),
+        .type = read_type(self, json_object_get(json, "type"), 0),
+        .is_reference = json_is_true(json_object_get(json, "reference")),
+        .is_read_only = json_is_true(json_object_get(json, "read_only")),
+        .is_used = !json_is_false(json_object_get(json, "used")),
+    };
+}
+
+foil_status core_reflect_pipeline(const json_t *json, arena *memory, foil_pipeline_info *info) {
+    reader self = {.memory = memory};
+    const json_t *list = json_object_get(json, "parameters");
+    foil_parameter *parameters = make_list(&self, list, sizeof *parameters, &info->parameter_count);
+    for (int64_t i = 0; i < info->parameter_count; i++)
+        parameters[i] = read_parameter(&self, json_array_get(list, (size_t)i));
+    info->parameters = parameters;
+    info->max_threads_per_group = read_number(&self, json, "max_threads", 0, max_size);
+    info->static_threadgroup_memory = read_number(&self, json, "threadgroup_memory", 0, max_size);
+
+    json_t *map = json_object_get(json, "details");
+    foil_option *details = arena_array(memory, json_object_size(map), sizeof *details);
+    const char *name = NULL;
+    json_t *value = NULL;
+    info->detail_count = 0;
+    json_object_foreach(map, name, value) {
+        if (details)
+            details[info->detail_count++] =
+                (foil_option){arena_string(memory, name), read_text(&self, map, name, "")};
+    }
+    info->details = details;
+    return finish(&self);
+}

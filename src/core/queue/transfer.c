@@ -1,0 +1,198 @@
+/* Moving bytes to, from and within buffers. */
+#include "core/objects/buffer.h"
+#include "core/queue/schedule.h"
+
+#include <string.h>
+
+/* Bounds the memory that staging takes, however large the buffer. */
+enum { STAGING_PIECE = 64 << 20 };
+
+static foil_status check_range(const foil_buffer *buffer, int64_t offset, int64_t length,
+                               const char *call) {
+    const foil_status status = core_buffer_check(buffer, call);
+    if (status != FOIL_OK || (offset >= 0 && length >= 0 && offset <= buffer->base.length - length))
+        return status;
+    return core_fail(FOIL_ERROR_INVALID,
+                     "%s: %lld bytes at offset %lld do not lie within a buffer of %lld bytes", call,
+                     (long long)length, (long long)offset, (long long)buffer->base.length);
+}
+
+static foil_status check_transfer(const foil_buffer *buffer, int64_t offset, int64_t length,
+                                  foil_queue **queue, const char *call) {
+    const foil_status status = check_range(buffer, offset, length, call);
+    return status == FOIL_OK ? core_queue_resolve(buffer->device, queue, call) : status;
+}
+
+static foil_status enqueue(foil_queue *queue, const backend_command *command, foil_buffer *buffer,
+                           foil_buffer *other) {
+    foil_buffer *const buffers[] = {buffer, other};
+    const core_needs needs = {.buffers = buffers, .buffer_count = other ? 2 : 1};
+    core_batch *batch = NULL;
+    pthread_mutex_lock(&queue->device->lock);
+    core_settings_refresh(queue->device); /* a bad preference must not lock the data in */
+    const foil_status status = core_batch_prepare(queue, &needs, &batch);
+    if (status == FOIL_OK) {
+        core_batch_append(batch, command);
+        core_batch_flush(queue, false);
+    }
+    pthread_mutex_unlock(&queue->device->lock);
+    return status;
+}
+
+static foil_status enqueue_copy(foil_buffer *to, int64_t to_offset, foil_buffer *from,
+                                int64_t from_offset, int64_t length, foil_queue *queue) {
+    const backend_command command = {
+        .kind = BACKEND_COPY, .copy = {&to->base, &from->base, to_offset, from_offset, length}};
+    return enqueue(queue, &command, to, from);
+}
+
+foil_status foil_buffer_copy(foil_buffer *to, int64_t to_offset, foil_buffer *from,
+                             int64_t from_offset, int64_t length, foil_queue *queue) {
+    foil_status status = check_range(from, from_offset, length, __func__);
+    if (status == FOIL_OK)
+        status = check_transfer(to, to_offset, length, &queue, __func__);
+    if (status != FOIL_OK)
+        return status;
+    if (to->device != from->device)
+        return core_fail(FOIL_ERROR_INVALID, "%s: the buffers belong to different devices",
+                         __func__);
+    if (to == from && to_offset < from_offset + length && from_offset < to_offset + length)
+        return core_fail(FOIL_ERROR_INVALID, "%s: the %lld bytes at offsets %lld and %lld overlap",
+                         __func__, (long long)length, (long long)from_offset, (long long)to_offset);
+    return length ? enqueue_copy(to, to_offset, from, from_offset, length, queue) : FOIL_OK;
+}
+
+static foil_status fill(foil_buffer *buffer, backend_fill request, foil_queue *queue,
+                        const char *call) {
+    const foil_status status = check_transfer(buffer, request.offset, request.length, &queue, call);
+    if (status != FOIL_OK || request.length == 0)
+        return status;
+    request.buffer = &buffer->base;
+    return enqueue(queue, &(backend_command){.kind = BACKEND_FILL, .fill = request}, buffer, NULL);
+}
+
+foil_status foil_buffer_fill(foil_buffer *buffer, int64_t offset, int64_t length, uint8_t value,
+                             foil_queue *queue) {
+    return fill(buffer, (backend_fill){NULL, offset, length, value, false}, queue, __func__);
+}
+
+foil_status foil_buffer_poison(foil_buffer *buffer, int64_t offset, int64_t length,
+                               foil_queue *queue) {
+    return fill(buffer, (backend_fill){NULL, offset, length, UINT8_MAX, true}, queue, __func__);
+}
+
+static foil_status wait_quietly(foil_buffer *buffer) {
+    pthread_mutex_lock(&buffer->device->lock);
+    const foil_status status = core_wait_for_buffer(buffer);
+    pthread_mutex_unlock(&buffer->device->lock);
+    return status;
+}
+
+foil_status foil_buffer_wait(foil_buffer *buffer) {
+    foil_status status = core_buffer_check(buffer, __func__);
+    if (status != FOIL_OK)
+        return status;
+    foil_device *device = buffer->device;
+    pthread_mutex_lock(&device->lock);
+    const uint64_t queue_id = buffer->last_queue_id;
+    status = core_finish_wait(device, core_wait_for_buffer(buffer), queue_id);
+    pthread_mutex_unlock(&device->lock);
+    return status;
+}
+
+foil_status foil_buffer_map(foil_buffer *buffer, void **data) {
+    if (!data)
+        return core_null(__func__, "the result's address");
+    *data = NULL;
+    foil_status status = core_buffer_check(buffer, __func__);
+    if (status != FOIL_OK)
+        return status;
+    if (buffer->base.storage != FOIL_STORAGE_SHARED)
+        return core_fail(FOIL_ERROR_INVALID,
+                         "%s: a private buffer has no host pointer; read it, or make it shared",
+                         __func__);
+    status = foil_buffer_wait(buffer);
+    if (status == FOIL_OK)
+        *data = foil_buffer_contents(buffer);
+    return status;
+}
+
+static int64_t piece_of(int64_t left) {
+    return left < STAGING_PIECE ? left : STAGING_PIECE;
+}
+
+static void store(foil_buffer *shared, int64_t offset, const void *data, int64_t length) {
+    memmove((char *)shared->base.host + offset, data, (size_t)length);
+    core_buffer_host_wrote(shared, offset, length);
+}
+
+static foil_status check_host_transfer(const foil_buffer *buffer, int64_t offset, const void *data,
+                                       int64_t length, foil_queue **queue, const char *call) {
+    if (!data && length > 0)
+        return core_null(call, "data");
+    return check_transfer(buffer, offset, length, queue, call);
+}
+
+foil_status foil_buffer_write(foil_buffer *buffer, int64_t offset, const void *data, int64_t length,
+                              foil_queue *queue) {
+    foil_status status = check_host_transfer(buffer, offset, data, length, &queue, __func__);
+    if (status != FOIL_OK || length == 0)
+        return status;
+    if (buffer->base.storage == FOIL_STORAGE_SHARED) {
+        status = wait_quietly(buffer);
+        if (status == FOIL_OK)
+            store(buffer, offset, data, length);
+        return status;
+    }
+    for (int64_t done = 0; done < length && status == FOIL_OK; done += STAGING_PIECE) {
+        const int64_t piece = piece_of(length - done);
+        foil_buffer *staging = NULL;
+        status = core_buffer_create_staging(buffer->device, piece, &staging);
+        if (status == FOIL_OK) {
+            store(staging, 0, (const char *)data + done, piece);
+            status = enqueue_copy(buffer, offset + done, staging, 0, piece, queue);
+        }
+        foil_buffer_release(staging);
+    }
+    return status;
+}
+
+static foil_status read_through_staging(foil_buffer *buffer, int64_t offset, char *data,
+                                        int64_t length, foil_queue *queue) {
+    foil_buffer *staging = NULL;
+    foil_status status = core_buffer_create_staging(buffer->device, piece_of(length), &staging);
+    for (int64_t done = 0; done < length && status == FOIL_OK; done += STAGING_PIECE) {
+        const int64_t piece = piece_of(length - done);
+        status = enqueue_copy(staging, 0, buffer, offset + done, piece, queue);
+        if (status == FOIL_OK)
+            status = wait_quietly(staging);
+        if (status == FOIL_OK)
+            memcpy(data + done, staging->base.host, (size_t)piece);
+    }
+    foil_buffer_release(staging);
+    return status;
+}
+
+foil_status foil_buffer_read(foil_buffer *buffer, int64_t offset, void *data, int64_t length,
+                             foil_queue *queue) {
+    foil_status status = check_host_transfer(buffer, offset, data, length, &queue, __func__);
+    if (status != FOIL_OK)
+        return status;
+    foil_device *device = buffer->device;
+    pthread_mutex_lock(&device->lock);
+    const uint64_t writer = buffer->last_queue_id;
+    pthread_mutex_unlock(&device->lock);
+
+    const bool is_staged = buffer->base.storage == FOIL_STORAGE_PRIVATE && length > 0;
+    status = is_staged ? read_through_staging(buffer, offset, data, length, queue)
+                       : wait_quietly(buffer);
+    if (status == FOIL_OK && !is_staged && length > 0)
+        memmove(data, (const char *)buffer->base.host + offset, (size_t)length);
+
+    pthread_mutex_lock(&device->lock);
+    status = core_finish_wait(device, status, writer);
+    if (is_staged)
+        status = core_finish_wait(device, status, queue->base.id);
+    pthread_mutex_unlock(&device->lock);
+    return status;
+}
