@@ -78,8 +78,10 @@ static void write_declaration(source_writer *writer, size_t n) {
 static void write_layout_checks(text_buffer *text, array_type type) {
     const char *name = type->msl_name;
     if (type->size == 0) {
-        text_printf(text, "static_assert(__is_empty(%s), \"%s is empty on the host\");\n", name,
-                    name);
+        text_printf(
+            text,
+            "static_assert(foil::detail::is_empty<%s>::value, \"%s is empty on the host\");\n",
+            name, name);
         return;
     }
     text_printf(text,

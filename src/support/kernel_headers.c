@@ -9,6 +9,9 @@ static const char group_header[] = {
 static const char operators_header[] = {
 #include "include/foil/kernel/operators.h.embed"
 };
+static const char read_lane_header[] = {
+#include "include/foil/kernel/read_lane.h.embed"
+};
 static const char sub_group_header[] = {
 #include "include/foil/kernel/sub_group.h.embed"
 };
@@ -32,6 +35,7 @@ const embedded_header kernel_headers[] = {
     {"foil/kernel.h", kernel_header},
     {"foil/kernel/group.h", group_header},
     {"foil/kernel/operators.h", operators_header},
+    {"foil/kernel/read_lane.h", read_lane_header},
     {"foil/kernel/sub_group.h", sub_group_header},
     {"foil/kernel/complex.h", complex_header},
     {"foil/kernel/convert.h", convert_header},

@@ -9,10 +9,15 @@ namespace foil {
 template <typename T> struct complex {
     T re, im;
 
-    complex() = default;
-    complex(T real, T imaginary = T(0)) : re(real), im(imaginary) {
+    /* A constructor serves one address space. Metal supplies copies and assignments for them all.
+     */
+    complex() thread = default;
+    complex() threadgroup = default;
+    constexpr complex(T real, T imaginary = T(0)) thread : re(real), im(imaginary) {
     }
-    template <typename U> complex(complex<U> other) : re(T(other.re)), im(T(other.im)) {
+    constexpr complex(T real, T imaginary = T(0)) constant : re(real), im(imaginary) {
+    }
+    template <typename U> complex(complex<U> other) thread : re(T(other.re)), im(T(other.im)) {
     }
 
     /* Friends, so that a real operand converts. */

@@ -14,22 +14,33 @@ template <typename T> struct widened {
 template <> struct widened<half> {
     typedef float type;
 };
-template <> struct widened<bfloat> {
-    typedef float type;
-};
 template <> struct widened<complex<half>> {
     typedef complex<float> type;
 };
 
+/* Scalars are listed, because metal::is_arithmetic also holds for vectors. */
 template <typename T> struct is_number {
-    enum {
-        value = metal::is_arithmetic<typename widened<T>::type>::value && !__is_class(T) &&
-                sizeof(T) <= 8
-    };
+    enum { value = 0 };
 };
 template <typename T> struct is_number<complex<T>> {
     enum { value = 1 };
 };
+#define FOIL_NUMBER_TYPE(T)                                                                        \
+    template <> struct is_number<T> {                                                              \
+        enum { value = 1 };                                                                        \
+    };
+FOIL_NUMBER_TYPE(bool)
+FOIL_NUMBER_TYPE(char)
+FOIL_NUMBER_TYPE(signed char)
+FOIL_NUMBER_TYPE(unsigned char)
+FOIL_NUMBER_TYPE(short)
+FOIL_NUMBER_TYPE(unsigned short)
+FOIL_NUMBER_TYPE(int)
+FOIL_NUMBER_TYPE(unsigned int)
+FOIL_NUMBER_TYPE(long)
+FOIL_NUMBER_TYPE(unsigned long)
+FOIL_NUMBER_TYPE(half)
+FOIL_NUMBER_TYPE(float)
 
 template <typename To> struct converter {
     template <typename From> static To from(From x) {
@@ -52,11 +63,20 @@ template <> struct converter<half> {
     }
 };
 
+#if __METAL_VERSION__ >= 310
+FOIL_NUMBER_TYPE(bfloat)
+
+template <> struct widened<bfloat> {
+    typedef float type;
+};
+
 template <> struct converter<bfloat> {
     template <typename From> static bfloat from(From x) {
         return static_cast<bfloat>(static_cast<float>(x));
     }
 };
+#endif
+#undef FOIL_NUMBER_TYPE
 
 template <typename T> struct converter<complex<T>> {
     template <typename From> static complex<T> from(From x) {

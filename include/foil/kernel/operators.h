@@ -28,10 +28,6 @@ inline bool precedes(half a, half b) {
     return ordinal(as_type<short>(a) * 0x10000) < ordinal(as_type<short>(b) * 0x10000);
 }
 
-inline bool precedes(bfloat a, bfloat b) {
-    return precedes(as_type<half>(a), as_type<half>(b));
-}
-
 inline bool is_nan(float x) {
     return (as_type<uint>(x) & 0x7fffffff) > 0x7f800000;
 }
@@ -40,9 +36,15 @@ inline bool is_nan(half x) {
     return (as_type<ushort>(x) & 0x7fff) > 0x7c00;
 }
 
+#if __METAL_VERSION__ >= 310
+inline bool precedes(bfloat a, bfloat b) {
+    return precedes(as_type<half>(a), as_type<half>(b));
+}
+
 inline bool is_nan(bfloat x) {
     return (as_type<ushort>(x) & 0x7fff) > 0x7f80;
 }
+#endif
 
 } // namespace detail
 

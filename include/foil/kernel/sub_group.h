@@ -6,7 +6,11 @@
 #ifndef FOIL_KERNEL_SUB_GROUP_H
 #define FOIL_KERNEL_SUB_GROUP_H
 
-#include <metal_stdlib>
+#if __METAL_VERSION__ < 310
+#error "<foil/kernel/sub_group.h> reads built-in inputs at program scope, which needs Metal 3.1"
+#endif
+
+#include <foil/kernel/read_lane.h>
 
 namespace foil {
 namespace detail {
@@ -15,34 +19,6 @@ const uint lane [[thread_index_in_simdgroup]];
 const uint sub_group [[simdgroup_index_in_threadgroup]];
 const uint sub_groups [[simdgroups_per_threadgroup]];
 const uint3 group_size [[threads_per_threadgroup]];
-
-template <typename T> union as_words {
-    uint words[(sizeof(T) + 3) / 4];
-    T value;
-
-    as_words() : words{} {
-    }
-};
-
-/* Unrolled by recursion, so that the words stay in registers. */
-template <uint Count> struct word_shuffler {
-    static void apply(thread uint *words, uint source) {
-        word_shuffler<Count - 1>::apply(words, source);
-        words[Count - 1] = metal::simd_shuffle(words[Count - 1], ushort(source));
-    }
-};
-
-template <> struct word_shuffler<0> {
-    static void apply(thread uint *, uint) {
-    }
-};
-
-template <typename T> inline T read_lane(T value, uint source) {
-    as_words<T> carrier;
-    carrier.value = value;
-    word_shuffler<(sizeof(T) + 3) / 4>::apply(carrier.words, source);
-    return carrier.value;
-}
 
 template <typename T> struct same {
     typedef T type;

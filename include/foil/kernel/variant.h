@@ -12,6 +12,11 @@ struct missing {};
 
 namespace detail {
 
+/* Older versions of clang cannot mangle the built-in trait, so it must stay out of signatures. */
+template <typename T> struct is_empty {
+    enum { value = __is_empty(T) };
+};
+
 template <typename... Members> struct members {
     enum { size = 0, alignment = 1, numbers = 0 };
     typedef void first_number;
@@ -24,7 +29,7 @@ template <typename... Members> struct members {
 template <typename First, typename... Rest> struct members<First, Rest...> {
     typedef members<Rest...> rest;
     enum {
-        own_size = __is_empty(First) ? 0 : int(sizeof(First)),
+        own_size = is_empty<First>::value ? 0 : int(sizeof(First)),
         size = own_size > int(rest::size) ? own_size : int(rest::size),
         alignment =
             int(alignof(First)) > int(rest::alignment) ? int(alignof(First)) : int(rest::alignment),
@@ -78,7 +83,7 @@ template <typename Payload, typename T> union overlay {
     Payload payload;
     T member;
 
-    overlay() : payload() {
+    overlay() thread : payload() {
     }
 };
 
@@ -115,7 +120,7 @@ template <typename To> struct to_number {
 
 struct to_emptiness {
     template <typename T> bool operator()(T) const {
-        return __is_empty(T);
+        return is_empty<T>::value;
     }
 };
 
@@ -136,10 +141,11 @@ template <typename... Members> struct variant {
     payload_type payload;
     uchar selector;
 
-    variant() = default;
+    variant() thread = default;
+    variant() threadgroup = default;
 
     /* From a member. A union with one number among its members takes any number. */
-    template <typename T> variant(T value) {
+    template <typename T> variant(T value) thread {
         constexpr bool converts = list::template index_of<T>(0) < 0 && list::numbers == 1 &&
                                   detail::is_number<T>::value != 0;
         typedef metal::conditional_t<converts, typename list::first_number, T> member;
@@ -149,7 +155,7 @@ template <typename... Members> struct variant {
         selector = selector_of<member>();
     }
 
-    template <typename... Others> variant(variant<Others...> other) {
+    template <typename... Others> variant(variant<Others...> other) thread {
         *this = other.template visit<variant>(detail::to_variant<variant>());
     }
 

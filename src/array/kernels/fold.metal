@@ -2,7 +2,7 @@
 // the terms in order when asked to. Operand 0 is the output, 1 the scanned totals of the parts, 2
 // the part's number and 3 `init`.
 
-#include <foil/kernel/sub_group.h>
+#include <foil/kernel/read_lane.h>
 
 kernel void FOIL_KERNEL(FOIL_WALK_PARAMETERS FOIL_PARAMETERS) {
     FOIL_OPERANDS

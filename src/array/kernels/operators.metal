@@ -55,10 +55,12 @@ template <typename To, typename... Members> To number_or(variant<Members...> x, 
 
 // The empty member of `source`'s type that has this selector.
 template <typename To> struct empty_as {
-    template <typename T> metal::enable_if_t<__is_empty(T), To> operator()(T member) const {
+    template <typename T>
+    metal::enable_if_t<detail::is_empty<T>::value != 0, To> operator()(T member) const {
         return To(member);
     }
-    template <typename T> metal::enable_if_t<!__is_empty(T), To> operator()(T) const {
+    template <typename T>
+    metal::enable_if_t<detail::is_empty<T>::value == 0, To> operator()(T) const {
         return To();
     }
 };

@@ -15,9 +15,11 @@ inline uint order_key(half x, bool descending) {
     return order_key(float(x), descending);
 }
 
+#if __METAL_VERSION__ >= 310
 inline uint order_key(bfloat x, bool descending) {
     return order_key(as_type<float>(uint(as_type<ushort>(x)) << 16), descending);
 }
+#endif
 
 template <typename T> ulong order_key(T x, bool descending) {
     const ulong rising = ulong(x) ^ (metal::is_signed<T>::value ? 1ul << 63 : 0ul);
@@ -34,7 +36,9 @@ template <typename T> bool goes_before(T a, T b, bool descending) {
     }
 FOIL_ORDER_BY_KEY(float)
 FOIL_ORDER_BY_KEY(half)
+#if __METAL_VERSION__ >= 310
 FOIL_ORDER_BY_KEY(bfloat)
+#endif
 #undef FOIL_ORDER_BY_KEY
 
 template <typename T> bool goes_before(complex<T> a, complex<T> b, bool descending) {
