@@ -51,27 +51,42 @@ libfoil_metal_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete \
 EXTRA_libfoil_metal_la_DEPENDENCIES = emulator/framework/exports.map
 
 # libobjc's headers lie among GCC's own, which clang and clang-tidy must not see.
-OBJC_CPPFLAGS = -isystem emulator/framework/gnu
+OBJC_CPPFLAGS = -isystem emulator/framework/gnu -idirafter $(srcdir)/$(METAL_INCLUDE) -Iemulator/framework
 BUILT_SOURCES += emulator/framework/gnu/objc
 emulator/framework/gnu/objc:
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
 	ln -sfn "$$(dirname "$$($(CC) -print-file-name=libobjc.so)")/include/objc" $@
 
-# Stand-ins for the system headers that metal-cpp includes, in a folder of their own.
+# Stand-ins for Apple's headers, in a folder of their own. A new file there needs no line here.
 metalincludedir = $(includedir)/foil-metal
-metalobjcdir = $(metalincludedir)/objc
-metaldispatchdir = $(metalincludedir)/dispatch
-metalfoundationdir = $(metalincludedir)/CoreFoundation
-metalgraphicsdir = $(metalincludedir)/CoreGraphics
-metalsurfacedir = $(metalincludedir)/IOSurface
-metalinclude_HEADERS = \
-	emulator/framework/include/TargetConditionals.h emulator/framework/include/foil_metal.h
-metalobjc_HEADERS = \
-	emulator/framework/include/objc/message.h emulator/framework/include/objc/runtime.h
-metaldispatch_HEADERS = emulator/framework/include/dispatch/dispatch.h
-metalfoundation_HEADERS = emulator/framework/include/CoreFoundation/CoreFoundation.h
-metalgraphics_HEADERS = emulator/framework/include/CoreGraphics/CGGeometry.h
-metalsurface_HEADERS = emulator/framework/include/IOSurface/IOSurfaceRef.h
+METAL_INCLUDE = emulator/framework/include
+metal_headers := $(sort $(call source_tree,$(METAL_INCLUDE)))
+EXTRA_DIST += $(metal_headers)
+
+install-data-hook: install-metal-headers
+install-metal-headers:
+	for file in $(metal_headers:$(METAL_INCLUDE)/%=%); do \
+		$(MKDIR_P) '$(DESTDIR)$(metalincludedir)'/$$(dirname $$file) && \
+		$(INSTALL_DATA) $(srcdir)/$(METAL_INCLUDE)/$$file '$(DESTDIR)$(metalincludedir)'/$$file || exit; \
+	done
+
+uninstall-hook: uninstall-metal-headers
+uninstall-metal-headers:
+	for file in $(metal_headers:$(METAL_INCLUDE)/%=%); do rm -f '$(DESTDIR)$(metalincludedir)'/$$file; done
+
+# The method tables, from the declarations among those headers. Only a table that changes is touched.
+METHODS = emulator/framework/methods
+BUILT_SOURCES += emulator/framework/methods.stamp
+emulator/framework/methods.stamp: emulator/framework/objc/methods.awk \
+		$(filter %.h %.def,$(metal_headers))
+	$(AM_V_GEN)$(MKDIR_P) $(foreach part,objc dispatch foundation metal, \
+		$(METHODS)/$(part) $(METHODS).new/$(part)) && \
+	$(AWK) -v out=$(METHODS).new -f $^ && \
+	for new in $(METHODS).new/*/*.inc; do old=$(METHODS)$${new#$(METHODS).new}; \
+		cmp -s $$new $$old || cp $$new $$old || exit; done && \
+	rm -r $(METHODS).new && touch $@
+CLEAN_TREES += $(METHODS) $(METHODS).new
+EXTRA_DIST += emulator/framework/objc/methods.awk
 
 metalpkgconfigdir = $(libdir)/pkgconfig
 metalpkgconfig_DATA = foil-metal.pc

@@ -44,12 +44,6 @@ static ns_error *init_error(RECEIVER(ns_error), const ns_string *domain, int64_t
     return self;
 }
 
-static ns_error *error_with_domain(CLASS_RECEIVER, const ns_string *domain, int64_t code,
-                                   const ns_dictionary *user_info) {
-    return object_autorelease(
-        init_error(object_new(&ns_error_class), cmd, domain, code, user_info));
-}
-
 static ns_string *lend_info(const ns_error *error, const ns_string *key) {
     return error->user_info != NULL ? object_lend(dictionary_get(error->user_info, key)) : NULL;
 }
@@ -70,28 +64,6 @@ static ns_string *recovery_suggestion(RECEIVER(ns_error)) {
     return lend_info(self, NSLocalizedRecoverySuggestionErrorKey);
 }
 
-class_spec ns_error_class = {
-    .name = "NSError",
-    .size = sizeof(ns_error),
-    .class_methods =
-        (const method_spec[]){
-            METHOD("errorWithDomain:code:userInfo:", "@#:@q@", error_with_domain),
-            {0},
-        },
-    .methods =
-        (const method_spec[]){
-            METHOD("initWithDomain:code:userInfo:", "@@:@q@", init_error),
-            METHOD("localizedDescription", "@@:", localized_description),
-            METHOD("description", "@@:", localized_description),
-            METHOD("localizedFailureReason", "@@:", failure_reason),
-            METHOD("localizedRecoverySuggestion", "@@:", recovery_suggestion),
-            {0},
-        },
-    .properties =
-        (const property_spec[]){
-            READONLY("domain", ns_error, domain),
-            READONLY("code", ns_error, code),
-            READONLY("userInfo", ns_error, user_info),
-            {0},
-        },
-};
+class_spec ns_error_class = {.name = "NSError", .size = sizeof(ns_error)};
+
+#include "methods/foundation/error.inc"

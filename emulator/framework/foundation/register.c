@@ -17,8 +17,7 @@ static ns_string *describe_for_debugging(RECEIVER(void)) {
 void foundation_register(void) {
     static class_spec *const classes[] = {
         &ns_autorelease_pool_class, &ns_constant_string_class, &ns_number_class, &ns_array_class,
-        &ns_enumerator_class,       &ns_dictionary_class,      &ns_error_class,  &ns_url_class,
-        &ns_bundle_class,
+        &ns_enumerator_class,       &ns_dictionary_class,      &ns_url_class,    &ns_bundle_class,
     };
     /* NSObject's methods that need strings are added from here, as a category would. */
     class_register(&ns_object_class);

@@ -47,6 +47,22 @@ void class_register(class_spec *spec) {
     classes[class_count++] = spec;
 }
 
+static void own_field(class_spec *spec, size_t offset) {
+    for (size_t i = 0; i < spec->owned_field_count; i++)
+        if (spec->owned_fields[i] == offset)
+            return;
+    spec->owned_fields = grow_by_one(spec->owned_fields, spec->owned_field_count, sizeof offset);
+    spec->owned_fields[spec->owned_field_count++] = offset;
+}
+
+void class_extend(class_spec *spec, const class_extension *extension) {
+    class_register(spec);
+    class_add_methods(spec->registered, extension->methods);
+    class_add_methods(object_getClass((id)spec->registered), extension->class_methods);
+    for (const size_t *offset = extension->owned_fields; *offset != 0; offset++)
+        own_field(spec, *offset);
+}
+
 const class_spec *class_find(Class cls) {
     for (; cls != Nil; cls = class_getSuperclass(cls)) {
         for (size_t i = 0; i < class_count; i++)

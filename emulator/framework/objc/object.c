@@ -169,12 +169,15 @@ bool object_equals(const void *object, const void *other) {
     return ((bool (*)(const void *, SEL, const void *))function)(object, is_equal, other);
 }
 
-static void *alloc(CLASS_RECEIVER) {
-    const class_spec *spec = class_find(self);
-    REQUIRE(!spec->is_protocol, "instances come from a device, not from alloc");
-    ns_object *object = object_new(spec);
-    object->isa = self;
+void *object_alloc(Class cls) {
+    ns_object *object = object_new(class_find(cls));
+    object->isa = cls;
     return object;
+}
+
+static void *alloc(CLASS_RECEIVER) {
+    REQUIRE(!class_find(self)->is_protocol, "instances come from a device, not from alloc");
+    return object_alloc(self);
 }
 
 static void *same(RECEIVER(void)) {

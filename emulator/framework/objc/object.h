@@ -2,6 +2,7 @@
 #ifndef FOIL_FRAMEWORK_OBJECT_H
 #define FOIL_FRAMEWORK_OBJECT_H
 
+#include <Foundation/NSObjCRuntime.h>
 #include <objc/runtime.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -17,9 +18,7 @@ typedef struct ns_object {
     atomic_int_fast64_t references;
 } ns_object;
 
-typedef struct ns_range {
-    uint64_t location, length;
-} ns_range;
+typedef NSRange ns_range;
 
 /* The two hidden parameters of a method. REQUIRE and its relatives refer to them by name. */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `type` is a type. */
@@ -68,7 +67,28 @@ struct class_spec {
     const method_spec *methods, *class_methods; /* each ends with a zeroed entry */
     const property_spec *properties;
     Class registered;
+    size_t *owned_fields, owned_field_count;
 };
+
+/* What one FOIL_IN section of a .def file adds to a class. Each list ends with a zeroed entry. */
+typedef struct class_extension {
+    const method_spec *methods, *class_methods;
+    const size_t *owned_fields;
+    const char *const *protocols;
+} class_extension;
+
+/* What the files that methods.awk writes are made of. */
+#define EXPORT_CLASS(name, spec)
+#define EXTEND_CLASS(spec, number, ...)                                                            \
+    static const class_extension extension_##number = {__VA_ARGS__};                               \
+    __attribute__((constructor(102))) static void extend_##number(void) {                          \
+        class_extend(&(spec), &extension_##number);                                                \
+    }
+void class_extend(class_spec *spec, const class_extension *extension);
+void *object_alloc(Class cls);
+void *property_load(const void *field);
+/* Takes over the caller's reference to `value`. */
+void property_store(void *field, void *value);
 
 extern class_spec ns_object_class;
 

@@ -53,6 +53,21 @@ static double get_double(RECEIVER(ns_object)) {
     return *(double *)field(self, cmd);
 }
 
+void *property_load(const void *field) {
+    pthread_mutex_lock(&object_lock);
+    void *value = object_lend(*(void *const *)field);
+    pthread_mutex_unlock(&object_lock);
+    return value;
+}
+
+void property_store(void *field, void *value) {
+    pthread_mutex_lock(&object_lock);
+    void *previous = *(void **)field;
+    *(void **)field = value;
+    pthread_mutex_unlock(&object_lock);
+    object_release(previous);
+}
+
 static void *get_object(RECEIVER(ns_object)) {
     const property_spec *property = find_property(self, cmd);
     pthread_mutex_lock(&object_lock);
@@ -101,12 +116,18 @@ void properties_register(const class_spec *spec, Class cls) {
 }
 
 void properties_clone(const class_spec *spec, void *object) {
+    for (size_t i = 0; i < spec->owned_field_count; i++) {
+        void **field = (void **)((char *)object + spec->owned_fields[i]);
+        *field = object_clone(*field);
+    }
     for (const property_spec *p = spec->properties; p != NULL && p->getter != NULL; p++)
         if (p->encoding == '@')
             store_object(object, p, object_clone(load_object(object, p)));
 }
 
 void properties_release(const class_spec *spec, void *object) {
+    for (size_t i = 0; i < spec->owned_field_count; i++)
+        object_release(*(void **)((char *)object + spec->owned_fields[i]));
     for (const property_spec *p = spec->properties; p != NULL && p->getter != NULL; p++)
         if (p->encoding == '@')
             object_release(load_object(object, p));

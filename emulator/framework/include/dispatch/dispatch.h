@@ -9,9 +9,10 @@
 extern "C" {
 #endif
 
-typedef struct dispatch_queue_s *dispatch_queue_t;
-typedef struct dispatch_data_s *dispatch_data_t;
-typedef struct dispatch_semaphore_s *dispatch_semaphore_t;
+#define DISPATCH_DECL(name) typedef struct name##_s *name##_t
+DISPATCH_DECL(dispatch_queue);
+DISPATCH_DECL(dispatch_data);
+DISPATCH_DECL(dispatch_semaphore);
 typedef uint64_t dispatch_time_t;
 #ifdef __BLOCKS__
 typedef void (^dispatch_block_t)(void);
