@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+	emulator/interpreter/interpreter.c emulator/interpreter/interpreter.h \
 	emulator/runtime/abi.h \
 	emulator/runtime/access.c emulator/runtime/access.h \
 	emulator/runtime/arithmetic.h \

@@ -39,12 +39,13 @@ static fault_record *count_fault(worker *self, emu_check kind, uint32_t site, bo
         return NULL;
     }
     fault = &self->faults[self->fault_count++];
-    *fault = (fault_record){.site = site,
+    *fault = (fault_record){.program = self->program,
+                            .site = site,
                             .kind = kind,
                             .is_warning = is_warning,
                             .turn = self->turn,
                             .count = 1,
-                            .note_program = self->launch->program};
+                            .note_program = self->program};
     const emu_worker *abi = &self->abi;
     for (int axis = 0; axis < 3; axis++) {
         fault->group[axis] = abi->group[axis];
@@ -85,7 +86,7 @@ static size_t list_frames(const emu_program *program, uint32_t site, emu_frame f
     return count;
 }
 
-static void deliver(const emu_launch *launch, const fault_record *record, const emu_sink *sink) {
+static void deliver(const fault_record *record, const emu_sink *sink) {
     emu_frame frames[MAX_FRAMES];
     emu_frame note_frames[MAX_FRAMES];
     const emu_fault fault = {
@@ -93,7 +94,7 @@ static void deliver(const emu_launch *launch, const fault_record *record, const 
         .is_warning = record->is_warning,
         .message = record->message,
         .frames = frames,
-        .frame_count = list_frames(launch->program, record->site, frames),
+        .frame_count = list_frames(record->program, record->site, frames),
         .thread = {record->thread[0], record->thread[1], record->thread[2]},
         .group = {record->group[0], record->group[1], record->group[2]},
         .count = record->count,
@@ -134,7 +135,7 @@ void emu_faults_deliver(emu_launch *launch, const emu_sink *sink) {
             }
         }
         if (!first->is_warning || !has_error(launch, first))
-            deliver(launch, first, sink);
+            deliver(first, sink);
         first->count = 0;
     }
 }

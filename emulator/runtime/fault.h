@@ -7,6 +7,7 @@
 enum { FAULT_TEXT_SIZE = 320 };
 
 struct fault_record {
+    const emu_program *program;
     uint32_t site;
     emu_check kind;
     bool is_warning;

@@ -164,7 +164,7 @@ static uint32_t lay_out_in_rows(emu_worker *abi, uint32_t row) {
 /* Keeps the last layout, even from an earlier dispatch, while the shape stays the same. */
 static void lay_out(worker *self) {
     emu_worker *abi = &self->abi;
-    bool changed = self->laid_out_row != self->launch->row;
+    bool changed = self->laid_out_row != self->row;
     for (int axis = 0; axis < 3; axis++) {
         const uint32_t requested = abi->requested_size[axis];
         const uint32_t left = abi->grid_threads[axis] - abi->group[axis] * requested;
@@ -174,7 +174,7 @@ static void lay_out(worker *self) {
     }
     if (!changed)
         return;
-    const uint32_t row = self->laid_out_row = self->launch->row;
+    const uint32_t row = self->laid_out_row = self->row;
     self->simdgroup_count = row ? lay_out_in_rows(abi, row) : lay_out_densely(abi);
 }
 
@@ -186,8 +186,8 @@ static void reset_threads(worker *self) {
     if (self->abi.has_strays)
         memset(group->skipped_lanes, 0, sizeof group->skipped_lanes);
     self->abi.has_strays = false;
-    if (self->launch->program->tuned) {
-        if (self->launch->program->resumes)
+    if (self->program->tuned) {
+        if (self->program->resumes)
             memset(self->abi.stops, EMU_AT_START, count * sizeof *self->abi.stops);
         return;
     }

@@ -17,9 +17,9 @@
 
 static uint64_t schedule(worker *self) {
     const uint32_t mask =
-        self->launch->program->tuned ? emu_schedule_tuned(self) : emu_schedule_general(self);
+        self->program->tuned ? emu_schedule_tuned(self) : emu_schedule_general(self);
     if (!mask)
-        emu_set_float_mode(self->saved_float_mode);
+        emu_worker_leave(self, false);
     return mask;
 }
 
@@ -32,33 +32,8 @@ static uint64_t report(worker *self, uint64_t site, uint64_t a, uint64_t b, uint
 }
 
 static worker *start(emu_launch *launch) {
-    const emu_dispatch *dispatch = launch->dispatch;
-    worker *self = launch->workers[atomic_fetch_add(&launch->started_workers, 1)];
-    self->sites = launch->program->sites;
-    self->objects = launch->objects;
-    self->race = launch->race;
-    self->checks = dispatch->checks | (dispatch->timeout > 0 ? 1U << EMU_TIMEOUT : 0);
-    self->has_shadows = launch->program->shadows;
-    self->turn = self->claimed_end = 0;
-    self->group.runnable = self->group.waiting = self->group.running = 0;
-    self->has_run_a_group = false;
-    self->fault_count = 0;
-    emu_objects_publish(self);
-
-    emu_worker *abi = &self->abi;
-    abi->objects = (uintptr_t)self->table;
-    abi->frames = (uintptr_t)(self->scratch + launch->threadgroup_bytes);
-    abi->frame_stride = launch->frame_stride;
-    abi->shadow_distance = (uintptr_t)self->scratch_shadow - (uintptr_t)self->scratch;
-    abi->fuel = FIRST_FUEL_SLICE;
-    memcpy(abi->grid_threads, dispatch->threads, sizeof abi->grid_threads);
-    memcpy(abi->grid_groups, launch->grid_groups, sizeof abi->grid_groups);
-    memcpy(abi->requested_size, dispatch->group_size, sizeof abi->requested_size);
-
-    self->saved_float_mode = emu_get_float_mode();
-    emu_set_float_mode(FLOAT_MODE_DEFAULT |
-                       (dispatch->options.keep_denormals ? 0 : FLOAT_MODE_FLUSH));
-    return self;
+    const emu_program *offered = launch->offered;
+    return emu_worker_join(launch, offered ? offered : launch->program);
 }
 
 /* Arguments travel in registers, so each function declares only those that it uses. */
@@ -117,18 +92,101 @@ static bool reserve_scratch(worker *self, size_t size) {
     return self->scratch != NULL;
 }
 
-static bool prepare_worker(worker *self) {
+/* Rows are padded, so a threadgroup that has several may need every SIMD-group. */
+static size_t count_frames(const worker *self) {
+    const uint32_t *size = self->launch->dispatch->group_size;
+    if (!self->program->resumes)
+        return 1;
+    if (self->row && (size[1] > 1 || size[2] > 1))
+        return EMU_MAX_SIMDGROUPS;
+    return (size[0] * size[1] * size[2] + EMU_LANES - 1) / EMU_LANES;
+}
+
+static bool take_program(worker *self, const emu_program *program) {
     const emu_launch *launch = self->launch;
-    return GROW(self->table, self->table_capacity, launch->object_count) &&
-           GROW(self->formula_values, self->formula_capacity, launch->program->longest_formula) &&
-           reserve_scratch(self, launch->scratch_bytes) &&
-           (!launch->program->shadows || emu_shadow_prepare(self));
+    self->program = program;
+    self->sites = program->sites;
+    self->row = emu_program_row(program);
+    self->has_shadows = program->shadows;
+    self->has_run_a_group = false;
+    self->group.runnable = self->group.waiting = self->group.running = 0;
+    const size_t bytes = launch->threadgroup_bytes + count_frames(self) * program->frame_bytes;
+    if (!GROW(self->table, self->table_capacity, launch->object_count) ||
+        !GROW(self->formula_values, self->formula_capacity, program->longest_formula) ||
+        !reserve_scratch(self, bytes) || (program->shadows && !emu_shadow_prepare(self, bytes)))
+        return false;
+    emu_objects_publish(self);
+
+    emu_worker *abi = &self->abi;
+    abi->objects = (uintptr_t)self->table;
+    abi->frames = (uintptr_t)(self->scratch + launch->threadgroup_bytes);
+    abi->frame_stride = program->resumes ? program->frame_bytes : 0;
+    abi->shadow_distance = (uintptr_t)self->scratch_shadow - (uintptr_t)self->scratch;
+    return true;
+}
+
+static void begin_worker(worker *self) {
+    const emu_launch *launch = self->launch;
+    const emu_dispatch *dispatch = launch->dispatch;
+    self->objects = launch->objects;
+    self->race = launch->race;
+    self->checks = dispatch->checks | (dispatch->timeout > 0 ? 1U << EMU_TIMEOUT : 0);
+    self->turn = self->claimed_end = 0;
+    self->fault_count = 0;
+    emu_worker *abi = &self->abi;
+    abi->fuel = FIRST_FUEL_SLICE;
+    memcpy(abi->grid_threads, dispatch->threads, sizeof abi->grid_threads);
+    memcpy(abi->grid_groups, launch->grid_groups, sizeof abi->grid_groups);
+    memcpy(abi->requested_size, dispatch->group_size, sizeof abi->requested_size);
+}
+
+/* Threadgroups that an interpreting worker had claimed must not be left behind. */
+static worker *choose_worker(emu_launch *launch) {
+    worker *chosen = NULL;
+    for (uint32_t i = 0; i < launch->started_workers; i++) {
+        worker *each = launch->workers[i];
+        if (each->state == WORKER_HANDED_OVER)
+            return each;
+        if (each->state == WORKER_FREE)
+            chosen = each;
+    }
+    if (!chosen)
+        begin_worker(chosen = launch->workers[launch->started_workers++]);
+    return chosen;
+}
+
+worker *emu_worker_join(emu_launch *launch, const emu_program *program) {
+    pthread_mutex_lock(&launch->joining);
+    worker *self = program->code && launch->offered ? NULL : choose_worker(launch);
+    if (self)
+        self->state = WORKER_BUSY;
+    pthread_mutex_unlock(&launch->joining);
+    if (!self)
+        return NULL;
+    if (!take_program(self, program)) {
+        emu_out_of_memory(launch);
+        self->claimed_end = 0;
+    }
+    self->saved_float_mode = emu_get_float_mode();
+    emu_set_float_mode(FLOAT_MODE_DEFAULT |
+                       (launch->dispatch->options.keep_denormals ? 0 : FLOAT_MODE_FLUSH));
+    return self;
+}
+
+void emu_worker_leave(worker *self, bool hands_over) {
+    emu_launch *launch = self->launch;
+    emu_set_float_mode(self->saved_float_mode);
+    pthread_mutex_lock(&launch->joining);
+    self->state = hands_over ? WORKER_HANDED_OVER : WORKER_FREE;
+    pthread_mutex_unlock(&launch->joining);
 }
 
 emu_launch *emu_launch_create(void) {
     emu_launch *launch = calloc(1, sizeof *launch);
-    if (launch)
-        launch->start = (uintptr_t)start;
+    if (!launch)
+        return NULL;
+    launch->start = (uintptr_t)start;
+    pthread_mutex_init(&launch->joining, NULL);
     return launch;
 }
 
@@ -138,25 +196,32 @@ void emu_launch_destroy(emu_launch *launch) {
     free((void *)launch->workers);
     free(launch->objects);
     emu_race_destroy(launch->race);
+    pthread_mutex_destroy(&launch->joining);
     free(launch);
 }
 
 int emu_launch_begin(emu_launch *launch, const emu_program *program, const emu_dispatch *dispatch) {
     launch->program = program;
     launch->dispatch = dispatch;
-    launch->row = emu_program_row(program);
+    atomic_store_explicit(&launch->offered, NULL, memory_order_relaxed);
     atomic_store_explicit(&launch->started_workers, 0, memory_order_relaxed);
     atomic_store_explicit(&launch->stopped, false, memory_order_relaxed);
     atomic_store_explicit(&launch->out_of_memory, false, memory_order_relaxed);
     launch->wanted_workers = emu_groups_plan(launch);
     if ((dispatch->checks >> EMU_RACE & 1 && !emu_race_begin(launch)) || !emu_objects_bind(launch))
         return 0;
-    for (size_t i = 0; i < launch->wanted_workers; i++)
-        if ((i == launch->worker_count && !add_worker(launch)) ||
-            !prepare_worker(launch->workers[i]))
+    while (launch->worker_count < launch->wanted_workers)
+        if (!add_worker(launch))
             return 0;
     emu_timeout_begin(launch);
     return (int)launch->wanted_workers;
+}
+
+bool emu_launch_offer(emu_launch *launch, const emu_program *compiled) {
+    if (!emu_program_may_take_over(compiled, launch->program))
+        return false;
+    launch->offered = compiled;
+    return true;
 }
 
 bool emu_launch_end(emu_launch *launch, const emu_sink *sink) {

@@ -1,5 +1,7 @@
-/* The host side of a running kernel. The device starts a program's `foil_main` with one work-item
- * per worker, local size 1, and the address of an emu_launch as its only (ulong) argument. */
+/* The host side of a running kernel. Between emu_launch_begin and emu_launch_end, the device runs
+ * the launch on as many threads as it likes, up to the number of workers. Each thread calls
+ * emu_interpret, or the machine code's `foil_main`, and claims whole threadgroups until none is
+ * left. The runtime starts no thread itself. */
 #ifndef FOIL_RUNTIME_LAUNCH_H
 #define FOIL_RUNTIME_LAUNCH_H
 
@@ -83,7 +85,10 @@ typedef struct {
     int max_workers;
     /* Any worker may call this, now and then, while threadgroups wait that others could take. */
     void (*call_for_help)(void *context);
-    void *help_context;
+    /* Each interpreting worker calls this about once a millisecond, and when it leaves. An
+     * operation is one instruction on one SIMD-group. May be NULL. */
+    void (*note_interpreted)(void *context, uint64_t operations);
+    void *help_context; /* for both */
 } emu_dispatch;
 
 typedef struct emu_program emu_program;
@@ -97,6 +102,14 @@ emu_program *emu_program_create(const json_t *description, emu_variant variant);
 void emu_program_destroy(emu_program *program);
 int64_t emu_program_threadgroup_bytes(const emu_program *program);
 bool emu_program_is_tuned(const emu_program *program);
+/* Whether the program is bytecode for emu_interpret, and has no machine code. */
+bool emu_program_is_interpreted(const emu_program *program);
+/* Whether the compiler expects to make machine code of this kernel, if it is asked to. */
+bool emu_program_is_vectorisable(const emu_program *program);
+
+/* False when only the interpreter can do what these ask for. */
+bool emu_may_compile(unsigned checks, const emu_options *options);
+emu_variant emu_variant_interpreted(unsigned checks, const emu_options *options);
 
 emu_variant emu_variant_default(unsigned checks, const emu_options *options);
 emu_variant emu_variant_choose(const emu_program *any_variant, const emu_dispatch *dispatch);
@@ -142,6 +155,10 @@ bool emu_is_short(const emu_program *program, const emu_dispatch *dispatch);
 /* Returns the number of workers to start, or 0 when memory runs out. Both arguments must
  * outlive the dispatch. */
 int emu_launch_begin(emu_launch *launch, const emu_program *program, const emu_dispatch *dispatch);
+
+/* Lets machine code for the same kernel take over an interpreted launch: see emu_interpret. Any
+ * thread may call it before emu_launch_end. False, with no effect, if the programs do not match. */
+bool emu_launch_offer(emu_launch *launch, const emu_program *compiled);
 
 /* Call once every worker has returned. False when memory ran out during the dispatch. */
 bool emu_launch_end(emu_launch *launch, const emu_sink *sink);

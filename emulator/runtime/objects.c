@@ -80,14 +80,6 @@ bool emu_objects_bind(emu_launch *launch) {
             object->scratch_offset = launch->threadgroup_bytes + object->declaration->offset;
         object->order = races ? emu_race_order(launch, object) : NULL;
     }
-
-    const uint32_t *size = dispatch->group_size;
-    const uint64_t simdgroups = launch->row && (size[1] > 1 || size[2] > 1)
-                                    ? EMU_MAX_SIMDGROUPS
-                                    : (size[0] * size[1] * size[2] + EMU_LANES - 1) / EMU_LANES;
-    launch->frame_stride = program->resumes ? program->frame_bytes : 0;
-    launch->scratch_bytes =
-        launch->threadgroup_bytes + launch->frame_stride * (simdgroups - 1) + program->frame_bytes;
     return true;
 }
 
@@ -148,7 +140,7 @@ uint64_t emu_find_lanes(worker *self, uint64_t mask) {
 uint64_t emu_declare(worker *self, uint64_t site, uint64_t number) {
     const bound_object *object = &self->objects[number];
     const uint64_t words = (object->length + WORD - 1) / WORD;
-    if (self->launch->program->tuned) {
+    if (self->program->tuned) {
         self->abi.lane = 0;
         memset(emu_object_byte(self, object, 0), EMU_POISON, words * WORD_STRIDE);
         return 0;

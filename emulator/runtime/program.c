@@ -227,6 +227,7 @@ emu_program *emu_program_create(const json_t *description, emu_variant variant) 
         .description = json_incref((json_t *)description),
         .variant = variant,
         .tuned = flag(description, "tuned"),
+        .vectorisable = flag(description, "tuned") || flag(description, "vectorisable"),
         .sees_packing = flag(description, "sees_packing"),
         .shadows = flag(description, "shadows"),
         .resumes = flag(description, "resumes"),
@@ -262,4 +263,30 @@ int64_t emu_program_threadgroup_bytes(const emu_program *program) {
 
 bool emu_program_is_tuned(const emu_program *program) {
     return program->tuned;
+}
+
+bool emu_program_is_interpreted(const emu_program *program) {
+    return program->code != NULL;
+}
+
+bool emu_program_is_vectorisable(const emu_program *program) {
+    return program->vectorisable;
+}
+
+static bool is_same_object(const program_object *a, const program_object *b) {
+    return a->kind == b->kind && a->slot == b->slot && a->size == b->size && a->offset == b->offset;
+}
+
+bool emu_program_may_take_over(const emu_program *compiled, const emu_program *interpreted) {
+    if (compiled->code || !interpreted->code || interpreted->shadows ||
+        compiled->object_count != interpreted->object_count ||
+        compiled->site_count < interpreted->site_count)
+        return false;
+    for (uint32_t i = 1; i < interpreted->object_count; i++)
+        if (!is_same_object(&compiled->objects[i], &interpreted->objects[i]))
+            return false;
+    for (uint32_t i = 1; i < interpreted->site_count; i++)
+        if (compiled->sites[i].kind != interpreted->sites[i].kind)
+            return false;
+    return true;
 }

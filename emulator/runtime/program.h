@@ -134,7 +134,8 @@ typedef struct {
 struct emu_program {
     json_t *description; /* owns the names */
     emu_variant variant;
-    bool tuned, sees_packing, shadows, resumes, loops, polls;
+    bool tuned, vectorisable, sees_packing, shadows, resumes, loops, polls;
+    struct bytecode *code; /* NULL for machine code */
     uint64_t frame_bytes;
     uint32_t cost;
     int64_t threadgroup_bytes;
@@ -147,5 +148,8 @@ struct emu_program {
 
 /* The `row` that the program relies on. */
 uint32_t emu_program_row(const emu_program *program);
+
+/* Whether `compiled` numbers its objects and sites as `interpreted` does. */
+bool emu_program_may_take_over(const emu_program *compiled, const emu_program *interpreted);
 
 #endif

@@ -93,7 +93,7 @@ uint32_t emu_schedule_general(worker *self) {
 
 static void settle_simdgroups(worker *self) {
     group_state *group = &self->group;
-    if (!self->launch->program->resumes) {
+    if (!self->program->resumes) {
         group->runnable &= ~group->running;
         return;
     }

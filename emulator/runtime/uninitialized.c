@@ -11,8 +11,8 @@
 
 enum { UNDEFINED = 0xff, FROM_THE_LOAD = 0 /* the origin of memory that nothing has written */ };
 
-bool emu_shadow_prepare(worker *self) {
-    const size_t size = self->launch->scratch_bytes + WORD;
+bool emu_shadow_prepare(worker *self, size_t scratch_bytes) {
+    const size_t size = scratch_bytes + WORD;
     const size_t sites = self->launch->program->site_count;
     if (!GROW(self->scratch_shadow, self->shadow_capacity, size) ||
         !GROW(self->scratch_origins, self->origin_capacity, size / WORD) ||

@@ -5,7 +5,7 @@
 #include "emulator/runtime/worker.h"
 
 /* False when memory runs out. */
-bool emu_shadow_prepare(worker *self);
+bool emu_shadow_prepare(worker *self, size_t scratch_bytes);
 
 void emu_shadow_begin_group(worker *self);
 void emu_shadow_declare(worker *self, const bound_object *object, uint32_t site);

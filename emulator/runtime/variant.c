@@ -29,6 +29,14 @@ emu_variant emu_variant_default(unsigned checks, const emu_options *options) {
     return variant & GENERAL ? variant : variant | EMU_LANES;
 }
 
+bool emu_may_compile(unsigned checks, const emu_options *options) {
+    return !(emu_variant_default(checks, options) & GENERAL);
+}
+
+emu_variant emu_variant_interpreted(unsigned checks, const emu_options *options) {
+    return (emu_variant_default(checks, options) & ~ROW_BITS) | GENERAL;
+}
+
 static uint32_t divide_up(uint32_t value, uint32_t divisor) {
     return (value + divisor - 1) / divisor;
 }
@@ -63,7 +71,7 @@ emu_variant emu_variant_choose(const emu_program *any_variant, const emu_dispatc
     if (!any_variant->tuned && !(any_variant->variant & GENERAL))
         return (wanted & ~ROW_BITS) | (any_variant->variant & ROW_BITS);
     return (wanted & ~ROW_BITS) | (dispatch->seed && any_variant->resumes ? SHUFFLED : 0) |
-           choose_row(dispatch, any_variant->tuned && !any_variant->sees_packing);
+           choose_row(dispatch, !any_variant->sees_packing);
 }
 
 uint32_t emu_program_row(const emu_program *program) {

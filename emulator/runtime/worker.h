@@ -6,6 +6,8 @@
 #include "emulator/runtime/program.h"
 #include "support/text.h"
 
+#include <pthread.h>
+
 enum { CACHE_LINE = 64, FOUND_OBJECTS = 16 };
 
 /* Callers pass constants, so that each combination becomes code of its own. */
@@ -54,6 +56,8 @@ typedef struct {
         emu_worker abi; /* first, so that the program's pointer serves as one to this */
     emu_lanes lanes[EMU_MAX_SIMDGROUPS];
     emu_launch *launch;
+    enum { WORKER_FREE, WORKER_BUSY, WORKER_HANDED_OVER } state;
+    const emu_program *program; /* the launch's, or the one that took over */
     const program_site *sites;
     const bound_object *objects;
     race_state *race;
@@ -64,7 +68,7 @@ typedef struct {
     uint64_t turn, claimed_end;
     atomic_uint_fast64_t oldest_turn; /* for other workers; UINT64_MAX when idle */
     bool has_run_a_group;             /* of this dispatch */
-    uint32_t laid_out_row, simdgroup_count;
+    uint32_t row, laid_out_row, simdgroup_count;
     group_state group;
     uint64_t spent_fuel; /* by this threadgroup */
     uint32_t polls;
@@ -95,18 +99,20 @@ typedef struct {
 struct emu_launch {
     uint64_t start; /* first, as abi.md says */
     const emu_program *program;
+    _Atomic(const emu_program *) offered; /* machine code that takes over; may be NULL */
     const emu_dispatch *dispatch;
 
     bound_object *objects;
     size_t object_count, object_capacity;
-    uint64_t threadgroup_bytes, frame_stride, scratch_bytes;
+    uint64_t threadgroup_bytes;
 
-    uint32_t grid_groups[3], row;
+    uint32_t grid_groups[3];
     uint64_t group_count, claim_size;
     bool has_edge_groups;
     double deadline;
     race_state *race; /* NULL until a dispatch is checked for races */
 
+    pthread_mutex_t joining; /* guards the workers' states */
     worker **workers;
     size_t worker_count, worker_capacity;
     uint32_t wanted_workers;
@@ -116,6 +122,13 @@ struct emu_launch {
     char apart[CACHE_LINE]; /* keeps the counter off the lines that workers read */
     atomic_uint_fast64_t next_turn;
 };
+
+/* Makes the calling thread a worker that runs `program`, with the kernel's floating-point mode.
+ * NULL if the program is bytecode, and machine code has been offered. */
+worker *emu_worker_join(emu_launch *launch, const emu_program *program);
+
+/* The reverse. A worker that hands over keeps its claimed threadgroups for the next to join. */
+void emu_worker_leave(worker *self, bool hands_over);
 
 static inline bool emu_checks(const worker *self, emu_check check) {
     return self->checks >> check & 1;
