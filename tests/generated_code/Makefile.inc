@@ -1,4 +1,6 @@
-TESTS += tests/generated_code/divergence.sh tests/generated_code/other_cpus.sh
-EXTRA_DIST += tests/generated_code/divergence.sh tests/generated_code/divergence.py \
-	tests/generated_code/generator.py tests/generated_code/programs.py \
-	tests/generated_code/other_cpus.sh tests/generated_code/vector_operations.metal
+TESTS += tests/generated_code/random_kernels.sh tests/generated_code/other_cpus.sh
+check_PROGRAMS += tests/generated_code/launcher
+tests_generated_code_launcher_SOURCES = tests/generated_code/launcher.c
+tests_generated_code_launcher_LDFLAGS = -no-install
+tests_generated_code_launcher_LDADD = libfoil.la libsupport.la
+EXTRA_DIST += $(wildcard $(addprefix $(srcdir)/tests/generated_code/*.,h metal py sh))

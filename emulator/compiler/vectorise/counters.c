@@ -7,9 +7,9 @@ enum { MAX_STEPS = 16 };
 static int varying_side(const ir_value *sum) {
     if (sum->op != IR_ADD && sum->op != IR_OFFSET && sum->op != IR_SUB)
         return -1;
-    if (!ir_arg(sum, 1)->varying)
+    if (!vectorise_varies_at(ir_arg(sum, 1), sum->block))
         return 0;
-    return sum->op == IR_ADD && !ir_arg(sum, 0)->varying ? 1 : -1;
+    return sum->op == IR_ADD && !vectorise_varies_at(ir_arg(sum, 0), sum->block) ? 1 : -1;
 }
 
 static bool split_counter(ir_function *fn, ir_value *phi, int back) {

@@ -26,7 +26,7 @@ static bool has_left_diverging_loop(const ir_value *value, const ir_block *user)
     return false;
 }
 
-static bool varies_at(const ir_value *value, const ir_block *user) {
+bool vectorise_varies_at(const ir_value *value, const ir_block *user) {
     return value->varying || has_left_diverging_loop(value, user);
 }
 
@@ -41,14 +41,15 @@ static bool varies(const ir_function *fn, const ir_value *value) {
         return ir_site_number(fn, value, "fold") != IR_REDUCE ||
                ir_site_number(fn, value, "segment") != EMU_LANES;
     if (value->op == IR_SHUFFLE)
-        return varies_at(ir_arg(value, 1), value->block) || ir_arg(value, 1)->possible >= EMU_LANES;
+        return vectorise_varies_at(ir_arg(value, 1), value->block) ||
+               ir_arg(value, 1)->possible >= EMU_LANES;
     if (ir_has(value, IR_VARYING) ||
         (value->op == IR_LOAD && (value->access->coalescing || ir_may_reach_thread(value))))
         return true;
     if (value->op == IR_PHI && value->block->is_awaited)
         return true;
     for (int i = 0; i < value->arg_count; i++)
-        if (varies_at(ir_arg(value, i), block_of_use(value, i)))
+        if (vectorise_varies_at(ir_arg(value, i), block_of_use(value, i)))
             return true;
     return false;
 }
@@ -81,7 +82,7 @@ static void follow_branch(analysis *a, ir_block *block, uint64_t *set) {
     if (block->is_awaited)
         pass_control(a, block->waiting, NULL);
     memcpy(set, block->waiting, a->words * sizeof *set);
-    if (block->condition && varies_at(ir_current(block->condition), block)) {
+    if (block->condition && vectorise_varies_at(ir_current(block->condition), block)) {
         ir_block *later = yes->index > no->index ? yes : no;
         set[later->index / 64] |= 1ULL << later->index % 64;
         raise_flag(a, &yes->is_awaited);

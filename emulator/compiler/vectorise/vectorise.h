@@ -19,6 +19,10 @@ void vectorise_separate(ir_function *fn, int row);
  * wait for one another. */
 void vectorise_find_divergence(ir_function *fn);
 
+/* Whether the lanes that run `user` may see different values. A uniform value varies there once it
+ * has left a diverging loop, so until exit copies are added, `varying` alone does not tell. */
+bool vectorise_varies_at(const ir_value *value, const ir_block *user);
+
 /* For the scalar reference, where a value is one lane's. */
 void vectorise_make_scalar(ir_function *fn);
 
