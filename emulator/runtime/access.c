@@ -2,12 +2,12 @@
  */
 #include "emulator/runtime/access.h"
 
-#include "emulator/runtime/bounds.h"
 #include "emulator/runtime/buffer_shadow.h"
+#include "emulator/runtime/checks/bounds.h"
+#include "emulator/runtime/checks/race/quick.h"
+#include "emulator/runtime/checks/timeout.h"
+#include "emulator/runtime/checks/uninitialized.h"
 #include "emulator/runtime/objects.h"
-#include "emulator/runtime/race/quick.h"
-#include "emulator/runtime/timeout.h"
-#include "emulator/runtime/uninitialized.h"
 
 #include <string.h>
 

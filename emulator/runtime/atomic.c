@@ -2,11 +2,11 @@
 #include "emulator/runtime/access.h"
 
 #include "emulator/runtime/arithmetic.h"
-#include "emulator/runtime/bounds.h"
+#include "emulator/runtime/checks/bounds.h"
+#include "emulator/runtime/checks/race/race.h"
+#include "emulator/runtime/checks/timeout.h"
+#include "emulator/runtime/checks/uninitialized.h"
 #include "emulator/runtime/objects.h"
-#include "emulator/runtime/race/race.h"
-#include "emulator/runtime/timeout.h"
-#include "emulator/runtime/uninitialized.h"
 
 enum { ATOMIC_LANE_FUEL = 8 };
 
@@ -55,8 +55,8 @@ static bool is_contended(const worker *self, const bound_object *object) {
 
 /* Returns whether it wrote. */
 static bool update(const worker *self, const program_site *site, const bound_object *object,
-                   uint64_t offset, operands with, uint64_t *old) {
-    if (is_contended(self, object)) {
+                   uint64_t offset, bool is_atomic, operands with, uint64_t *old) {
+    if (is_atomic) {
         void *memory = object->host + offset;
         switch (site->width) {
         case 1: return update_uint8_t(site, memory, with, old);
@@ -73,11 +73,40 @@ static bool update(const worker *self, const program_site *site, const bound_obj
     return writes;
 }
 
+static uint64_t update_checked(worker *self, const program_site *site, const bound_object *object,
+                               uint64_t offset, bool is_atomic, operands with) {
+    uint64_t old = 0;
+    /* Shadows go first, so that another worker never sees the value without its mark. */
+    if (self->has_shadows)
+        emu_shadow_atomic(self, site, object, offset);
+    if (object->buffer && emu_access_writes(site))
+        emu_buffer_mark_written(object->buffer, offset, site->width);
+    const bool wrote = update(self, site, object, offset, is_atomic, with, &old);
+    if (object->order)
+        emu_race_atomic(self, site, object, offset, wrote);
+    return old;
+}
+
+/* The host's memory may end with the buffer, so a lock stands in for the CPU's atomics. */
+static uint64_t perform_on_last_word(worker *self, const program_site *site,
+                                     const bound_object *object, uint32_t bytes, operands with) {
+    program_site shortened = *site;
+    shortened.width = bytes;
+    pthread_mutex_lock(&self->launch->lock);
+    const uint64_t old =
+        update_checked(self, &shortened, object, object->length - bytes, false,
+                       (operands){(uint32_t)with.operand, (uint32_t)with.expected});
+    pthread_mutex_unlock(&self->launch->lock);
+    return old;
+}
+
 static uint64_t perform(worker *self, const program_site *site, const bound_object *object,
                         uint64_t pointer, operands with) {
     uint64_t offset = 0;
-    uint64_t old = 0;
     self->abi.fuel -= HOST_CALL_FUEL;
+    const uint32_t last_bytes = emu_bounds_last_word(self, site, object, pointer);
+    if (last_bytes)
+        return perform_on_last_word(self, site, object, last_bytes, with);
     if (!emu_bounds_check(self, site, object, pointer, &offset)) {
         self->abi.data_shadow[0] = 0;
         return 0;
@@ -85,15 +114,7 @@ static uint64_t perform(worker *self, const program_site *site, const bound_obje
     const uint64_t kept = UINT64_MAX >> (64 - 8 * site->width);
     with.operand &= kept;
     with.expected &= kept;
-    /* Shadows go first, so that another worker never sees the value without its mark. */
-    if (self->has_shadows)
-        emu_shadow_atomic(self, site, object, offset);
-    if (object->buffer && emu_access_writes(site))
-        emu_buffer_mark_written(object->buffer, offset, site->width);
-    const bool wrote = update(self, site, object, offset, with, &old);
-    if (object->order)
-        emu_race_atomic(self, site, object, offset, wrote);
-    return old;
+    return update_checked(self, site, object, offset, is_contended(self, object), with);
 }
 
 uint64_t emu_atomic(worker *self, uint64_t site, uint64_t object, uint64_t pointer) {

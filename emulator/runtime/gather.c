@@ -2,7 +2,7 @@
  * that does not, each goes through the checked path. */
 #include "emulator/runtime/access.h"
 
-#include "emulator/runtime/bounds.h"
+#include "emulator/runtime/checks/bounds.h"
 #include "emulator/runtime/objects.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "emulator/runtime/group.h"
 
-#include "emulator/runtime/race/race.h"
-#include "emulator/runtime/timeout.h"
-#include "emulator/runtime/uninitialized.h"
+#include "emulator/runtime/checks/race/race.h"
+#include "emulator/runtime/checks/timeout.h"
+#include "emulator/runtime/checks/uninitialized.h"
 
 #include <string.h>
 

@@ -1,15 +1,15 @@
 /* The life of a dispatch, and the table of calls that programs make. */
 #include "emulator/runtime/access.h"
+#include "emulator/runtime/checks/overflow.h"
+#include "emulator/runtime/checks/race/race.h"
+#include "emulator/runtime/checks/timeout.h"
+#include "emulator/runtime/checks/uninitialized.h"
 #include "emulator/runtime/fault.h"
 #include "emulator/runtime/float_mode.h"
 #include "emulator/runtime/group.h"
 #include "emulator/runtime/log.h"
 #include "emulator/runtime/objects.h"
-#include "emulator/runtime/overflow.h"
-#include "emulator/runtime/race/race.h"
 #include "emulator/runtime/schedule.h"
-#include "emulator/runtime/timeout.h"
-#include "emulator/runtime/uninitialized.h"
 #include "support/grow.h"
 
 #include <stdlib.h>
@@ -156,11 +156,11 @@ static worker *choose_worker(emu_launch *launch) {
 }
 
 worker *emu_worker_join(emu_launch *launch, const emu_program *program) {
-    pthread_mutex_lock(&launch->joining);
+    pthread_mutex_lock(&launch->lock);
     worker *self = program->code && launch->offered ? NULL : choose_worker(launch);
     if (self)
         self->state = WORKER_BUSY;
-    pthread_mutex_unlock(&launch->joining);
+    pthread_mutex_unlock(&launch->lock);
     if (!self)
         return NULL;
     if (!take_program(self, program)) {
@@ -176,9 +176,9 @@ worker *emu_worker_join(emu_launch *launch, const emu_program *program) {
 void emu_worker_leave(worker *self, bool hands_over) {
     emu_launch *launch = self->launch;
     emu_set_float_mode(self->saved_float_mode);
-    pthread_mutex_lock(&launch->joining);
+    pthread_mutex_lock(&launch->lock);
     self->state = hands_over ? WORKER_HANDED_OVER : WORKER_FREE;
-    pthread_mutex_unlock(&launch->joining);
+    pthread_mutex_unlock(&launch->lock);
 }
 
 emu_launch *emu_launch_create(void) {
@@ -186,7 +186,7 @@ emu_launch *emu_launch_create(void) {
     if (!launch)
         return NULL;
     launch->start = (uintptr_t)start;
-    pthread_mutex_init(&launch->joining, NULL);
+    pthread_mutex_init(&launch->lock, NULL);
     return launch;
 }
 
@@ -196,7 +196,7 @@ void emu_launch_destroy(emu_launch *launch) {
     free((void *)launch->workers);
     free(launch->objects);
     emu_race_destroy(launch->race);
-    pthread_mutex_destroy(&launch->joining);
+    pthread_mutex_destroy(&launch->lock);
     free(launch);
 }
 
@@ -208,7 +208,7 @@ int emu_launch_begin(emu_launch *launch, const emu_program *program, const emu_d
     atomic_store_explicit(&launch->stopped, false, memory_order_relaxed);
     atomic_store_explicit(&launch->out_of_memory, false, memory_order_relaxed);
     launch->wanted_workers = emu_groups_plan(launch);
-    if ((dispatch->checks >> EMU_RACE & 1 && !emu_race_begin(launch)) || !emu_objects_bind(launch))
+    if (!emu_objects_bind(launch) || (dispatch->checks >> EMU_RACE & 1 && !emu_race_begin(launch)))
         return 0;
     while (launch->worker_count < launch->wanted_workers)
         if (!add_worker(launch))

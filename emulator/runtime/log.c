@@ -1,8 +1,8 @@
 #include "emulator/runtime/log.h"
 
 #include "emulator/runtime/arithmetic.h"
+#include "emulator/runtime/checks/timeout.h"
 #include "emulator/runtime/objects.h"
-#include "emulator/runtime/timeout.h"
 #include "support/grow.h"
 
 #include <inttypes.h>

@@ -1,8 +1,7 @@
 #include "emulator/runtime/objects.h"
 
 #include "emulator/runtime/buffer_shadow.h"
-#include "emulator/runtime/race/race.h"
-#include "emulator/runtime/uninitialized.h"
+#include "emulator/runtime/checks/uninitialized.h"
 #include "support/grow.h"
 
 #include <inttypes.h>
@@ -72,13 +71,11 @@ bool emu_objects_bind(emu_launch *launch) {
         launch->threadgroup_bytes =
             round_up(launch->threadgroup_bytes + THREADGROUP_SLACK, CACHE_LINE);
 
-    const bool races = dispatch->checks >> EMU_RACE & 1;
     for (size_t i = 1; i < launch->object_count; i++) {
         bound_object *object = &launch->objects[i];
         object->is_in_frame = object->declaration->kind == OBJECT_THREAD;
         if (object->is_in_frame)
             object->scratch_offset = launch->threadgroup_bytes + object->declaration->offset;
-        object->order = races ? emu_race_order(launch, object) : NULL;
     }
     return true;
 }

@@ -1,11 +1,11 @@
 #include "emulator/runtime/schedule.h"
 
-#include "emulator/runtime/barrier.h"
+#include "emulator/runtime/checks/barrier.h"
+#include "emulator/runtime/checks/race/race.h"
+#include "emulator/runtime/checks/timeout.h"
+#include "emulator/runtime/checks/uninitialized.h"
 #include "emulator/runtime/collective.h"
 #include "emulator/runtime/group.h"
-#include "emulator/runtime/race/race.h"
-#include "emulator/runtime/timeout.h"
-#include "emulator/runtime/uninitialized.h"
 
 /* Makes some SIMD-group runnable, in this threadgroup or the next. */
 static bool find_work(worker *self) {

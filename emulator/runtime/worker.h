@@ -112,7 +112,7 @@ struct emu_launch {
     double deadline;
     race_state *race; /* NULL until a dispatch is checked for races */
 
-    pthread_mutex_t joining; /* guards the workers' states */
+    pthread_mutex_t lock; /* guards the workers' states, and atomics on a buffer's last word */
     worker **workers;
     size_t worker_count, worker_capacity;
     uint32_t wanted_workers;

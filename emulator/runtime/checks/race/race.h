@@ -4,13 +4,10 @@
 
 #include "emulator/runtime/worker.h"
 
-/* Call before binding objects. False when memory runs out. */
+/* Call after binding objects: it picks those to watch. False when memory runs out. */
 bool emu_race_begin(emu_launch *launch);
 void emu_race_end(emu_launch *launch);
 void emu_race_destroy(race_state *race); /* accepts NULL */
-
-/* The order of the object's address space, or NULL if accesses to it cannot race. */
-race_order *emu_race_order(const emu_launch *launch, const bound_object *object);
 
 void emu_race_begin_group(worker *self);
 void emu_race_barrier(worker *self, const program_site *site);

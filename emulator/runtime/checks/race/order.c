@@ -1,4 +1,4 @@
-#include "emulator/runtime/race/order.h"
+#include "emulator/runtime/checks/race/order.h"
 
 #include "emulator/runtime/worker.h"
 #include "support/grow.h"

@@ -1,7 +1,7 @@
 /* Words both sides of a race. */
-#include "emulator/runtime/race/state.h"
+#include "emulator/runtime/checks/race/state.h"
 
-#include "emulator/runtime/bounds.h"
+#include "emulator/runtime/checks/bounds.h"
 #include "emulator/runtime/fault.h"
 #include "emulator/runtime/objects.h"
 

@@ -1,6 +1,6 @@
 /* The default limit counts steps, for each threadgroup, so neither a slow machine nor a large grid
  * reaches it. Only the oldest running threadgroup is charged: a later one may be waiting for it. */
-#include "emulator/runtime/timeout.h"
+#include "emulator/runtime/checks/timeout.h"
 
 #include "emulator/runtime/fault.h"
 #include "support/clock.h"

@@ -1,4 +1,4 @@
-#include "emulator/runtime/bounds.h"
+#include "emulator/runtime/checks/bounds.h"
 
 #include "emulator/runtime/fault.h"
 #include "emulator/runtime/objects.h"
@@ -95,4 +95,20 @@ bool emu_bounds_judge(worker *self, const program_site *site, const bound_object
     *offset = asked - asked % hardware_alignment(site);
     report_misalignment(self, site, object, asked, *offset);
     return true;
+}
+
+uint32_t emu_bounds_last_word(worker *self, const program_site *site, const bound_object *object,
+                              uint64_t pointer) {
+    const uint32_t bytes = object->length % WORD;
+    if (!bytes || site->width != WORD || pointer - object->first != object->length - bytes ||
+        !object->buffer || object->declaration->read_only)
+        return 0;
+    fault_record *fault = emu_fault_warning(self, EMU_OUT_OF_BOUNDS, site->number);
+    if (fault) {
+        describe_overrun(fault, site, object, pointer);
+        emu_fault_note(fault, 0,
+                       "Apple GPUs allocate whole words, so this is reported to work; "
+                       "here the bytes past the end stay 0");
+    }
+    return bytes;
 }

@@ -1,7 +1,7 @@
 /* Compares an access with the history of its memory, and adds it. */
-#include "emulator/runtime/race/state.h"
+#include "emulator/runtime/checks/race/state.h"
 
-#include "emulator/runtime/bounds.h"
+#include "emulator/runtime/checks/bounds.h"
 #include "emulator/runtime/objects.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "emulator/runtime/race/history.h"
+#include "emulator/runtime/checks/race/history.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "emulator/runtime/overflow.h"
+#include "emulator/runtime/checks/overflow.h"
 
 #include "emulator/runtime/arithmetic.h"
 #include "emulator/runtime/fault.h"

@@ -19,6 +19,12 @@ const char *emu_access_verb(const program_site *site);
 bool emu_bounds_judge(worker *self, const program_site *site, const bound_object *object,
                       uint64_t pointer, uint64_t *offset);
 
+/* Metal has no atomics narrower than a word, and Apple allocates whole words, so kernels update a
+ * buffer's last half or byte through the word that holds it. For such an atomic this warns, and
+ * gives the number of its bytes that lie in the buffer. For any other it gives 0. */
+uint32_t emu_bounds_last_word(worker *self, const program_site *site, const bound_object *object,
+                              uint64_t pointer);
+
 /* Reports what is wrong with the running thread's access. Returns whether it should go ahead, at
  * `offset`, which is where the hardware would put it. */
 static inline bool emu_bounds_check(worker *self, const program_site *site,

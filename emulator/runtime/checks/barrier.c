@@ -1,7 +1,7 @@
-#include "emulator/runtime/barrier.h"
+#include "emulator/runtime/checks/barrier.h"
 
+#include "emulator/runtime/checks/race/race.h"
 #include "emulator/runtime/fault.h"
-#include "emulator/runtime/race/race.h"
 
 static void report(worker *self, uint32_t simdgroup, uint32_t lanes, uint32_t skipped,
                    uint32_t reached) {

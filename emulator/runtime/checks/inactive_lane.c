@@ -1,6 +1,6 @@
 /* Carries shadows through collectives, where the values of inactive lanes come from. */
+#include "emulator/runtime/checks/uninitialized.h"
 #include "emulator/runtime/collective.h"
-#include "emulator/runtime/uninitialized.h"
 
 typedef struct {
     uint32_t bits, origin;

@@ -2,8 +2,8 @@
 #ifndef FOIL_RACE_STATE_H
 #define FOIL_RACE_STATE_H
 
-#include "emulator/runtime/race/order.h"
-#include "emulator/runtime/race/race.h"
+#include "emulator/runtime/checks/race/order.h"
+#include "emulator/runtime/checks/race/race.h"
 
 typedef enum { SPACE_DEVICE, SPACE_THREADGROUP, SPACES } race_space;
 

@@ -7,7 +7,7 @@
 #define FOIL_RACE_ORDER_H
 
 #include "emulator/runtime/abi.h"
-#include "emulator/runtime/race/history.h"
+#include "emulator/runtime/checks/race/history.h"
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
-#include "emulator/runtime/uninitialized.h"
+#include "emulator/runtime/checks/uninitialized.h"
 
-#include "emulator/runtime/bounds.h"
 #include "emulator/runtime/buffer_shadow.h"
+#include "emulator/runtime/checks/bounds.h"
 #include "emulator/runtime/fault.h"
 #include "emulator/runtime/objects.h"
 #include "support/grow.h"

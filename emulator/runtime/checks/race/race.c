@@ -1,5 +1,5 @@
 /* Turns what a dispatch does into ticks of the clock and edges of happens-before. */
-#include "emulator/runtime/race/state.h"
+#include "emulator/runtime/checks/race/state.h"
 
 #include "emulator/runtime/objects.h"
 #include "support/grow.h"
@@ -43,11 +43,37 @@ static uint32_t tick(race_state *race) {
     return ++race->now;
 }
 
+static bool overlap(const bound_object *a, const bound_object *b) {
+    return (uintptr_t)a->host < (uintptr_t)b->host + b->length &&
+           (uintptr_t)b->host < (uintptr_t)a->host + a->length;
+}
+
+static bool is_tracked(const emu_launch *launch, const bound_object *object) {
+    const object_kind kind = object->declaration->kind;
+    if (kind != OBJECT_BUFFER)
+        return kind == OBJECT_THREADGROUP || kind == OBJECT_THREADGROUP_ARGUMENT;
+    if (!object->buffer || object->buffer->id == 0)
+        return false;
+    if (!object->declaration->only_read || launch->dispatch->concurrent ||
+        launch->dispatch->concurrent_with_next)
+        return true;
+    for (size_t i = 1; i < launch->object_count; i++) {
+        const bound_object *other = &launch->objects[i];
+        if (other->buffer && !other->declaration->only_read && overlap(object, other))
+            return true;
+    }
+    return false;
+}
+
 bool emu_race_begin(emu_launch *launch) {
     if (!launch->race && !(launch->race = calloc(1, sizeof *launch->race)))
         return false;
     race_state *race = launch->race;
     const emu_dispatch *dispatch = launch->dispatch;
+    for (bound_object *each = launch->objects + 1; each < launch->objects + launch->object_count;
+         each++)
+        if (is_tracked(launch, each))
+            each->order = &race->orders[each->buffer ? SPACE_DEVICE : SPACE_THREADGROUP];
     tick(race);
     if (!dispatch->concurrent || race->dispatch_count == 0) {
         forget(race);
@@ -82,34 +108,6 @@ void emu_race_destroy(race_state *race) {
     free(race->dispatches);
     free(race->groups);
     free(race);
-}
-
-static bool overlap(const bound_object *a, const bound_object *b) {
-    return (uintptr_t)a->host < (uintptr_t)b->host + b->length &&
-           (uintptr_t)b->host < (uintptr_t)a->host + a->length;
-}
-
-static bool is_tracked(const emu_launch *launch, const bound_object *object) {
-    const object_kind kind = object->declaration->kind;
-    if (kind != OBJECT_BUFFER)
-        return kind == OBJECT_THREADGROUP || kind == OBJECT_THREADGROUP_ARGUMENT;
-    if (!object->buffer || object->buffer->id == 0)
-        return false;
-    if (!object->declaration->only_read || launch->dispatch->concurrent ||
-        launch->dispatch->concurrent_with_next)
-        return true;
-    for (size_t i = 1; i < launch->object_count; i++) {
-        const bound_object *other = &launch->objects[i];
-        if (other->buffer && !other->declaration->only_read && overlap(object, other))
-            return true;
-    }
-    return false;
-}
-
-race_order *emu_race_order(const emu_launch *launch, const bound_object *object) {
-    if (!is_tracked(launch, object))
-        return NULL;
-    return &launch->race->orders[object->buffer ? SPACE_DEVICE : SPACE_THREADGROUP];
 }
 
 void emu_race_begin_group(worker *self) {

@@ -3,8 +3,8 @@
 #ifndef FOIL_RACE_QUICK_H
 #define FOIL_RACE_QUICK_H
 
+#include "emulator/runtime/checks/race/state.h"
 #include "emulator/runtime/objects.h"
-#include "emulator/runtime/race/state.h"
 
 SPECIALISED bool plainly_precedes(const race_order *order, past_access past, uint32_t thread) {
     if (past.time < order->group_start)
