@@ -8,7 +8,7 @@ _foil() {
     --math) words='fast relaxed safe' ;;
     --checks)
         words='default all none out-of-bounds misaligned barrier-divergence timeout race
-            uninitialized inactive-lane overflow unsynchronized'
+            uninitialized inactive-lane overflow unsynchronized api-misuse'
         ;;
     *)
         if ((COMP_CWORD == 1)); then

@@ -24,7 +24,8 @@ static const char source[] = HOST_MSL(
 
 static uint32_t run_with(const foil_constant *constants, int64_t count) {
     foil_buffer *out = test_buffer(NULL, 4);
-    const foil_pipeline_desc desc = {"scaled", constants, count, 0, {0}};
+    const foil_pipeline_desc desc = {
+        .kernel = "scaled", .constants = constants, .constant_count = count};
     OK(foil_launch(&(foil_launch_desc){.pipeline = host_pipeline(test_library(source), &desc),
                                        .threads = foil_1d(1),
                                        HOST_ARGUMENTS({"out", .buffer = out})}));

@@ -15,7 +15,7 @@ SAME_CHECK(INACTIVE_LANE);
 SAME_CHECK(OVERFLOW);
 
 unsigned emulator_kernel_checks(const backend_settings *settings) {
-    return settings->checks & ~(unsigned)FOIL_CHECK_UNSYNCHRONIZED;
+    return settings->checks & ~(unsigned)(FOIL_CHECK_UNSYNCHRONIZED | FOIL_CHECK_API_MISUSE);
 }
 
 static int64_t convert_frames(const emu_frame *from, size_t count, foil_frame to[MAX_FRAMES]) {

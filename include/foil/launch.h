@@ -72,7 +72,10 @@ typedef struct foil_launch_desc {
     bool concurrent;
     bool commit;       /* commit the queue straight afterwards */
     const char *label; /* for traces */
-    uint64_t reserved[8];
+    /* Goes ahead with an argument that is too short or misaligned for its parameter, as Metal does
+     * without its validation layer. A bad access is still a fault. */
+    bool lenient;
+    uint64_t reserved[7];
 } foil_launch_desc;
 
 /* Refuses what Metal would, and otherwise queues the launch. It keeps its pipeline and buffers

@@ -22,7 +22,8 @@ typedef struct foil_pipeline_desc {
     const foil_constant *constants; /* of two values for one constant, the later wins */
     int64_t constant_count;
     int64_t max_threads_per_group; /* lowers the pipeline's limit; 0 leaves it */
-    uint64_t reserved[8];
+    bool lenient; /* as in Metal, the kernel may read constants that have no value */
+    uint64_t reserved[7];
 } foil_pipeline_desc;
 
 typedef struct foil_pipeline_info {
@@ -34,6 +35,8 @@ typedef struct foil_pipeline_info {
     int64_t static_threadgroup_memory;
     const foil_option *details; /* how the back end runs it, for people */
     int64_t detail_count;
+    const char *const *unset_constants; /* those that a lenient pipeline reads with no value */
+    int64_t unset_constant_count;
 } foil_pipeline_info;
 
 foil_status foil_pipeline_create(foil_library *library, const foil_pipeline_desc *desc,

@@ -72,7 +72,8 @@ typedef struct foil_parameter {
     const foil_data_type *type; /* what it points or refers to; never NULL */
     bool is_reference;
     bool is_read_only;
-    bool is_used; /* true unless the compiler knows otherwise */
+    bool is_used;    /* true unless the compiler knows otherwise */
+    bool is_written; /* likewise, for one that is used and not read-only */
     uint64_t reserved[4];
 } foil_parameter;
 

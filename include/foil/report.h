@@ -15,7 +15,8 @@ typedef enum foil_check {
     FOIL_CHECK_UNINITIALIZED = 1 << 5,
     FOIL_CHECK_INACTIVE_LANE = 1 << 6,
     FOIL_CHECK_OVERFLOW = 1 << 7,
-    FOIL_CHECK_UNSYNCHRONIZED = 1 << 8
+    FOIL_CHECK_UNSYNCHRONIZED = 1 << 8,
+    FOIL_CHECK_API_MISUSE = 1 << 9 /* by a program that uses Metal's own API */
 } foil_check;
 
 /* A kind's name, such as "out-of-bounds", or NULL when there is no such bit. */
@@ -60,6 +61,12 @@ foil_status foil_device_set_log_handler(foil_device *device,
                                         void (*handler)(const char *line, void *context),
                                         void *context);
 
+/* Adds a finding of the host's, for layers above Foil. It is suppressed, counted and printed as any
+ * other. Foil fills in `kernel`, from `pipeline`, which may be NULL, and `text`. Gives
+ * FOIL_ERROR_FAULT if a kernel's report of this sort would fail a wait. */
+foil_status foil_device_add_report(foil_device *device, const foil_pipeline *pipeline,
+                                   const foil_report *report);
+
 typedef struct foil_reports foil_reports;
 
 /* Moves the device's reports so far into a list, one for each site. It does not wait. A site that
@@ -74,6 +81,10 @@ int64_t foil_reports_count(const foil_reports *reports);
 
 /* Valid for the list's life. NULL when `index` is out of range. */
 const foil_report *foil_reports_get(const foil_reports *reports, int64_t index);
+
+/* Adds a rule for each report but a timeout to `suppress` in a file of foil.json's form, and keeps
+ * whatever else it holds. With NULL for `reports` it only checks that the file is of that form. */
+foil_status foil_reports_write_suppressions(const foil_reports *reports, const char *path);
 
 void foil_reports_release(foil_reports *reports);
 

@@ -1,4 +1,5 @@
-/* foil exec */
+/* foil exec: runs a command with its options in the environment, and gathers the reports that its
+ * processes leave in a temporary directory. */
 #include "cli/cli.h"
 
 #include "cli/recording.h"
@@ -25,7 +26,8 @@ extern char **environ;
 #endif
 
 typedef struct {
-    const char *checks, *record, *junit;
+    const char *checks, *record, *junit, *suppressions, *new_suppressions;
+    bool keeps_going;
     cli_list command;
 } exec_flags;
 
@@ -63,14 +65,41 @@ static int set_variable(const char *name, const char *value) {
                                        : cli_error("cannot set %s: %s", name, strerror(errno));
 }
 
+static int check_directory_of(const char *output) {
+    return !output || file_is_directory(cli_keep(path_directory(output)))
+               ? CLI_OK
+               : cli_error("cannot write '%s': its directory does not exist", output);
+}
+
+static int check_rules_in(const char *path) {
+    return path ? cli_status(foil_reports_write_suppressions(NULL, path)) : CLI_OK;
+}
+
+/* Better to hear of a bad file now than after a long run. */
+static int check_files(const exec_flags *flags) {
+    if (flags->suppressions && !file_exists(flags->suppressions))
+        return cli_error("cannot read '%s': there is no such file", flags->suppressions);
+    const bool are_good = check_directory_of(flags->junit) == CLI_OK &&
+                          check_directory_of(flags->new_suppressions) == CLI_OK &&
+                          check_rules_in(flags->new_suppressions) == CLI_OK &&
+                          check_rules_in(flags->suppressions) == CLI_OK;
+    return are_good ? CLI_OK : CLI_REFUSED;
+}
+
 static int prepare(const exec_flags *flags) {
     uint32_t checks = 0;
+    if (check_files(flags) != CLI_OK)
+        return CLI_REFUSED;
     if (flags->checks && (cli_status(foil_checks_parse(flags->checks, &checks)) != CLI_OK ||
                           set_variable("FOIL_CHECKS", flags->checks) != CLI_OK))
         return CLI_REFUSED;
-    /* Better to hear of it now than after a long run. */
-    if (flags->junit && !file_is_directory(cli_keep(path_directory(flags->junit))))
-        return cli_error("cannot write '%s': its directory does not exist", flags->junit);
+    if (flags->suppressions &&
+        set_variable("FOIL_SUPPRESSIONS", cli_keep(path_absolute(flags->suppressions))) != CLI_OK)
+        return CLI_REFUSED;
+    /* A program that stopped at its first fault would hide the rest until the next run. */
+    if ((flags->keeps_going || flags->new_suppressions) &&
+        set_variable("FOIL_KEEP_GOING", "on") != CLI_OK)
+        return CLI_REFUSED;
 #ifdef FOIL_WITH_FRAMEWORK
     if (!framework_prepare_environment())
         return cli_error("cannot set up Metal for the command: %s", strerror(errno));
@@ -173,14 +202,33 @@ static int write_junit(const exec_flags *flags, const outcome *result) {
     return status;
 }
 
+static int write_suppressions(const char *path, const foil_reports *reports) {
+    const int status = cli_status(foil_reports_write_suppressions(reports, path));
+    if (status != CLI_OK)
+        return status;
+    int count = 0;
+    for (int64_t i = 0; i < foil_reports_count(reports); i++)
+        count += foil_reports_get(reports, i)->kind != FOIL_CHECK_TIMEOUT;
+    (void)fprintf(stderr, "foil exec: '%s' now suppresses %d report%s of this run%s\n", path, count,
+                  count == 1 ? "" : "s",
+                  count < foil_reports_count(reports) ? "; a timeout cannot be suppressed" : "");
+    if (strcmp(path_name(path), "foil.json") != 0)
+        (void)fprintf(stderr, "foil exec: give later runs --suppressions %s\n", path);
+    return CLI_OK;
+}
+
 static int run(int argc, char **argv) {
     exec_flags flags = {0};
-    cli_parse_until_operand(&exec_command, argc, argv,
-                            (const cli_flag[]){{"--checks", .value = &flags.checks},
-                                               {"--record", .value = &flags.record},
-                                               {"--junit", .value = &flags.junit},
-                                               {0}},
-                            &flags.command);
+    cli_parse_until_operand(
+        &exec_command, argc, argv,
+        (const cli_flag[]){{"--checks", .value = &flags.checks},
+                           {"--record", .value = &flags.record},
+                           {"--junit", .value = &flags.junit},
+                           {"--keep-going", .is_set = &flags.keeps_going},
+                           {"--suppressions", .value = &flags.suppressions},
+                           {"--write-suppressions", .value = &flags.new_suppressions},
+                           {0}},
+        &flags.command);
     if (flags.command.count == 0)
         return cli_usage_error(&exec_command, "give a command to run");
     int status = prepare(&flags);
@@ -194,6 +242,8 @@ static int run(int argc, char **argv) {
         status = summarize(&result);
         if (flags.junit)
             status = cli_worse(status, write_junit(&flags, &result));
+        if (flags.new_suppressions)
+            status = cli_worse(status, write_suppressions(flags.new_suppressions, result.reports));
     }
     foil_reports_release(result.reports);
     /* Dying of the signal tells a calling shell to stop too. */
@@ -214,9 +264,14 @@ const cli_command exec_command = {
             "Options:\n"
             "  --checks LIST          default, all, none, or kinds separated by commas\n"
             "  --record DIR           record a trace, for `foil replay` and `foil diff`\n"
-            "  --junit FILE           also write the reports as JUnit XML\n\n"
+            "  --junit FILE           also write the reports as JUnit XML\n"
+            "  --keep-going           let the program see no error from work that had a fault\n"
+            "  --suppressions FILE    drop the reports that match its rules, or foil.json's\n"
+            "  --write-suppressions FILE\n"
+            "                         keep going, and add a rule for each report to FILE\n\n"
             "Examples:\n"
             "  foil exec -- make test\n"
-            "  foil exec --checks all --junit foil.xml -- python -m pytest\n",
+            "  foil exec --checks all --junit foil.xml -- python -m pytest\n"
+            "  foil exec --write-suppressions foil.json -- make test\n",
     .run = run,
 };

@@ -32,10 +32,12 @@ libinternal_la_SOURCES += \
 	src/core/queue/transfer.c \
 	src/core/queue/unsynchronized.c \
 	src/core/queue/wait.c \
+	src/core/report/baseline.c \
 	src/core/report/check_names.c \
 	src/core/report/directory.c src/core/report/directory.h \
 	src/core/report/list.c src/core/report/list.h \
 	src/core/report/reports.c src/core/report/reports.h \
+	src/core/report/source_lines.c src/core/report/source_lines.h \
 	src/core/report/suppress.c src/core/report/suppress.h \
 	src/core/report/text.c src/core/report/text.h \
 	src/core/thread.c src/core/thread.h \

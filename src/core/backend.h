@@ -53,7 +53,8 @@ typedef struct {
  *             "constants"?: [{"name", "index", "scalar": "float", "components"?, "required"?}],
  *             "includes"?: [path of each user file that was included, as reports spell it]}
  * pipeline:  {"parameters": [{"name", "space": "device"|"constant"|"threadgroup", "slot",
- *                             "type": TYPE, "reference"?, "read_only"?, "used"?}],
+ *                             "type": TYPE, "reference"?, "read_only"?, "used"?, "written"?}],
+ *             "unset_constants"?: [name of each that the kernel reads and that has no value],
  *             "max_threads"?, "threadgroup_memory"?: static bytes, "details"?: {name: text}}
  * TYPE:      {"kind": "opaque"|"scalar"|"vector"|"matrix"|"array"|"struct"|"pointer", "name"?,
  *             "size", "alignment", "scalar"?: "half", "count"?, "element"?: TYPE,

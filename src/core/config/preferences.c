@@ -11,9 +11,17 @@
 #include <string.h>
 
 static const foil_option variables[] = {
-    {"backend", "FOIL_BACKEND"}, {"storage", "FOIL_STORAGE"}, {"checks", "FOIL_CHECKS"},
-    {"timeout", "FOIL_TIMEOUT"}, {"seed", "FOIL_SEED"},       {"memory_limit", "FOIL_MEMORY_LIMIT"},
+    {"backend", "FOIL_BACKEND"},
+    {"storage", "FOIL_STORAGE"},
+    {"checks", "FOIL_CHECKS"},
+    {"timeout", "FOIL_TIMEOUT"},
+    {"seed", "FOIL_SEED"},
+    {"memory_limit", "FOIL_MEMORY_LIMIT"},
     {"record", "FOIL_RECORD"},
+    {"keep_going", "FOIL_KEEP_GOING"},
+    {"suppressions", "FOIL_SUPPRESSIONS"},
+    {"page_size", "FOIL_PAGE_SIZE"},
+    {"architecture", "FOIL_ARCHITECTURE"},
 };
 
 _Atomic uint64_t core_preference_generation = 1;
@@ -195,7 +203,7 @@ static foil_status edit(const foil_option *changes, size_t count) {
     project_file edited;
     foil_status status = enter(false);
     if (status == FOIL_OK)
-        status = project_file_edit(&edited, changes, count);
+        status = project_file_edit(&edited, NULL, changes, count);
     if (status == FOIL_OK) {
         project_file_free(&file);
         file = edited;

@@ -75,12 +75,22 @@ static foil_status read_contents(project_file *file) {
     return status;
 }
 
-foil_status project_file_load(project_file *file) {
-    *file = (project_file){.path = find_path()};
+/* Takes over `path`. */
+static foil_status load(project_file *file, char *path) {
+    *file = (project_file){0};
+    file->path = path;
     const foil_status status = file->path ? read_contents(file) : core_out_of_memory();
     if (status != FOIL_OK)
         project_file_free(file);
     return status;
+}
+
+foil_status project_file_load(project_file *file) {
+    return load(file, find_path());
+}
+
+foil_status project_file_load_from(project_file *file, const char *path) {
+    return load(file, strdup(path));
 }
 
 void project_file_free(project_file *file) {
@@ -198,8 +208,9 @@ static foil_status apply(project_file *file, const foil_option *changes, size_t 
     return status == FOIL_OK && changed ? save(file) : status;
 }
 
-foil_status project_file_edit(project_file *file, const foil_option *changes, size_t count) {
-    *file = (project_file){.path = find_path()};
+foil_status project_file_edit(project_file *file, const char *path, const foil_option *changes,
+                              size_t count) {
+    *file = (project_file){.path = path ? strdup(path) : find_path()};
     char *directory = file->path ? path_directory(file->path) : NULL;
     /* The file is replaced, so it cannot hold a lock itself. */
     const int lock = directory ? open(directory, O_RDONLY | O_CLOEXEC) : -1;

@@ -78,7 +78,7 @@ static foil_status check_fit(const foil_launch_desc *desc, const backend_binding
     const foil_parameter *parameter = binding->parameter;
     const backend_buffer *buffer = binding->buffer;
     const int64_t length = buffer ? buffer->length - binding->offset : binding->length;
-    if (!parameter->is_used)
+    if (!parameter->is_used || desc->lenient)
         return FOIL_OK;
     if (length < parameter->type->size)
         return core_refuse_launch(desc, "'%s' is given %lld bytes, and needs at least %lld",

@@ -140,6 +140,10 @@ static foil_status describe(foil_pipeline *self) {
         if (!*entry || !(*entry)->is_used)
             *entry = parameter;
     }
+    if (info->unset_constant_count > 0 && !self->base.desc.lenient)
+        return core_fail(FOIL_ERROR_COMPILE,
+                         "'%s' reads the function constant '%s', which has no value", info->kernel,
+                         info->unset_constants[0]);
     if (info->static_threadgroup_memory <= device->limits.max_threadgroup_memory)
         return FOIL_OK;
     return core_fail(FOIL_ERROR_INVALID,

@@ -195,7 +195,7 @@ foil_status core_reflect_library(const json_t *json, arena *memory, foil_library
 }
 
 static foil_parameter read_parameter(reader *self, const json_t *json) {
-    return (foil_parameter){
+    foil_parameter parameter = {
         .name = read_text(self, json, "name", ""),
         .space = (foil_address_space)read_choice(self, json, "space", space_names,
                                                  FOIL_COUNT(space_names)),
@@ -205,6 +205,9 @@ static foil_parameter read_parameter(reader *self, const json_t *json) {
         .is_read_only = json_is_true(json_object_get(json, "read_only")),
         .is_used = !json_is_false(json_object_get(json, "used")),
     };
+    parameter.is_written = parameter.is_used && !parameter.is_read_only &&
+                           !json_is_false(json_object_get(json, "written"));
+    return parameter;
 }
 
 foil_status core_reflect_pipeline(const json_t *json, arena *memory, foil_pipeline_info *info) {
@@ -216,6 +219,16 @@ foil_status core_reflect_pipeline(const json_t *json, arena *memory, foil_pipeli
     info->parameters = parameters;
     info->max_threads_per_group = read_number(&self, json, "max_threads", 0, max_size);
     info->static_threadgroup_memory = read_number(&self, json, "threadgroup_memory", 0, max_size);
+
+    list = json_object_get(json, "unset_constants");
+    const char **unset =
+        (const char **)make_list(&self, list, sizeof *unset, &info->unset_constant_count);
+    for (int64_t i = 0; i < info->unset_constant_count; i++) {
+        const char *text = json_string_value(json_array_get(list, (size_t)i));
+        require(&self, text != NULL, "unset_constants");
+        unset[i] = arena_string(memory, text);
+    }
+    info->unset_constants = unset;
 
     json_t *map = json_object_get(json, "details");
     foil_option *details = arena_array(memory, json_object_size(map), sizeof *details);

@@ -8,7 +8,7 @@
 
 static const char *const names[] = {
     "out-of-bounds", "misaligned",    "barrier-divergence", "timeout",        "race",
-    "uninitialized", "inactive-lane", "overflow",           "unsynchronized",
+    "uninitialized", "inactive-lane", "overflow",           "unsynchronized", "api-misuse",
 };
 
 static const struct {
@@ -16,7 +16,7 @@ static const struct {
     uint32_t checks;
 } sets[] = {
     {"default", FOIL_CHECK_OUT_OF_BOUNDS | FOIL_CHECK_MISALIGNED | FOIL_CHECK_BARRIER_DIVERGENCE |
-                    FOIL_CHECK_TIMEOUT},
+                    FOIL_CHECK_TIMEOUT | FOIL_CHECK_API_MISUSE},
     {"all", (1U << FOIL_COUNT(names)) - 1},
     {"none", 0},
 };

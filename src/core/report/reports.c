@@ -72,7 +72,7 @@ bool core_reports_add(core_reports *reports, const backend_pipeline *pipeline,
     if (is_new)
         announce(reports, &whole);
     free(body);
-    return !whole.is_warning;
+    return report_fails_work(&whole);
 }
 
 void core_reports_log(core_reports *reports, const char *line) {
@@ -82,6 +82,26 @@ void core_reports_log(core_reports *reports, const char *line) {
     else
         fprintf(stderr, "%s\n", line);
     pthread_mutex_unlock(&reports->output_lock);
+}
+
+foil_status foil_device_add_report(foil_device *device, const foil_pipeline *pipeline,
+                                   const foil_report *report) {
+    TRY(core_device_check(device, __func__));
+    if (!report || !report->message)
+        return core_null(__func__, report ? "the message" : "the report");
+    if (!foil_check_name(report->kind))
+        return core_fail(FOIL_ERROR_INVALID, "%s: the report's kind must be one check", __func__);
+    TRY(core_check_list(report->frames, report->frame_count, __func__, "frames"));
+    TRY(core_check_list(report->note_frames, report->note_frame_count, __func__, "note_frames"));
+    foil_report counted = *report;
+    counted.count = report->count > 0 ? report->count : 1;
+    char *text = NULL;
+    const foil_status status =
+        core_reports_add(device->reports, pipeline ? &pipeline->base : NULL, &counted, &text)
+            ? core_fail(FOIL_ERROR_FAULT, "%s", text ? text : report->message)
+            : FOIL_OK;
+    free(text);
+    return status;
 }
 
 foil_status foil_device_set_report_handler(

@@ -1,7 +1,6 @@
 #include "core/report/text.h"
 
-#include "support/encoding.h"
-#include "support/path.h"
+#include "core/report/source_lines.h"
 #include "support/text.h"
 
 #include <inttypes.h>
@@ -10,34 +9,6 @@
 
 /* A generated kernel can be one very long line. */
 enum { SHOWN_BEFORE_CARET = 120, SHOWN_BYTES = 160 };
-
-static bool is_same_file(const char *a, const char *b) {
-    char *plain_a = path_normalize(a);
-    char *plain_b = path_normalize(b);
-    const bool same = plain_a && plain_b && strcmp(plain_a, plain_b) == 0;
-    free(plain_a);
-    free(plain_b);
-    return same;
-}
-
-static char *source_of(const foil_library_desc *library, const char *path) {
-    if (is_same_file(library->path, path))
-        return encoding_to_utf8(library->source, (size_t)library->source_length, NULL);
-    for (int64_t i = 0; i < library->file_count; i++)
-        if (is_same_file(library->files[i].path, path))
-            return encoding_to_utf8(library->files[i].text, (size_t)library->files[i].length, NULL);
-    return NULL;
-}
-
-static const char *find_line(const char *text, int number) {
-    while (--number > 0) {
-        text += strcspn(text, "\r\n");
-        if (!*text)
-            return NULL;
-        text += text[0] == '\r' && text[1] == '\n' ? 2 : 1;
-    }
-    return text;
-}
 
 static bool continues_character(char byte) {
     return (byte & 0xc0) == 0x80;
@@ -73,11 +44,10 @@ static void quote_line(text_buffer *text, const char *line, const foil_frame *fr
 }
 
 static void quote(text_buffer *text, const foil_frame *frame, const foil_library_desc *library) {
-    char *source = library && frame->line > 0 ? source_of(library, frame->file) : NULL;
-    const char *line = source ? find_line(source, frame->line) : NULL;
+    char *line = library && frame->line > 0 ? source_line_of(library, frame) : NULL;
     if (line)
         quote_line(text, line, frame);
-    free(source);
+    free(line);
 }
 
 static void print_place(text_buffer *text, const foil_frame *frame) {
@@ -101,25 +71,16 @@ static void print_position(text_buffer *text, const char *before, const int64_t 
                 position[1], position[2]);
 }
 
-/* Where a report with no line of its own points: the kernel's name in the source, or the top. */
-static foil_frame find_kernel(const char *kernel, const foil_library_desc *library) {
-    foil_frame frame = {.file = library ? library->path : "<host>", .line = 1, .column = 1};
-    char *source = library ? source_of(library, library->path) : NULL;
-    char *declaration = text_format(" %s(", kernel);
-    const char *found = source && declaration ? strstr(source, declaration) : NULL;
-    for (const char *at = source; found && at <= found; at++) {
-        frame.line += *at == '\n';
-        frame.column = *at == '\n' ? 1 : frame.column + 1;
-    }
-    free(declaration);
-    free(source);
-    return frame;
+static foil_frame place_of(const foil_report *report, const foil_library_desc *library) {
+    if (report->frame_count > 0)
+        return report->frames[0];
+    return library ? source_place_of_kernel(library, report->kernel)
+                   : (foil_frame){.file = "<host>", .line = 1, .column = 1};
 }
 
 char *report_text(const foil_report *report, const foil_library_desc *library) {
     text_buffer text = {0};
-    const foil_frame place =
-        report->frame_count > 0 ? report->frames[0] : find_kernel(report->kernel, library);
+    const foil_frame place = place_of(report, library);
     print_place(&text, &place);
     text_printf(&text, "%s: [%s] %s", report->is_warning ? "warning" : "error",
                 foil_check_name(report->kind), report->message);

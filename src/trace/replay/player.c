@@ -54,9 +54,10 @@ static foil_status find_pipeline(player *self, const trace_pipeline *recorded,
                                  foil_pipeline **pipeline) {
     const size_t number = recorded->number;
     foil_status status = self->libraries[number] ? FOIL_OK : make_library(self, recorded);
+    foil_pipeline_desc desc = recorded->desc;
+    desc.lenient = true; /* whatever ran once runs again */
     if (status == FOIL_OK && !self->pipelines[number])
-        status = foil_pipeline_create(self->libraries[number], &recorded->desc,
-                                      &self->pipelines[number]);
+        status = foil_pipeline_create(self->libraries[number], &desc, &self->pipelines[number]);
     *pipeline = self->pipelines[number];
     return status;
 }
@@ -142,7 +143,8 @@ static foil_status launch(stage *set, foil_pipeline *pipeline, foil_queue *queue
                                         .argument_count = (int64_t)recorded->argument_count,
                                         .declared = set->buffers,
                                         .declared_count = (int64_t)recorded->declared_count,
-                                        .label = recorded->label});
+                                        .label = recorded->label,
+                                        .lenient = true});
     return status == FOIL_OK ? foil_queue_wait(queue) : status;
 }
 
