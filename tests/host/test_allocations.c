@@ -1,5 +1,6 @@
 /* Fails each allocation in turn behind the public API, and counts those of a warm launch. */
 #include "conformance/harness/test.h"
+#include "core/error.h"
 #include "support/file.h"
 #include "tests/host/heap.h"
 
