@@ -49,10 +49,10 @@ says "a bad rule names its file" 2 "foil.json: rule 1" \
     foil run 'a<b>.metal' put --threads 1 --arg out=0 --arg stride=0
 rm foil.json
 
-says "--keep-going lets the program finish, and still fails" 1 "out = 1 1" \
+says "--keep-going still fails" 1 "[out-of-bounds]" \
     foil exec --keep-going -- "$FOIL" run 'a<b>.metal' put --threads 3 --arg out=zeros:2 \
     --arg stride=1 --print out
-grep -qx 'foil exec: 1 error, 0 warnings' "$work/stderr"
+grep -qx 'foil exec: 1 error, 0 warnings' "$work/stderr" && grep -qx 'out = 1 1' "$work/stdout"
 verdict $? "the program itself saw no error"
 says "a bad keep_going" 2 "must be on or off, not 'maybe' (from FOIL_KEEP_GOING)" \
     env FOIL_KEEP_GOING=maybe "$FOIL" run 'a<b>.metal' put --threads 1 --arg out=0 --arg stride=0
