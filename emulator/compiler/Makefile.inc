@@ -45,7 +45,7 @@ MSLC_FRONT_SOURCES = \
 pkglibexec_PROGRAMS += emulator/compiler/foil-mslc
 emulator_compiler_foil_mslc_SOURCES = \
 	emulator/compiler/main.c $(MSLC_FRONT_SOURCES) $(MSLC_BACK_SOURCES)
-emulator_compiler_foil_mslc_LDADD = libsupport.la $(LLVM_LIBS)
+emulator_compiler_foil_mslc_LDADD = libtables.la libsupport.la $(LLVM_LIBS)
 AM_CPPFLAGS += $(LLVM_CPPFLAGS)
 
 EMBEDDED += emulator/stdlib/simd/simd.h
@@ -56,6 +56,6 @@ source_files = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$(1)))
 stdlibdir = $(pkgdatadir)/stdlib
 dist_stdlib_DATA = $(call source_files,emulator/stdlib/metal_*)
 stdlib_internaldir = $(stdlibdir)/foil_internal
-dist_stdlib_internal_DATA = $(call source_files,emulator/stdlib/foil_internal/*.h)
+dist_stdlib_internal_DATA = $(call source_files,emulator/stdlib/foil_internal/*.h emulator/stdlib/foil_internal/*.def)
 runtimedir = $(pkgdatadir)/runtime
 dist_runtime_DATA = $(call source_files,emulator/runtime/*.cl emulator/runtime/*.h)

@@ -1,6 +1,9 @@
 # The compiler's back half, which Makefile.inc builds into foil-mslc.
 
 MSLC_BACK_SOURCES = \
+	emulator/compiler/driver/pass_manager.c \
+	emulator/compiler/driver/pass_manager.h \
+	emulator/compiler/driver/passes.def \
 	emulator/compiler/driver/translate.c \
 	emulator/compiler/driver/translate.h \
 	emulator/compiler/ir/build.c \
@@ -10,7 +13,8 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/ir/ir.c \
 	emulator/compiler/ir/ir.h \
 	emulator/compiler/ir/known_bits.c \
-	emulator/compiler/ir/ops.def \
+	emulator/compiler/ir/map.c \
+	emulator/compiler/ir/map.h \
 	emulator/compiler/ir/peephole.c \
 	emulator/compiler/import/calls.c \
 	emulator/compiler/import/constants.c \

@@ -32,3 +32,11 @@ libinternal_la_SOURCES += \
 	emulator/runtime/variant.c \
 	emulator/runtime/worker.h
 EXTRA_DIST += emulator/runtime/abi.md
+
+# The tables that the compiler and the host share.
+noinst_LTLIBRARIES += libtables.la
+libinternal_la_LIBADD += libtables.la
+libtables_la_LIBADD = -lm
+libtables_la_SOURCES = \
+	emulator/runtime/ops.c emulator/runtime/ops.def emulator/runtime/ops.h \
+	emulator/runtime/sites.c emulator/runtime/sites.def emulator/runtime/sites.h

@@ -13,7 +13,7 @@
 
 SPECIALISED bool may_race(const worker *self, const program_site *load,
                           const bound_object *object) {
-    return object->order && (!load->is_settled || self->abi.has_strays);
+    return object->order && (!load->is_race_free || self->abi.has_strays);
 }
 
 static void read_part(worker *self, const program_site *site, const bound_object *object,

@@ -22,8 +22,8 @@ static inline uint32_t emu_float_bits(float value) {
 
 static inline uint32_t emu_operate_on_floats(site_operator operation, bool half, uint32_t left,
                                              uint32_t right) {
-    const float a = half ? half_to_float((uint16_t)left) : emu_as_float(left);
-    const float b = half ? half_to_float((uint16_t)right) : emu_as_float(right);
+    const float a = op_as_float32(half ? op_from_half(left) : left);
+    const float b = op_as_float32(half ? op_from_half(right) : right);
     float result = 0;
     switch (operation) {
     case OPERATOR_MIN: return b < a || isnan(a) ? right : left;
@@ -32,7 +32,7 @@ static inline uint32_t emu_operate_on_floats(site_operator operation, bool half,
     case OPERATOR_SUBTRACT: result = a - b; break;
     default: result = a + b;
     }
-    return half ? half_from_double(result) : emu_float_bits(result);
+    return half ? op_to_half(op_float_bits(result)) : op_float_bits(result);
 }
 
 /* Signed integers are 32 bits wide. */

@@ -7,25 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const object_kinds[] = {
-    "buffer", "threadgroup_argument", "threadgroup", "constant", "thread", NULL};
-static const char *const site_kinds[] = {"load",   "store",    "atomic", "barrier", "simd_barrier",
-                                         "fence",  "step",     "poll",   "ballot",  "shuffle",
-                                         "matrix", "combine",  "loop",   "log",     "variable",
-                                         "use",    "overflow", NULL};
-static const char *const overflows[] = {"add",     "subtract", "multiply", "divide",
-                                        "by_zero", "wrap",     "half",     NULL};
-static const char *const node_operators[] = {"lane",  "argument", "constant", "zext", "sext",
-                                             "trunc", "add",      "sub",      "mul",  "shl",
-                                             "lshr",  "and",      "or",       "xor",  NULL};
-
-/* The position of the string in `names`, or -1. */
 static int choice(const json_t *value, const char *const *names) {
-    const char *text = json_string_value(value);
-    for (int i = 0; text && names[i]; i++)
-        if (strcmp(names[i], text) == 0)
-            return i;
-    return -1;
+    return site_find_name(names, json_string_value(value));
 }
 
 static bool flag(const json_t *object, const char *key) {
@@ -53,7 +36,7 @@ static bool read_bytes(program_object *object, const char *hex) {
 }
 
 static bool read_object(const emu_program *program, program_object *object, const json_t *from) {
-    const int kind = choice(json_object_get(from, "kind"), object_kinds);
+    const int kind = choice(json_object_get(from, "kind"), object_kind_names);
     if (kind < 0)
         return false;
     *object = (program_object){
@@ -73,20 +56,20 @@ static bool read_object(const emu_program *program, program_object *object, cons
     return kind != OBJECT_CONSTANT || read_bytes(object, string(json_object_get(from, "bytes")));
 }
 
-static bool read_node(formula_node *node, size_t position, const json_t *from) {
-    const int operation = choice(json_array_get(from, 0), node_operators);
-    if (operation < 0)
+static bool read_node(site_node *nodes, size_t position, const json_t *from) {
+    const int op = choice(json_array_get(from, 0), ir_op_names);
+    if (op < 0)
         return false;
-    *node = (formula_node){.operation = (node_operator)operation,
-                           .bits = (uint32_t)json_integer_value(json_array_get(from, 1)),
-                           .a = json_integer_value(json_array_get(from, 2)),
-                           .b = json_integer_value(json_array_get(from, 3))};
-    if (node->bits < 1 || node->bits > 64)
-        return false;
-    if (operation == NODE_ARGUMENT)
+    site_node *node = &nodes[position];
+    *node = (site_node){.op = (ir_op)op,
+                        .bits = (int)json_integer_value(json_array_get(from, 1)),
+                        .a = json_integer_value(json_array_get(from, 2)),
+                        .b = json_integer_value(json_array_get(from, 3))};
+    if (op == IR_ARGUMENT)
         return (uint64_t)node->a < EMU_MAX_ARGUMENTS;
-    return (operation < NODE_ZEXT || (uint64_t)node->a < position) &&
-           (operation < NODE_ADD || (uint64_t)node->b < position);
+    return op == IR_LANE || op == IR_CONST ||
+           ((uint64_t)node->a < position && (uint64_t)node->b < position &&
+            op_exists((op_instance){node->op, nodes[node->a].bits, node->bits, 0}));
 }
 
 static bool read_formula(program_site *site, const json_t *nodes) {
@@ -96,7 +79,7 @@ static bool read_formula(program_site *site, const json_t *nodes) {
     if (!(site->formula = calloc(site->formula_length, sizeof *site->formula)))
         return false;
     for (size_t i = 0; i < site->formula_length; i++)
-        if (!read_node(&site->formula[i], i, json_array_get(nodes, i)))
+        if (!read_node(site->formula, i, json_array_get(nodes, i)))
             return false;
     return true;
 }
@@ -124,11 +107,6 @@ static bool parts_add_up(const emu_program *program, const program_site *site) {
 }
 
 static bool read_access(program_site *site, const json_t *from) {
-    const bool atomic = site->kind == SITE_ATOMIC;
-    site->width = (uint32_t)json_integer_at(from, "width");
-    site->count = atomic ? 1 : (uint32_t)json_integer_at(from, "count");
-    site->alignment = atomic ? site->width : (uint32_t)json_integer_at(from, "alignment");
-    site->is_settled = flag(from, "settled");
     const uint32_t size = site->count * site->width;
     site->whole_size = site->alignment <= size ? size : 0;
     const json_t *padding = json_object_get(from, "padding");
@@ -145,32 +123,24 @@ static bool read_access(program_site *site, const json_t *from) {
 }
 
 static bool read_site(const emu_program *program, program_site *site, const json_t *from) {
-    const int kind = choice(json_object_get(from, "kind"), site_kinds);
-    const int overflow = choice(json_object_get(from, "operator"), overflows);
-    if (kind < 0 || (kind == SITE_OVERFLOW && overflow < 0))
+    const int kind = choice(json_object_get(from, "kind"), site_kind_names);
+    if (kind < 0)
         return false;
     *site = (program_site){
         .kind = (site_kind)kind,
         .number = (uint32_t)(site - program->sites),
         .short_number = site - program->sites > UINT16_MAX ? 0 : (uint16_t)(site - program->sites),
         .place = (uint32_t)json_integer_at(from, "place"),
-        .operation = (site_operator)json_integer_at(from, "operator"),
-        .type = (site_number)json_integer_at(from, "number"),
-        .fold = (site_fold)json_integer_at(from, "fold"),
-        .segment = (uint32_t)json_integer_at(from, "segment"),
-        .is_ordered = json_integer_at(from, "order") != 0,
-        .flags = (uint32_t)json_integer_at(from, "flags"),
-        .scope = (site_scope)json_integer_at(from, "scope"),
         .name = string(json_object_get(from, "name")),
-        .decides_branch = strcmp(string(json_object_get(from, "as")), "branch") == 0,
-        .overflow = kind == SITE_OVERFLOW ? (site_overflow)overflow : OVERFLOW_ADD,
-        .bits = (uint32_t)json_integer_at(from, "bits"),
+#define SITE_FIELD(type, member, names) .member = (type)json_integer_at(from, #member),
+#include "emulator/runtime/sites.def"
     };
-    if (site->place >= program->place_count)
+    if (site->place >= program->place_count || site->overflow > OVERFLOW_HALF)
         return false;
     if (kind == SITE_COMBINE)
         return is_power_of_two(site->segment) && site->segment <= EMU_LANES;
-    return kind > SITE_ATOMIC || read_access(site, from);
+    return (kind != SITE_LOAD && kind != SITE_STORE && kind != SITE_ATOMIC) ||
+           read_access(site, from);
 }
 
 static bool read_place(const emu_program *program, program_place *place, const json_t *from) {

@@ -1,92 +1,105 @@
 /* The order of the back half's stages. */
 #include "emulator/compiler/driver/translate.h"
 
+#include "emulator/compiler/driver/pass_manager.h"
 #include "emulator/compiler/emit/emit.h"
 #include "emulator/compiler/import/import.h"
 #include "emulator/compiler/vectorise/vectorise.h"
 #include "support/file.h"
+#include "support/json.h"
 
 #include <stdlib.h>
+
+/* Passes that feed one another repeat until they change nothing, or this often. The IR is valid
+ * after each, so stopping early only costs speed. */
+enum { MAX_REPEATS = 64 };
 
 static bool wants(const msl_translation *translation, const char *key) {
     return json_is_true(json_object_get(translation->variant, key));
 }
 
-static void promote_all(ir_function *fn) {
-    pass_simplify(fn);
-    while (pass_replace_scalars(fn) || pass_split_choices(fn))
-        pass_simplify(fn);
+static void replace_all_scalars(pass_manager *m) {
+    RUN(m, pass_simplify);
+    for (int i = 0; i < MAX_REPEATS && (RUN(m, pass_replace_scalars) || RUN(m, pass_split_choices));
+         i++)
+        RUN(m, pass_simplify);
 }
 
 /* Contraction and hoisting change results, so they come before anything that differs between
  * variants. */
-static void simplify(ir_function *fn) {
-    promote_all(fn);
-    pass_contract(fn);
-    while (pass_convert_ifs(fn, true))
-        pass_simplify(fn);
-    pass_hoist_guarded_shuffles(fn);
-    /* With shadows, the user's branches stay, to be reported if undefined bits decide them. */
-    for (bool changed = true; changed;) {
-        changed = pass_convert_ifs(fn, fn->has_shadows);
+static void simplify(pass_manager *m) {
+    replace_all_scalars(m);
+    RUN(m, pass_contract);
+    for (int i = 0; i < MAX_REPEATS && RUN(m, pass_convert_library_ifs); i++)
+        RUN(m, pass_simplify);
+    RUN(m, pass_hoist_guarded_shuffles);
+    bool changed = true;
+    for (int i = 0; i < MAX_REPEATS && changed; i++) {
+        /* With shadows, the user's branches stay, to be reported if undefined bits decide them. */
+        changed = m->fn->has_shadows ? RUN(m, pass_convert_library_ifs) : RUN(m, pass_convert_ifs);
         if (changed)
-            pass_simplify(fn);
-        changed |= pass_unroll(fn);
-        promote_all(fn);
+            RUN(m, pass_simplify);
+        changed |= RUN(m, pass_unroll);
+        replace_all_scalars(m);
     }
-    pass_number_values(fn);
-    pass_find_owners(fn);
-    pass_simplify(fn);
+    RUN(m, pass_number_values);
+    RUN(m, pass_find_owners);
+    RUN(m, pass_simplify);
 }
 
-static void vectorise(ir_function *fn, int row) {
-    vectorise_peek_constants(fn);
-    vectorise_separate(fn, row);
+static void vectorise(pass_manager *m) {
+    RUN(m, vectorise_peek_constants);
+    RUN(m, vectorise_separate);
+    int repeats = 0;
     do {
-        pass_number_values(fn);
-        pass_simplify(fn);
-    } while (pass_convert_ifs(fn, false));
-    do
-        vectorise_find_divergence(fn);
-    while (vectorise_split_counters(fn));
-    vectorise_expose_offsets(fn);
-    pass_number_values(fn);
-    vectorise_merge_accesses(fn);
-    pass_remove_dead_code(fn);
-    vectorise_find_divergence(fn);
-    vectorise_add_exit_copies(fn);
-    vectorise_lower_collectives(fn);
-    vectorise_find_divergence(fn);
-    vectorise_coalesce(fn);
-    vectorise_find_masks(fn);
-    pass_number_values(fn);
-    pass_remove_dead_code(fn);
-    vectorise_find_divergence(fn);
+        RUN(m, pass_number_values);
+        RUN(m, pass_simplify);
+    } while (++repeats < MAX_REPEATS && RUN(m, pass_convert_ifs));
+    repeats = 0;
+    do {
+        if (++repeats == MAX_REPEATS)
+            ir_give_up(m->fn, "its loop counters do not settle");
+        RUN(m, vectorise_find_divergence);
+    } while (RUN(m, vectorise_split_counters));
+    RUN(m, vectorise_expose_offsets);
+    RUN(m, pass_number_values);
+    RUN(m, vectorise_merge_accesses);
+    RUN(m, pass_remove_dead_code);
+    RUN(m, vectorise_find_divergence);
+    RUN(m, vectorise_add_exit_copies);
+    RUN(m, vectorise_lower_collectives);
+    RUN(m, vectorise_find_divergence);
+    RUN(m, vectorise_coalesce);
+    RUN(m, vectorise_find_masks);
+    RUN(m, pass_number_values);
+    RUN(m, pass_remove_dead_code);
+    RUN(m, vectorise_find_divergence);
 }
 
-static void prepare(ir_function *fn, const msl_translation *translation) {
-    simplify(fn);
-    pass_number_objects(fn);
-    fn->is_vectorised = !wants(translation, "general") && vectorise_is_possible(fn);
+static void prepare(pass_manager *m, const msl_translation *translation, bool may_vectorise) {
+    ir_function *fn = m->fn;
+    simplify(m);
+    RUN(m, pass_number_objects);
+    fn->is_vectorised = may_vectorise && vectorise_is_possible(fn);
     if (!fn->is_vectorised) {
-        pass_keep_lock_step(fn);
-        pass_find_race_free_reads(fn);
+        RUN(m, pass_keep_lock_step);
+        RUN(m, pass_find_race_free_reads);
     }
-    pass_add_sites(fn);
+    RUN(m, pass_add_sites);
     if (wants(translation, "overflow"))
-        pass_check_index_wraps(fn);
+        RUN(m, pass_check_index_wraps);
     if (fn->has_shadows)
-        pass_add_shadows(fn);
-    pass_define_undefined(fn);
-    pass_simplify(fn);
+        RUN(m, pass_add_shadows);
+    RUN(m, pass_define_undefined);
+    RUN(m, pass_simplify);
     fn->sees_packing = vectorise_sees_packing(fn);
     if (fn->is_vectorised)
-        vectorise(fn, (int)json_integer_value(json_object_get(translation->variant, "row")));
+        vectorise(m);
     else
-        vectorise_make_scalar(fn);
+        RUN(m, vectorise_make_scalar);
     if (fn->is_vectorised && !wants(translation, "shuffled"))
-        vectorise_fission_barriers(fn);
-    pass_spill(fn);
+        RUN(m, vectorise_fission_barriers);
+    RUN(m, pass_spill);
 }
 
 static void append_runtime(ir_function *fn, const msl_translation *translation, const char *name,
@@ -106,18 +119,19 @@ typedef struct {
     LLVMPassManagerRef loader;
 } workspace;
 
-static json_t *translate(workspace *work, const msl_translation *translation) {
+static json_t *translate(workspace *work, const msl_translation *translation, bool may_vectorise) {
     ir_function *fn = &work->fn;
     jmp_buf failure;
-    fn->memory.exhausted = &failure;
+    ir_start(fn, &failure);
     if (setjmp(failure))
         return NULL;
     fn->keep_denormals = wants(translation, "keep_denormals");
     fn->has_shadows = wants(translation, "shadows");
+    fn->row = (int)json_integer_at(translation->variant, "row");
     ir_add_location(fn, (ir_location){.file = "", .function = ""});
     import_options options = {wants(translation, "contract"), wants(translation, "overflow")};
     import_kernel(fn, translation, options, work->loader);
-    prepare(fn, translation);
+    prepare(&(pass_manager){.fn = fn}, translation, may_vectorise);
 
     append_runtime(fn, translation, "abi.h", &work->source);
     append_runtime(fn, translation, "scalars.cl", &work->source);
@@ -130,18 +144,27 @@ static json_t *translate(workspace *work, const msl_translation *translation) {
                      emit_program(fn));
 }
 
+static json_t *describe_failure(const ir_function *fn) {
+    return json_pack(
+        "{s:o, s:s}", "error",
+        json_readable(fn->error ? fn->error : "error: the kernel is too large to compile"), "kind",
+        fn->failure == IR_LACKS_FEATURE ? "unsupported" : "compile");
+}
+
 json_t *msl_translate(const msl_translation *translation) {
-    workspace work = {.fn = {.sites = json_array(), .kept = json_array()},
-                      .loader = LLVMCreateFunctionPassManagerForModule(translation->module)};
-    json_t *result = translate(&work, translation);
+    workspace work = {.loader = LLVMCreateFunctionPassManagerForModule(translation->module)};
+    json_t *result = translate(&work, translation, !wants(translation, "general"));
+    const bool defeats_vectoriser =
+        work.fn.failure == IR_GAVE_UP || work.fn.failure == IR_TOO_LARGE;
+    if (!result && work.fn.is_vectorised && defeats_vectoriser) {
+        ir_release(&work.fn);
+        text_free(&work.source);
+        result = translate(&work, translation, false);
+    }
     if (!result)
-        result =
-            json_pack("{s:s}", "error",
-                      work.fn.error ? work.fn.error : "error: the kernel is too large to compile");
+        result = describe_failure(&work.fn);
     LLVMDisposePassManager(work.loader);
     text_free(&work.source);
-    json_decref(work.fn.sites);
-    json_decref(work.fn.kept);
-    arena_release(&work.fn.memory);
+    ir_release(&work.fn);
     return result;
 }

@@ -48,7 +48,7 @@ static void call_for_lanes(writer *out, const ir_value *access, const char *call
     const ir_coalescing *coalescing = access->access->coalescing;
     const ir_value *owner = ir_arg(access, IR_OWNER);
     if (coalescing && coalescing->has_address_expression) {
-        int first = ir_access_end(access) + IR_FIRST_STRIDE + coalescing->stride_count;
+        int first = ir_own_count(access) + IR_FIRST_STRIDE + coalescing->stride_count;
         for (int i = first; i < access->arg_count; i++)
             EMIT(out, "w->arguments[%d] = %s;", i - first, emit_name(out, ir_arg(access, i)));
     } else {
@@ -66,7 +66,7 @@ static void through_host(writer *out, const ir_value *access, bool by_lanes) {
     bool is_store = access->op == IR_STORE;
     if (is_store) {
         transfer(out, access, "w->data", by_lanes);
-        pass_shadows(out, access, ir_access_end(access), 8 * access->access->width);
+        pass_shadows(out, access, ir_own_count(access), 8 * access->access->width);
     }
     (by_lanes ? call_for_lanes : call_for_one)(out, access, is_store ? "store" : "load");
     if (!is_store)

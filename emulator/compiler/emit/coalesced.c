@@ -181,7 +181,7 @@ static void try_chunks(writer *out, const ir_value *access, const char *object, 
 
 static const char *coalesced_operand(writer *out, const ir_value *access, int index) {
     bool exists = index < IR_FIRST_STRIDE + access->access->coalescing->stride_count;
-    return exists ? emit_name(out, ir_arg(access, ir_access_end(access) + index)) : "0";
+    return exists ? emit_name(out, ir_attached(access, index)) : "0";
 }
 
 void emit_coalesced(writer *out, const ir_value *access) {

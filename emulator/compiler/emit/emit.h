@@ -5,6 +5,8 @@
 #include "emulator/compiler/ir/ir.h"
 #include "support/text.h"
 
+#include <jansson.h>
+
 /* Appends the function `run`, which needs the runtime's OpenCL C before it. */
 void emit_source(ir_function *fn, text_buffer *source);
 

@@ -139,14 +139,15 @@ static const char *infix(writer *out, const ir_value *value) {
     char kind = operations[value->op].kind;
     const char *x = read_as(out, value, 0, kind), *y = read_as(out, value, 1, kind);
     const ir_value *right = ir_arg(value, 1);
-    bool divides = value->op >= IR_UDIV && value->op <= IR_SREM;
+    bool divides = ir_has(value, IR_DIVIDES);
     bool is_easy = right->op == IR_CONST && (value->bits < 64 || ir_is_power_of_two(right->imm));
     if (divides && value->varying && !is_easy) {
         const char *quotient =
             EMIT_TEXT(out, "divide_%s(%s, %s)", emit_type(out, kind, value->bits, true), x, y);
         return as_bits(out, value, kind,
-                       value->op <= IR_SDIV ? quotient
-                                            : EMIT_TEXT(out, "%s - %s * %s", x, quotient, y));
+                       value->op == IR_UDIV || value->op == IR_SDIV
+                           ? quotient
+                           : EMIT_TEXT(out, "%s - %s * %s", x, quotient, y));
     }
     /* Narrow scalars would be multiplied as signed ints, which may overflow. */
     bool widens = !value->varying && kind == 'u' && right->bits < 32;

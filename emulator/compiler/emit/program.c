@@ -1,6 +1,8 @@
 /* The description of a program that abi.md gives. */
 #include "emulator/compiler/emit/emit.h"
 
+#include "support/json.h"
+
 #include <string.h>
 
 enum { THREADGROUP_ALIGNMENT = 16, FRAME_ALIGNMENT = 64 };
@@ -13,36 +15,20 @@ int64_t emit_frame_bytes(const ir_function *fn) {
     return round_up(fn->frame_bytes, FRAME_ALIGNMENT);
 }
 
-/* A file's name need not be UTF-8, which JSON must be. */
-static json_t *lenient_string(ir_function *fn, const char *text) {
-    json_t *string = json_string(text);
-    if (string)
-        return string;
-    char *plain = arena_format(&fn->memory, "%s", text);
-    for (char *at = plain; *at; at++)
-        *at = *at & 0x80 ? '?' : *at;
-    return json_string(plain);
-}
-
-static json_t *constant_bytes(ir_function *fn, ir_object *object) {
+static json_t *constant_bytes(ir_object *object) {
     for (size_t i = 0; i < object->link_count; i++) {
         uint64_t pointer;
         memcpy(&pointer, object->bytes + object->links[i].offset, sizeof pointer);
         pointer += emit_pointer_to(object->links[i].target);
         memcpy(object->bytes + object->links[i].offset, &pointer, sizeof pointer);
     }
-    char *hex = arena_allocate(&fn->memory, 2 * (size_t)object->size + 1);
-    for (int64_t i = 0; i < 2 * object->size; i++)
-        hex[i] = "0123456789abcdef"[object->bytes[i / 2] >> (i % 2 ? 0 : 4) & 15];
-    return json_string(hex);
+    return json_hex_string(object->bytes, (size_t)object->size);
 }
 
-static json_t *describe_object(ir_function *fn, ir_object *object) {
-    static const char *const kinds[] = {"buffer", "threadgroup_argument", "threadgroup", "constant",
-                                        "thread"};
-    json_t *entry =
-        json_pack("{s:o, s:s, s:I}", "name", lenient_string(fn, object->name), "kind",
-                  kinds[object->kind], "element_size", (json_int_t)object->element_size);
+static json_t *describe_object(ir_object *object) {
+    json_t *entry = json_pack("{s:o, s:s, s:I}", "name", json_readable(object->name), "kind",
+                              object_kind_names[object->kind], "element_size",
+                              (json_int_t)object->element_size);
     bool has_slot = object->kind == IR_BUFFER || object->kind == IR_THREADGROUP_ARGUMENT;
     json_object_set_new(entry, has_slot ? "slot" : "size",
                         json_integer(has_slot ? object->slot : object->size));
@@ -51,7 +37,7 @@ static json_t *describe_object(ir_function *fn, ir_object *object) {
         json_object_set_new(entry, "only_read", json_boolean(!object->may_be_written));
     }
     if (object->kind == IR_CONSTANT)
-        json_object_set_new(entry, "bytes", constant_bytes(fn, object));
+        json_object_set_new(entry, "bytes", constant_bytes(object));
     if (object->kind == IR_THREAD)
         json_object_set_new(entry, "offset", json_integer(object->frame_offset));
     return entry;
@@ -63,10 +49,42 @@ static int list_location(ir_function *fn, json_t *locations, int *numbers, int l
         return numbers[location];
     const ir_location *at = &fn->locations[location];
     int caller = list_location(fn, locations, numbers, at->caller);
-    json_array_append_new(locations, json_pack("[o, o, i, i, i]", lenient_string(fn, at->file),
-                                               lenient_string(fn, at->function), at->line,
-                                               at->column, caller));
+    json_array_append_new(locations,
+                          json_pack("[o, o, i, i, i]", json_readable(at->file),
+                                    json_readable(at->function), at->line, at->column, caller));
     return numbers[location] = (int)json_array_size(locations);
+}
+
+static void set_field(json_t *entry, const char *key, json_int_t value) {
+    if (value)
+        json_object_set_new_nocheck(entry, key, json_integer(value));
+}
+
+static void append_to(json_t *entry, const char *key, json_t *item) {
+    if (!json_object_get(entry, key))
+        json_object_set_new(entry, key, json_array());
+    json_array_append_new(json_object_get(entry, key), item);
+}
+
+static json_t *describe_site(const ir_site *site, int location) {
+    json_t *entry = json_pack("{s:s}", "kind", site_kind_names[site->kind]);
+    set_field(entry, "place", location);
+#define SITE_FIELD(type, member, names) set_field(entry, #member, site->member);
+#include "emulator/runtime/sites.def"
+    if (site->name)
+        json_object_set_new(entry, "name", json_readable(site->name));
+    for (uint32_t byte = 0; byte < site->count * site->width; byte++)
+        if (site->padding[byte / 64] >> byte % 64 & 1)
+            append_to(entry, "padding", json_integer(byte));
+    for (int i = 0; i < site->part_count; i++)
+        append_to(entry, "parts", json_integer(site->parts[i]));
+    for (int i = 0; i < site->node_count; i++) {
+        const site_node *node = &site->nodes[i];
+        append_to(entry, "formula",
+                  json_pack("[s, i, I, I]", ir_op_names[node->op], node->bits, (json_int_t)node->a,
+                            (json_int_t)node->b));
+    }
+    return entry;
 }
 
 static int count_values(const ir_function *fn) {
@@ -78,26 +96,24 @@ static int count_values(const ir_function *fn) {
 }
 
 json_t *emit_program(ir_function *fn) {
-    json_t *objects = json_array(), *locations = json_array();
-    json_array_append_new(fn->kept, objects);
-    json_array_append_new(fn->kept, locations);
+    int *numbers = ARENA_NEW(&fn->memory, int, fn->location_count);
+    json_t *objects = json_array(), *sites = json_array(), *locations = json_array();
     int64_t threadgroup_bytes = 0;
     for (size_t i = 0; i < fn->object_count; i++) {
         ir_object *object = fn->objects[i];
-        json_array_append_new(objects, describe_object(fn, object));
+        json_array_append_new(objects, describe_object(object));
         if (object->kind == IR_THREADGROUP)
             threadgroup_bytes = round_up(threadgroup_bytes, object->alignment) + object->size;
     }
-    int *numbers = ARENA_NEW(&fn->memory, int, fn->location_count);
-    for (size_t i = 0; i < json_array_size(fn->sites); i++) {
-        json_t *location = json_object_get(json_array_get(fn->sites, i), "place");
-        json_integer_set(location,
-                         list_location(fn, locations, numbers, (int)json_integer_value(location)));
+    for (size_t i = 0; i < fn->site_count; i++) {
+        const ir_site *site = fn->sites[i];
+        json_array_append_new(
+            sites, describe_site(site, list_location(fn, locations, numbers, site->location)));
     }
-    return json_pack("{s:b, s:b, s:b, s:b, s:i, s:I, s:I, s:O, s:O, s:O}", "tuned",
+    return json_pack("{s:b, s:b, s:b, s:b, s:i, s:I, s:I, s:o, s:o, s:o}", "tuned",
                      fn->is_vectorised, "sees_packing", fn->sees_packing, "shadows",
                      fn->has_shadows, "resumes", fn->resumes, "cost", count_values(fn),
                      "frame_bytes", (json_int_t)emit_frame_bytes(fn), "threadgroup_bytes",
                      (json_int_t)round_up(threadgroup_bytes, THREADGROUP_ALIGNMENT), "objects",
-                     objects, "sites", fn->sites, "places", locations);
+                     objects, "sites", sites, "places", locations);
 }

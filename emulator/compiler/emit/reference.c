@@ -7,7 +7,7 @@ static void enter(writer *out, const ir_block *block) {
 
 static void yield(writer *out, const ir_value *value) {
     static const char *const rows[] = {"values", "shadows", "origins"};
-    int count = ir_yield_operands(out->fn, value);
+    int count = ir_own_count(value);
     for (int i = 0; i < value->arg_count; i++)
         EMIT(out, "lanes->%s[%d][lane] = %s;", rows[i / count], i % count,
              emit_name(out, ir_arg(value, i)));

@@ -77,9 +77,10 @@ static ir_value *threadgroup_variable(importer *im, LLVMValueRef call) {
 static ir_value *import_atomic(importer *im, LLVMValueRef call) {
     ir_value *atomic = ir_emit(im->b, IR_ATOMIC, 64, 0,
                                IR_ARGS(import_operand(im, call, 0), ir_constant(im->fn, 32, 0),
-                                       import_operand(im, call, 4), import_operand(im, call, 5),
-                                       import_operand(im, call, 1), import_operand(im, call, 2),
-                                       import_operand(im, call, 3), import_operand(im, call, 6)));
+                                       import_operand(im, call, 4), import_operand(im, call, 5)));
+    ir_attach(im->fn, atomic, IR_SELECTORS,
+              IR_ARGS(import_operand(im, call, 1), import_operand(im, call, 2),
+                      import_operand(im, call, 3), import_operand(im, call, 6)));
     atomic->access = ir_copy_access(im->fn, &(ir_access){.count = 1, .alignment = 1});
     return atomic;
 }
@@ -107,8 +108,15 @@ static ir_value **import_foil_intrinsic(importer *im, LLVMValueRef call, const c
         return import_unsupported(im, LLVMTypeOf(call),
                                   arena_format(memory, "Foil does not support %s",
                                                import_string(im, import_operand(im, call, 0))));
+    if (text_starts_with(name, "unsupported_")) {
+        char *message =
+            arena_format(memory, "Foil does not support %s", name + strlen("unsupported_"));
+        for (char *at = message; (at = strchr(at, '_'));)
+            *at = ' ';
+        return import_unsupported(im, LLVMTypeOf(call), message);
+    }
     if (im->evaluating)
-        return import_unsupported(im, LLVMTypeOf(call), "this initialiser is not a constant");
+        return import_invalid(im, LLVMTypeOf(call), "this initialiser is not a constant");
     if (strcmp(name, "threadgroup") == 0)
         return import_single(im, threadgroup_variable(im, call));
     if (strcmp(name, "lane") == 0)
@@ -122,9 +130,12 @@ static ir_value **import_foil_intrinsic(importer *im, LLVMValueRef call, const c
         ir_value **operands = ARENA_NEW(memory, ir_value *, (size_t)count);
         for (int a = 0; a < count; a++)
             operands[a] = import_operand(im, call, a);
-        return import_single(im, ir_emit(im->b, direct[i].op, direct[i].bits, 0, count, operands));
+        int own = (int)strlen(ir_op_signatures[direct[i].op] + 2);
+        ir_value *value = ir_emit(im->b, direct[i].op, direct[i].bits, 0, own, operands);
+        ir_attach(im->fn, value, IR_SELECTORS, count - own, operands + own);
+        return import_single(im, value);
     }
-    return import_unsupported(im, LLVMTypeOf(call), "this function is declared but not defined");
+    return import_invalid(im, LLVMTypeOf(call), "this function is declared but not defined");
 }
 
 /* The callee may change an object that it takes by value. */

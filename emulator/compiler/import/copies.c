@@ -122,16 +122,9 @@ static void read_run(importer *im, const import_transfer *transfer, ir_value *of
         elements[i] = ir_with_constant(im->b, IR_MUL, byte, UINT64_MAX / 0xff);
 }
 
-static json_t *list_padding(importer *im, const bool *is_data, int size) {
-    json_t *padding = NULL;
-    for (int i = 0; i < size; i++) {
-        if (is_data[i])
-            continue;
-        if (!padding)
-            json_array_append_new(im->fn->kept, padding = json_array());
-        json_array_append_new(padding, json_integer(i));
-    }
-    return padding;
+static void mark_padding(ir_access *shape, const bool *is_data) {
+    for (int i = 0; i < shape->width * shape->count; i++)
+        shape->padding[i / 64] |= (uint64_t)!is_data[i] << i % 64;
 }
 
 /* Padding takes the width before it where that fits. */
@@ -167,7 +160,8 @@ static void copy_unrolled(importer *im, const import_transfer *transfer, int64_t
         ir_access shape = shape_at(transfer->to_shape, offset, width, count);
         if (!transfer->from)
             read_run(im, transfer, distance, shape, elements);
-        shape.padding = is_typed ? list_padding(im, map.is_data + offset, width * count) : NULL;
+        if (is_typed)
+            mark_padding(&shape, map.is_data + offset);
         import_write(im, ir_binary(im->b, IR_OFFSET, transfer->to, distance), shape, elements);
         offset += count * width;
     }

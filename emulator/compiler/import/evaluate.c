@@ -6,7 +6,7 @@
 
 static bool evaluate(importer *im, const char *symbol, int64_t *value) {
     jmp_buf failure;
-    im->fn->memory.exhausted = &failure;
+    ir_start(im->fn, &failure);
     if (setjmp(failure))
         return false;
     ir_add_location(im->fn, (ir_location){.file = "", .function = ""});
@@ -20,7 +20,7 @@ static bool evaluate(importer *im, const char *symbol, int64_t *value) {
 }
 
 bool import_evaluate(const msl_translation *translation, const char *symbol, int64_t *value) {
-    ir_function fn = {.sites = json_array(), .kept = json_array()};
+    ir_function fn;
     ir_builder builder = {0};
     importer im = {.translation = translation,
                    .fn = &fn,
@@ -29,8 +29,6 @@ bool import_evaluate(const msl_translation *translation, const char *symbol, int
                    .loader = LLVMCreateFunctionPassManagerForModule(translation->module)};
     const bool is_known = evaluate(&im, symbol, value);
     LLVMDisposePassManager(im.loader);
-    json_decref(fn.sites);
-    json_decref(fn.kept);
-    arena_release(&fn.memory);
+    ir_release(&fn);
     return is_known;
 }

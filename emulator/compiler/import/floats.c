@@ -48,9 +48,10 @@ static ir_value *to_half(importer *im, ir_value *x) {
         ir_value *overflows =
             ir_binary(b, IR_AND, ir_binary(b, IR_FLE, ir_float(b, 32, 65520), size),
                       ir_with_constant(b, IR_ULT, size, FLOAT_EXPONENT));
-        json_t *fields = json_pack("{s:s, s:i}", "operator", "half", "bits", 16);
+        ir_site site = {
+            .kind = SITE_OVERFLOW, .location = b->location, .overflow = OVERFLOW_HALF, .bits = 16};
         ir_value *bits = ir_resize(b, x, 64, false);
-        ir_report(b, overflows, ir_add_site(im->fn, "overflow", b->location, fields), bits, bits);
+        ir_report(b, overflows, ir_add_site(im->fn, site), bits, bits);
     }
     return ir_convert(b, IR_TO_HALF, 16, x);
 }

@@ -80,7 +80,9 @@ ir_value *import_operand(importer *im, LLVMValueRef user, int index);
 ir_value **import_single(importer *im, ir_value *value);
 ir_block *import_unplaced_block(importer *im);
 void import_enter_block(importer *im, ir_block *block);
-/* Stands for a value of `type`, and fails the pipeline unless folding removes it. */
+/* Each stands for a value of `type`, and fails the pipeline unless folding removes it: as a mistake
+ * in the source, or as something that Foil lacks. */
+ir_value **import_invalid(importer *im, LLVMTypeRef type, const char *message);
 ir_value **import_unsupported(importer *im, LLVMTypeRef type, const char *message);
 
 /* constants.c */

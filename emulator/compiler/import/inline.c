@@ -36,16 +36,24 @@ ir_value *import_operand(importer *im, LLVMValueRef user, int index) {
     return import_leaves(im, operand)[0];
 }
 
-ir_value **import_unsupported(importer *im, LLVMTypeRef type, const char *message) {
+static ir_value **refuse(importer *im, LLVMTypeRef type, ir_failure failure, const char *message) {
     if (im->evaluating)
         im->missing = message;
     else
-        ir_emit(im->b, IR_UNSUPPORTED, 0, 0, 0, NULL)->text = message;
+        ir_emit(im->b, IR_UNSUPPORTED, 0, failure, 0, NULL)->text = message;
     return import_layout_of(im, type)->count ? import_constant(im, LLVMConstNull(type)) : NULL;
 }
 
+ir_value **import_unsupported(importer *im, LLVMTypeRef type, const char *message) {
+    return refuse(im, type, IR_LACKS_FEATURE, message);
+}
+
+ir_value **import_invalid(importer *im, LLVMTypeRef type, const char *message) {
+    return refuse(im, type, IR_BAD_SOURCE, message);
+}
+
 ir_block *import_unplaced_block(importer *im) {
-    return ARENA_NEW(&im->fn->memory, ir_block, 1);
+    return ir_unplaced_block(im->fn);
 }
 
 void import_enter_block(importer *im, ir_block *block) {

@@ -50,7 +50,7 @@ static const char *variable_name(importer *im, LLVMValueRef slot) {
 
 static ir_value **import_stack_slot(importer *im, LLVMValueRef slot) {
     if (!ir_is_constant(import_operand(im, slot, 0), 1))
-        return import_unsupported(im, LLVMTypeOf(slot), "an array's length must be a constant");
+        return import_invalid(im, LLVMTypeOf(slot), "an array's length must be a constant");
     ir_object *object =
         import_typed_object(im, IR_THREAD, variable_name(im, slot), LLVMGetAllocatedType(slot));
     ir_value *pointer = import_pointer_to(im, object);
@@ -125,7 +125,8 @@ static ir_value *import_arithmetic(importer *im, LLVMValueRef instruction, LLVMO
     ir_op op = opcode < sizeof binary / sizeof *binary ? binary[opcode] : IR_CONST;
     if (op == IR_CONST)
         return NULL;
-    return (op >= IR_FADD ? import_float_binary : import_integer_binary)(im, instruction, op);
+    return (ir_op_traits[op] & IR_FLOAT ? import_float_binary
+                                        : import_integer_binary)(im, instruction, op);
 }
 
 static ir_value *import_scalar(importer *im, LLVMValueRef instruction, LLVMOpcode opcode) {

@@ -13,13 +13,16 @@ ir_value *import_signed_operand(importer *im, LLVMValueRef user, int index) {
     return ir_with_constant(im->b, IR_ASHR, ir_with_constant(im->b, IR_SHL, x, spare), spare);
 }
 
-static bool report(importer *im, ir_value *condition, const char *operation, ir_value *x,
+static bool report(importer *im, ir_value *condition, site_overflow overflow, ir_value *x,
                    ir_value *y) {
     if (!im->options.check_overflow || !im->frame->callee->acts_for_user || im->evaluating ||
         ir_is_constant(condition, 0))
         return false;
-    json_t *fields = json_pack("{s:s, s:i}", "operator", operation, "bits", x->bits);
-    ir_report(im->b, condition, ir_add_site(im->fn, "overflow", im->b->location, fields), x, y);
+    ir_site site = {.kind = SITE_OVERFLOW,
+                    .location = im->b->location,
+                    .overflow = overflow,
+                    .bits = (uint32_t)x->bits};
+    ir_report(im->b, condition, ir_add_site(im->fn, site), x, y);
     return true;
 }
 
@@ -38,15 +41,15 @@ static ir_value *divide(importer *im, ir_op op, ir_value *x, ir_value *y) {
     ir_value *by_zero = ir_with_constant(b, IR_EQ, y, 0), *traps = by_zero;
     if (op == IR_SDIV || op == IR_SREM) {
         ir_value *overflows = quotient_overflows(b, x, y);
-        report(im, overflows, "divide", x, y);
+        report(im, overflows, OVERFLOW_DIVIDE, x, y);
         traps = ir_binary(b, IR_OR, by_zero, overflows);
     }
     ir_value *result = ir_binary(b, op, x, ir_select(b, traps, ir_constant(b->fn, x->bits, 1), y));
     bool is_quotient = op == IR_SDIV || op == IR_UDIV;
     result =
         ir_select(b, by_zero, is_quotient ? ir_constant(b->fn, x->bits, UINT64_MAX) : x, result);
-    if (report(im, by_zero, "by_zero", x, y))
-        ir_append_args(b->fn, b->block->last, IR_ARGS(result));
+    if (report(im, by_zero, OVERFLOW_BY_ZERO, x, y))
+        ir_attach(b->fn, b->block->last, IR_SUBJECT, IR_ARGS(result));
     return result;
 }
 
@@ -101,14 +104,14 @@ ir_value *import_integer_binary(importer *im, LLVMValueRef instruction, ir_op op
     ir_value *y = (is_signed ? import_signed_operand : import_operand)(im, instruction, 1);
     if (op == IR_SHL || op == IR_LSHR || op == IR_ASHR)
         y = ir_with_constant(im->b, IR_AND, y, (uint64_t)x->bits - 1);
-    bool divides = op == IR_UDIV || op == IR_SDIV || op == IR_UREM || op == IR_SREM;
+    bool divides = ir_op_traits[op] & IR_DIVIDES;
     ir_value *result = divides ? divide(im, op, x, y) : ir_binary(im->b, op, x, y);
     if (im->options.check_overflow && (op == IR_ADD || op == IR_SUB || op == IR_MUL) &&
         LLVMIsAInstruction(instruction) && LLVMGetNSW(instruction))
         report(im, signed_overflows(im->b, op, x, y, result),
-               op == IR_ADD   ? "add"
-               : op == IR_SUB ? "subtract"
-                              : "multiply",
+               op == IR_ADD   ? OVERFLOW_ADD
+               : op == IR_SUB ? OVERFLOW_SUBTRACT
+                              : OVERFLOW_MULTIPLY,
                x, y);
     return import_cut(im, result, LLVMTypeOf(instruction));
 }

@@ -52,8 +52,7 @@ ir_value *ir_add_phi(ir_function *fn, ir_block *block, ir_value *placeholder) {
 }
 
 ir_value *ir_binary(ir_builder *b, ir_op op, ir_value *x, ir_value *y) {
-    bool compares =
-        op == IR_EQ || op == IR_ULT || op == IR_SLT || op == IR_FEQ || op == IR_FLT || op == IR_FLE;
+    bool compares = ir_op_signatures[op][0] == 'b';
     return ir_make(b, op, compares ? 1 : x->bits, 0, IR_ARGS(x, y));
 }
 

@@ -55,6 +55,9 @@ ir_value *ir_simplify(ir_builder *b, ir_value *value);
 
 uint64_t ir_possible_bits(const ir_value *value);
 
+/* The row and widths of ops.def that an arithmetic value has. */
+op_instance ir_instance(const ir_value *value);
+
 /* What the pure `value` gives for these operands. False when only a launch can tell. */
 bool ir_evaluate(const ir_function *fn, const ir_value *value, const uint64_t *operands,
                  uint64_t *result);

@@ -1,8 +1,14 @@
 /* Blocks, edges, dominators and loops. */
 #include "emulator/compiler/ir/ir.h"
 
-ir_block *ir_new_block(ir_function *fn, ir_block *after) {
+ir_block *ir_unplaced_block(ir_function *fn) {
     ir_block *block = ARENA_NEW(&fn->memory, ir_block, 1);
+    block->id = fn->block_ids++;
+    return block;
+}
+
+ir_block *ir_new_block(ir_function *fn, ir_block *after) {
+    ir_block *block = ir_unplaced_block(fn);
     block->previous = after;
     block->next = after ? after->next : fn->first;
     *(after ? &after->next : &fn->first) = block;

@@ -5,17 +5,31 @@
 /* Value numbering packs ids into 24 bits. */
 enum { MAX_VALUES = 1 << 24 };
 
-const uint8_t ir_op_traits[IR_OP_COUNT] = {
-#define OP(name, traits) (traits),
-#include "emulator/compiler/ir/ops.def"
-#undef OP
-};
+void ir_start(ir_function *fn, jmp_buf *failed) {
+    *fn = (ir_function){.memory.exhausted = failed, .scratch.exhausted = failed};
+}
+
+void ir_release(ir_function *fn) {
+    arena_release(&fn->memory);
+    arena_release(&fn->scratch);
+}
+
+void ir_fail_as(ir_function *fn, ir_failure failure, int location, const char *message) {
+    const ir_location *at = location ? &fn->locations[location] : NULL;
+    const char *prefix =
+        at ? arena_format(&fn->memory, "%s:%d:%d: ", at->file, at->line, at->column) : "";
+    fn->error = arena_format(&fn->memory, "%serror: %s", prefix, message);
+    fn->failure = failure;
+    longjmp(*fn->memory.exhausted, 1);
+}
 
 void ir_fail(ir_function *fn, int location, const char *message) {
-    const ir_location *at = &fn->locations[location];
-    const char *prefix =
-        location ? arena_format(&fn->memory, "%s:%d:%d: ", at->file, at->line, at->column) : "";
-    fn->error = arena_format(&fn->memory, "%serror: %s", prefix, message);
+    ir_fail_as(fn, IR_BAD_SOURCE, location, message);
+}
+
+void ir_give_up(ir_function *fn, const char *reason) {
+    fn->error = reason;
+    fn->failure = IR_GAVE_UP;
     longjmp(*fn->memory.exhausted, 1);
 }
 
@@ -24,27 +38,18 @@ int ir_add_location(ir_function *fn, ir_location location) {
     return (int)fn->location_count - 1;
 }
 
-int ir_add_site(ir_function *fn, const char *kind, int location, json_t *fields) {
-    json_t *site = fields ? fields : json_object();
-    json_object_set_new(site, "kind", json_string(kind));
-    json_object_set_new(site, "place", json_integer(location));
-    if (json_array_append_new(fn->sites, site) != 0)
-        longjmp(*fn->memory.exhausted, 1);
-    return (int)json_array_size(fn->sites);
-}
-
-json_t *ir_site(const ir_function *fn, int site) {
-    return json_array_get(fn->sites, (size_t)site - 1);
-}
-
-int ir_site_number(const ir_function *fn, const ir_value *value, const char *field) {
-    return (int)json_integer_value(json_object_get(ir_site(fn, value->site), field));
+int ir_add_site(ir_function *fn, ir_site site) {
+    ir_site *copy = ARENA_NEW(&fn->memory, ir_site, 1);
+    *copy = site;
+    ARENA_PUSH(&fn->memory, fn->sites, fn->site_count, copy);
+    return (int)fn->site_count;
 }
 
 int ir_variable_site(ir_function *fn, ir_object *object) {
     if (!object->site)
-        object->site =
-            ir_add_site(fn, "variable", object->location, json_pack("{s:s}", "name", object->name));
+        object->site = ir_add_site(
+            fn,
+            (ir_site){.kind = SITE_VARIABLE, .location = object->location, .name = object->name});
     return object->site;
 }
 
@@ -131,6 +136,25 @@ void ir_append_args(ir_function *fn, ir_value *value, int count, ir_value *const
     memcpy(grown + value->arg_count, args, (size_t)count * sizeof *args);
     value->args = grown;
     value->arg_count += count;
+}
+
+void ir_attach(ir_function *fn, ir_value *value, ir_attachment kind, int count,
+               ir_value *const *args) {
+    ir_append_args(fn, value, count, args);
+    value->attached_count += count;
+    value->attachment = value->attached_count ? kind : IR_NOTHING;
+}
+
+ir_int_map ir_count_uses(ir_function *fn) {
+    ir_int_map uses = IR_NEW_MAP(fn);
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (value, block)
+            for (int i = 0; i < value->arg_count; i++)
+                IR_AT(uses, ir_arg(value, i))++;
+        if (block->condition)
+            IR_AT(uses, ir_current(block->condition))++;
+    }
+    return uses;
 }
 
 ir_access *ir_copy_access(ir_function *fn, const ir_access *shape) {

@@ -6,29 +6,10 @@
 #ifndef FOIL_IR_H
 #define FOIL_IR_H
 
+#include "emulator/compiler/ir/map.h"
 #include "emulator/runtime/abi.h"
-#include "support/arena.h"
+#include "emulator/runtime/sites.h"
 #include "support/table.h"
-
-#include <jansson.h>
-#include <stdbool.h>
-
-enum {
-    IR_LEAF = 1,
-    IR_PURE = 2, /* depends on its operands alone, so it may move or be shared */
-    IR_COMMUTES = 4,
-    IR_EFFECT = 8,   /* stays even when unused */
-    IR_YIELDS = 16,  /* the scalar reference hands control to the host here */
-    IR_VARYING = 32, /* differs between lanes, whatever the operands */
-    IR_UNIFORM = 64, /* never does */
-};
-
-typedef enum {
-#define OP(name, traits) IR_##name,
-#include "emulator/compiler/ir/ops.def"
-#undef OP
-    IR_OP_COUNT
-} ir_op;
 
 typedef enum {
     IR_GRID_THREADS,
@@ -39,12 +20,6 @@ typedef enum {
     IR_GRID_FIRST_LOCAL, /* lane 0's position in the threadgroup */
     IR_GRID_SIMDGROUP,
 } ir_grid_field;
-
-/* The selectors of intrinsics.h. */
-enum { IR_DO_ADD, IR_DO_MULTIPLY, IR_DO_MIN, IR_DO_MAX, IR_DO_AND, IR_DO_OR, IR_DO_XOR };
-enum { IR_AS_INT, IR_AS_UINT, IR_AS_FLOAT, IR_AS_HALF };
-enum { IR_REDUCE, IR_INCLUSIVE_SCAN, IR_EXCLUSIVE_SCAN };
-enum { IR_MEMORY_THREADGROUP = 2 };
 
 enum { IR_LANE_BITS = 5, IR_ROW_BYTES = 4 * EMU_LANES };
 
@@ -59,11 +34,8 @@ typedef struct {
 } ir_location;
 
 typedef enum {
-    IR_BUFFER,
-    IR_THREADGROUP_ARGUMENT,
-    IR_THREADGROUP,
-    IR_CONSTANT,
-    IR_THREAD,
+#define OBJECT_KIND(NAME, name) IR_##NAME,
+#include "emulator/runtime/sites.def"
 } ir_object_kind;
 
 /* A pointer within constant data. The bytes at `offset` hold the distance into the target. */
@@ -90,12 +62,34 @@ struct ir_object {
     void *source_type, *source_function; /* the importer's; may be NULL */
 };
 
-/* Operands of LOAD and STORE: the pointer, the object's number, and a store's elements. Shadows
- * append each element's shadow, and then each one's origin. */
+/* What the host knows of one point in the kernel. */
+typedef struct {
+    site_kind kind;
+    int location;
+#define SITE_FIELD(type, member, names) type member;
+#include "emulator/runtime/sites.def"
+    const char *name;                        /* of a variable */
+    uint64_t padding[MAX_ACCESS_BYTES / 64]; /* a bit for each byte that may be undefined */
+    int *parts, part_count;                  /* the sites of the accesses that were merged */
+    site_node *nodes;                        /* an address expression; the last is the pointer */
+    int node_count;
+} ir_site;
+
+/* A value's own operands are those of its signature in ops.def, and never move. One more group may
+ * follow them, which the value names. */
+typedef enum {
+    IR_NOTHING,
+    IR_SELECTORS, /* what must fold to constants, until pass_add_sites moves them to the site */
+    IR_SUBJECT,   /* of a REPORT: the result without which it does not matter */
+    IR_SHADOWS,   /* the shadow of each element or operand, and then the origin of each */
+    IR_COALESCED, /* see below */
+} ir_attachment;
+
+/* The own operands of LOAD, STORE and ATOMIC. */
 enum { IR_POINTER, IR_OWNER, IR_FIRST_ELEMENT };
 
-/* The lanes' elements lie in a few short runs of memory, of one length. Such an access appends
- * these operands: whether that holds, lane 0's pointer, and the strides. With an address
+/* The lanes' elements lie in a few short runs of memory, of one length. Such an access has
+ * these attached: whether that holds, lane 0's pointer, and the strides. With an address
  * expression, its arguments follow, and the access's own pointer is unused. */
 enum { IR_COALESCED_HOLDS, IR_COALESCED_BASE, IR_FIRST_STRIDE };
 enum { IR_MAX_STRIDES = 2, IR_MAX_CHUNKS = 32 };
@@ -117,10 +111,10 @@ typedef struct {
 typedef struct {
     int width, count, alignment;
     bool is_volatile;
-    bool is_race_free;         /* a read that no write can race with */
-    bool may_be_thread;        /* the pointer's type does not rule out thread memory */
-    json_t *padding;           /* borrowed; may be NULL */
-    ir_coalescing *coalescing; /* may be NULL */
+    bool is_race_free;  /* a read that no write can race with */
+    bool may_be_thread; /* the pointer's type does not rule out thread memory */
+    uint64_t padding[MAX_ACCESS_BYTES / 64]; /* as in its site */
+    ir_coalescing *coalescing;               /* may be NULL */
 } ir_access;
 
 struct ir_value {
@@ -128,7 +122,8 @@ struct ir_value {
     int bits; /* 1, 8, 16, 32 or 64; 0 when there is no result */
     int id;
     int location, site;
-    int arg_count;
+    int arg_count, attached_count; /* the first includes the second */
+    ir_attachment attachment;
     ir_value **args;
     uint64_t imm;
     uint64_t possible; /* the bits that may be 1 */
@@ -160,6 +155,7 @@ typedef struct ir_loop {
 /* A block ends the kernel when it has no successor, and branches on `condition` when it has two.
  * Phis come first, with one operand for each predecessor. */
 struct ir_block {
+    int id;
     ir_value *first, *last;
     ir_value *condition;
     int location;    /* of the branch */
@@ -184,10 +180,25 @@ struct ir_block {
         mask_spill_slot; /* as a value's `spill_slot`, for the mask of the lanes that wait here */
 };
 
+/* Why a translation ended early. */
+typedef enum {
+    IR_TOO_LARGE,     /* memory ran out */
+    IR_BAD_SOURCE,    /* the kernel is wrong */
+    IR_LACKS_FEATURE, /* it needs what Foil does not have */
+    IR_GAVE_UP,       /* the vectoriser cannot take it, but the scalar reference can */
+    IR_BROKEN,        /* a pass left the IR invalid */
+} ir_failure;
+
+typedef IR_MAP(int) ir_int_map;
+typedef IR_MAP(bool) ir_bool_map;
+typedef IR_MAP(ir_value *) ir_value_map;
+
 typedef struct {
-    arena memory;
-    ir_block *first, *last; /* only `last` has no successor */
-    int value_count, block_count;
+    arena memory;               /* lasts as long as the function */
+    arena scratch;              /* lasts until the running pass ends */
+    ir_block *first, *last;     /* only `last` has no successor */
+    int value_count, block_ids; /* the next `id` of each */
+    int block_count;
     ir_block **blocks; /* by index */
     bool is_irreducible;
     table leaves;
@@ -197,11 +208,14 @@ typedef struct {
     size_t location_count;
     ir_object **objects; /* by number, less one */
     size_t object_count;
-    json_t *sites, *kept; /* `kept` owns JSON that values borrow */
+    ir_site **sites; /* by number, less one */
+    size_t site_count;
+    int row; /* how the lanes lie in the threadgroup, as abi.md has it */
     int64_t frame_bytes;
     int64_t unrolled_values;
     bool is_vectorised, has_shadows, keep_denormals, sees_packing, resumes, is_fissioned;
-    const char *error;
+    ir_failure failure;
+    const char *error; /* NULL for IR_TOO_LARGE */
 } ir_function;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare. */
@@ -214,15 +228,27 @@ typedef struct {
          (value) && (after_##value = (value)->next, true); (value) = after_##value)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Ends the translation. */
+/* Starts an empty function. Any failure later, running out of memory included, jumps to `failed`.
+ */
+void ir_start(ir_function *fn, jmp_buf *failed);
+void ir_release(ir_function *fn);
+
+/* Each ends the translation, with a message for the user. */
 _Noreturn void ir_fail(ir_function *fn, int location, const char *message);
+_Noreturn void ir_fail_as(ir_function *fn, ir_failure failure, int location, const char *message);
+
+/* Ends a vectoriser's pass. The kernel is translated again, for the scalar reference. */
+_Noreturn void ir_give_up(ir_function *fn, const char *reason);
 
 int ir_add_location(ir_function *fn, ir_location location);
 
-/* Takes `fields`, which may be NULL. Returns the site's number. */
-int ir_add_site(ir_function *fn, const char *kind, int location, json_t *fields);
-json_t *ir_site(const ir_function *fn, int site);
-int ir_site_number(const ir_function *fn, const ir_value *value, const char *field);
+/* Returns the site's number. */
+int ir_add_site(ir_function *fn, ir_site site);
+
+static inline ir_site *ir_site_of(const ir_function *fn, const ir_value *value) {
+    return fn->sites[value->site - 1];
+}
+
 /* The site that stands for the variable as the origin of undefined bits. */
 int ir_variable_site(ir_function *fn, ir_object *object);
 
@@ -232,8 +258,6 @@ ir_object *ir_new_object(ir_function *fn, ir_object_kind kind, const char *name,
 int64_t ir_reserve_frame(ir_function *fn, int64_t bytes);
 
 /* Values */
-
-extern const uint8_t ir_op_traits[IR_OP_COUNT];
 
 static inline bool ir_has(const ir_value *value, unsigned traits) {
     return (ir_op_traits[value->op] & traits) != 0;
@@ -279,9 +303,17 @@ static inline bool ir_suspends(const ir_function *fn, const ir_value *value) {
                              : ir_has(value, IR_YIELDS);
 }
 
-/* Where the operands that coalescing or shadows append begin. */
-static inline int ir_access_end(const ir_value *access) {
-    return IR_FIRST_ELEMENT + (access->op == IR_STORE ? access->access->count : 0);
+static inline int ir_own_count(const ir_value *value) {
+    return value->arg_count - value->attached_count;
+}
+
+static inline ir_value *ir_attached(const ir_value *value, int index) {
+    return ir_arg(value, ir_own_count(value) + index);
+}
+
+/* Too costly to compute twice, or where it may not be needed. */
+static inline bool ir_is_slow(const ir_value *value) {
+    return ir_has(value, IR_DIVIDES | IR_SLOW);
 }
 
 /* Whether each lane may mean memory of its own by one pointer. */
@@ -297,17 +329,18 @@ static inline bool ir_is_in_threadgroup(const ir_value *access) {
                                              owner->object->kind == IR_THREADGROUP_ARGUMENT);
 }
 
-/* How many of a yield point's operands come before their shadows. */
-static inline int ir_yield_operands(const ir_function *fn, const ir_value *yield) {
-    return fn->has_shadows ? yield->arg_count / 3 : yield->arg_count;
-}
-
 /* A value in no block yet. */
 ir_value *ir_new_value(ir_function *fn, ir_op op, int bits, int arg_count, ir_value *const *args);
 ir_value *ir_leaf(ir_function *fn, ir_op op, int bits, uint64_t imm);
 ir_value *ir_object_leaf(ir_function *fn, ir_op op, int bits, ir_object *object);
 ir_value *ir_constant(ir_function *fn, int bits, uint64_t value);
 void ir_append_args(ir_function *fn, ir_value *value, int count, ir_value *const *args);
+/* Starts the value's attachment, or adds to it. */
+void ir_attach(ir_function *fn, ir_value *value, ir_attachment kind, int count,
+               ir_value *const *args);
+
+/* How often each value is an operand or a branch's condition. */
+ir_int_map ir_count_uses(ir_function *fn);
 
 ir_access *ir_copy_access(ir_function *fn, const ir_access *shape);
 
@@ -330,6 +363,8 @@ ir_object *ir_base_object(const ir_value *pointer);
 
 /* Blocks */
 
+/* A block that is not in the function's list yet. */
+ir_block *ir_unplaced_block(ir_function *fn);
 /* A NULL `after` starts the function. */
 ir_block *ir_new_block(ir_function *fn, ir_block *after);
 void ir_unlink_block(ir_function *fn, ir_block *block);

@@ -3,18 +3,6 @@
 /* The library's branches mostly guard rare cases of one formula, so both arms run anyway. */
 enum { MAX_ARM_COST = 8, MAX_LIBRARY_ARM_COST = 24, SLOW_COST = 8 };
 
-static int cost_of(const ir_value *value) {
-    switch (value->op) {
-    case IR_UDIV:
-    case IR_SDIV:
-    case IR_UREM:
-    case IR_SREM:
-    case IR_FDIV:
-    case IR_SQRT: return SLOW_COST;
-    default: return 1;
-    }
-}
-
 static bool is_cheap_arm(const ir_block *head, const ir_block *arm) {
     if (arm->predecessor_count != 1 || arm->predecessors[0] != head || arm->condition)
         return false;
@@ -22,7 +10,7 @@ static bool is_cheap_arm(const ir_block *head, const ir_block *arm) {
     IR_EACH_VALUE (value, arm) {
         if (!ir_has(value, IR_PURE))
             return false;
-        cost += cost_of(value);
+        cost += ir_is_slow(value) ? SLOW_COST : 1;
     }
     return cost <= (head->in_library ? MAX_LIBRARY_ARM_COST : MAX_ARM_COST);
 }
@@ -67,10 +55,20 @@ static bool try_converting(ir_function *fn, ir_block *head) {
     return true;
 }
 
-bool pass_convert_ifs(ir_function *fn, bool only_in_library) {
+static bool convert_ifs(ir_function *fn, bool only_in_library) {
     bool changed = false;
     for (ir_block *block = fn->last; block; block = block->previous)
         if (block->condition && (block->in_library || !only_in_library))
             changed |= try_converting(fn, block);
+    if (changed)
+        ir_analyse_flow(fn);
     return changed;
+}
+
+bool pass_convert_library_ifs(ir_function *fn) {
+    return convert_ifs(fn, true);
+}
+
+bool pass_convert_ifs(ir_function *fn) {
+    return convert_ifs(fn, false);
 }

@@ -5,8 +5,6 @@
  * Hashes wrap on purpose, and then mask, shift right or take a remainder. Those end the trail. */
 #include "emulator/compiler/passes/passes.h"
 
-#include <string.h>
-
 enum { NARROWEST_INDEX = 16 };
 
 /* At run time, a `site` of 0 means that nothing wrapped. NULL means that nothing can. */
@@ -85,9 +83,11 @@ static ir_value *either_site(ir_builder *b, ir_value *x, ir_value *y) {
 static ir_value *blame(finder *self, ir_builder *b, const ir_value *value, const trail *operands) {
     ir_value *site = NULL;
     if (!self->is_signed[value->location] || value->op == IR_PART) {
-        json_t *fields = json_pack("{s:s, s:i}", "operator", "wrap", "bits", value->bits);
-        site = ir_constant(b->fn, 32,
-                           (uint64_t)ir_add_site(b->fn, "overflow", value->location, fields));
+        ir_site own = {.kind = SITE_OVERFLOW,
+                       .location = value->location,
+                       .overflow = OVERFLOW_WRAP,
+                       .bits = (uint32_t)value->bits};
+        site = ir_constant(b->fn, 32, (uint64_t)ir_add_site(b->fn, own));
     }
     for (int i = value->arg_count - 1; i >= 0; i--) {
         if (!operands[i].suspect)
@@ -197,12 +197,8 @@ static trail trail_of(finder *self, ir_value *value) {
 
 void pass_check_index_wraps(ir_function *fn) {
     finder self = {fn, ARENA_NEW(&fn->memory, bool, fn->location_count)};
-    for (size_t i = 0; i < json_array_size(fn->sites); i++) {
-        const json_t *site = json_array_get(fn->sites, i);
-        if (strcmp(json_string_value(json_object_get(site, "kind")), "overflow") == 0)
-            self.is_signed[json_integer_value(json_object_get(site, "place"))] = true;
-    }
-    ir_analyse_flow(fn);
+    for (size_t i = 0; i < fn->site_count; i++)
+        self.is_signed[fn->sites[i]->location] |= fn->sites[i]->kind == SITE_OVERFLOW;
     ir_clear_marks(fn);
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (access, block) {

@@ -79,7 +79,7 @@ void pass_number_objects(ir_function *fn) {
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {
             if (value->op == IR_UNSUPPORTED)
-                ir_fail(fn, value->location, value->text);
+                ir_fail_as(fn, (ir_failure)value->imm, value->location, value->text);
             for (int i = 0; i < value->arg_count; i++) {
                 const ir_value *operand = ir_arg(value, i);
                 if (operand->op == IR_OBJECT || operand->op == IR_OBJECT_NUMBER)

@@ -22,7 +22,8 @@ void pass_contract(ir_function *fn);
 bool pass_unroll(ir_function *fn);
 
 /* Turns branches around a few pure operations into selects. */
-bool pass_convert_ifs(ir_function *fn, bool only_in_library);
+bool pass_convert_ifs(ir_function *fn);
+bool pass_convert_library_ifs(ir_function *fn);
 
 /* Lets a shuffle in one arm of a branch read the lanes that take the other. */
 void pass_hoist_guarded_shuffles(ir_function *fn);

@@ -16,8 +16,8 @@ typedef struct {
 } stretch;
 
 static bool orders_threadgroup_memory(const ir_value *value) {
-    return value->op == IR_BARRIER && ir_arg(value, 0)->op == IR_CONST &&
-           ir_arg(value, 0)->imm & IR_MEMORY_THREADGROUP;
+    return value->op == IR_BARRIER && ir_attached(value, 0)->op == IR_CONST &&
+           ir_attached(value, 0)->imm & MEMORY_THREADGROUP;
 }
 
 static int owner_number(const ir_value *access) {

@@ -132,11 +132,13 @@ static shadow pure_shadow(ir_builder *b, const ir_value *value) {
     return result;
 }
 
-static void report_use(ir_builder *b, const ir_value *value, const char *use) {
+static void report_use(ir_builder *b, const ir_value *value, bool decides_branch) {
     shadow used = shadow_of(b->fn, value);
     if (ir_is_constant(used.bits, 0))
         return;
-    int site = ir_add_site(b->fn, "use", b->location, json_pack("{s:s}", "as", use));
+    int site = ir_add_site(
+        b->fn,
+        (ir_site){.kind = SITE_USE, .location = b->location, .decides_branch = decides_branch});
     ir_report(b, ir_nonzero(b, used.bits), site, used.origin, used.origin);
 }
 
@@ -147,7 +149,7 @@ static void hand_to_host(ir_function *fn, ir_value *value, int first, int count)
         extra[i] = operand.bits;
         extra[count + i] = operand.origin;
     }
-    ir_append_args(fn, value, 2 * count, extra);
+    ir_attach(fn, value, IR_SHADOWS, 2 * count, extra);
 }
 
 /* Read straight after `producer`, before another call can overwrite it. */
@@ -165,7 +167,7 @@ static void follow(ir_function *fn, ir_value *value) {
         value->args[0] = ir_binary(&b, IR_AND, ir_arg(value, 0),
                                    ir_not(&b, shadow_of(fn, ir_arg(value, 0)).bits));
     if (ir_is_access(value))
-        report_use(&b, ir_arg(value, IR_POINTER), "address");
+        report_use(&b, ir_arg(value, IR_POINTER), false);
     if (value->op == IR_STORE || value->op == IR_ATOMIC)
         hand_to_host(fn, value, IR_FIRST_ELEMENT, value->access->count);
     if (ir_has(value, IR_YIELDS))
@@ -191,7 +193,7 @@ void pass_add_shadows(ir_function *fn) {
             follow(fn, value);
         ir_builder b = ir_at_end(fn, block);
         if (block->condition && !block->in_library)
-            report_use(&b, ir_current(block->condition), "branch");
+            report_use(&b, ir_current(block->condition), true);
     }
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (phi, block) {

@@ -118,9 +118,8 @@ static bool reads_argument(const ir_value *load) {
 
 /* The result without which a report does not matter, or NULL. */
 static ir_value *subject_of(const ir_value *value) {
-    enum { SUBJECT = 5 };
-    bool has_one = value->op == IR_REPORT && value->arg_count > SUBJECT;
-    return has_one && ir_arg(value, SUBJECT)->block ? ir_arg(value, SUBJECT) : NULL;
+    return value->attachment == IR_SUBJECT && ir_attached(value, 0)->block ? ir_attached(value, 0)
+                                                                           : NULL;
 }
 
 /* An unused load stays, to be checked. One with a site may have had its value read up front. */

@@ -40,57 +40,71 @@ static void close_loop(ir_function *fn, const ir_loop *loop) {
         ir_emit(&b, polls ? IR_POLL : IR_STEP, 0, 0, 0, NULL);
 }
 
-/* Moves a selector out of the operands. */
-static json_int_t take_constant(ir_function *fn, ir_value *value, int index) {
-    const ir_value *selector = ir_arg(value, index);
-    if (selector->op != IR_CONST)
+static uint32_t selector(ir_function *fn, const ir_value *value, int index) {
+    const ir_value *constant = ir_attached(value, index);
+    if (constant->op != IR_CONST)
         ir_fail(fn, value->location,
                 "memory flags, scopes and orders must be compile-time constants");
-    return (json_int_t)selector->imm;
+    return (uint32_t)constant->imm;
 }
 
-static void describe_access(ir_function *fn, ir_value *value) {
-    const ir_access *shape = value->access;
-    json_t *fields = json_pack("{s:i, s:i, s:i}", "count", shape->count, "width", shape->width,
-                               "alignment", shape->alignment);
-    if (shape->padding)
-        json_object_set(fields, "padding", shape->padding);
-    if (shape->is_race_free)
-        json_object_set_new(fields, "settled", json_true());
-    value->site = ir_add_site(fn, value->op == IR_LOAD ? "load" : "store", value->location, fields);
+/* False for an operation that has no site. Selectors are in the order of the intrinsic's own. */
+static bool describe(ir_function *fn, ir_value *value, ir_site *site) {
+    switch (value->op) {
+    case IR_LOAD:
+    case IR_STORE: site->kind = value->op == IR_LOAD ? SITE_LOAD : SITE_STORE; break;
+    case IR_ATOMIC:
+        site->kind = SITE_ATOMIC;
+        value->access->alignment = value->access->width = (int)selector(fn, value, 0);
+        site->operation = (site_operator)selector(fn, value, 1);
+        site->type = (site_number)selector(fn, value, 2);
+        site->is_ordered = selector(fn, value, 3) != 0;
+        break;
+    case IR_BARRIER:
+    case IR_SIMD_BARRIER:
+        site->kind = value->op == IR_BARRIER ? SITE_BARRIER : SITE_SIMD_BARRIER;
+        site->flags = selector(fn, value, 0);
+        break;
+    case IR_FENCE:
+        site->kind = SITE_FENCE;
+        site->flags = selector(fn, value, 0);
+        site->scope = (site_scope)selector(fn, value, 1);
+        break;
+    case IR_COMBINE:
+        site->kind = SITE_COMBINE;
+        site->operation = (site_operator)selector(fn, value, 0);
+        site->type = (site_number)selector(fn, value, 1);
+        site->fold = (site_fold)selector(fn, value, 2);
+        site->segment = selector(fn, value, 3);
+        break;
+    case IR_STEP: site->kind = SITE_STEP; break;
+    case IR_POLL: site->kind = SITE_POLL; break;
+    case IR_BALLOT: site->kind = SITE_BALLOT; break;
+    case IR_SHUFFLE: site->kind = SITE_SHUFFLE; break;
+    case IR_MATRIX: site->kind = SITE_MATRIX; break;
+    case IR_FUEL: site->kind = SITE_LOOP; break;
+    case IR_LOG: site->kind = SITE_LOG; break;
+    default: return false;
+    }
+    return true;
 }
 
-/* Each site's selectors are its last operands. */
-static const struct {
-    const char *kind;
-    const char *selectors[4];
-} site_kinds[IR_OP_COUNT] = {
-    [IR_ATOMIC] = {"atomic", {"width", "operator", "number", "order"}},
-    [IR_BARRIER] = {"barrier", {"flags"}},
-    [IR_SIMD_BARRIER] = {"simd_barrier", {"flags"}},
-    [IR_FENCE] = {"fence", {"flags", "scope"}},
-    [IR_COMBINE] = {"combine", {"operator", "number", "fold", "segment"}},
-    [IR_STEP] = {"step", {0}},
-    [IR_POLL] = {"poll", {0}},
-    [IR_BALLOT] = {"ballot", {0}},
-    [IR_SHUFFLE] = {"shuffle", {0}},
-    [IR_MATRIX] = {"matrix", {0}},
-    [IR_FUEL] = {"loop", {0}},
-    [IR_LOG] = {"log", {0}},
-};
-
-static void describe(ir_function *fn, ir_value *value) {
-    const char *const *selectors = site_kinds[value->op].selectors;
-    int count = 0;
-    while (count < 4 && selectors[count])
-        count++;
-    value->site = ir_add_site(fn, site_kinds[value->op].kind, value->location, NULL);
-    value->arg_count -= count;
-    for (int i = 0; i < count; i++)
-        json_object_set_new(ir_site(fn, value->site), selectors[i],
-                            json_integer(take_constant(fn, value, value->arg_count + i)));
-    if (value->op == IR_ATOMIC)
-        value->access->alignment = value->access->width = ir_site_number(fn, value, "width");
+static void add_site(ir_function *fn, ir_value *value) {
+    ir_site site = {.location = value->location};
+    if (!describe(fn, value, &site))
+        return;
+    if (ir_is_access(value)) {
+        const ir_access *shape = value->access;
+        site.count = (uint32_t)shape->count;
+        site.width = (uint32_t)shape->width;
+        site.alignment = (uint32_t)shape->alignment;
+        site.is_race_free = shape->is_race_free;
+        memcpy(site.padding, shape->padding, sizeof site.padding);
+    }
+    value->site = ir_add_site(fn, site);
+    value->arg_count = ir_own_count(value);
+    value->attached_count = 0;
+    value->attachment = IR_NOTHING;
 }
 
 void pass_add_sites(ir_function *fn) {
@@ -112,12 +126,10 @@ void pass_add_sites(ir_function *fn) {
     }
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {
-            if (value->op == IR_LOAD || value->op == IR_STORE)
-                describe_access(fn, value);
-            else if (value->op == IR_DECLARE)
+            if (value->op == IR_DECLARE)
                 value->site = ir_variable_site(fn, value->object);
-            else if (site_kinds[value->op].kind)
-                describe(fn, value);
+            else
+                add_site(fn, value);
             /* A timeout then says that the loop was waiting. */
             if (value->op == IR_POLL)
                 value->previous->site = value->site;

@@ -11,8 +11,7 @@ typedef struct {
 } spiller;
 
 static bool is_cheap(const ir_value *value) {
-    return ir_has(value, IR_PURE) && !(value->op >= IR_UDIV && value->op <= IR_SREM) &&
-           value->op != IR_FDIV && value->op != IR_SQRT;
+    return ir_has(value, IR_PURE) && !ir_is_slow(value);
 }
 
 static bool is_at_hand(const ir_value *value) {

@@ -148,6 +148,8 @@ static void copy_values(ir_function *fn, const ir_loop *loop, ir_block *block, i
         ir_value *twin = ir_new_value(fn, value->op, value->bits, value->arg_count, value->args);
         twin->imm = value->imm;
         twin->location = value->location;
+        twin->attached_count = value->attached_count;
+        twin->attachment = value->attachment;
         twin->converts = value->converts;
         twin->object = value->object;
         if (ir_is_access(value))
@@ -213,5 +215,7 @@ bool pass_unroll(ir_function *fn) {
             try_unrolling(fn, loop))
             last_changed = i;
     }
+    if (last_changed >= 0)
+        ir_analyse_flow(fn);
     return last_changed >= 0;
 }

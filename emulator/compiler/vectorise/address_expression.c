@@ -8,54 +8,51 @@ typedef struct {
     const ir_value *values[MAX_NODES];
     ir_value *arguments[EMU_MAX_ARGUMENTS];
     int argument_count;
-    json_t *nodes;
+    site_node nodes[MAX_NODES];
+    int node_count;
 } address_expression;
 
-static const char *const operators[IR_OP_COUNT] = {
-    [IR_LANE] = "lane", [IR_ZEXT] = "zext",  [IR_SEXT] = "sext", [IR_PART] = "trunc",
-    [IR_ADD] = "add",   [IR_OFFSET] = "add", [IR_SUB] = "sub",   [IR_MUL] = "mul",
-    [IR_SHL] = "shl",   [IR_LSHR] = "lshr",  [IR_AND] = "and",   [IR_OR] = "or",
-    [IR_XOR] = "xor",
+static const bool is_allowed[IR_OP_COUNT] = {
+    [IR_LANE] = true,   [IR_ZEXT] = true, [IR_SEXT] = true, [IR_PART] = true, [IR_ADD] = true,
+    [IR_OFFSET] = true, [IR_SUB] = true,  [IR_MUL] = true,  [IR_SHL] = true,  [IR_LSHR] = true,
+    [IR_AND] = true,    [IR_OR] = true,   [IR_XOR] = true,
 };
 
 /* Returns the node's index, or -1. */
 static int add_node(address_expression *f, ir_value *value, int depth) {
-    for (size_t i = 0; i < json_array_size(f->nodes); i++)
+    for (int i = 0; i < f->node_count; i++)
         if (f->values[i] == value)
-            return (int)i;
-    const char *name = operators[value->op];
-    json_int_t operands[2] = {0};
+            return i;
+    site_node node = {.op = value->op, .bits = value->bits};
     if (value->op == IR_CONST) {
-        name = "constant";
-        operands[0] = (json_int_t)value->imm;
+        node.a = (int64_t)value->imm;
     } else if (!value->varying) {
         if (f->argument_count == EMU_MAX_ARGUMENTS)
             return -1;
-        name = "argument";
-        operands[0] = f->argument_count;
+        node.op = IR_ARGUMENT;
+        node.a = f->argument_count;
         f->arguments[f->argument_count++] = value;
-    } else if (!name || value->imm || depth == MAX_NODES) {
+    } else if (!is_allowed[value->op] || value->imm || depth == MAX_NODES) {
         return -1;
     }
     for (int i = 0; value->varying && i < value->arg_count; i++)
-        if ((operands[i] = add_node(f, ir_arg(value, i), depth + 1)) < 0)
+        if ((*(i ? &node.b : &node.a) = add_node(f, ir_arg(value, i), depth + 1)) < 0)
             return -1;
-    size_t index = json_array_size(f->nodes);
-    if (index == MAX_NODES ||
-        json_array_append_new(
-            f->nodes, json_pack("[s, i, I, I]", name, value->bits, operands[0], operands[1])) != 0)
+    if (f->node_count == MAX_NODES)
         return -1;
-    f->values[index] = value;
-    return (int)index;
+    f->values[f->node_count] = value;
+    f->nodes[f->node_count] = node;
+    return f->node_count++;
 }
 
 bool address_expression_attach(ir_function *fn, ir_value *access, ir_value *pointer) {
-    address_expression f = {.nodes = json_array()};
-    if (add_node(&f, pointer, 0) < 0) {
-        json_decref(f.nodes);
+    address_expression f = {0};
+    if (add_node(&f, pointer, 0) < 0)
         return false;
-    }
-    json_object_set_new(ir_site(fn, access->site), "formula", f.nodes);
-    ir_append_args(fn, access, f.argument_count, f.arguments);
+    ir_site *site = ir_site_of(fn, access);
+    site->node_count = f.node_count;
+    site->nodes = memcpy(ARENA_NEW(&fn->memory, site_node, (size_t)f.node_count), f.nodes,
+                         (size_t)f.node_count * sizeof *f.nodes);
+    ir_attach(fn, access, IR_COALESCED, f.argument_count, f.arguments);
     return true;
 }

@@ -169,11 +169,12 @@ static bool by_uniform(ir_builder *b, affine *form, ir_op op, ir_value *y) {
     }
 }
 
-static const affine *form_of(ir_function *fn, ir_value *value, int depth);
+static const affine *form_of(ir_function *fn, affine_cache *cache, ir_value *value, int depth);
 
-static bool binary_form(ir_builder *b, affine *form, const ir_value *value, int depth) {
-    const affine *x = form_of(b->fn, ir_arg(value, 0), depth);
-    const affine *y = x ? form_of(b->fn, ir_arg(value, 1), depth) : NULL;
+static bool binary_form(ir_builder *b, affine_cache *cache, affine *form, const ir_value *value,
+                        int depth) {
+    const affine *x = form_of(b->fn, cache, ir_arg(value, 0), depth);
+    const affine *y = x ? form_of(b->fn, cache, ir_arg(value, 1), depth) : NULL;
     if (!y)
         return false;
     if (ir_has(value, IR_COMMUTES) && is_flat(x)) {
@@ -197,10 +198,11 @@ static bool have_one_shape(const affine *x, const affine *y) {
 }
 
 /* A clamp is taken to leave every lane alone. */
-static bool choice_form(ir_builder *b, affine *form, const ir_value *value, int depth) {
+static bool choice_form(ir_builder *b, affine_cache *cache, affine *form, const ir_value *value,
+                        int depth) {
     ir_value *condition = ir_arg(value, 0);
-    const affine *yes = form_of(b->fn, ir_arg(value, 1), depth),
-                 *no = form_of(b->fn, ir_arg(value, 2), depth);
+    const affine *yes = form_of(b->fn, cache, ir_arg(value, 1), depth),
+                 *no = form_of(b->fn, cache, ir_arg(value, 2), depth);
     if (!yes || !no)
         return false;
     ir_value *always = condition, *never = ir_not(b, condition);
@@ -220,7 +222,7 @@ static bool choice_form(ir_builder *b, affine *form, const ir_value *value, int 
     return true;
 }
 
-static bool derive(ir_builder *b, affine *form, ir_value *value, int depth) {
+static bool derive(ir_builder *b, affine_cache *cache, affine *form, ir_value *value, int depth) {
     *form = (affine){.holds = ir_constant(b->fn, 1, 1), .base = value};
     if (!value->varying)
         return true;
@@ -233,12 +235,12 @@ static bool derive(ir_builder *b, affine *form, ir_value *value, int depth) {
     if (!ir_has(value, IR_PURE) || value->bits == 1 || depth == MAX_DEPTH)
         return false;
     if (value->op == IR_SELECT)
-        return choice_form(b, form, value, depth + 1);
+        return choice_form(b, cache, form, value, depth + 1);
     if (value->arg_count == 2)
-        return binary_form(b, form, value, depth + 1);
+        return binary_form(b, cache, form, value, depth + 1);
     bool extends = value->op == IR_ZEXT || value->op == IR_SEXT;
     const affine *x = extends || (value->op == IR_PART && value->imm == 0)
-                          ? form_of(b->fn, ir_arg(value, 0), depth + 1)
+                          ? form_of(b->fn, cache, ir_arg(value, 0), depth + 1)
                           : NULL;
     if (!x)
         return false;
@@ -250,18 +252,19 @@ static bool derive(ir_builder *b, affine *form, ir_value *value, int depth) {
     return true;
 }
 
-static const affine *form_of(ir_function *fn, ir_value *value, int depth) {
-    if (value->mark)
-        return value->scratch;
-    value->mark = 1;
-    affine *form = ARENA_NEW(&fn->memory, affine, 1);
+static const affine *form_of(ir_function *fn, affine_cache *cache, ir_value *value, int depth) {
+    affine_answer *answer = &IR_AT(*cache, value);
+    if (answer->is_known)
+        return answer->form;
+    answer->is_known = true;
+    affine *form = ARENA_NEW(&fn->scratch, affine, 1);
     ir_builder b = ir_after(fn, value);
-    if (derive(&b, form, value, depth) && affine_least(form->offsets) >= -MAX_OFFSET &&
+    if (derive(&b, cache, form, value, depth) && affine_least(form->offsets) >= -MAX_OFFSET &&
         affine_most(form->offsets) <= MAX_OFFSET)
-        value->scratch = form;
-    return value->scratch;
+        answer->form = form;
+    return answer->form;
 }
 
-const affine *affine_of(ir_function *fn, ir_value *value) {
-    return form_of(fn, value, 0);
+const affine *affine_of(ir_function *fn, affine_cache *cache, ir_value *value) {
+    return form_of(fn, cache, value, 0);
 }

@@ -19,9 +19,15 @@ typedef struct {
     int term_count;
 } affine;
 
-/* NULL when the value has no such form. Adds the uniform values that the form needs, and keeps
- * its answers in `scratch` and `mark`. */
-const affine *affine_of(ir_function *fn, ir_value *value);
+/* The answers so far. Start from IR_NEW_MAP. */
+typedef struct {
+    bool is_known;
+    const affine *form;
+} affine_answer;
+typedef IR_MAP(affine_answer) affine_cache;
+
+/* NULL when the value has no such form. Adds the uniform values that the form needs. */
+const affine *affine_of(ir_function *fn, affine_cache *cache, ir_value *value);
 
 int64_t affine_least(const int64_t *lanes);
 int64_t affine_most(const int64_t *lanes);

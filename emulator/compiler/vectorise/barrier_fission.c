@@ -16,11 +16,11 @@ static bool spans_cut(const ir_block *from, const ir_block *to, const int *cuts)
                                    : cuts[from->index + 1] != cuts[to->index];
 }
 
-static bool spread_cuts(ir_function *fn, int *cuts) {
+static bool spread_cuts(ir_function *fn, ir_bool_map *has_barriers, int *cuts) {
     bool changed = false;
     IR_EACH_BLOCK (block, fn)
-        cuts[block->index + 1] =
-            cuts[block->index] + (block->mark || block->starts_region || block->ends_region);
+        cuts[block->index + 1] = cuts[block->index] + (IR_AT(*has_barriers, block) ||
+                                                       block->starts_region || block->ends_region);
     IR_EACH_BLOCK (block, fn) {
         for (int i = 0; i < 2 && block->successors[i]; i++) {
             ir_block *to = block->successors[i];
@@ -59,14 +59,15 @@ static void find_group_values(ir_function *fn) {
 }
 
 static bool try_fission(ir_function *fn) {
+    ir_bool_map has_barriers = IR_NEW_MAP(fn);
     bool has_barrier = false;
     IR_EACH_BLOCK (block, fn) {
         if (holds(block, IR_POLL))
             return false;
-        has_barrier |= block->mark = holds(block, IR_BARRIER);
+        has_barrier |= IR_AT(has_barriers, block) = holds(block, IR_BARRIER);
     }
     int *cuts = ARENA_NEW(&fn->memory, int, (size_t)fn->block_count + 1);
-    while (spread_cuts(fn, cuts))
+    while (spread_cuts(fn, &has_barriers, cuts))
         continue;
     find_group_values(fn);
     IR_EACH_BLOCK (block, fn)

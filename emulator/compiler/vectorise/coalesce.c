@@ -115,18 +115,18 @@ static ir_coalescing *measure(ir_function *fn, const cover *c, const affine *for
     return coalescing;
 }
 
-static void coalesce(ir_function *fn, ir_value *access, cover *c) {
+static void coalesce(ir_function *fn, affine_cache *cache, ir_value *access, cover *c) {
     ir_value *pointer = ir_arg(access, IR_POINTER);
     const ir_value *owner = ir_arg(access, IR_OWNER);
     bool is_thread = owner->op == IR_OBJECT_NUMBER && owner->object->kind == IR_THREAD;
     if (!pointer->varying || owner->varying || is_thread || access->access->is_volatile)
         return;
-    const affine *form = affine_of(fn, pointer);
+    const affine *form = affine_of(fn, cache, pointer);
     if (!form || !list_elements(c, form, access->access) ||
         !choose_length(c, access->access->width))
         return;
     ir_value *operands[] = {form->holds, form->base, form->terms[0].stride, form->terms[1].stride};
-    ir_append_args(fn, access, IR_FIRST_STRIDE + form->term_count, operands);
+    ir_attach(fn, access, IR_COALESCED, IR_FIRST_STRIDE + form->term_count, operands);
     ir_coalescing *coalescing = access->access->coalescing = measure(fn, c, form, access->access);
     coalescing->has_address_expression = address_expression_attach(fn, access, pointer);
     if (coalescing->has_address_expression)
@@ -135,9 +135,9 @@ static void coalesce(ir_function *fn, ir_value *access, cover *c) {
 
 void vectorise_coalesce(ir_function *fn) {
     cover *c = ARENA_NEW(&fn->memory, cover, 1);
-    ir_clear_marks(fn);
+    affine_cache cache = IR_NEW_MAP(fn);
     IR_EACH_BLOCK (block, fn)
         IR_EACH_VALUE (value, block)
             if (value->op == IR_LOAD || value->op == IR_STORE)
-                coalesce(fn, value, c);
+                coalesce(fn, &cache, value, c);
 }

@@ -29,40 +29,42 @@ static ir_value *shuffle(ir_builder *b, ir_value *value, ir_value *source) {
 }
 
 typedef struct {
-    int operation, number;
+    site_operator operation;
+    site_number number;
 } combiner;
 
 static uint64_t identity(combiner c) {
     static const uint64_t identities[][4] = {
-        [IR_DO_ADD] = {0, 0, 0x80000000, 0x80000000},
-        [IR_DO_MULTIPLY] = {1, 1, 0x3f800000, 0x3f800000},
-        [IR_DO_MIN] = {INT32_MAX, UINT32_MAX, 0x7fc00000, 0x7fc00000},
-        [IR_DO_MAX] = {0x80000000, 0, 0x7fc00000, 0x7fc00000},
-        [IR_DO_AND] = {UINT32_MAX, UINT32_MAX},
-        [IR_DO_OR] = {0},
-        [IR_DO_XOR] = {0},
+        [OPERATOR_ADD] = {0, 0, 0x80000000, 0x80000000},
+        [OPERATOR_MULTIPLY] = {1, 1, 0x3f800000, 0x3f800000},
+        [OPERATOR_MIN] = {INT32_MAX, UINT32_MAX, 0x7fc00000, 0x7fc00000},
+        [OPERATOR_MAX] = {0x80000000, 0, 0x7fc00000, 0x7fc00000},
+        [OPERATOR_AND] = {UINT32_MAX, UINT32_MAX},
+        [OPERATOR_OR] = {0},
+        [OPERATOR_XOR] = {0},
     };
     return identities[c.operation][c.number];
 }
 
 /* Halves travel as floats. */
 static ir_value *join(ir_builder *b, combiner c, ir_value *left, ir_value *right) {
-    static const ir_op on_integers[] = {[IR_DO_ADD] = IR_ADD,
-                                        [IR_DO_MULTIPLY] = IR_MUL,
-                                        [IR_DO_AND] = IR_AND,
-                                        [IR_DO_OR] = IR_OR,
-                                        [IR_DO_XOR] = IR_XOR};
-    bool is_float = c.number >= IR_AS_FLOAT, is_max = c.operation == IR_DO_MAX;
-    if (is_float && (is_max || c.operation == IR_DO_MIN))
+    static const ir_op on_integers[] = {[OPERATOR_ADD] = IR_ADD,
+                                        [OPERATOR_MULTIPLY] = IR_MUL,
+                                        [OPERATOR_AND] = IR_AND,
+                                        [OPERATOR_OR] = IR_OR,
+                                        [OPERATOR_XOR] = IR_XOR};
+    bool is_float = (c.number == AS_FLOAT || c.number == AS_HALF),
+         is_max = c.operation == OPERATOR_MAX;
+    if (is_float && (is_max || c.operation == OPERATOR_MIN))
         return ir_float_extreme(b, left, right, is_max);
-    if (is_max || c.operation == IR_DO_MIN) {
-        ir_value *is_less = ir_binary(b, c.number == IR_AS_INT ? IR_SLT : IR_ULT, left, right);
+    if (is_max || c.operation == OPERATOR_MIN) {
+        ir_value *is_less = ir_binary(b, c.number == AS_INT ? IR_SLT : IR_ULT, left, right);
         return ir_select(b, is_less, is_max ? right : left, is_max ? left : right);
     }
     if (!is_float)
         return ir_binary(b, on_integers[c.operation], left, right);
-    ir_value *result = ir_binary(b, c.operation == IR_DO_ADD ? IR_FADD : IR_FMUL, left, right);
-    return c.number == IR_AS_HALF
+    ir_value *result = ir_binary(b, c.operation == OPERATOR_ADD ? IR_FADD : IR_FMUL, left, right);
+    return c.number == AS_HALF
                ? ir_convert(b, IR_FROM_HALF, 32, ir_convert(b, IR_TO_HALF, 16, result))
                : result;
 }
@@ -90,22 +92,28 @@ static ir_value *scan(ir_builder *b, combiner c, ir_value *value, uint64_t segme
         return value;
     value = ir_select(b, ir_with_constant(b, IR_EQ, position, 0),
                       ir_constant(b->fn, 32, identity(c)), lane_below(b, value, 1));
-    bool may_be_minus_zero = c.operation == IR_DO_ADD && c.number >= IR_AS_FLOAT;
-    return may_be_minus_zero ? ir_with_constant(b, IR_FADD, value, 0) : value;
+    bool may_be_minus_zero =
+        c.operation == OPERATOR_ADD && (c.number == AS_FLOAT || c.number == AS_HALF);
+    if (!may_be_minus_zero)
+        return value;
+    /* Adding +0 would also flush a denormal, and make a NaN quiet. */
+    return ir_select(b, ir_with_constant(b, IR_EQ, value, ir_sign_bit(32)),
+                     ir_constant(b->fn, 32, 0), value);
 }
 
 static ir_value *combine(ir_builder *b, const ir_value *site) {
-    combiner c = {ir_site_number(b->fn, site, "operator"), ir_site_number(b->fn, site, "number")};
-    int fold = ir_site_number(b->fn, site, "fold");
-    uint64_t segment = (uint64_t)ir_site_number(b->fn, site, "segment");
+    const ir_site *how = ir_site_of(b->fn, site);
+    combiner c = {how->operation, how->type};
+    site_fold fold = how->fold;
+    uint64_t segment = how->segment;
     ir_value *value = ir_arg(site, 0);
-    if (c.number == IR_AS_HALF)
+    if (c.number == AS_HALF)
         value = ir_convert(b, IR_FROM_HALF, 32, ir_part(b, value, 0, 16));
     value = or_else(b, value, identity(c));
-    value = fold == IR_REDUCE ? reduce(b, c, value, segment)
-                              : scan(b, c, value, segment, fold == IR_EXCLUSIVE_SCAN);
-    return c.number == IR_AS_HALF ? ir_resize(b, ir_convert(b, IR_TO_HALF, 16, value), 32, false)
-                                  : value;
+    value = fold == FOLD_REDUCE ? reduce(b, c, value, segment)
+                                : scan(b, c, value, segment, fold == FOLD_EXCLUSIVE);
+    return c.number == AS_HALF ? ir_resize(b, ir_convert(b, IR_TO_HALF, 16, value), 32, false)
+                               : value;
 }
 
 /* In Apple's layout, lane bits 1, 2 and 4 give the row, and bits 0 and 3 the pair of columns. */

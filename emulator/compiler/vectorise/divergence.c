@@ -38,8 +38,8 @@ static bool varies(const ir_function *fn, const ir_value *value) {
     if (ir_has(value, IR_UNIFORM) || value->op == IR_BALLOT)
         return false;
     if (value->op == IR_COMBINE)
-        return ir_site_number(fn, value, "fold") != IR_REDUCE ||
-               ir_site_number(fn, value, "segment") != EMU_LANES;
+        return ir_site_of(fn, value)->fold != FOLD_REDUCE ||
+               ir_site_of(fn, value)->segment != EMU_LANES;
     if (value->op == IR_SHUFFLE)
         return vectorise_varies_at(ir_arg(value, 1), value->block) ||
                ir_arg(value, 1)->possible >= EMU_LANES;
@@ -136,24 +136,25 @@ void vectorise_make_scalar(ir_function *fn) {
             value->varying = false;
 }
 
-static void use_exit_copy(ir_function *fn, ir_value **use, const ir_block *user) {
+static void use_exit_copy(ir_function *fn, ir_value_map *copies, ir_value **use,
+                          const ir_block *user) {
     ir_value *value = ir_current(*use);
     if (!has_left_diverging_loop(value, user))
         return;
-    if (!value->scratch) {
+    if (!IR_AT(*copies, value)) {
         ir_builder b = ir_after(fn, value);
-        value->scratch = ir_emit(&b, IR_EXIT_COPY, value->bits, 0, IR_ARGS(value));
+        IR_AT(*copies, value) = ir_emit(&b, IR_EXIT_COPY, value->bits, 0, IR_ARGS(value));
     }
-    *use = value->scratch;
+    *use = IR_AT(*copies, value);
 }
 
 void vectorise_add_exit_copies(ir_function *fn) {
-    ir_clear_marks(fn);
+    ir_value_map copies = IR_NEW_MAP(fn);
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block)
             for (int i = 0; i < value->arg_count; i++)
-                use_exit_copy(fn, &value->args[i], block_of_use(value, i));
+                use_exit_copy(fn, &copies, &value->args[i], block_of_use(value, i));
         if (block->condition)
-            use_exit_copy(fn, &block->condition, block);
+            use_exit_copy(fn, &copies, &block->condition, block);
     }
 }

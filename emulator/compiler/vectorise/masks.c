@@ -4,8 +4,8 @@
 enum { MAX_DEPTH = 8 };
 
 /* Lane 0's value, if each lane has one more than the lane before. */
-static ir_value *first_of_run(ir_function *fn, ir_value *value) {
-    const affine *form = value->bits == 32 && value->varying ? affine_of(fn, value) : NULL;
+static ir_value *first_of_run(ir_function *fn, affine_cache *cache, ir_value *value) {
+    const affine *form = value->bits == 32 && value->varying ? affine_of(fn, cache, value) : NULL;
     if (!form || form->term_count || !ir_is_constant(form->holds, 1))
         return NULL;
     for (int lane = 0; lane < EMU_LANES; lane++)
@@ -34,10 +34,10 @@ static ir_value *lanes_less(ir_builder *b, ir_value *first, ir_value *limit) {
                      ir_binary(b, IR_AND, before_end, from_start));
 }
 
-static ir_value *comparison_mask(ir_builder *b, const ir_value *test) {
+static ir_value *comparison_mask(ir_builder *b, affine_cache *cache, const ir_value *test) {
     int side = ir_arg(test, 0)->varying ? 0 : 1;
     ir_value *other = ir_arg(test, 1 - side);
-    ir_value *first = other->varying ? NULL : first_of_run(b->fn, ir_arg(test, side));
+    ir_value *first = other->varying ? NULL : first_of_run(b->fn, cache, ir_arg(test, side));
     if (!first)
         return NULL;
     ir_value *lane = ir_binary(b, IR_SUB, other, first), *one = ir_constant(b->fn, 32, 1);
@@ -53,7 +53,7 @@ static ir_value *comparison_mask(ir_builder *b, const ir_value *test) {
     return side == 0 ? less : ir_not(b, ir_binary(b, IR_OR, less, equal));
 }
 
-static ir_value *mask_of(ir_builder *b, ir_value *condition, int depth) {
+static ir_value *mask_of(ir_builder *b, affine_cache *cache, ir_value *condition, int depth) {
     if (!condition->varying)
         return ir_resize(b, condition, 32, true);
     if (condition->lanes) {
@@ -63,27 +63,27 @@ static ir_value *mask_of(ir_builder *b, ir_value *condition, int depth) {
         return ir_constant(b->fn, 32, mask);
     }
     if (condition->op == IR_EQ || condition->op == IR_ULT || condition->op == IR_SLT)
-        return comparison_mask(b, condition);
+        return comparison_mask(b, cache, condition);
     if (depth == MAX_DEPTH ||
         (condition->op != IR_AND && condition->op != IR_OR && condition->op != IR_XOR))
         return NULL;
-    ir_value *x = mask_of(b, ir_arg(condition, 0), depth + 1);
-    ir_value *y = x ? mask_of(b, ir_arg(condition, 1), depth + 1) : NULL;
+    ir_value *x = mask_of(b, cache, ir_arg(condition, 0), depth + 1);
+    ir_value *y = x ? mask_of(b, cache, ir_arg(condition, 1), depth + 1) : NULL;
     return y ? ir_binary(b, condition->op, x, y) : NULL;
 }
 
 void vectorise_find_masks(ir_function *fn) {
-    ir_clear_marks(fn);
+    affine_cache cache = IR_NEW_MAP(fn);
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {
             ir_builder b = ir_before(fn, value);
-            ir_value *mask = value->op == IR_MASK ? mask_of(&b, ir_arg(value, 0), 0) : NULL;
+            ir_value *mask = value->op == IR_MASK ? mask_of(&b, &cache, ir_arg(value, 0), 0) : NULL;
             if (mask)
                 ir_replace(value, mask);
         }
         ir_builder b = ir_at_end(fn, block);
         ir_value *condition = block->condition ? ir_current(block->condition) : NULL;
-        ir_value *mask = condition && condition->varying ? mask_of(&b, condition, 0) : NULL;
+        ir_value *mask = condition && condition->varying ? mask_of(&b, &cache, condition, 0) : NULL;
         if (mask)
             block->condition = ir_emit(&b, IR_SPREAD, 1, 0, IR_ARGS(mask));
     }

@@ -92,8 +92,15 @@ static bool follows(const candidate *a, const candidate *b) {
            b->offset == a->offset + first->width * first->count;
 }
 
+/* Where the elements of a merged access went. */
+typedef struct {
+    ir_value *whole;
+    int first;
+} destination;
+typedef IR_MAP(destination) destination_map;
+
 /* Loads move up to the first of them, and stores down to the last. */
-static void merge(ir_function *fn, const candidate *run, int length) {
+static void merge(ir_function *fn, destination_map *merged, const candidate *run, int length) {
     bool is_load = run->access->op == IR_LOAD;
     const candidate *anchor = run;
     for (int i = 1; i < length; i++)
@@ -103,27 +110,30 @@ static void merge(ir_function *fn, const candidate *run, int length) {
     ir_value *whole =
         ir_emit(&b, run->access->op, 0, 0, IR_ARGS(pointer, ir_arg(anchor->access, IR_OWNER)));
     ir_access *shape = whole->access = ir_copy_access(fn, run->access->access);
-    json_t *parts = json_array();
+    int *parts = ARENA_NEW(&fn->memory, int, (size_t)length);
     shape->count = 0;
     for (int i = 0; i < length; i++) {
         ir_value *part = run[i].access;
-        json_array_append_new(parts, json_integer(part->site));
+        parts[i] = part->site;
         if (!is_load)
             ir_append_args(fn, whole, part->access->count, part->args + IR_FIRST_ELEMENT);
-        part->mark = shape->count;
-        part->scratch = whole;
+        IR_AT(*merged, part) = (destination){whole, shape->count};
         shape->count += part->access->count;
         ir_remove(part);
     }
-    whole->site =
-        ir_add_site(fn, is_load ? "load" : "store", run->access->location,
-                    json_pack("{s:i, s:i, s:i, s:o}", "count", shape->count, "width", shape->width,
-                              "alignment", shape->alignment, "parts", parts));
+    whole->site = ir_add_site(fn, (ir_site){.kind = is_load ? SITE_LOAD : SITE_STORE,
+                                            .location = run->access->location,
+                                            .count = (uint32_t)shape->count,
+                                            .width = (uint32_t)shape->width,
+                                            .alignment = (uint32_t)shape->alignment,
+                                            .parts = parts,
+                                            .part_count = length});
 }
 
 typedef struct {
     candidate items[MAX_CANDIDATES];
     int count;
+    destination_map merged;
 } batch;
 
 static void merge_batch(ir_function *fn, batch *pending) {
@@ -135,7 +145,7 @@ static void merge_batch(ir_function *fn, batch *pending) {
                (elements += items[end].access->access->count) <= EMU_MAX_ELEMENTS)
             end++;
         if (end - first > 1)
-            merge(fn, &items[first], end - first);
+            merge(fn, &pending->merged, &items[first], end - first);
     }
     pending->count = 0;
 }
@@ -182,15 +192,15 @@ static void merge_kind(ir_function *fn, ir_block *block, batch *pending, ir_op o
 
 void vectorise_merge_accesses(ir_function *fn) {
     batch *pending = ARENA_NEW(&fn->memory, batch, 1);
-    ir_clear_marks(fn);
+    pending->merged = (destination_map)IR_NEW_MAP(fn);
     IR_EACH_BLOCK (block, fn) {
         merge_kind(fn, block, pending, IR_LOAD);
         merge_kind(fn, block, pending, IR_STORE);
         IR_EACH_VALUE (element, block) {
             const ir_value *part = element->op == IR_ELEMENT ? ir_arg(element, 0) : NULL;
-            if (part && part->scratch) {
-                element->imm += (uint64_t)part->mark;
-                element->args[0] = part->scratch;
+            if (part && IR_AT(pending->merged, part).whole) {
+                element->imm += (uint64_t)IR_AT(pending->merged, part).first;
+                element->args[0] = IR_AT(pending->merged, part).whole;
             }
         }
     }

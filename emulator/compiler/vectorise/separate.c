@@ -13,8 +13,9 @@ bool vectorise_is_possible(const ir_function *fn) {
 }
 
 bool vectorise_sees_packing(ir_function *fn) {
-    pass_remove_dead_code(fn);
-    if (ir_leaf(fn, IR_LANE, 32, 0)->mark || ir_leaf(fn, IR_GRID, 32, 3 * IR_GRID_SIMDGROUP)->mark)
+    ir_int_map uses = ir_count_uses(fn);
+    if (IR_AT(uses, ir_leaf(fn, IR_LANE, 32, 0)) ||
+        IR_AT(uses, ir_leaf(fn, IR_GRID, 32, 3 * IR_GRID_SIMDGROUP)))
         return true;
     IR_EACH_BLOCK (block, fn)
         IR_EACH_VALUE (value, block)
@@ -95,10 +96,10 @@ static void separate(ir_function *fn, ir_value *value) {
     vectorise_tabulate(fn, ir_current(value));
 }
 
-void vectorise_separate(ir_function *fn, int row) {
+void vectorise_separate(ir_function *fn) {
     vectorise_tabulate(fn, ir_leaf(fn, IR_LANE, 32, 0));
-    if (row)
-        spell_positions(fn, (uint64_t)row);
+    if (fn->row)
+        spell_positions(fn, (uint64_t)fn->row);
     IR_EACH_BLOCK (block, fn)
         IR_EACH_VALUE (value, block)
             if (ir_has(value, IR_PURE))

@@ -13,7 +13,7 @@ bool vectorise_sees_packing(ir_function *fn);
 
 /* Spells positions in terms of the lane, as `row` promises, and separates the lane's bits from the
  * SIMD-group's wherever they do not mix. */
-void vectorise_separate(ir_function *fn, int row);
+void vectorise_separate(ir_function *fn);
 
 /* Finds which values vary between lanes, which depend on the lane's number alone, and where lanes
  * wait for one another. */

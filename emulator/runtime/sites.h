@@ -1,0 +1,63 @@
+/* The lists of sites.def and selectors.def as C, for the compiler and the host. */
+#ifndef FOIL_RUNTIME_SITES_H
+#define FOIL_RUNTIME_SITES_H
+
+#include "emulator/runtime/ops.h"
+
+typedef enum {
+#define OBJECT_KIND(NAME, name) OBJECT_##NAME,
+#include "emulator/runtime/sites.def"
+} object_kind;
+
+typedef enum {
+#define SITE_KIND(NAME, name) SITE_##NAME,
+#include "emulator/runtime/sites.def"
+} site_kind;
+
+typedef enum {
+#define SITE_OVERFLOW_KIND(NAME, name) OVERFLOW_##NAME,
+#include "emulator/runtime/sites.def"
+} site_overflow;
+
+typedef enum {
+#define FOIL_OPERATOR(NAME, name) OPERATOR_##NAME,
+#include "emulator/stdlib/foil_internal/selectors.def"
+} site_operator;
+
+typedef enum {
+#define FOIL_NUMBER(NAME, name) AS_##NAME,
+#include "emulator/stdlib/foil_internal/selectors.def"
+} site_number;
+
+typedef enum {
+#define FOIL_FOLD(NAME, name) FOLD_##NAME,
+#include "emulator/stdlib/foil_internal/selectors.def"
+} site_fold;
+
+typedef enum {
+#define FOIL_SCOPE(NAME, name) SCOPE_##NAME,
+#include "emulator/stdlib/foil_internal/selectors.def"
+} site_scope;
+
+/* Each ends with NULL. */
+extern const char *const object_kind_names[],
+    *const site_kind_names[], *const site_overflow_names[], *const site_operator_names[],
+                                                                *const site_number_names[],
+                                                                    *const site_fold_names[],
+                                                                        *const site_scope_names[];
+
+/* The position of `name`, which may be NULL, in such a list, or -1. */
+int site_find_name(const char *const *names, const char *name);
+
+enum { MEMORY_DEVICE = 1, MEMORY_THREADGROUP = 2 }; /* Metal's mem_flags */
+enum { MAX_ACCESS_BYTES = 128 };
+
+/* One step of an address expression. LANE takes nothing. `a` is the value of a CONST, the index of
+ * an ARGUMENT, or, with `b`, the earlier nodes that an arithmetic operation reads. */
+typedef struct {
+    ir_op op;
+    int bits;
+    int64_t a, b;
+} site_node;
+
+#endif
