@@ -6,6 +6,8 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/driver/passes.def \
 	emulator/compiler/driver/translate.c \
 	emulator/compiler/driver/translate.h \
+	emulator/compiler/driver/usage.c \
+	emulator/compiler/driver/usage.h \
 	emulator/compiler/ir/build.c \
 	emulator/compiler/ir/build.h \
 	emulator/compiler/ir/evaluate.c \
@@ -16,12 +18,14 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/ir/map.c \
 	emulator/compiler/ir/map.h \
 	emulator/compiler/ir/peephole.c \
+	emulator/compiler/ir/worklist.h \
 	emulator/compiler/import/calls.c \
 	emulator/compiler/import/constants.c \
 	emulator/compiler/import/copies.c \
 	emulator/compiler/import/evaluate.c \
 	emulator/compiler/import/evaluate.h \
 	emulator/compiler/import/floats.c \
+	emulator/compiler/import/functions.c \
 	emulator/compiler/import/import.h \
 	emulator/compiler/import/importer.h \
 	emulator/compiler/import/inline.c \
@@ -29,46 +33,47 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/import/integers.c \
 	emulator/compiler/import/kernel.c \
 	emulator/compiler/import/memory.c \
-	emulator/compiler/import/functions.c \
 	emulator/compiler/import/translation.h \
 	emulator/compiler/import/types.c \
 	emulator/compiler/passes/choices.c \
-	emulator/compiler/passes/simplify.c \
 	emulator/compiler/passes/contract.c \
-	emulator/compiler/passes/if_conversion.c \
+	emulator/compiler/passes/defaults.c \
 	emulator/compiler/passes/guarded_shuffles.c \
+	emulator/compiler/passes/if_conversion.c \
+	emulator/compiler/passes/index_wraps.c \
 	emulator/compiler/passes/lock_step.c \
 	emulator/compiler/passes/objects.c \
+	emulator/compiler/passes/owners.c \
 	emulator/compiler/passes/passes.h \
-	emulator/compiler/passes/scalar_replacement.c \
 	emulator/compiler/passes/race_free_reads.c \
+	emulator/compiler/passes/scalar_replacement.c \
 	emulator/compiler/passes/shadows.c \
-	emulator/compiler/passes/value_numbering.c \
+	emulator/compiler/passes/simplify.c \
 	emulator/compiler/passes/sites.c \
 	emulator/compiler/passes/spill.c \
 	emulator/compiler/passes/unroll.c \
-	emulator/compiler/passes/index_wraps.c \
+	emulator/compiler/passes/value_numbering.c \
+	emulator/compiler/vectorise/address_expression.c \
 	emulator/compiler/vectorise/affine.c \
 	emulator/compiler/vectorise/affine.h \
+	emulator/compiler/vectorise/barrier_fission.c \
+	emulator/compiler/vectorise/coalesce.c \
 	emulator/compiler/vectorise/collectives.c \
 	emulator/compiler/vectorise/counters.c \
 	emulator/compiler/vectorise/divergence.c \
-	emulator/compiler/vectorise/address_expression.c \
 	emulator/compiler/vectorise/invariants.c \
-	emulator/compiler/vectorise/vectorise.h \
 	emulator/compiler/vectorise/masks.c \
 	emulator/compiler/vectorise/merge.c \
-	emulator/compiler/vectorise/barrier_fission.c \
 	emulator/compiler/vectorise/separate.c \
-	emulator/compiler/vectorise/coalesce.c \
+	emulator/compiler/vectorise/vectorise.h \
 	emulator/compiler/emit/accesses.c \
+	emulator/compiler/emit/coalesced.c \
 	emulator/compiler/emit/emit.h \
 	emulator/compiler/emit/expressions.c \
-	emulator/compiler/emit/reference.c \
-	emulator/compiler/emit/program.c \
 	emulator/compiler/emit/fissioned.c \
+	emulator/compiler/emit/program.c \
+	emulator/compiler/emit/reference.c \
 	emulator/compiler/emit/source.c \
 	emulator/compiler/emit/statements.c \
 	emulator/compiler/emit/vectorised.c \
-	emulator/compiler/emit/coalesced.c \
 	emulator/compiler/emit/writer.h

@@ -1,7 +1,8 @@
 check_PROGRAMS += tests/compiler/test_sources tests/compiler/test_fuzz
 TESTS += tests/compiler/test_sources tests/compiler/test_fuzz tests/compiler/protocol.sh
-EXTRA_DIST += tests/compiler/protocol.sh
+TESTS += tests/compiler/usage.sh
+EXTRA_DIST += tests/compiler/protocol.sh tests/compiler/usage.sh
 tests_compiler_test_sources_LDADD = libfoil.la $(UNIT_LDADD)
 tests_compiler_test_fuzz_SOURCES = \
 	tests/compiler/test_fuzz.c $(MSLC_FRONT_SOURCES) $(MSLC_BACK_SOURCES)
-tests_compiler_test_fuzz_LDADD = $(UNIT_LDADD) $(LLVM_LIBS)
+tests_compiler_test_fuzz_LDADD = libtables.la $(UNIT_LDADD) $(LLVM_LIBS)

@@ -2,6 +2,7 @@
 #include "emulator/compiler/driver/translate.h"
 
 #include "emulator/compiler/driver/pass_manager.h"
+#include "emulator/compiler/driver/usage.h"
 #include "emulator/compiler/emit/emit.h"
 #include "emulator/compiler/import/import.h"
 #include "emulator/compiler/vectorise/vectorise.h"
@@ -41,6 +42,10 @@ static void simplify(pass_manager *m) {
             RUN(m, pass_simplify);
         changed |= RUN(m, pass_unroll);
         replace_all_scalars(m);
+        if ((!changed || i == MAX_REPEATS - 1) && RUN(m, pass_zero_unset_constants)) {
+            replace_all_scalars(m);
+            changed = true;
+        }
     }
     RUN(m, pass_number_values);
     RUN(m, pass_find_owners);
@@ -161,6 +166,8 @@ json_t *msl_translate(const msl_translation *translation) {
         text_free(&work.source);
         result = translate(&work, translation, false);
     }
+    if (result && translation->reflection)
+        usage_describe(&work.fn, translation->reflection);
     if (!result)
         result = describe_failure(&work.fn);
     LLVMDisposePassManager(work.loader);

@@ -133,7 +133,8 @@ static void add_regions(pipeline *self) {
     }
 }
 
-static json_t *translate(pipeline *self, const json_t *kernel, const json_t *variant) {
+static json_t *translate(pipeline *self, const json_t *kernel, const json_t *variant,
+                         json_t *reflection) {
     job *work = self->work;
     msl_translation translation = program_of(self);
     translation.symbol = string_at(kernel, "symbol");
@@ -141,6 +142,7 @@ static json_t *translate(pipeline *self, const json_t *kernel, const json_t *var
     translation.input_count = self->input_count;
     translation.runtime_directory = JOB_FORMAT(work, "%s/runtime", work->setup->data);
     translation.variant = variant;
+    translation.reflection = reflection;
     json_t *result = job_own_json(work, msl_translate(&translation));
     if (string_at(result, "error"))
         job_fail(work, string_at(result, "kind") ? string_at(result, "kind") : "compile", "%s",
@@ -175,9 +177,11 @@ json_t *pipeline_build(job *work, const json_t *request) {
     add_inputs(&self, json_object_get(contents, "builtins"));
 
     const json_t *variant = json_object_get(request, "variant");
-    json_t *reply = variant ? translate(&self, kernel, variant) : job_own_json(work, json_object());
-    json_object_set_new(reply, "reflection",
-                        json_pack("{s:O, s:O*}", "parameters", self.parameters, "max_threads",
-                                  json_object_get(kernel, "max_threads")));
+    json_t *reflection =
+        job_own_json(work, json_pack("{s:O, s:O*}", "parameters", self.parameters, "max_threads",
+                                     json_object_get(kernel, "max_threads")));
+    json_t *reply =
+        variant ? translate(&self, kernel, variant, reflection) : job_own_json(work, json_object());
+    json_object_set(reply, "reflection", reflection);
     return json_incref(reply);
 }

@@ -102,7 +102,8 @@ static ir_value **import_foil_intrinsic(importer *im, LLVMValueRef call, const c
     int64_t offset;
     if (strcmp(name, "constant_defined") == 0) {
         const ir_object *constant = ir_static_address(import_operand(im, call, 0), &offset);
-        return import_single(im, ir_constant(im->fn, 1, constant && !constant->missing));
+        return import_single(
+            im, ir_constant(im->fn, 1, constant && !constant->missing && !constant->is_unset));
     }
     if (strcmp(name, "unsupported") == 0)
         return import_unsupported(im, LLVMTypeOf(call),
@@ -178,8 +179,10 @@ ir_value **import_call(importer *im, LLVMValueRef call) {
             im, call, text_starts_with(name, "__foil_") ? name + strlen("__foil_") : "");
 
     /* The function that runs the initialisers calls one for each constant. */
-    if (im->evaluating && text_starts_with(name, "__cxx_global_var_init"))
+    if (im->evaluating && text_starts_with(name, "__cxx_global_var_init")) {
         im->missing = NULL;
+        im->unset_constants = NULL;
+    }
     unsigned count = LLVMCountParams(callee);
     ir_value ***arguments = ARENA_NEW(&im->fn->memory, ir_value **, count);
     for (unsigned i = 0; i < count; i++)

@@ -124,11 +124,11 @@ static void bind_function_constant(importer *im, ir_object *object, const char *
         if (strcmp(constant->symbol, symbol) != 0)
             continue;
         size_t room = (size_t)object->size;
+        object->is_unset = !constant->value;
         if (constant->value)
             memcpy(object->bytes, constant->value, constant->size < room ? constant->size : room);
         else
-            object->missing = arena_format(&im->fn->memory, "function constant '%s' has no value",
-                                           constant->name);
+            ir_add_names(im->fn, &object->unset_constants, &(ir_names){.name = constant->name});
         return;
     }
     object->missing =
@@ -176,6 +176,7 @@ void import_run_initialisers(importer *im) {
     for (uint64_t i = 0; i < LLVMGetArrayLength2(LLVMTypeOf(entries)); i++) {
         LLVMValueRef function = element_of(element_of(entries, i), 1);
         im->missing = NULL;
+        im->unset_constants = NULL;
         if (LLVMIsAFunction(function))
             import_inline(im, function, NULL);
     }

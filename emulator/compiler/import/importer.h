@@ -55,7 +55,8 @@ typedef struct {
 
     /* Initialisers of program-scope constants run at once, on the objects' bytes. */
     bool evaluating;
-    const char *missing; /* why the running initialiser has no value */
+    const char *missing;             /* why the running initialiser has no value */
+    const ir_names *unset_constants; /* those that it has read */
 } importer;
 
 /* types.c */

@@ -50,7 +50,9 @@ void import_read(importer *im, ir_value *pointer, ir_access shape, ir_value **el
     const ir_object *object = object_in_reach(pointer, shape, &offset);
     if (im->evaluating && (!object || object->missing))
         im->missing = object ? object->missing : "this constant's initialiser reads out of bounds";
-    bool is_known = object && (im->evaluating || (object->kind == IR_CONSTANT && !object->missing));
+    if (im->evaluating && object)
+        ir_add_names(im->fn, &im->unset_constants, object->unset_constants);
+    bool is_known = object && (im->evaluating || ir_has_known_bytes(object));
     ir_value *load = is_known || im->evaluating ? NULL : add_access(im, IR_LOAD, pointer, shape);
     for (int i = 0; i < shape.count; i++)
         if (load)
@@ -72,6 +74,8 @@ void import_write(importer *im, ir_value *pointer, ir_access shape, ir_value *co
         import_write_bytes(im, object, offset + i * shape.width, elements[i]);
     if (object && im->missing)
         object->missing = im->missing;
+    if (object)
+        ir_add_names(im->fn, &object->unset_constants, im->unset_constants);
 }
 
 /* Bit-fields come in sizes such as three bytes, which move as single bytes. */

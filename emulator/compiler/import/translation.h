@@ -53,6 +53,7 @@ typedef struct {
     const char *stdlib_directory;  /* reports skip frames in files under it */
     const char *runtime_directory; /* holds the OpenCL C that programs start with */
     const json_t *variant;         /* from emu_variant_describe */
+    json_t *reflection;            /* the pipeline's, or NULL; gains what usage.h says */
 } msl_translation;
 
 #endif

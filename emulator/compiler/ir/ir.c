@@ -63,6 +63,19 @@ ir_object *ir_new_object(ir_function *fn, ir_object_kind kind, const char *name,
     return object;
 }
 
+void ir_add_names(ir_function *fn, const ir_names **set, const ir_names *added) {
+    for (; added; added = added->next) {
+        const ir_names *same = *set;
+        while (same && strcmp(same->name, added->name) != 0)
+            same = same->next;
+        if (same)
+            continue;
+        ir_names *first = ARENA_NEW(&fn->memory, ir_names, 1);
+        *first = (ir_names){added->name, *set};
+        *set = first;
+    }
+}
+
 int64_t ir_reserve_frame(ir_function *fn, int64_t bytes) {
     int64_t alignment = bytes >= 32 ? 64 : 8;
     int64_t offset = (fn->frame_bytes + alignment - 1) / alignment * alignment;

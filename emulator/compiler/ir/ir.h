@@ -38,6 +38,12 @@ typedef enum {
 #include "emulator/runtime/sites.def"
 } ir_object_kind;
 
+/* A set of names, newest first. Sets share their tails. */
+typedef struct ir_names {
+    const char *name;
+    const struct ir_names *next;
+} ir_names;
+
 /* A pointer within constant data. The bytes at `offset` hold the distance into the target. */
 typedef struct {
     int64_t offset;
@@ -56,7 +62,9 @@ struct ir_object {
     ir_link *links;
     size_t link_count;
     const char *missing; /* why a constant has no value; an error if the kernel needs one */
-    int number;          /* from 1, for the objects that a launch needs */
+    const ir_names *unset_constants; /* those whose default of 0 went into `bytes` */
+    bool is_unset;                   /* it is such a function constant itself */
+    int number;                      /* from 1, for the objects that a launch needs */
     int site;
     int64_t frame_offset;
     void *source_type, *source_function; /* the importer's; may be NULL */
@@ -210,7 +218,8 @@ typedef struct {
     size_t object_count;
     ir_site **sites; /* by number, less one */
     size_t site_count;
-    int row; /* how the lanes lie in the threadgroup, as abi.md has it */
+    const ir_names *unset_constants; /* those that the kernel reads */
+    int row;                         /* how the lanes lie in the threadgroup, as abi.md has it */
     int64_t frame_bytes;
     int64_t unrolled_values;
     bool is_vectorised, has_shadows, keep_denormals, sees_packing, resumes, is_fissioned;
@@ -253,6 +262,13 @@ static inline ir_site *ir_site_of(const ir_function *fn, const ir_value *value) 
 int ir_variable_site(ir_function *fn, ir_object *object);
 
 ir_object *ir_new_object(ir_function *fn, ir_object_kind kind, const char *name, int64_t size);
+
+/* Whether reads of it may be folded. */
+static inline bool ir_has_known_bytes(const ir_object *object) {
+    return object->kind == IR_CONSTANT && !object->missing && !object->unset_constants;
+}
+
+void ir_add_names(ir_function *fn, const ir_names **set, const ir_names *added);
 
 /* Takes room in every SIMD-group's frame, and returns its offset. */
 int64_t ir_reserve_frame(ir_function *fn, int64_t bytes);

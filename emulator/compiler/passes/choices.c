@@ -43,7 +43,8 @@ static bool is_always_safe(const ir_value *load, ir_value *pointer, int64_t dist
     const ir_object *object = ir_static_address(pointer, &offset);
     offset += distance;
     return offset >= 0 && offset <= object->size - load->access->width * load->access->count &&
-           offset % load->access->alignment == 0 && !object->missing;
+           offset % load->access->alignment == 0 &&
+           (object->kind == IR_THREAD || ir_has_known_bytes(object));
 }
 
 static void load_choice(ir_builder *b, const ir_value *load, ir_value *pointer, int64_t distance,

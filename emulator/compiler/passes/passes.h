@@ -4,6 +4,7 @@
 #define FOIL_PASSES_H
 
 #include "emulator/compiler/ir/build.h"
+#include "emulator/compiler/ir/worklist.h"
 
 /* Folds values and branches, and drops what is unreachable or unused. */
 void pass_simplify(ir_function *fn);
@@ -48,6 +49,9 @@ void pass_check_index_wraps(ir_function *fn);
 
 /* Tracks which bits are undefined, and reports branches and addresses that depend on them. */
 void pass_add_shadows(ir_function *fn);
+
+/* Lets the unset function constants that are still read fold to 0, and notes their names. */
+bool pass_zero_unset_constants(ir_function *fn);
 
 /* Replaces what nothing wrote with the poison pattern. */
 void pass_define_undefined(ir_function *fn);

@@ -47,7 +47,7 @@ static ir_value *known_element(ir_builder *b, const ir_value *element) {
     const ir_value *load = ir_arg(element, 0);
     int64_t offset;
     const ir_object *object = ir_safe_access(load, &offset);
-    if (!object || object->kind != IR_CONSTANT || object->missing)
+    if (!object || !ir_has_known_bytes(object))
         return NULL;
     int width = load->access->width;
     return ir_read_constant(b, object, offset + (int64_t)element->imm * width, width);
