@@ -3,30 +3,33 @@ libinternal_la_SOURCES += \
 	emulator/device/buffer.c \
 	emulator/device/cache.c emulator/device/cache.h \
 	emulator/device/cache_store.c emulator/device/cache_store.h \
+	emulator/device/compiled.c emulator/device/compiled.h \
 	emulator/device/emulator.h \
 	emulator/device/faults.c \
 	emulator/device/helpers.c emulator/device/helpers.h \
-	emulator/device/host_state.c emulator/device/host_state.h \
+	emulator/device/host.c emulator/device/host.h \
 	emulator/device/library.c \
-	emulator/device/machine_code.c emulator/device/machine_code.h \
-	emulator/device/opencl.c emulator/device/opencl.h \
+	emulator/device/notices.c \
 	emulator/device/options.c \
 	emulator/device/pipeline.c \
-	emulator/device/pocl.c emulator/device/pocl.h \
+	emulator/device/pocl/code.c \
+	emulator/device/pocl/driver.c \
+	emulator/device/pocl/pocl.h \
+	emulator/device/pool.c emulator/device/pool.h \
 	emulator/device/process.c emulator/device/process.h \
 	emulator/device/requests.c emulator/device/requests.h \
 	emulator/device/run.c \
 	emulator/device/toolchain.c emulator/device/toolchain.h \
+	emulator/device/translation.c emulator/device/translation.h \
 	emulator/device/workdir.c emulator/device/workdir.h
-libinternal_la_LIBADD += $(OPENCL_LIBS)
-EMBEDDED += emulator/device/builder/entry.cl
+EMBEDDED += emulator/device/pocl/builder/entry.cl
 
-pkglibexec_PROGRAMS += emulator/device/builder/foil-builder
-emulator_device_builder_foil_builder_SOURCES = \
-	emulator/device/builder/main.c \
-	emulator/device/builder/shortcuts.c emulator/device/builder/shortcuts.h
-emulator_device_builder_foil_builder_LDADD = \
-	emulator/device/pocl.lo src/core/error.lo libsupport.la $(OPENCL_LIBS)
+pkglibexec_PROGRAMS += emulator/device/pocl/foil-builder
+emulator_device_pocl_foil_builder_SOURCES = \
+	emulator/device/pocl/builder/main.c \
+	emulator/device/pocl/builder/opencl.c emulator/device/pocl/builder/opencl.h \
+	emulator/device/pocl/builder/shortcuts.c emulator/device/pocl/builder/shortcuts.h
+emulator_device_pocl_foil_builder_LDADD = src/core/error.lo libsupport.la $(OPENCL_LIBS)
 
 # Lets the library find the standard library before it is installed.
 BUILT_SOURCES += emulator/device/source-directory

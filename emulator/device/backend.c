@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { DETAIL_COUNT = 4 };
-
 static const uint64_t capabilities =
     FOIL_CAP_UNIFIED_MEMORY | FOIL_CAP_BFLOAT | FOIL_CAP_FLOAT_ATOMICS |
     FOIL_CAP_ATOMIC_MIN_MAX_64 | FOIL_CAP_SUB_GROUPS | FOIL_CAP_SUB_GROUPS_LINEAR |
@@ -40,40 +38,60 @@ static foil_limits apple_limits(void) {
     };
 }
 
+static void free_device(emulator_device *self) {
+    self->is_closing = true;
+    pool_destroy(self->builders);
+    pool_destroy(self->workers);
+    free(self);
+}
+
 static foil_status open_device(backend_device *device) {
-    foil_status status = cache_store_check_settings();
-    if (status == FOIL_OK)
-        status = opencl_open();
-    if (status != FOIL_OK)
-        return status;
-    foil_option *details = calloc(DETAIL_COUNT, sizeof *details);
-    if (!details)
+    TRY(cache_store_check_settings());
+    emulator_device *self = calloc(1, sizeof *self);
+    if (!self)
         return core_out_of_memory();
-    const opencl_facts *pocl = opencl_get_facts();
-    details[0] = (foil_option){"PoCL", pocl->version};
-    details[1] = (foil_option){"CPU", pocl->device};
-    details[2] = (foil_option){"clang", toolchain_clang()};
-    details[3] = (foil_option){"LLVM", FOIL_LLVM_VERSION};
-    device->state = details;
+    const int cores = host_core_count();
+    self->workers = pool_create(cores);
+    self->builders = pool_create((cores + 1) / 2);
+    if (!self->workers || !self->builders) {
+        free_device(self);
+        return core_out_of_memory();
+    }
+    self->pocl = pocl_find_driver();
+    host_cpu_name(self->cpu);
+    self->details[0] =
+        (foil_option){"PoCL", self->pocl.library[0] ? self->pocl.library : "not found"};
+    self->details[1] = (foil_option){"CPU", self->cpu};
+    self->details[2] = (foil_option){"clang", FOIL_LLVM_VERSION};
+    self->details[3] = (foil_option){"LLVM", FOIL_LLVM_VERSION};
+    device->state = self;
     device->info = (foil_device_info){
         .backend = device->info.backend,
         .name = "Foil emulator",
         .capabilities = capabilities,
         .sub_group_size = 32,
         .shuffle_types = shuffle_types,
-        .compute_units = pocl->threads,
+        .compute_units = cores,
         .language_version = FOIL_MSL(4, 1),
         .limits = apple_limits(),
-        .details = details,
-        .detail_count = DETAIL_COUNT,
+        .details = self->details,
+        .detail_count = FOIL_COUNT(self->details),
     };
     helpers_hold();
     return FOIL_OK;
 }
 
 static void close_device(backend_device *device) {
+    free_device(device->state);
     helpers_let_go();
-    free(device->state);
+}
+
+static void describe(backend_device *device, text_buffer *text) {
+    (void)device;
+    char *version = NULL;
+    text_printf(text, "  PoCL version: %s\n",
+                pocl_ask_version(&version) == FOIL_OK ? version : foil_last_error());
+    free(version);
 }
 
 static foil_status self_test(backend_device *device) {
@@ -88,6 +106,7 @@ const backend emulator_backend = {
     .open = open_device,
     .close = close_device,
     .self_test = self_test,
+    .describe = describe,
     .buffer_create = emulator_buffer_create,
     .buffer_destroy = emulator_buffer_destroy,
     .buffer_host_wrote = emulator_buffer_host_wrote,

@@ -1,7 +1,8 @@
-/* Device memory is host memory, which PoCL's CPU device reaches through plain addresses. */
+/* Device memory is host memory, which kernels reach through plain addresses. */
 #include "emulator/device/emulator.h"
 
-#include <pthread.h>
+#include "core/process.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -20,7 +21,7 @@ typedef struct {
     size_t mapping_size;
 } device_buffer;
 
-static pthread_mutex_t id_lock = PTHREAD_MUTEX_INITIALIZER;
+static core_shared id_lock = {CORE_SHARED};
 static uint8_t ids_in_use[ID_COUNT / 8];
 static uint32_t next_id;
 
@@ -28,7 +29,7 @@ static uint32_t next_id;
  */
 static uint32_t claim_id(void) {
     uint32_t claimed = 0;
-    pthread_mutex_lock(&id_lock);
+    core_shared_lock(&id_lock);
     for (uint32_t tried = 0; tried < ID_COUNT && !claimed; tried++) {
         const uint8_t bit = (uint8_t)(1U << (next_id % 8));
         if (!(ids_in_use[next_id / 8] & bit)) {
@@ -37,15 +38,15 @@ static uint32_t claim_id(void) {
         }
         next_id = (next_id + 1) % ID_COUNT;
     }
-    pthread_mutex_unlock(&id_lock);
+    core_shared_unlock(&id_lock);
     return claimed;
 }
 
 static void release_id(uint32_t id) {
     const uint32_t index = id - EMU_FIRST_BUFFER_ID;
-    pthread_mutex_lock(&id_lock);
+    core_shared_lock(&id_lock);
     ids_in_use[index / 8] &= (uint8_t)~(1U << (index % 8));
-    pthread_mutex_unlock(&id_lock);
+    core_shared_unlock(&id_lock);
 }
 
 static void *map_zeros(device_buffer *self, size_t length) {

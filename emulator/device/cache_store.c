@@ -35,6 +35,12 @@ typedef struct {
     int64_t bytes;
 } listing;
 
+/* Most entries are smaller than a disk's block. Counting whole blocks also bounds their number. */
+static int64_t on_disk(int64_t bytes) {
+    enum { BLOCK = 4096 };
+    return (bytes + BLOCK - 1) / BLOCK * BLOCK;
+}
+
 static const char *variable(const char *name) {
     const char *value = getenv(name);
     return value && value[0] ? value : NULL;
@@ -121,8 +127,8 @@ static bool listing_read(listing *self, const char *store) {
             GROW(self->files, self->capacity, self->count + 1) ? strdup(entry->d_name) : NULL;
         if (!name)
             return false;
-        self->files[self->count++] = (stored_file){name, status.st_size, status.st_mtim};
-        self->bytes += status.st_size;
+        self->files[self->count++] = (stored_file){name, on_disk(status.st_size), status.st_mtim};
+        self->bytes += on_disk(status.st_size);
     }
     return true;
 }
@@ -163,7 +169,7 @@ void cache_store_grew(const char *store, int64_t bytes) {
     int64_t growth = 0;
     if (pread(tally, &growth, sizeof growth, 0) != sizeof growth || growth < 0 || growth > step)
         growth = step;
-    growth += bytes;
+    growth += on_disk(bytes);
     if (growth > step) {
         listing files = {0};
         if (listing_read(&files, store))
@@ -177,9 +183,7 @@ void cache_store_grew(const char *store, int64_t bytes) {
 }
 
 static foil_status list_store(listing *files, char **directory) {
-    const foil_status status = cache_store_check_settings();
-    if (status != FOIL_OK)
-        return status;
+    TRY(cache_store_check_settings());
     *directory = find_directory();
     char *store = *directory ? path_join(*directory, STORE_NAME) : NULL;
     if (!store)

@@ -3,11 +3,24 @@
 #define FOIL_DEVICE_EMULATOR_H
 
 #include "core/backend.h"
-#include "emulator/device/opencl.h"
+#include "emulator/device/host.h"
+#include "emulator/device/pocl/pocl.h"
+#include "emulator/device/pool.h"
 #include "emulator/runtime/launch.h"
 #include "support/hash.h"
 
 enum { EMULATOR_MAX_THREADS = 1024 };
+
+/* A backend_device's state. */
+typedef struct {
+    thread_pool *workers, *builders;
+    pocl_driver pocl;
+    atomic_bool has_asked_pocl, lacks_pocl, is_closing;
+    char cpu[HOST_CPU_NAME_SIZE];
+    foil_option details[4];
+} emulator_device;
+
+typedef enum { EXECUTOR_AUTO, EXECUTOR_INTERPRETER, EXECUTOR_POCL } emulator_executor;
 
 /* options.c. These index backend_settings.own, where 0 is each one's default. */
 enum {
@@ -18,10 +31,20 @@ enum {
     EMULATOR_FORCE_GENERAL,
     EMULATOR_THREAD_LIMIT,
     EMULATOR_WORKERS,
+    EMULATOR_EXECUTOR,
+    EMULATOR_VERBOSE,
 };
 
 foil_status emulator_parse_option(backend_settings *settings, const char *name, const char *value);
 emu_options emulator_options(const backend_settings *settings);
+
+/* notices.c */
+void emulator_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Stops building in the background, and gives foil_last_error as the cause, once in a process. The
+ * second does that only if PoCL turns out to be missing. */
+void emulator_go_without_pocl(emulator_device *device);
+void emulator_notice_missing_pocl(emulator_device *device);
 
 /* faults.c */
 unsigned emulator_kernel_checks(const backend_settings *settings); /* as emu_dispatch has them */
@@ -54,15 +77,15 @@ foil_status emulator_pipeline_prepare(backend_device *device, const backend_sett
                                       backend_pipeline *pipeline);
 void emulator_pipeline_destroy(backend_device *device, backend_pipeline *pipeline);
 
-/* A variant of a pipeline, ready to run. Both parts live as long as the pipeline. */
+/* What runs a launch. Every part lives as long as the pipeline. */
 typedef struct {
     const emu_program *program;
-    opencl_program *native;
+    const pocl_code *code;              /* NULL when the program is interpreted */
+    struct compiled_variant *successor; /* which may then take over, unless this is NULL too */
 } emulator_kernel;
 
-/* Finds the variant that a dispatch needs, compiling it if it is new. */
-foil_status emulator_pipeline_kernel(backend_pipeline *pipeline, const emu_dispatch *dispatch,
-                                     emulator_kernel *kernel);
+foil_status emulator_pipeline_kernel(backend_pipeline *pipeline, const backend_settings *settings,
+                                     const emu_dispatch *dispatch, emulator_kernel *kernel);
 
 /* run.c */
 foil_status emulator_queue_create(backend_device *device, backend_queue *queue);

@@ -1,9 +1,9 @@
 #include "emulator/device/helpers.h"
 
 #include "core/error.h"
+#include "core/process.h"
 #include "emulator/device/cache_store.h"
-#include "emulator/device/host_state.h"
-#include "emulator/device/opencl.h"
+#include "emulator/device/host.h"
 #include "emulator/device/process.h"
 #include "emulator/device/toolchain.h"
 #include "emulator/device/workdir.h"
@@ -11,96 +11,145 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-enum { MAX_HELPERS = 16 };
+enum {
+    MAX_HELPERS = 16,
+    BUILDS_PER_PROCESS = 200, /* PoCL keeps some memory and mappings for each */
+    GLANCE_NANOSECONDS = 10 * 1000 * 1000,
+    SECOND = 1000 * 1000 * 1000,
+};
 
 typedef struct {
     process child;
     bool busy;
+    int answers;
 } helper;
 
 static const char *const names[HELPER_KINDS] = {
     "the compiler (foil-mslc)", "PoCL's compiler (foil-builder)", "PoCL's compiler (foil-builder)"};
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t freed = PTHREAD_COND_INITIALIZER;
-static helper helpers[HELPER_KINDS][MAX_HELPERS];
-static int holders;
-static bool exiting;
+static void forget_parents(void);
+static void kill_at_exit(void);
 
-/* Runs before the work directory is removed, so that nothing is still writing there. */
-static void kill_at_exit(void) {
-    if (opencl_is_forked())
-        return;
-    pthread_mutex_lock(&lock);
-    exiting = true;
+static struct {
+    core_shared guard;
+    pthread_cond_t freed;
+    helper all[HELPER_KINDS][MAX_HELPERS];
+    int holders;
+    bool is_exiting;
+} helpers = {.guard = {CORE_SHARED, .in_child = forget_parents, .at_exit = kill_at_exit},
+             .freed = PTHREAD_COND_INITIALIZER};
+
+static void for_each_helper(void (*visit)(helper *self)) {
     for (int kind = 0; kind < HELPER_KINDS; kind++)
         for (int i = 0; i < MAX_HELPERS; i++)
-            process_kill(&helpers[kind][i].child);
-    pthread_mutex_unlock(&lock);
+            visit(&helpers.all[kind][i]);
 }
 
-static void prepare_process(void) {
-    atexit(kill_at_exit);
-    workdir_sweep();
+static void forget(helper *self) {
+    process_forget(&self->child);
+    self->busy = false;
+}
+
+static void forget_parents(void) {
+    for_each_helper(forget);
+    pthread_cond_init(&helpers.freed, NULL);
+    helpers.holders = 0;
+}
+
+static void kill_now(helper *self) {
+    process_kill(&self->child);
+}
+
+/* The helpers go first, so that nothing is still writing in the work directory. */
+static void kill_at_exit(void) {
+    helpers.is_exiting = true;
+    for_each_helper(kill_now);
+    workdir_remove();
+}
+
+static void stop(helper *self) {
+    process_stop(&self->child);
 }
 
 static foil_status start_compiler(process *child, const toolchain *tools) {
     const char *cache = NULL;
-    foil_status status = workdir_get(&cache);
+    TRY(workdir_get(&cache));
     char *store = cache_store_make();
     const char *const arguments[] = {
         tools->compiler, "--serve", "--data", tools->data, "--cache", store ? store : cache, NULL};
-    if (status == FOIL_OK)
-        status = process_start(child, arguments);
+    const foil_status status = process_start(child, arguments, NULL);
     free(store);
     return status;
 }
 
-/* Called with the lock held. */
+/* The functions down to `claim` are called with the lock held. */
+
 static foil_status start(helper *self, helper_kind kind) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (helpers.is_exiting)
+        return core_fail(FOIL_ERROR_CANCELLED, "the program is exiting");
     if (self->child.pid > 0)
         return FOIL_OK;
-    if (exiting)
-        return core_fail(FOIL_ERROR_CANCELLED, "the program is exiting");
-    pthread_once(&once, prepare_process);
     const toolchain *tools = NULL;
-    const foil_status status = toolchain_get(&tools);
-    if (status != FOIL_OK)
-        return status;
+    TRY(toolchain_get(&tools));
+    self->answers = 0;
     if (kind == HELPER_COMPILER)
         return start_compiler(&self->child, tools);
     const char *const arguments[] = {tools->builder,
                                      kind == HELPER_PLAIN_BUILDER ? "--plain" : NULL, NULL};
-    return process_start(&self->child, arguments);
+    return process_start(&self->child, arguments, NULL);
 }
 
+/* There is one to spare, so that a build in the background never holds up a new kernel. */
 static helper *find_idle(helper_kind kind) {
     const int cores = host_core_count();
-    for (int i = 0; i < MAX_HELPERS && i < cores; i++)
-        if (!helpers[kind][i].busy)
-            return &helpers[kind][i];
+    for (int i = 0; i < MAX_HELPERS && i <= cores; i++)
+        if (!helpers.all[kind][i].busy)
+            return &helpers.all[kind][i];
     return NULL;
 }
 
-static foil_status exchange(helper_kind kind, const char *request, text_buffer *reply) {
+static void await_freed(void) {
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_nsec += GLANCE_NANOSECONDS;
+    until.tv_sec += until.tv_nsec / SECOND;
+    until.tv_nsec %= SECOND;
+    pthread_cond_timedwait(&helpers.freed, &helpers.guard.lock, &until);
+}
+
+static foil_status claim(helper_kind kind, const atomic_bool *cancelled, helper **claimed) {
+    for (;; await_freed()) {
+        if (cancelled && *cancelled)
+            return core_fail(FOIL_ERROR_CANCELLED, "the work was cancelled");
+        *claimed = find_idle(kind);
+        if (*claimed)
+            break;
+    }
+    TRY(start(*claimed, kind));
+    (*claimed)->busy = true;
+    return FOIL_OK;
+}
+
+static foil_status exchange(helper_kind kind, const char *request, const atomic_bool *cancelled,
+                            text_buffer *reply) {
     helper *self = NULL;
-    pthread_mutex_lock(&lock);
-    while (!(self = find_idle(kind)))
-        pthread_cond_wait(&freed, &lock);
-    foil_status status = start(self, kind);
-    process child = self->child;
-    self->busy = true;
-    pthread_mutex_unlock(&lock);
+    core_shared_lock(&helpers.guard);
+    foil_status status = claim(kind, cancelled, &self);
+    core_shared_unlock(&helpers.guard);
+    TRY(status);
 
-    if (status == FOIL_OK)
-        status = process_exchange(&child, names[kind], request, reply);
+    status = process_exchange(&self->child, request, cancelled, reply);
 
-    pthread_mutex_lock(&lock);
-    *self = (helper){.child = child};
-    pthread_cond_broadcast(&freed);
-    pthread_mutex_unlock(&lock);
+    core_shared_lock(&helpers.guard);
+    if (status != FOIL_OK)
+        status = process_stop_after(&self->child, names[kind], status);
+    else if (kind != HELPER_COMPILER && ++self->answers == BUILDS_PER_PROCESS)
+        stop(self);
+    self->busy = false;
+    pthread_cond_broadcast(&helpers.freed);
+    core_shared_unlock(&helpers.guard);
     return status;
 }
 
@@ -138,18 +187,20 @@ static foil_status parse_reply(helper_kind kind, const text_buffer *line, json_t
 }
 
 foil_status helpers_call(helper_kind kind, const json_t *request, json_t **reply) {
+    return helpers_call_until(kind, request, NULL, reply);
+}
+
+foil_status helpers_call_until(helper_kind kind, const json_t *request,
+                               const atomic_bool *cancelled, json_t **reply) {
     *reply = NULL;
-    foil_status status = opencl_check_process();
-    if (status != FOIL_OK)
-        return status;
     char *text = json_to_line(request, 0);
     if (!text)
         return core_out_of_memory();
     text_buffer line = {0};
-    status = exchange(kind, text, &line);
+    foil_status status = exchange(kind, text, cancelled, &line);
     if (status == FOIL_ERROR_DEVICE) { /* it may have been killed for no fault of this request */
         text_free(&line);
-        status = exchange(kind, text, &line);
+        status = exchange(kind, text, cancelled, &line);
     }
     if (status == FOIL_OK)
         status = parse_reply(kind, &line, reply);
@@ -159,25 +210,20 @@ foil_status helpers_call(helper_kind kind, const json_t *request, json_t **reply
 }
 
 void helpers_start_early(helper_kind kind) {
-    pthread_mutex_lock(&lock);
-    if (!helpers[kind][0].busy)
-        start(&helpers[kind][0], kind);
-    pthread_mutex_unlock(&lock);
+    core_shared_lock(&helpers.guard);
+    start(&helpers.all[kind][0], kind);
+    core_shared_unlock(&helpers.guard);
 }
 
 void helpers_hold(void) {
-    pthread_mutex_lock(&lock);
-    holders++;
-    pthread_mutex_unlock(&lock);
+    core_shared_lock(&helpers.guard);
+    helpers.holders++;
+    core_shared_unlock(&helpers.guard);
 }
 
 void helpers_let_go(void) {
-    if (opencl_is_forked())
-        return;
-    pthread_mutex_lock(&lock);
-    if (--holders == 0)
-        for (int kind = 0; kind < HELPER_KINDS; kind++)
-            for (int i = 0; i < MAX_HELPERS; i++)
-                process_stop(&helpers[kind][i].child);
-    pthread_mutex_unlock(&lock);
+    core_shared_lock(&helpers.guard);
+    if (--helpers.holders == 0)
+        for_each_helper(stop);
+    core_shared_unlock(&helpers.guard);
 }

@@ -102,8 +102,6 @@ static foil_status compile_and_store(compiled_library *self, json_t *request, ha
                                      json_t **manifest) {
     struct timespec started;
     clock_gettime(CLOCK_REALTIME, &started);
-    helpers_start_early(HELPER_COMPILER);
-    helpers_start_early(HELPER_BUILDER);
     foil_status status = compile(self, request, manifest);
     if (status == FOIL_OK)
         status = store_library(self);
@@ -134,9 +132,6 @@ static foil_status find_manifest(compiled_library *self, json_t *request, json_t
 }
 
 foil_status emulator_library_create(backend_device *device, backend_library *library) {
-    foil_status status = opencl_check_process();
-    if (status != FOIL_OK)
-        return status;
     compiled_library *self = calloc(1, sizeof *self);
     if (!self)
         return core_out_of_memory();
@@ -144,7 +139,7 @@ foil_status emulator_library_create(backend_device *device, backend_library *lib
     library->state = self;
     json_t *request = request_for_library(&library->desc);
     json_t *manifest = NULL;
-    status = find_manifest(self, request, &manifest);
+    const foil_status status = find_manifest(self, request, &manifest);
     if (status == FOIL_OK)
         library->reflection = json_incref(json_object_get(manifest, "reflection"));
     else
@@ -157,7 +152,7 @@ foil_status emulator_library_create(backend_device *device, backend_library *lib
 void emulator_library_destroy(backend_device *device, backend_library *library) {
     (void)device;
     compiled_library *self = library->state;
-    if (self->file && !opencl_is_forked())
+    if (self->file)
         unlink(self->file);
     free(self->file);
     pthread_mutex_destroy(&self->lock);

@@ -26,6 +26,11 @@ static const option options[] = {
     [EMULATOR_FORCE_GENERAL] = {"tuned", {"on", "off"}},
     [EMULATOR_THREAD_LIMIT] = {"max_threads", .maximum = EMULATOR_MAX_THREADS},
     [EMULATOR_WORKERS] = {"workers", .maximum = MAX_WORKERS},
+    [EMULATOR_EXECUTOR] = {"executor",
+                           {[EXECUTOR_AUTO] = "auto",
+                            [EXECUTOR_INTERPRETER] = "interpreter",
+                            [EXECUTOR_POCL] = "pocl"}},
+    [EMULATOR_VERBOSE] = {"verbose", {"off", "on"}},
 };
 
 /* foil.json has Booleans, and shells have 1 and 0. */

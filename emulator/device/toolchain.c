@@ -1,6 +1,9 @@
 #include "emulator/device/toolchain.h"
 
 #include "core/error.h"
+#include "core/process.h"
+#include "emulator/device/cache.h"
+#include "emulator/device/process.h"
 #include "install_dirs.h"
 #include "support/file.h"
 #include "support/path.h"
@@ -8,7 +11,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,14 +20,9 @@
 
 enum { BUILD_TREE_DEPTH = 4 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static core_shared guard = {CORE_SHARED};
 static toolchain found;
 static bool is_found;
-
-const char *toolchain_clang(void) {
-    const char *chosen = getenv("FOIL_CLANG");
-    return chosen && chosen[0] ? chosen : FOIL_CLANG;
-}
 
 static bool join(char path[PATH_MAX], const char *first, const char *second, const char *third) {
     return snprintf(path, PATH_MAX, "%s%s%s", first, second, third) < PATH_MAX;
@@ -55,7 +52,7 @@ static bool find_in_build_tree(const char *top) {
     char *sources = join(marker, top, "/", SOURCE_MARKER) ? file_read(marker, NULL) : NULL;
     const bool fits = sources && join(found.data, sources, "/", "emulator") &&
                       join(found.compiler, top, "/", "emulator/compiler/foil-mslc") &&
-                      join(found.builder, top, "/", "emulator/device/builder/foil-builder");
+                      join(found.builder, top, "/", "emulator/device/pocl/foil-builder");
     free(sources);
     return fits;
 }
@@ -135,39 +132,71 @@ static foil_status hash_tree(hash128 *hash, const char *parent, const char *name
     return status;
 }
 
-/* clang is too large to read at each start. Packages give it the same time on every machine. */
-static void hash_clang(hash128 *hash) {
-    struct stat status = {0};
-    stat(toolchain_clang(), &status);
-    const int64_t stamp[] = {status.st_size, status.st_mtime};
-    hash_add_string(hash, toolchain_clang());
-    hash_add(hash, stamp, sizeof stamp);
+/* What `ldd` would print for the compiler, for free(). It is cached, so that a warm run starts no
+ * process. */
+static foil_status list_libraries(hash128 key, char **listing) {
+    size_t size = 0;
+    hash_add_string(&key, getenv("LD_LIBRARY_PATH"));
+    *listing = cache_read(key, &size);
+    if (*listing)
+        return FOIL_OK;
+    process loader;
+    text_buffer output = {0};
+    TRY(process_start(&loader, (const char *const[]){found.compiler, NULL},
+                      "LD_TRACE_LOADED_OBJECTS=1"));
+    process_read_all(&loader, &output);
+    process_stop(&loader);
+    *listing = text_take(&output);
+    if (!*listing)
+        return core_out_of_memory();
+    if (!strstr(*listing, "not found"))
+        cache_write(key, *listing, strlen(*listing));
+    return FOIL_OK;
+}
+
+/* clang's libraries are too large to read at each start. Packages give a file the same time on
+ * every machine. Each line that counts is "NAME => PATH (ADDRESS)". */
+static foil_status hash_libraries(hash128 *hash) {
+    char *listing = NULL;
+    TRY(list_libraries(*hash, &listing));
+    char *rest = NULL;
+    for (char *line = strtok_r(listing, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        const char *arrow = strstr(line, "=> ");
+        char *address = strstr(line, " (0x");
+        if (!arrow || !address)
+            continue;
+        *address = '\0';
+        struct stat status = {0};
+        stat(arrow + strlen("=> "), &status);
+        const int64_t stamp[] = {status.st_size, status.st_mtime};
+        hash_add(hash, stamp, sizeof stamp);
+    }
+    free(listing);
+    return FOIL_OK;
 }
 
 static foil_status identify(void) {
-    hash128 hash = {0};
-    hash_add_string(&hash, PACKAGE_VERSION);
-    hash_add_string(&hash, found.data); /* compiled libraries hold the standard library's path */
-    hash_clang(&hash);
-    foil_status status = hash_file(&hash, found.compiler);
-    if (status == FOIL_OK)
-        status = hash_tree(&hash, found.data, "stdlib");
-    if (status == FOIL_OK)
-        status = hash_tree(&hash, found.data, "runtime");
-    found.identity = hash;
-    return status;
+    hash128 *hash = &found.identity;
+    *hash = (hash128){0};
+    hash_add_string(hash, PACKAGE_VERSION);
+    hash_add_string(hash, found.data); /* compiled libraries hold the standard library's path */
+    TRY(hash_file(hash, found.compiler));
+    TRY(hash_libraries(hash));
+    TRY(hash_tree(hash, found.data, "stdlib"));
+    return hash_tree(hash, found.data, "runtime");
+}
+
+static foil_status find(void) {
+    TRY(locate());
+    TRY(identify());
+    is_found = true;
+    return FOIL_OK;
 }
 
 foil_status toolchain_get(const toolchain **tools) {
-    foil_status status = FOIL_OK;
-    pthread_mutex_lock(&lock);
-    if (!is_found) {
-        status = locate();
-        if (status == FOIL_OK)
-            status = identify();
-        is_found = status == FOIL_OK;
-    }
-    pthread_mutex_unlock(&lock);
+    core_shared_lock(&guard);
+    const foil_status status = is_found ? FOIL_OK : find();
+    core_shared_unlock(&guard);
     *tools = &found;
     return status;
 }

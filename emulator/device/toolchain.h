@@ -11,13 +11,10 @@ typedef struct {
     char compiler[PATH_MAX]; /* foil-mslc */
     char builder[PATH_MAX];  /* foil-builder */
     char data[PATH_MAX];     /* holds stdlib and runtime */
-    hash128 identity;        /* of the compiler, its data and clang */
+    hash128 identity;        /* of the compiler, its data and the libraries that it loads */
 } toolchain;
 
 /* Looks on first use. */
 foil_status toolchain_get(const toolchain **tools);
-
-/* The clang that the compiler runs. */
-const char *toolchain_clang(void);
 
 #endif

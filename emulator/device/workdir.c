@@ -1,13 +1,13 @@
 #include "emulator/device/workdir.h"
 
 #include "core/error.h"
+#include "core/process.h"
 #include "support/file.h"
 #include "support/text.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,17 +25,24 @@
 /* A directory is locked just after it is made, so a young one may be in use without its lock. */
 enum { GRACE_SECONDS = 60, PARENT_MAX = 256 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static char parent[PARENT_MAX];
-static char directory[PARENT_MAX + sizeof "/" PREFIX "XXXXXX"];
-static pid_t owner;
+static void forget_parents(void);
 
-static void remove_at_exit(void) {
-    if (getpid() == owner)
-        file_remove_tree(directory);
+static struct {
+    core_shared guard;
+    bool exists;
+    int descriptor; /* locked while the process lives, which tells others that it is in use */
+    char parent[PARENT_MAX];
+    char path[PARENT_MAX + sizeof "/" PREFIX "XXXXXX"];
+    atomic_ulong names;
+} workdir = {.guard = {CORE_SHARED, .in_child = forget_parents}};
+
+static void forget_parents(void) {
+    if (workdir.exists && workdir.descriptor >= 0)
+        close(workdir.descriptor);
+    workdir.exists = false;
 }
 
-/* PoCL splits its compiler's command line at spaces, and loads code from the directory. */
+/* PoCL splits its compiler's command line at spaces, and code is loaded from the directory. */
 static bool suits_pocl(const char *path, uint64_t room) {
     struct statvfs system;
     return path && path[0] == '/' && strlen(path) < PARENT_MAX && !strpbrk(path, " \t\n\"'") &&
@@ -46,43 +53,14 @@ static bool suits_pocl(const char *path, uint64_t room) {
 static bool make_under(const char *path, uint64_t room) {
     if (!suits_pocl(path, room))
         return false;
-    snprintf(directory, sizeof directory, "%s/" PREFIX "XXXXXX", path);
-    if (!mkdtemp(directory))
+    snprintf(workdir.path, sizeof workdir.path, "%s/" PREFIX "XXXXXX", path);
+    if (!mkdtemp(workdir.path))
         return false;
-    snprintf(parent, sizeof parent, "%s", path);
-    owner = getpid();
-    /* Held until the process ends, which tells workdir_sweep that the directory is in use. */
-    const int descriptor = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (descriptor >= 0)
-        flock(descriptor, LOCK_SH);
-    atexit(remove_at_exit);
+    snprintf(workdir.parent, sizeof workdir.parent, "%s", path);
+    workdir.descriptor = open(workdir.path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (workdir.descriptor >= 0)
+        flock(workdir.descriptor, LOCK_SH);
     return true;
-}
-
-foil_status workdir_get(const char **path) {
-    pthread_mutex_lock(&lock);
-    const bool made = owner != 0 || make_under(getenv("TMPDIR"), ROOM_NEEDED) ||
-                      make_under("/dev/shm", ROOM_NEEDED_IN_MEMORY) ||
-                      make_under("/tmp", ROOM_NEEDED) || make_under("/var/tmp", ROOM_NEEDED) ||
-                      make_under(getenv("HOME"), ROOM_NEEDED) ||
-                      make_under("/dev/shm", ROOM_NEEDED);
-    pthread_mutex_unlock(&lock);
-    if (!made)
-        return core_fail(FOIL_ERROR_IO,
-                         "no directory for temporary files; set TMPDIR to a writable one that has "
-                         "16 MB free, allows execution and has no space in its name");
-    *path = directory;
-    return FOIL_OK;
-}
-
-foil_status workdir_new_path(char **path) {
-    static atomic_ulong made;
-    const char *within = NULL;
-    const foil_status status = workdir_get(&within);
-    if (status != FOIL_OK)
-        return status;
-    *path = text_format("%s/%lu", within, atomic_fetch_add(&made, 1));
-    return *path ? FOIL_OK : core_out_of_memory();
 }
 
 static void remove_if_abandoned(const char *path) {
@@ -96,8 +74,9 @@ static void remove_if_abandoned(const char *path) {
     close(descriptor);
 }
 
-void workdir_sweep(void) {
-    DIR *listing = owner ? opendir(parent) : NULL;
+/* Removes the directories that killed processes left behind. */
+static void sweep(const char *parent) {
+    DIR *listing = opendir(parent);
     if (!listing)
         return;
     for (const struct dirent *entry; (entry = readdir(listing));) {
@@ -109,4 +88,40 @@ void workdir_sweep(void) {
         remove_if_abandoned(path);
     }
     closedir(listing);
+}
+
+static bool make(void) {
+    workdir.exists = make_under(getenv("TMPDIR"), ROOM_NEEDED) ||
+                     make_under("/dev/shm", ROOM_NEEDED_IN_MEMORY) ||
+                     make_under("/tmp", ROOM_NEEDED) || make_under("/var/tmp", ROOM_NEEDED) ||
+                     make_under(getenv("HOME"), ROOM_NEEDED) || make_under("/dev/shm", ROOM_NEEDED);
+    if (workdir.exists)
+        sweep(workdir.parent);
+    return workdir.exists;
+}
+
+foil_status workdir_get(const char **path) {
+    core_shared_lock(&workdir.guard);
+    const bool exists = workdir.exists || make();
+    core_shared_unlock(&workdir.guard);
+    if (!exists)
+        return core_fail(FOIL_ERROR_IO,
+                         "no directory for temporary files; set TMPDIR to a writable one that has "
+                         "16 MB free, allows execution and has no space in its name");
+    *path = workdir.path;
+    return FOIL_OK;
+}
+
+foil_status workdir_new_path(char **path) {
+    const char *within = NULL;
+    TRY(workdir_get(&within));
+    *path = text_format("%s/%lu", within, workdir.names++);
+    return *path ? FOIL_OK : core_out_of_memory();
+}
+
+void workdir_remove(void) {
+    core_shared_lock(&workdir.guard);
+    if (workdir.exists)
+        file_remove_tree(workdir.path);
+    core_shared_unlock(&workdir.guard);
 }

@@ -1,6 +1,6 @@
-/* A directory for this process's temporary files, removed when it exits. PoCL needs one for the
- * shared objects that it loads. Its own persistent cache would do, but that has no size limit and
- * aborts the process on a damaged file. */
+/* A directory for the temporary files of this process and its helpers. A forked child makes its
+ * own.
+ */
 #ifndef FOIL_DEVICE_WORKDIR_H
 #define FOIL_DEVICE_WORKDIR_H
 
@@ -12,7 +12,7 @@ foil_status workdir_get(const char **path);
 /* A path in it that nothing else uses, for free(). */
 foil_status workdir_new_path(char **path);
 
-/* Removes the directories that killed processes left behind. */
-void workdir_sweep(void);
+/* For when the process exits. What a killed one leaves is removed by a later one. */
+void workdir_remove(void);
 
 #endif

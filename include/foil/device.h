@@ -65,7 +65,8 @@ typedef struct foil_device_info {
 } foil_device_info;
 
 /* Opens a device; `desc` may be NULL. Each call gives an independent one, with its own options,
- * queues and reports. A device does not survive fork: calls on it fail in the child. */
+ * queues and reports. A device does not survive fork: calls on it fail in the child, which may open
+ * one of its own. */
 foil_status foil_device_open(const foil_device_desc *desc, foil_device **device);
 
 /* Finishes the queued work, abandons any that waits for an event which nothing will signal, and

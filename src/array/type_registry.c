@@ -1,5 +1,6 @@
 /* The table of element types. Entries never change or go away, so reading takes no lock. */
 #include "array/call.h"
+#include "core/process.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -47,7 +48,7 @@ typedef struct {
 
 static user_type *user_types[MAX_USER_TYPES];
 static atomic_int user_type_count;
-static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
+static core_shared registry_lock = {CORE_SHARED};
 
 const foil_type_info *foil_type_get_info(foil_type type) {
     if (type < FIRST_USER_TYPE)
@@ -111,7 +112,7 @@ static hash128 identity_of(const foil_type_info *info) {
 static foil_status intern(const foil_type_info *info, bool alignment_is_guessed, foil_type *type) {
     hash128 identity = identity_of(info);
     hash_add(&identity, &alignment_is_guessed, sizeof alignment_is_guessed);
-    pthread_mutex_lock(&registry_lock);
+    core_shared_lock(&registry_lock);
     const int count = atomic_load(&user_type_count);
     int index = 0;
     while (index < count && !hash_equal(user_types[index]->identity, identity))
@@ -122,7 +123,7 @@ static foil_status intern(const foil_type_info *info, bool alignment_is_guessed,
         user_types[index]->info.type = FIRST_USER_TYPE + index;
         atomic_store(&user_type_count, count + 1);
     }
-    pthread_mutex_unlock(&registry_lock);
+    core_shared_unlock(&registry_lock);
     if (!foil_type_get_info(FIRST_USER_TYPE + index))
         return core_fail(FOIL_ERROR_MEMORY, "there is no room for the type %s", info->name);
     *type = FIRST_USER_TYPE + index;

@@ -1,5 +1,6 @@
 #include "array/workspace.h"
 #include "core/extension.h"
+#include "core/process.h"
 #include "support/grow.h"
 
 #include <stdlib.h>
@@ -10,7 +11,7 @@ typedef struct device_workspace {
 } device_workspace;
 
 /* A pool is emptied by whichever ends first, its device or its thread, and freed by its thread. */
-static pthread_mutex_t lifetime_lock = PTHREAD_MUTEX_INITIALIZER;
+static core_shared lifetime_lock = {CORE_SHARED};
 static pthread_once_t key_once = PTHREAD_ONCE_INIT;
 static pthread_key_t thread_pools;
 static bool has_key;
@@ -93,14 +94,14 @@ static void pool_empty(foil_pool *pool) {
 }
 
 static void end_thread(void *pools) {
-    pthread_mutex_lock(&lifetime_lock);
+    core_shared_lock(&lifetime_lock);
     for (foil_pool *pool = pools, *next; pool; pool = next) {
         next = pool->next_of_thread;
         if (atomic_load(&pool->device))
             pool_empty(pool);
         free(pool);
     }
-    pthread_mutex_unlock(&lifetime_lock);
+    core_shared_unlock(&lifetime_lock);
 }
 
 static void make_key(void) {
@@ -120,10 +121,10 @@ static foil_status create_workspace(foil_device *device, void **state) {
 
 static void destroy_workspace(void *state) {
     device_workspace *workspace = state;
-    pthread_mutex_lock(&lifetime_lock);
+    core_shared_lock(&lifetime_lock);
     while (workspace->pools)
         pool_empty(workspace->pools);
-    pthread_mutex_unlock(&lifetime_lock);
+    core_shared_unlock(&lifetime_lock);
     pipelines_destroy(workspace->pipelines);
     free(workspace);
 }
@@ -141,7 +142,7 @@ static foil_status add_pool(foil_device *device, foil_pool *vacant, foil_pool **
         free(pool);
         return core_out_of_memory();
     }
-    pthread_mutex_lock(&lifetime_lock);
+    core_shared_lock(&lifetime_lock);
     *pool = (foil_pool){.device = device,
                         .owner = pthread_self(),
                         .pipelines = workspace->pipelines,
@@ -149,7 +150,7 @@ static foil_status add_pool(foil_device *device, foil_pool *vacant, foil_pool **
                         .next_of_device = workspace->pools,
                         .home = workspace};
     workspace->pools = *added = pool;
-    pthread_mutex_unlock(&lifetime_lock);
+    core_shared_unlock(&lifetime_lock);
     return FOIL_OK;
 }
 

@@ -165,6 +165,8 @@ static int run(int argc, char **argv) {
     if (job.output && is_same_file(job.output, job.files.items[0]))
         return cli_error("-o would overwrite the source file '%s'", job.output);
 
+    if (job.build) /* so that a kernel which PoCL cannot build is an error */
+        (void)foil_preference_override("backends.emulator.executor", "pocl");
     foil_device *device = NULL;
     int status = device_flags_open(&job.device, &device);
     for (int i = 0; device && i < job.files.count; i++)

@@ -80,9 +80,7 @@ static int create_pipeline(const run_job *job, foil_device *device, foil_pipelin
         status = source_flags_constants(&job->source, library, NULL, &desc);
     if (status == CLI_OK) {
         progress_show("building %s", job->kernel);
-        foil_status result = foil_pipeline_create(library, &desc, pipeline);
-        if (result == FOIL_OK)
-            result = foil_pipeline_prepare(*pipeline);
+        const foil_status result = foil_pipeline_create(library, &desc, pipeline);
         progress_end();
         status = cli_status(result);
     }

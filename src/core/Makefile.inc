@@ -40,5 +40,6 @@ libinternal_la_SOURCES += \
 	src/core/report/source_lines.c src/core/report/source_lines.h \
 	src/core/report/suppress.c src/core/report/suppress.h \
 	src/core/report/text.c src/core/report/text.h \
+	src/core/process.c src/core/process.h \
 	src/core/thread.c src/core/thread.h \
 	src/core/tolerance.c src/core/tolerance.h

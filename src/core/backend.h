@@ -11,6 +11,7 @@
 
 #include "core/error.h"
 #include "support/slots.h"
+#include "support/text.h"
 
 #include <foil/foil.h>
 #include <jansson.h>
@@ -23,7 +24,7 @@ typedef struct {
     uint32_t checks; /* foil_check bits */
     double timeout;  /* seconds for each launch; 0 for no limit; negative when not set */
     uint64_t seed;
-    uint64_t own[8]; /* zero, then whatever the back end's parse_option stores */
+    uint64_t own[12]; /* zero, then whatever the back end's parse_option stores */
 } backend_settings;
 
 typedef struct {
@@ -182,6 +183,8 @@ struct backend {
     foil_status (*open)(backend_device *device);
     void (*close)(backend_device *device); /* after every other object has been destroyed */
     foil_status (*self_test)(backend_device *device); /* optional */
+    /* Optional. Adds lines to foil_versioninfo, for facts that are too slow to find in `open`. */
+    void (*describe)(backend_device *device, text_buffer *text);
 
     foil_status (*buffer_create)(backend_device *device, const backend_settings *settings,
                                  backend_buffer *buffer);

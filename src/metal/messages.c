@@ -1,6 +1,7 @@
 #include "metal/messages.h"
 
 #include "core/error.h"
+#include "core/process.h"
 
 #include <pthread.h>
 
@@ -49,7 +50,7 @@ typedef struct {
     ffi_type *types[HIDDEN_ARGUMENTS + METAL_MAX_ARGUMENTS];
 } prepared_message;
 
-static pthread_mutex_t load_lock = PTHREAD_MUTEX_INITIALIZER;
+static core_shared load_lock = {CORE_SHARED};
 static bool is_loaded;
 static metal_runtime runtime;
 static prepared_message prepared[METAL_MESSAGE_COUNT];
@@ -85,14 +86,14 @@ static foil_status prepare(const metal_message *message, prepared_message *entry
 
 foil_status metal_messages_load(void) {
     foil_status status = FOIL_OK;
-    pthread_mutex_lock(&load_lock);
+    core_shared_lock(&load_lock);
     if (!is_loaded) {
         status = metal_runtime_load(&runtime);
         for (size_t i = 0; status == FOIL_OK && i < METAL_MESSAGE_COUNT; i++)
             status = prepare(&metal_messages[i], &prepared[i]);
         is_loaded = status == FOIL_OK;
     }
-    pthread_mutex_unlock(&load_lock);
+    core_shared_unlock(&load_lock);
     return status;
 }
 

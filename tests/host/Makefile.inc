@@ -2,8 +2,13 @@ TESTS += tests/host/runner.sh
 EXTRA_DIST += tests/host/runner.sh
 
 if WITH_EMULATOR
-check_PROGRAMS += tests/host/test_surroundings tests/host/test_allocations
+check_PROGRAMS += tests/host/test_surroundings tests/host/test_executors tests/host/test_allocations
 TESTS += tests/host/test_surroundings tests/host/test_allocations
+tests_host_test_executors_SOURCES = \
+	tests/host/test_executors.c tests/host/child.c tests/host/child.h
+tests_host_test_executors_LDADD = libfoil.la $(UNIT_LDADD)
+tests_host_test_surroundings_SOURCES = \
+	tests/host/test_surroundings.c tests/host/child.c tests/host/child.h
 tests_host_test_surroundings_LDADD = libfoil.la $(UNIT_LDADD)
 tests_host_test_allocations_SOURCES = \
 	tests/host/test_allocations.c tests/host/heap.c tests/host/heap.h

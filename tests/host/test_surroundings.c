@@ -1,6 +1,7 @@
 /* Bad surroundings give one clear message, or just work. Each program here is a child process. */
 #include "conformance/harness/test.h"
 #include "support/file.h"
+#include "tests/host/child.h"
 
 #include <errno.h>
 #include <fenv.h>
@@ -11,7 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,8 +27,14 @@ static foil_status launch_and_read(float *result) {
     return status == FOIL_OK ? foil_buffer_read(buffer, 0, result, 4, NULL) : status;
 }
 
-/* Prints the result or the error. */
-static void compute(void) {
+static void release_objects(void) {
+    foil_pipeline_release(pipeline);
+    foil_buffer_release(buffer);
+    foil_device_close(device);
+}
+
+/* Prints the result or the error, and leaves its objects for release_objects. */
+static void compute_and_stay(void) {
     static const char source[] =
         "kernel void third(device float *x) { x[0] = x[0] * 0.1f + 0.5f; }";
     const foil_buffer_desc desc = {.length = 4, .data = &(float){3}};
@@ -44,51 +51,10 @@ static void compute(void) {
     foil_library_release(library);
 }
 
-static void release_objects(void) {
-    foil_pipeline_release(pipeline);
-    foil_buffer_release(buffer);
-    foil_device_close(device);
-}
-
-typedef struct {
-    pid_t id;
-    const char *output;
-} child;
-
-static const char *own_cache(void) {
-    return test_format("%s/cache", test_directory());
-}
-
-/* Each setting is NAME=value, or a NAME to unset; the list ends with NULL. */
-static child start(void (*program)(void), const char *const *settings) {
-    static int count;
-    const char *output = test_format("%s/output-%d", test_directory(), count++);
-    const char *cache = own_cache();
-    fflush(NULL);
-    const pid_t id = fork();
-    REQUIRE(id >= 0);
-    if (id > 0)
-        return (child){id, output};
-    if (!freopen(output, "w", stdout) || dup2(STDOUT_FILENO, STDERR_FILENO) < 0)
-        _exit(EXIT_FAILURE);
-    setenv("FOIL_CACHE_DIR", cache, 1);
-    for (; *settings; settings++)
-        (void)(strchr(*settings, '=') ? putenv((char *)*settings) : unsetenv(*settings));
-    program();
+static void compute(void) {
+    compute_and_stay();
     release_objects();
-    exit(EXIT_SUCCESS);
 }
-
-/* All that the child wrote to either stream. */
-static const char *finish(child process) {
-    int outcome = -1;
-    waitpid(process.id, &outcome, 0);
-    CHECK_INT(outcome, 0);
-    const char *output = test_defer(free, file_read(process.output, NULL));
-    return output ? output : "";
-}
-
-#define RUN(program, ...) finish(start(program, (const char *const[]){__VA_ARGS__, NULL}))
 
 static void check_one_message(const char *output, const char *part) {
     CHECK_CONTAINS(output, "error: ");
@@ -96,15 +62,20 @@ static void check_one_message(const char *output, const char *part) {
     CHECK_MSG(strchr(output, '\n') == strrchr(output, '\n'), "several lines: %s", output);
 }
 
-TEST(no_opencl_driver_names_the_package) {
-    check_one_message(
-        RUN(compute, test_format("OCL_ICD_VENDORS=%s", test_directory()), "OCL_ICD_FILENAMES"),
-        "pocl-opencl-icd");
+static void compute_twice(void) {
+    compute();
+    compute();
 }
 
-TEST(no_clang_is_named) {
-    const char *missing = test_format("%s/clang", test_directory());
-    check_one_message(RUN(compute, test_format("FOIL_CLANG=%s", missing)), missing);
+FULL_TEST(without_pocl_foil_says_so_once_and_interprets) {
+    const char *vendors = test_format("OCL_ICD_VENDORS=%s", test_directory());
+    const char *output = RUN(compute_twice, vendors, "OCL_ICD_FILENAMES");
+    CHECK_CONTAINS(output, "foil: kernels are interpreted");
+    CHECK_CONTAINS(output, "pocl-opencl-icd");
+    CHECK_STR(strchr(output, '\n'), "\nright\nright\n");
+    CHECK_STR(RUN(compute, vendors, "OCL_ICD_FILENAMES", "FOIL_EXECUTOR=interpreter"), "right\n");
+    check_one_message(RUN(compute, vendors, "OCL_ICD_FILENAMES", "FOIL_EXECUTOR=pocl"),
+                      "pocl-opencl-icd");
 }
 
 TEST(a_cache_that_cannot_be_written_only_costs_time) {
@@ -115,7 +86,7 @@ TEST(a_cache_that_cannot_be_written_only_costs_time) {
 /* A disk that fills up or a machine that stops can leave any of these. */
 static size_t damage_cache(int way) {
     glob_t found = {0};
-    glob(test_format("%s/*/*", own_cache()), 0, NULL, &found);
+    glob(test_format("%s/*/*", child_own_cache()), 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         size_t size = 0;
         char *contents = test_defer(free, file_read(found.gl_pathv[i], &size));
@@ -130,16 +101,18 @@ static size_t damage_cache(int way) {
 }
 
 static void compute_and_count_children(void) {
-    compute();
+    compute_and_stay();
     puts(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD ? "no compiler" : "compiled");
+    release_objects();
 }
 
 TEST(a_damaged_cache_is_rebuilt_and_a_warm_run_starts_no_compiler) {
-    CHECK_STR(RUN(compute_and_count_children, NULL), "right\ncompiled\n");
+    const char *executor = "FOIL_EXECUTOR=pocl";
+    CHECK_STR(RUN(compute_and_count_children, executor), "right\ncompiled\n");
     for (int way = 0; way < 2; way++) {
         CHECK(damage_cache(way) > 0);
-        CHECK_STR(RUN(compute_and_count_children, NULL), "right\ncompiled\n");
-        CHECK_STR(RUN(compute_and_count_children, NULL), "right\nno compiler\n");
+        CHECK_STR(RUN(compute_and_count_children, executor), "right\ncompiled\n");
+        CHECK_STR(RUN(compute_and_count_children, executor), "right\nno compiler\n");
     }
 }
 
@@ -161,69 +134,93 @@ TEST(the_cache_keeps_to_its_limit_and_clears_only_its_own_files) {
 }
 
 TEST(neither_a_home_nor_a_usable_tmpdir_is_needed) {
-    CHECK_STR(RUN(compute, "HOME", "XDG_CACHE_HOME", "FOIL_CACHE_DIR", "PATH",
+    CHECK_STR(RUN(compute, "HOME", "XDG_CACHE_HOME", "FOIL_CACHE_DIR", "PATH", "FOIL_EXECUTOR=pocl",
                   test_format("TMPDIR=%s/not there", test_directory())),
               "right\n");
 }
 
-/* A clang that first runs `prelude`. Its parent is the compiler's process. */
-static const char *wrapped_clang(const char *prelude) {
-    const char *path = test_write_file(
-        "clang", test_format("#!/bin/sh\n%s\nexec '%s' \"$@\"\n", prelude, FOIL_CLANG));
-    REQUIRE(chmod(path, S_IRWXU) == 0);
-    return test_format("FOIL_CLANG=%s", path);
+static void kill_compiler_between_requests(void) {
+    foil_library *library = NULL;
+    compute_and_stay();
+    const pid_t compiler = child_find_helper(getpid(), "foil-mslc");
+    if (compiler && kill(compiler, SIGKILL) == 0 &&
+        foil_library_from_source(device, "kernel void other() {}", &library) == FOIL_OK)
+        puts("compiled again");
+    foil_library_release(library);
+    release_objects();
 }
 
-TEST(a_compiler_that_is_killed_once_is_started_again) {
-    CHECK_STR(
-        RUN(compute, wrapped_clang("mkdir \"$0.killed\" 2>/dev/null && kill -9 $PPID && exit")),
-        "right\n");
-    CHECK(file_exists(test_format("%s/clang.killed", test_directory())));
+TEST(a_compiler_that_is_killed_is_started_again) {
+    CHECK_STR(RUN(kill_compiler_between_requests, NULL), "right\ncompiled again\n");
 }
 
-TEST(a_compiler_that_is_always_killed_is_an_error) {
-    check_one_message(RUN(compute, wrapped_clang("kill -9 $PPID; exit")), "signal 9");
-    check_one_message(RUN(compute, wrapped_clang("kill -9 $$")), "signal");
+TEST(a_compiler_that_always_dies_is_an_error_with_its_last_words) {
+    test_write_file("libjansson.so.4", "");
+    const char *output = RUN(compute, test_format("LD_LIBRARY_PATH=%s", test_directory()));
+    check_one_message(output, "foil-mslc) ended unexpectedly");
+    CHECK_CONTAINS(output, "libjansson.so.4");
+}
+
+static void compute_and_stop(void) {
+    compute_and_stay();
+    raise(SIGSTOP);
+}
+
+/* A stopped helper is as deaf to the end of its input as a busy one. */
+TEST(helpers_end_when_their_parent_is_killed) {
+    REQUIRE(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);
+    const char *const settings[] = {"FOIL_EXECUTOR=pocl",
+                                    test_format("TMPDIR=%s", test_directory()), NULL};
+    const pid_t parent = child_start(compute_and_stop, settings).id;
+    waitpid(parent, NULL, WUNTRACED);
+    const pid_t helpers[] = {child_find_helper(parent, "foil-mslc"),
+                             child_find_helper(parent, "foil-builder")};
+    for (int i = 0; i < FOIL_COUNT(helpers); i++)
+        CHECK(helpers[i] && kill(helpers[i], SIGSTOP) == 0);
+    kill(parent, SIGKILL);
+    waitpid(parent, NULL, 0);
+    for (int i = 0; i < FOIL_COUNT(helpers) && helpers[i]; i++) {
+        int outcome = 0;
+        kill(helpers[i], SIGCONT); /* one that had been spared would now exit by itself */
+        waitpid(helpers[i], &outcome, 0);
+        CHECK(WIFSIGNALED(outcome) && WTERMSIG(outcome) == SIGKILL);
+    }
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
 }
 
 TEST(sixteen_processes_fill_one_cache_at_once) {
     child children[16];
     for (int i = 0; i < FOIL_COUNT(children); i++)
-        children[i] = start(compute, (const char *const[]){NULL});
+        children[i] = child_start(compute, (const char *const[]){NULL});
     for (int i = 0; i < FOIL_COUNT(children); i++)
-        CHECK_STR(finish(children[i]), "right\n");
+        CHECK_STR(child_finish(children[i]), "right\n");
     CHECK_STR(RUN(compute_and_count_children, NULL), "right\nno compiler\n");
-}
-
-static const char *shared_cache(void) {
-    const char *directory = getenv("FOIL_CACHE_DIR");
-    return directory ? test_format("FOIL_CACHE_DIR=%s", directory) : NULL;
 }
 
 static void fork_after_use(void) {
     float result = 0;
-    compute();
-    fflush(stdout);
+    compute_and_stay();
     const pid_t id = fork();
     if (id == 0) {
-        foil_device *fresh = NULL;
-        if (launch_and_read(&result) == FOIL_ERROR_UNAVAILABLE &&
-            strstr(foil_last_error(), "fork") &&
-            foil_device_open(&(foil_device_desc){.backend = "emulator"}, &fresh) != FOIL_OK &&
-            strstr(foil_last_error(), "fork"))
-            puts("child refused");
+        if (launch_and_read(&result) == FOIL_ERROR_UNAVAILABLE && strstr(foil_last_error(), "fork"))
+            puts("the parent's device is refused");
         release_objects();
-        fflush(stdout);
+        foil_cache_clear();
+        compute();
         _exit(EXIT_SUCCESS); /* at exit, a leak checker would look for the parent's threads */
     }
     int outcome = -1;
     waitpid(id, &outcome, 0);
     if (outcome == 0 && launch_and_read(&result) == FOIL_OK && result > 0.57F && result < 0.59F)
         puts("parent goes on");
+    release_objects();
 }
 
-TEST(a_forked_child_is_refused_and_the_parent_goes_on) {
-    CHECK_STR(RUN(fork_after_use, shared_cache()), "right\nchild refused\nparent goes on\n");
+TEST(a_forked_child_opens_a_device_of_its_own_and_the_parent_goes_on) {
+    const char *expected = "right\nthe parent's device is refused\nright\nparent goes on\n";
+    const char *temporary = test_format("TMPDIR=%s", test_directory());
+    CHECK_STR(RUN(fork_after_use, temporary, "FOIL_EXECUTOR=auto"), expected);
+    CHECK_STR(RUN(fork_after_use, temporary, "FOIL_EXECUTOR=pocl"), expected);
 }
 
 static void on_signal(int number) {
@@ -260,5 +257,5 @@ static void compute_in_an_odd_state(void) {
 }
 
 TEST(signal_handlers_locale_and_float_mode_are_left_as_found_and_do_not_matter) {
-    CHECK_STR(RUN(compute_in_an_odd_state, "POCL_CACHE_DIR"), "right\n");
+    CHECK_STR(RUN(compute_in_an_odd_state, "POCL_CACHE_DIR", "FOIL_EXECUTOR=pocl"), "right\n");
 }

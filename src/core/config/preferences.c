@@ -3,10 +3,10 @@
 
 #include "core/config/project_file.h"
 #include "core/error.h"
+#include "core/process.h"
 #include "support/number.h"
 #include "support/text.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +18,8 @@ static const foil_option variables[] = {
     {"seed", "FOIL_SEED"},
     {"memory_limit", "FOIL_MEMORY_LIMIT"},
     {"record", "FOIL_RECORD"},
+    {"backends.emulator.executor", "FOIL_EXECUTOR"},
+    {"backends.emulator.verbose", "FOIL_VERBOSE"},
     {"keep_going", "FOIL_KEEP_GOING"},
     {"suppressions", "FOIL_SUPPRESSIONS"},
     {"page_size", "FOIL_PAGE_SIZE"},
@@ -26,21 +28,9 @@ static const foil_option variables[] = {
 
 _Atomic uint64_t core_preference_generation = 1;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static core_shared guard = {CORE_SHARED};
 static json_t *overrides, *environment; /* strings, by whole key in lower case */
 static project_file file;
-
-static void take_lock(void) {
-    pthread_mutex_lock(&lock);
-}
-
-static void drop_lock(void) {
-    pthread_mutex_unlock(&lock);
-}
-
-static void guard_forks(void) {
-    pthread_atfork(take_lock, drop_lock, drop_lock);
-}
 
 static json_t *read_environment(void) {
     json_t *values = json_object();
@@ -57,9 +47,7 @@ static json_t *read_environment(void) {
 
 /* Takes the lock, even when it fails. A file that would not load is tried again at each use. */
 static foil_status enter(bool needs_file) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, guard_forks);
-    take_lock();
+    core_shared_lock(&guard);
     if (!overrides)
         overrides = json_object();
     if (!environment)
@@ -128,7 +116,7 @@ foil_status core_preference_find(const char *key, core_preference *found) {
     foil_status status = enter(true);
     if (status == FOIL_OK)
         status = lower ? find(lower, found) : core_out_of_memory();
-    drop_lock();
+    core_shared_unlock(&guard);
     free(lower);
     return status;
 }
@@ -186,7 +174,7 @@ foil_status core_preference_option_names(const char *backend_name, json_t **name
         status = check_is_map("backends");
     if (status == FOIL_OK)
         status = check_is_map(map);
-    drop_lock();
+    core_shared_unlock(&guard);
     const char *key = NULL;
     json_t *unused = NULL;
     json_object_foreach(keys, key, unused) {
@@ -209,7 +197,7 @@ static foil_status edit(const foil_option *changes, size_t count) {
         file = edited;
         core_preference_generation++;
     }
-    drop_lock();
+    core_shared_unlock(&guard);
     return status;
 }
 
@@ -274,7 +262,7 @@ foil_status foil_preference_override(const char *key, const char *value) {
              (!lower || json_object_set_new(overrides, lower, json_string_nocheck(value)) != 0))
         status = core_out_of_memory();
     core_preference_generation++;
-    drop_lock();
+    core_shared_unlock(&guard);
     free(lower);
     return status;
 }
@@ -313,7 +301,7 @@ foil_status foil_preferences_describe(char **text) {
             text_printf(&lines, "%s = %s (%s)\n", key, found.value, found.source);
         core_preference_free(&found);
     }
-    drop_lock();
+    core_shared_unlock(&guard);
     json_decref(keys);
     *text = status == FOIL_OK ? text_take(&lines) : NULL;
     text_free(&lines);
@@ -332,7 +320,7 @@ foil_status foil_preferences_reload(void) {
         status = project_file_load(&file);
         core_preference_generation++;
     }
-    drop_lock();
+    core_shared_unlock(&guard);
     json_decref(fresh);
     return status;
 }

@@ -1,13 +1,19 @@
 /* A device's life. */
+#include "core/process.h"
 #include "core/queue/schedule.h"
 #include "core/report/reports.h"
 #include "core/thread.h"
 
 #include <stdlib.h>
 
-static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, foil_device) open_devices = LIST_HEAD_INITIALIZER(open_devices);
 static uint64_t last_serial;
+
+static void forget_parents_devices(void) {
+    LIST_INIT(&open_devices);
+}
+
+static core_shared list_guard = {CORE_SHARED, .in_child = forget_parents_devices};
 
 bool core_device_is_forked(const foil_device *device) {
     return device->fork_depth != core_fork_depth();
@@ -19,7 +25,7 @@ foil_status core_device_check(const foil_device *device, const char *call) {
     if (core_device_is_forked(device))
         return core_fail(FOIL_ERROR_UNAVAILABLE,
                          "%s: the device was opened before a fork, which its threads do not "
-                         "survive; fork first, or exec",
+                         "survive; open another in the child",
                          call);
     if (device->closed)
         return core_fail(FOIL_ERROR_INVALID, "%s: the device has been closed", call);
@@ -86,42 +92,23 @@ static foil_status apply_options(foil_device *device, const foil_device_desc *de
     return status;
 }
 
-static void lock_list(void) {
-    pthread_mutex_lock(&open_lock);
-}
-
-static void unlock_list(void) {
-    pthread_mutex_unlock(&open_lock);
-}
-
-static void forget_parents_devices(void) {
-    LIST_INIT(&open_devices);
-    unlock_list();
-}
-
-static void guard_forks(void) {
-    pthread_atfork(lock_list, unlock_list, forget_parents_devices);
-}
-
 static void enlist(foil_device *device) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, guard_forks);
-    lock_list();
+    core_shared_lock(&list_guard);
     device->serial = ++last_serial;
     LIST_INSERT_HEAD(&open_devices, device, link);
-    unlock_list();
+    core_shared_unlock(&list_guard);
 }
 
 void core_for_each_device(void (*visit)(foil_device *device)) {
     /* The list runs from new to old, and may change while `visit` runs. */
     for (uint64_t below = UINT64_MAX;;) {
-        lock_list();
+        core_shared_lock(&list_guard);
         foil_device *device = LIST_FIRST(&open_devices);
         while (device && device->serial >= below)
             device = LIST_NEXT(device, link);
         if (device)
             below = core_device_retain(device)->serial;
-        unlock_list();
+        core_shared_unlock(&list_guard);
         if (!device)
             return;
         visit(device);
@@ -166,9 +153,9 @@ static void *close_device(void *context) {
     }
     device->closed = true;
     end_work(device);
-    lock_list();
+    core_shared_lock(&list_guard);
     LIST_REMOVE(device, link);
-    unlock_list();
+    core_shared_unlock(&list_guard);
     core_stop_workers(device);
     core_queue_end_all_defaults(device);
     core_device_release(device);

@@ -126,6 +126,8 @@ foil_status foil_versioninfo(foil_device *device, char **text) {
         text_printf(&out, "  compute units: %lld\n", (long long)info->compute_units);
     for (int64_t i = 0; i < info->detail_count; i++)
         text_printf(&out, "  %s: %s\n", info->details[i].name, info->details[i].value);
+    if (device->kind->describe)
+        device->kind->describe(&device->base, &out);
     describe_limits(&out, info);
     describe_capabilities(&out, info);
     describe_settings(&out, device);

@@ -1,5 +1,6 @@
 #include "trace/record/snapshot.h"
 
+#include "core/process.h"
 #include "trace/format/format.h"
 
 #include <pthread.h>
@@ -13,7 +14,7 @@ typedef struct {
 } private_view;
 
 /* Guards each `known`, since several queues may read one buffer. */
-static pthread_mutex_t known_lock = PTHREAD_MUTEX_INITIALIZER;
+static core_shared known_lock = {CORE_SHARED};
 
 /* The back end makes a private buffer shared, which core never learns. Reading it back through
  * copies would cost several times what hashing it does. */
@@ -48,10 +49,10 @@ const uint8_t *snapshot_memory(const backend_buffer *buffer) {
 }
 
 static void set_known(private_view *view, json_t *json) {
-    pthread_mutex_lock(&known_lock);
+    core_shared_lock(&known_lock);
     json_decref(view->known);
     view->known = json_incref(json);
-    pthread_mutex_unlock(&known_lock);
+    core_shared_unlock(&known_lock);
 }
 
 void snapshot_forget(backend_buffer *buffer) {
@@ -90,9 +91,9 @@ foil_status snapshot_buffer(const snapshot_sink *sink, backend_buffer *buffer, j
     /* The host may write shared memory at any time, and stored pointers depend on the dispatch. */
     if (!view || sink->target_count)
         return snapshot_bytes(sink, snapshot_memory(buffer), buffer->length, json);
-    pthread_mutex_lock(&known_lock);
+    core_shared_lock(&known_lock);
     *json = json_incref(view->known);
-    pthread_mutex_unlock(&known_lock);
+    core_shared_unlock(&known_lock);
     const foil_status status =
         *json ? FOIL_OK : snapshot_bytes(sink, view->memory, buffer->length, json);
     if (status == FOIL_OK)

@@ -2,6 +2,7 @@
  * that the trace is still being recorded. An exclusive one on the log covers each append. */
 #include "trace/record/writer.h"
 
+#include "core/process.h"
 #include "support/file.h"
 #include "support/json.h"
 #include "support/path.h"
@@ -26,12 +27,13 @@ enum { HEADER_SIZE = 256 };
 struct trace_writer {
     trace_store store;
     int log;
-    pid_t owner; /* a forked child shares the parent's locks, so it needs a writer of its own */
+    unsigned
+        fork_depth; /* a forked child shares the parent's locks, so it needs a writer of its own */
     pthread_mutex_t lock;
     trace_writer *next;
 };
 
-static pthread_mutex_t writers_lock = PTHREAD_MUTEX_INITIALIZER;
+static core_shared writers_lock = {CORE_SHARED};
 static trace_writer *writers;
 
 static foil_status cannot_record(const char *directory) {
@@ -166,8 +168,9 @@ static foil_status set_up(trace_writer *self, bool may_join) {
 static trace_writer *find_writer(const char *directory) {
     for (trace_writer *writer = writers; writer; writer = writer->next) {
         struct stat facts;
-        if (writer->owner == getpid() && strcmp(writer->store.trace, directory) == 0 &&
-            fstat(writer->log, &facts) == 0 && facts.st_nlink > 0)
+        if (writer->fork_depth == core_fork_depth() &&
+            strcmp(writer->store.trace, directory) == 0 && fstat(writer->log, &facts) == 0 &&
+            facts.st_nlink > 0)
             return writer;
     }
     return NULL;
@@ -177,15 +180,16 @@ static foil_status open_writer(const char *directory, bool may_join, trace_write
     char *path = path_absolute(directory);
     trace_writer *fresh = malloc(sizeof *fresh);
     foil_status status = path && fresh ? FOIL_OK : core_out_of_memory();
-    pthread_mutex_lock(&writers_lock);
+    core_shared_lock(&writers_lock);
     *writer = status == FOIL_OK && may_join ? find_writer(path) : NULL;
     if (status == FOIL_OK && !*writer) {
-        *fresh = (trace_writer){{path, -1}, -1, getpid(), PTHREAD_MUTEX_INITIALIZER, writers};
+        *fresh =
+            (trace_writer){{path, -1}, -1, core_fork_depth(), PTHREAD_MUTEX_INITIALIZER, writers};
         status = set_up(fresh, may_join);
         if (status == FOIL_OK)
             *writer = writers = fresh;
     }
-    pthread_mutex_unlock(&writers_lock);
+    core_shared_unlock(&writers_lock);
     if (!fresh || *writer != fresh) {
         free(path);
         free(fresh);

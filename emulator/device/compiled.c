@@ -1,0 +1,223 @@
+/* A build has two stages: Foil's compiler translates the kernel to OpenCL C, and PoCL builds that.
+ * Only the first needs the pipeline. The cached translation has the key of its source in place of
+ * the text, so it is of use only while the machine code is cached too. */
+#include "emulator/device/compiled.h"
+
+#include "emulator/device/cache.h"
+#include "emulator/device/translation.h"
+#include "support/clock.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The likely cost of a build, counted in the interpreter's operations. */
+static const uint64_t build_cost = 50000000;
+
+typedef enum {
+    COLD,
+    HOT, /* a background build has been asked for; if that fails, it stays so */
+    READY,
+    NEVER, /* the compiler left the kernel to the interpreter */
+} build_state;
+
+struct compiled_variant {
+    emulator_device *device;
+    emu_variant id;
+    hash128 key; /* of the translation */
+    pocl_recipe recipe;
+    bool is_verbose;
+    uint64_t hot_from;
+
+    _Atomic build_state state;
+    _Atomic uint64_t heat;
+    machine_code built; /* fixed once READY */
+    pthread_mutex_t building;
+    pool_job job;
+    atomic_int references; /* the pipeline's, and a background build's */
+
+    pthread_mutex_t translating; /* held while `pipeline` is in use */
+    backend_pipeline *pipeline;
+    atomic_bool is_released;
+    char kernel[];
+};
+
+static void drop_reference(compiled_variant *self) {
+    if (--self->references > 0)
+        return;
+    pocl_code_release(self->built.code);
+    if (self->built.program)
+        emu_program_destroy(self->built.program);
+    pthread_mutex_destroy(&self->translating);
+    pthread_mutex_destroy(&self->building);
+    free(self);
+}
+
+/* Takes `code`, which is NULL for a translation that has no source. */
+static foil_status adopt(compiled_variant *self, const json_t *translation, pocl_code *code) {
+    const foil_status status =
+        code ? translation_program(translation, self->id, &self->built.program) : FOIL_OK;
+    if (status != FOIL_OK) {
+        pocl_code_release(code);
+        return status;
+    }
+    self->built.code = code;
+    self->state = code ? READY : NEVER;
+    return FOIL_OK;
+}
+
+static foil_status look_in_cache(compiled_variant *self) {
+    json_t *translation = cache_read_json(self->key);
+    const json_t *source = json_object_get(translation, "source");
+    pocl_code *code = cache_key_from_json(source, &self->recipe.source_key)
+                          ? pocl_code_find(&self->recipe)
+                          : NULL;
+    const foil_status status =
+        code || (translation && !source) ? adopt(self, translation, code) : FOIL_OK;
+    json_decref(translation);
+    return status;
+}
+
+static foil_status translate(compiled_variant *self, const atomic_bool *cancelled,
+                             json_t **translation) {
+    pthread_mutex_lock(&self->translating);
+    const foil_status status =
+        self->is_released ? core_fail(FOIL_ERROR_CANCELLED, "the pipeline has been released")
+                          : translation_make(self->pipeline, self->id, cancelled, translation);
+    pthread_mutex_unlock(&self->translating);
+    return status;
+}
+
+static foil_status make_code(compiled_variant *self, const char *source,
+                             const atomic_bool *cancelled, pocl_code **code) {
+    self->recipe.source_key = pocl_source_key(source);
+    *code = pocl_code_find(&self->recipe);
+    if (*code)
+        return FOIL_OK;
+    const double started = clock_seconds();
+    TRY(pocl_code_build(&self->recipe, source, cancelled, code));
+    if (self->is_verbose)
+        emulator_say("%s: built by PoCL in %d ms%s", self->kernel,
+                     (int)((clock_seconds() - started) * 1000),
+                     pocl_code_took_shortcuts(*code) ? "" : ", with its whole library");
+    return FOIL_OK;
+}
+
+static foil_status build_translation(compiled_variant *self, json_t *translation,
+                                     const atomic_bool *cancelled) {
+    const char *source = json_string_value(json_object_get(translation, "source"));
+    pocl_code *code = NULL;
+    if (source)
+        TRY(make_code(self, source, cancelled, &code));
+    if (!source ||
+        json_object_set_new(translation, "source", cache_key_to_json(self->recipe.source_key)) == 0)
+        cache_write_json(self->key, translation);
+    return adopt(self, translation, code);
+}
+
+static bool is_settled(const compiled_variant *self) {
+    return self->state == READY || self->state == NEVER;
+}
+
+/* Each stage has its own reason to give up. */
+static foil_status build(compiled_variant *self, const atomic_bool *stop_translating,
+                         const atomic_bool *stop_building) {
+    if (is_settled(self))
+        return FOIL_OK;
+    json_t *translation = NULL;
+    TRY(translate(self, stop_translating, &translation));
+    const foil_status status = build_translation(self, translation, stop_building);
+    json_decref(translation);
+    return status;
+}
+
+foil_status compiled_build(compiled_variant *self, const atomic_bool *cancelled) {
+    if (is_settled(self))
+        return FOIL_OK;
+    pocl_start_early();
+    pthread_mutex_lock(&self->building);
+    const foil_status status = build(self, cancelled, cancelled);
+    pthread_mutex_unlock(&self->building);
+    return status;
+}
+
+static void build_in_background(void *context) {
+    compiled_variant *self = context;
+    pthread_mutex_lock(&self->building);
+    const foil_status status = build(self, &self->is_released, &self->device->is_closing);
+    pthread_mutex_unlock(&self->building);
+    if (status == FOIL_ERROR_UNAVAILABLE)
+        emulator_go_without_pocl(self->device);
+    else if (status != FOIL_OK && status != FOIL_ERROR_CANCELLED)
+        emulator_say("'%s' stays on the interpreter, which is slower: %s", self->kernel,
+                     foil_last_error());
+    drop_reference(self);
+}
+
+void compiled_add_heat(compiled_variant *self, uint64_t operations) {
+    build_state expected = COLD;
+    if (self->state != COLD || (self->heat += operations) < self->hot_from ||
+        self->device->lacks_pocl || !atomic_compare_exchange_strong(&self->state, &expected, HOT))
+        return;
+    if (self->is_verbose)
+        emulator_say("%s: is hot, so PoCL builds it in the background", self->kernel);
+    self->references++;
+    self->job = (pool_job){.work = build_in_background, .context = self};
+    pool_detach(self->device->builders, &self->job);
+}
+
+/* FOIL_DUMP wants the source, whether or not it is ever built. */
+static foil_status dump(compiled_variant *self) {
+    json_t *translation = NULL;
+    TRY(translate(self, NULL, &translation));
+    json_decref(translation);
+    return FOIL_OK;
+}
+
+static foil_status start(compiled_variant *self) {
+    TRY(translation_key(self->pipeline, self->id, &self->key));
+    if (translation_is_dumped())
+        TRY(dump(self));
+    return look_in_cache(self);
+}
+
+foil_status compiled_create(emulator_device *device, backend_pipeline *pipeline,
+                            const backend_settings *settings, emu_variant id,
+                            const emu_program *interpreted, compiled_variant **created) {
+    const size_t name_size = strlen(pipeline->desc.kernel) + 1;
+    compiled_variant *self = calloc(1, sizeof *self + name_size);
+    if (!self)
+        return core_out_of_memory();
+    (void)interpreted;
+    *self = (compiled_variant){
+        .device = device,
+        .id = id,
+        .recipe = {.driver = &device->pocl,
+                   .keep_denormals = emulator_options(settings).keep_denormals},
+        .is_verbose = settings->own[EMULATOR_VERBOSE],
+        .hot_from = build_cost,
+        .references = 1,
+        .pipeline = pipeline,
+    };
+    memcpy(self->kernel, pipeline->desc.kernel, name_size);
+    pthread_mutex_init(&self->building, NULL);
+    pthread_mutex_init(&self->translating, NULL);
+    const foil_status status = start(self);
+    if (status == FOIL_OK)
+        *created = self;
+    else
+        drop_reference(self);
+    return status;
+}
+
+void compiled_release(compiled_variant *self) {
+    self->is_released = true;
+    pthread_mutex_lock(&self->translating);
+    self->pipeline = NULL;
+    pthread_mutex_unlock(&self->translating);
+    drop_reference(self);
+}
+
+const machine_code *compiled_code(const compiled_variant *self) {
+    return self->state == READY ? &self->built : NULL;
+}
