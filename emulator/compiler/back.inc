@@ -1,6 +1,8 @@
 # The compiler's back half, which Makefile.inc builds into foil-mslc.
 
 MSLC_BACK_SOURCES = \
+	emulator/compiler/driver/ir_command.c \
+	emulator/compiler/driver/ir_command.h \
 	emulator/compiler/driver/pass_manager.c \
 	emulator/compiler/driver/pass_manager.h \
 	emulator/compiler/driver/passes.def \
@@ -17,7 +19,15 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/ir/known_bits.c \
 	emulator/compiler/ir/map.c \
 	emulator/compiler/ir/map.h \
+	emulator/compiler/ir/parse.c \
 	emulator/compiler/ir/peephole.c \
+	emulator/compiler/ir/print.c \
+	emulator/compiler/ir/scanner.c \
+	emulator/compiler/ir/scanner.h \
+	emulator/compiler/ir/syntax.c \
+	emulator/compiler/ir/syntax.h \
+	emulator/compiler/ir/text.h \
+	emulator/compiler/ir/verify.c \
 	emulator/compiler/ir/worklist.h \
 	emulator/compiler/import/calls.c \
 	emulator/compiler/import/constants.c \

@@ -1,4 +1,5 @@
 /* foil-mslc: serves the requests of protocol.md, or makes them from a command line. */
+#include "emulator/compiler/driver/ir_command.h"
 #include "emulator/compiler/front/library.h"
 #include "emulator/compiler/front/library_file.h"
 #include "emulator/compiler/front/pipeline.h"
@@ -14,7 +15,7 @@ static const char usage[] =
     "       foil-mslc --data DIR [--cache DIR] [-I DIR] [-D NAME[=VALUE]] [--std NUMBER] FILE\n"
     "                 --emit rewritten|bitcode|reflection\n"
     "       foil-mslc ... FILE --kernel NAME [--constant INDEX=HEX] [--variant JSON]\n"
-    "                 --emit source|program|reflection\n";
+    "                 --emit source|program|reflection\n" IR_COMMAND_USAGE;
 
 enum { EXIT_USAGE = 2 };
 
@@ -82,6 +83,11 @@ static int run_by_hand(front_setup *setup, const json_t *options) {
     return error ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+static bool add_to_variant(json_t *request, json_t *keys) {
+    json_object_update_missing_new(request, json_pack("{s:{}}", "variant"));
+    return json_object_update_new(json_object_get(request, "variant"), keys) == 0;
+}
+
 static bool read_option(int letter, char *argument, json_t *request) {
     char *value = letter == 'D' || letter == 'n' ? strchr(argument, '=') : NULL;
     if (value)
@@ -101,7 +107,11 @@ static bool read_option(int letter, char *argument, json_t *request) {
     case 'l':
         return !json_object_set_new(request, "language_version",
                                     json_integer(strtol(argument, NULL, 10)));
-    case 'v': return !json_object_set_new(request, "variant", json_loads(argument, 0, NULL));
+    case 'v': return add_to_variant(request, json_loads(argument, 0, NULL));
+    case 'V': return add_to_variant(request, json_pack("{s:b}", "verify", true));
+    case 'A':
+        return ir_command_check_dumps(argument) &&
+               add_to_variant(request, json_pack("{s:s}", "dump_after", argument));
     case 'k': return !json_object_set_new(request, "kernel", json_string(argument));
     case 'e': return !json_object_set_new(request, "emit", json_string(argument));
     default: return false;
@@ -116,6 +126,8 @@ static bool read_options(int argc, char **argv, front_setup *setup, json_t *requ
                                             {"kernel", required_argument, NULL, 'k'},
                                             {"constant", required_argument, NULL, 'n'},
                                             {"variant", required_argument, NULL, 'v'},
+                                            {"verify", no_argument, NULL, 'V'},
+                                            {"dump-after", required_argument, NULL, 'A'},
                                             {"std", required_argument, NULL, 'l'},
                                             {0}};
     for (int letter; (letter = getopt_long(argc, argv, "I:D:", options, NULL)) != -1;)
@@ -134,6 +146,8 @@ static bool read_options(int argc, char **argv, front_setup *setup, json_t *requ
 }
 
 int main(int argc, char **argv) {
+    if (argc > 1 && strcmp(argv[1], "--ir") == 0)
+        return ir_command_main(argc, argv);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
     front_setup setup = {0};

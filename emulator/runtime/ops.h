@@ -30,6 +30,7 @@ enum {
     IR_FLOAT = 1 << 7,   /* reads or gives floats */
     IR_DIVIDES = 1 << 8, /* an integer quotient or remainder, which is slow too */
     IR_SLOW = 1 << 9,
+    IR_ARITHMETIC = 1 << 10, /* the table gives its meaning */
 };
 
 /* Nothing may depend on the order of these. */

@@ -136,7 +136,13 @@ static json_t *translate(workspace *work, const msl_translation *translation, bo
     ir_add_location(fn, (ir_location){.file = "", .function = ""});
     import_options options = {wants(translation, "contract"), wants(translation, "overflow")};
     import_kernel(fn, translation, options, work->loader);
-    prepare(&(pass_manager){.fn = fn}, translation, may_vectorise);
+    const char *verify = getenv("FOIL_VERIFY_IR");
+    pass_manager manager = {
+        .fn = fn,
+        .verifies = wants(translation, "verify") || (verify && strcmp(verify, "1") == 0),
+        .dump_after = json_string_value(json_object_get(translation->variant, "dump_after"))};
+    pass_manager_finish(&manager, ID_import);
+    prepare(&manager, translation, may_vectorise);
 
     append_runtime(fn, translation, "abi.h", &work->source);
     append_runtime(fn, translation, "scalars.cl", &work->source);

@@ -81,7 +81,7 @@ static ir_value *import_atomic(importer *im, LLVMValueRef call) {
     ir_attach(im->fn, atomic, IR_SELECTORS,
               IR_ARGS(import_operand(im, call, 1), import_operand(im, call, 2),
                       import_operand(im, call, 3), import_operand(im, call, 6)));
-    atomic->access = ir_copy_access(im->fn, &(ir_access){.count = 1, .alignment = 1});
+    atomic->access = ir_copy_access(im->fn, &(ir_access){.width = 1, .count = 1, .alignment = 1});
     return atomic;
 }
 

@@ -148,4 +148,6 @@ void import_kernel(ir_function *fn, const msl_translation *translation, import_o
                    .target = LLVMGetModuleDataLayout(translation->module),
                    .loader = loader};
     import_entry(&im);
+    ir_remove_unreachable(fn);
+    ir_analyse_flow(fn);
 }

@@ -1,4 +1,6 @@
-/* Blocks, edges, dominators and loops. */
+/* Blocks, edges, dominators and loops. Because blocks stay in source order, a loop is simply the
+ * run from a header to the latch that jumps back to it, and dominators take one forward sweep of
+ * Cooper, Harvey and Kennedy's algorithm. */
 #include "emulator/compiler/ir/ir.h"
 
 ir_block *ir_unplaced_block(ir_function *fn) {
@@ -71,6 +73,33 @@ ir_value *ir_first_after_phis(const ir_block *block) {
     return value;
 }
 
+void ir_remove_unreachable(ir_function *fn) {
+    ir_bool_map is_reached = IR_NEW_MAP(fn);
+    ir_block **pending = ARENA_NEW(&fn->scratch, ir_block *, (size_t)fn->block_ids);
+    size_t count = 0;
+    pending[count++] = fn->first;
+    IR_AT(is_reached, fn->first) = true;
+    while (count > 0) {
+        const ir_block *block = pending[--count];
+        for (int i = 0; i < 2 && block->successors[i]; i++) {
+            if (!IR_AT(is_reached, block->successors[i]))
+                pending[count++] = block->successors[i];
+            IR_AT(is_reached, block->successors[i]) = true;
+        }
+    }
+    IR_EACH_BLOCK (block, fn) {
+        if (IR_AT(is_reached, block))
+            continue;
+        for (int i = 0; i < 2 && block->successors[i]; i++)
+            if (IR_AT(is_reached, block->successors[i]) || block->successors[i] == fn->last)
+                ir_remove_predecessor(block->successors[i], block);
+        if (block == fn->last)
+            block->first = block->last = NULL;
+        else
+            ir_unlink_block(fn, block);
+    }
+}
+
 static ir_block *latch_of(const ir_block *header) {
     for (int i = 0; i < header->predecessor_count; i++)
         if (header->predecessors[i]->index >= header->index)
@@ -96,33 +125,38 @@ static void find_loops(ir_function *fn) {
     }
 }
 
-static ir_block *common_dominator(ir_block *a, ir_block *b) {
-    while (a != b)
-        if (a->index > b->index)
-            a = a->dominator;
-        else
-            b = b->dominator;
-    return a;
+/* `passed` names, for each block, the last join whose search went through it. Such a block is
+ * already known to lie below `found`, so a join of many paths walks each block once. */
+static ir_block *common_dominator(ir_block *found, ir_block *other, const ir_block *join,
+                                  const ir_block **passed) {
+    while (found != other && passed[other->index] != join) {
+        ir_block **later = found->index > other->index ? &found : &other;
+        passed[(*later)->index] = join;
+        *later = (*later)->dominator;
+    }
+    return found;
 }
 
 /* Without jumps into loops, source order is topological, and one pass is enough. With them, only
  * the entry is taken to dominate other blocks. */
 static void find_dominators(ir_function *fn) {
+    const ir_block **passed = ARENA_NEW(&fn->scratch, const ir_block *, (size_t)fn->block_count);
     IR_EACH_BLOCK (block, fn) {
         block->tree_size = 1;
         block->dominator = fn->is_irreducible && block != fn->first ? fn->first : NULL;
         for (int i = 0; i < block->predecessor_count && !fn->is_irreducible; i++) {
             ir_block *from = block->predecessors[i];
             if (from->index < block->index)
-                block->dominator =
-                    block->dominator ? common_dominator(block->dominator, from) : from;
+                block->dominator = block->dominator
+                                       ? common_dominator(block->dominator, from, block, passed)
+                                       : from;
         }
         if (!block->dominator && block != fn->first)
             block->dominator = fn->first; /* the exit of a kernel that never ends */
     }
     for (ir_block *block = fn->last; block != fn->first; block = block->previous)
         block->dominator->tree_size += block->tree_size;
-    int *next_start = ARENA_NEW(&fn->memory, int, (size_t)fn->block_count);
+    int *next_start = ARENA_NEW(&fn->scratch, int, (size_t)fn->block_count);
     IR_EACH_BLOCK (block, fn) {
         block->tree_start = block->dominator ? next_start[block->dominator->index] : 0;
         if (block->dominator)
@@ -132,12 +166,15 @@ static void find_dominators(ir_function *fn) {
 }
 
 void ir_analyse_flow(ir_function *fn) {
+    const int room = fn->block_count;
     fn->block_count = 0;
     fn->is_irreducible = false;
-    IR_EACH_BLOCK (block, fn) {
-        block->index = fn->block_count;
-        ARENA_PUSH(&fn->memory, fn->blocks, fn->block_count, block);
-    }
+    IR_EACH_BLOCK (block, fn)
+        block->index = fn->block_count++;
+    if (fn->block_count > room)
+        fn->blocks = ARENA_NEW(&fn->memory, ir_block *, (size_t)fn->block_count);
+    IR_EACH_BLOCK (block, fn)
+        fn->blocks[block->index] = block;
     find_loops(fn);
     find_dominators(fn);
 }

@@ -83,6 +83,24 @@ int64_t ir_reserve_frame(ir_function *fn, int64_t bytes) {
     return offset;
 }
 
+char ir_operand_letter(const ir_value *value, int index) {
+    const char *letters = ir_op_signatures[value->op] + strlen("T:");
+    const int count = (int)strcspn(letters, "*");
+    if (index < count)
+        return letters[index];
+    return letters[count] ? letters[count - 1] : 'v';
+}
+
+int ir_letter_bits(const ir_value *value, char letter) {
+    switch (letter) {
+    case 'b': return 1;
+    case 'w': return 32;
+    case 'l': return 64;
+    case 'T': return value->bits;
+    default: return 0;
+    }
+}
+
 ir_value *ir_new_value(ir_function *fn, ir_op op, int bits, int arg_count, ir_value *const *args) {
     if (fn->value_count == MAX_VALUES)
         longjmp(*fn->memory.exhausted, 1);

@@ -30,7 +30,7 @@ typedef struct ir_object ir_object;
 typedef struct {
     const char *file, *function;
     int line, column;
-    int caller; /* a place, or 0 */
+    int caller; /* a location, or 0 */
 } ir_location;
 
 typedef enum {
@@ -294,6 +294,10 @@ static inline bool ir_is_power_of_two(uint64_t value) {
     return value && !(value & (value - 1));
 }
 
+static inline bool ir_is_width(int bits) {
+    return bits == 1 || bits == 8 || bits == 16 || bits == 32 || bits == 64;
+}
+
 static inline ir_value *ir_current(ir_value *value) {
     while (value->replacement)
         value = value->replacement;
@@ -345,6 +349,11 @@ static inline bool ir_is_in_threadgroup(const ir_value *access) {
                                              owner->object->kind == IR_THREADGROUP_ARGUMENT);
 }
 
+/* The letter of the value's signature for one of its own operands, and the width that a letter
+ * stands for. That is 0 for `S` and `v`. */
+char ir_operand_letter(const ir_value *value, int index);
+int ir_letter_bits(const ir_value *value, char letter);
+
 /* A value in no block yet. */
 ir_value *ir_new_value(ir_function *fn, ir_op op, int bits, int arg_count, ir_value *const *args);
 ir_value *ir_leaf(ir_function *fn, ir_op op, int bits, uint64_t imm);
@@ -395,7 +404,11 @@ void ir_branch(ir_function *fn, ir_block *from, ir_value *condition, ir_block *y
 void ir_take_branch(ir_block *to, const ir_block *from);
 ir_value *ir_first_after_phis(const ir_block *block);
 
-/* Numbers the blocks, and finds dominators and loops. Any change to the edges outdates them. */
+/* Drops the blocks that the first does not lead to, but never the last. */
+void ir_remove_unreachable(ir_function *fn);
+
+/* Numbers the blocks, and finds dominators and loops. A pass that changes any edge ends with this.
+ */
 void ir_analyse_flow(ir_function *fn);
 bool ir_dominates(const ir_block *a, const ir_block *b);
 
@@ -415,5 +428,13 @@ static inline bool ir_waits_at(const ir_block *running, const ir_block *awaited)
 
 /* The outermost loop around `inside` that does not hold `outside`, or NULL. */
 ir_loop *ir_loop_between(const ir_block *inside, const ir_block *outside);
+
+/* The first rule that the function breaks, and where. `message` is NULL if there is none. */
+typedef struct {
+    const char *message;
+    const ir_block *block; /* may be NULL */
+    const ir_value *value; /* likewise */
+} ir_problem;
+ir_problem ir_verify(ir_function *fn);
 
 #endif

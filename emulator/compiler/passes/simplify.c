@@ -1,35 +1,5 @@
 #include "emulator/compiler/passes/passes.h"
 
-static void drop_edges(ir_block *block) {
-    for (int i = 0; i < 2; i++)
-        if (block->successors[i])
-            ir_remove_predecessor(block->successors[i], block);
-}
-
-static void remove_unreachable(ir_function *fn) {
-    IR_EACH_BLOCK (block, fn)
-        block->mark = block == fn->first;
-    for (bool again = true; again;) {
-        again = false;
-        IR_EACH_BLOCK (block, fn) {
-            for (int i = 0; i < 2 && block->mark == 1; i++) {
-                ir_block *successor = block->successors[i];
-                if (successor && !successor->mark)
-                    successor->mark = 1;
-            }
-            block->mark += block->mark == 1;
-        }
-        IR_EACH_BLOCK (block, fn)
-            again |= block->mark == 1;
-    }
-    IR_EACH_BLOCK (block, fn) {
-        if (!block->mark && block != fn->last) {
-            drop_edges(block);
-            ir_unlink_block(fn, block);
-        }
-    }
-}
-
 static ir_value *only_operand(ir_value *phi) {
     ir_value *only = NULL;
     for (int i = 0; i < phi->arg_count; i++) {
@@ -180,7 +150,7 @@ void pass_remove_dead_code(ir_function *fn) {
 void pass_simplify(ir_function *fn) {
     for (bool changed = true; changed;) {
         changed = false;
-        remove_unreachable(fn);
+        ir_remove_unreachable(fn);
         IR_EACH_BLOCK (block, fn) {
             IR_EACH_VALUE (value, block)
                 changed |= simplify_value(fn, value) && value->op == IR_PHI;
