@@ -23,6 +23,8 @@ static json_t *answer(job *work, const json_t *request) {
     const char *kind = json_string_value(json_object_get(request, "request"));
     if (kind && strcmp(kind, "library") == 0)
         return library_compile(work, request);
+    if (kind && strcmp(kind, "preprocess") == 0)
+        return library_preprocess(work, request);
     if (kind && strcmp(kind, "pipeline") == 0)
         return pipeline_build(work, request);
     job_fail(work, "request", "expected a JSON object whose \"request\" is library or pipeline");

@@ -16,6 +16,7 @@ libinternal_la_SOURCES += \
 	emulator/device/pocl/driver.c \
 	emulator/device/pocl/pocl.h \
 	emulator/device/pool.c emulator/device/pool.h \
+	emulator/device/preprocess.c \
 	emulator/device/process.c emulator/device/process.h \
 	emulator/device/requests.c emulator/device/requests.h \
 	emulator/device/run.c \

@@ -63,12 +63,16 @@ void emulator_fill(const backend_fill *fill);
 /* library.c */
 foil_status emulator_library_create(backend_device *device, backend_library *library);
 void emulator_library_destroy(backend_device *device, backend_library *library);
+void emulator_library_saved(backend_device *device, backend_library *library);
 
-/* Stands for the compiled library, and the compiler that made it, in cache keys. */
+/* Stands in cache keys for the compiled library, those that it calls, and their compiler. */
 hash128 emulator_library_key(const backend_library *library);
 
-/* The compiled library as a file for foil-mslc, valid for the library's life. */
-foil_status emulator_library_file(backend_library *library, const char **path);
+/* Names those libraries' files in a request for foil-mslc. They last as long as the library. */
+foil_status emulator_library_add_files(backend_library *library, json_t *request);
+
+/* preprocess.c */
+foil_status emulator_preprocess(backend_device *device, const foil_library_desc *desc, char **text);
 
 /* pipeline.c */
 foil_status emulator_pipeline_create(backend_device *device, const backend_settings *settings,

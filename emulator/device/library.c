@@ -22,6 +22,7 @@
 
 typedef struct {
     hash128 key;
+    json_t *manifest;
     pthread_mutex_t lock;
     char *file; /* NULL until foil-mslc needs one */
 } compiled_library;
@@ -138,13 +139,11 @@ foil_status emulator_library_create(backend_device *device, backend_library *lib
     pthread_mutex_init(&self->lock, NULL);
     library->state = self;
     json_t *request = request_for_library(&library->desc);
-    json_t *manifest = NULL;
-    const foil_status status = find_manifest(self, request, &manifest);
+    const foil_status status = find_manifest(self, request, &self->manifest);
     if (status == FOIL_OK)
-        library->reflection = json_incref(json_object_get(manifest, "reflection"));
+        library->reflection = json_incref(json_object_get(self->manifest, "reflection"));
     else
         emulator_library_destroy(device, library);
-    json_decref(manifest);
     json_decref(request);
     return status;
 }
@@ -155,14 +154,47 @@ void emulator_library_destroy(backend_device *device, backend_library *library) 
     if (self->file)
         unlink(self->file);
     free(self->file);
+    json_decref(self->manifest);
     pthread_mutex_destroy(&self->lock);
     free(self);
     library->state = NULL;
 }
 
-hash128 emulator_library_key(const backend_library *library) {
+static void store_manifest_for(const foil_library_desc *desc, const json_t *manifest) {
+    const toolchain *tools = NULL;
+    json_t *request = toolchain_get(&tools) == FOIL_OK ? request_for_library(desc) : NULL;
+    hash128 key = tools->identity;
+    if (request && cache_key_add_json(&key, request))
+        cache_write_json(key, manifest);
+    json_decref(request);
+}
+
+/* A library file holds the included files, so its request differs from the one that read them from
+ * the disk. Both give the same library, if the disk has not changed in between. */
+void emulator_library_saved(backend_device *device, backend_library *library) {
+    (void)device;
     const compiled_library *self = library->state;
-    return self->key;
+    if (!is_current(self->manifest))
+        return;
+    json_t *manifest =
+        json_pack("{so sO sO}", "contents", cache_key_to_json((hash128){0}), "library",
+                  json_object_get(self->manifest, "library"), "reflection", library->reflection);
+    foil_library_desc desc = library->desc;
+    desc.is_stored = true;
+    if (manifest) {
+        if (desc.check_all)
+            store_manifest_for(&desc, manifest);
+        desc.check_all = false;
+        store_manifest_for(&desc, manifest);
+    }
+    json_decref(manifest);
+}
+
+hash128 emulator_library_key(const backend_library *library) {
+    hash128 key = ((const compiled_library *)library->state)->key;
+    for (int64_t i = 0; i < library->desc.linked_count; i++)
+        hash_add(&key, &((const compiled_library *)library->linked[i]->state)->key, sizeof key);
+    return key;
 }
 
 static void fetch_file(compiled_library *self) {
@@ -186,7 +218,7 @@ static foil_status compile_again(compiled_library *self, const foil_library_desc
     return status;
 }
 
-foil_status emulator_library_file(backend_library *library, const char **path) {
+static foil_status get_file(backend_library *library, const char **path) {
     compiled_library *self = library->state;
     pthread_mutex_lock(&self->lock);
     if (!self->file)
@@ -195,4 +227,18 @@ foil_status emulator_library_file(backend_library *library, const char **path) {
     *path = self->file;
     pthread_mutex_unlock(&self->lock);
     return status;
+}
+
+foil_status emulator_library_add_files(backend_library *library, json_t *request) {
+    const char *path = NULL;
+    TRY(get_file(library, &path));
+    if (json_object_set_new(request, "library", json_from_text(path)) != 0 ||
+        json_object_set_new(request, "link", json_array()) != 0)
+        return core_out_of_memory();
+    for (int64_t i = 0; i < library->desc.linked_count; i++) {
+        TRY(get_file(library->linked[i], &path));
+        if (json_array_append_new(json_object_get(request, "link"), json_from_text(path)) != 0)
+            return core_out_of_memory();
+    }
+    return FOIL_OK;
 }

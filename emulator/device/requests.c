@@ -7,8 +7,12 @@
 #include <unistd.h>
 
 json_t *request_for_library(const foil_library_desc *desc) {
-    json_t *request = core_library_desc_to_json(desc);
-    if (json_object_set_new(request, "request", json_string("library")) == 0)
+    foil_library_desc alone = *desc;
+    alone.linked_count = 0;
+    json_t *request = core_library_desc_to_json(&alone);
+    if (json_object_set_new(request, "request", json_string("library")) == 0 &&
+        json_object_set_new(request, "check_all", json_boolean(desc->check_all)) == 0 &&
+        json_object_set_new(request, "stored", json_boolean(desc->is_stored)) == 0)
         return request;
     json_decref(request);
     return NULL;
@@ -34,8 +38,4 @@ json_t *request_for_pipeline(const foil_pipeline_desc *desc, emu_variant variant
     }
     return json_pack("{ss so so so}", "request", "pipeline", "kernel", json_from_text(desc->kernel),
                      "constants", constants, "variant", emu_variant_describe(variant));
-}
-
-bool request_place_pipeline(json_t *request, const char *library_file) {
-    return json_object_set_new(request, "library", json_from_text(library_file)) == 0;
 }

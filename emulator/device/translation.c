@@ -48,13 +48,11 @@ static foil_status dump(const char *kernel, const char *source) {
 
 foil_status translation_make(backend_pipeline *pipeline, emu_variant id,
                              const atomic_bool *cancelled, json_t **translation) {
-    const char *library_file = NULL;
-    TRY(emulator_library_file(pipeline->library, &library_file));
     json_t *request = request_for_pipeline(&pipeline->desc, id);
     json_t *reply = NULL;
-    foil_status status = request_place_pipeline(request, library_file)
-                             ? helpers_call_until(HELPER_COMPILER, request, cancelled, &reply)
-                             : core_out_of_memory();
+    foil_status status = emulator_library_add_files(pipeline->library, request);
+    if (status == FOIL_OK)
+        status = helpers_call_until(HELPER_COMPILER, request, cancelled, &reply);
     json_decref(request);
     TRY(status);
     status = dump(pipeline->desc.kernel, json_string_value(json_object_get(reply, "source")));

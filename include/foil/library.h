@@ -1,4 +1,4 @@
-/* Libraries: compiled MSL source. */
+/* Libraries: one or more MSL sources, compiled and linked. */
 #ifndef FOIL_LIBRARY_H
 #define FOIL_LIBRARY_H
 
@@ -42,13 +42,29 @@ typedef struct foil_library_desc {
     int language_version; /* 0 for the device's default */
     foil_math_mode math_mode;
     foil_math_functions math_functions;
-    uint64_t reserved[8];
+    /* More sources or library files, each with options of its own. They are linked as Xcode links
+     * them: one may call another's functions, their static names stay apart, and a symbol that is
+     * defined twice or never gives FOIL_ERROR_COMPILE. */
+    const struct foil_library_desc *linked;
+    int64_t linked_count;
+    bool is_complete; /* a missing symbol is that error even with nothing in `linked` */
+    bool check_all;   /* find every error now, even in templates that no pipeline may ever use */
+    /* It comes from a library file or a trace, and so has compiled before. What Foil has learnt to
+     * refuse since then is only a warning. */
+    bool is_stored;
+    uint64_t reserved[5];
 } foil_library_desc;
 
 typedef struct foil_kernel_info {
-    const char *name;        /* its host_name, if it has one */
-    const char *unsupported; /* why no pipeline can be made from it, or NULL */
-    uint64_t reserved[4];
+    const char *name; /* its host_name, if it has one */
+    /* Why no pipeline can be made from it, or NULL. In a library file of several sources, which are
+     * compiled when they are first used, this is known only with `check_all`. */
+    const char *unsupported;
+    const char *path; /* of its source */
+    /* Those that it can see. Two sources of one library may give an index different meanings. */
+    const foil_constant_info *constants;
+    int64_t constant_count;
+    uint64_t reserved[1];
 } foil_kernel_info;
 
 typedef struct foil_library_info {
@@ -80,6 +96,11 @@ foil_status foil_library_serialize(const foil_library *library, void **data, int
  * else FOIL_ERROR_FORMAT. */
 foil_status foil_library_deserialize(foil_device *device, const void *data, int64_t length,
                                      foil_library **library);
+
+/* Gives one source after preprocessing, for foil_free. It has line markers, and keeps the #include
+ * lines of system headers. Only the emulator can do this. */
+foil_status foil_library_preprocess(foil_device *device, const foil_library_desc *desc,
+                                    char **text);
 
 foil_library *foil_library_retain(foil_library *library);
 void foil_library_release(foil_library *library);

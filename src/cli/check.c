@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     const foil_kernel_info *kernel;
+    foil_pipeline_desc desc;
     foil_pipeline *pipeline; /* NULL unless it was built */
     char *error;
 } outcome;
@@ -33,7 +34,6 @@ typedef struct {
 /* The selected kernels of one library, which threads take in turn. */
 typedef struct {
     foil_library *library;
-    foil_pipeline_desc desc;
     outcome *outcomes;
     int64_t count;
     _Atomic int64_t next;
@@ -43,8 +43,7 @@ static void *build_some(void *context) {
     kernel_list *list = context;
     for (int64_t i; (i = list->next++) < list->count;) {
         outcome *result = &list->outcomes[i];
-        foil_pipeline_desc desc = list->desc;
-        desc.kernel = result->kernel->name;
+        const foil_pipeline_desc desc = result->desc;
         progress_show("building %lld of %lld: %s", (long long)i + 1, (long long)list->count,
                       desc.kernel);
         if (foil_pipeline_create(list->library, &desc, &result->pipeline) == FOIL_OK &&
@@ -88,7 +87,7 @@ static bool list_kernel(const check_job *job, const char *path, const outcome *r
     const char *name = result->kernel->name;
     const char *problem = result->error ? result->error : result->kernel->unsupported;
     if (job->files.count > 1)
-        printf("%s (%s)\n", name, path);
+        printf("%s (%s)\n", name, job->output ? result->kernel->path : path);
     else
         puts(name);
     if (job->verbose && result->pipeline)
@@ -102,6 +101,22 @@ static bool list_kernel(const check_job *job, const char *path, const outcome *r
     return job->build ? result->pipeline != NULL : !problem;
 }
 
+/* The kernels of one source are listed together, and share their constants. */
+static int choose_constants(const check_job *job, kernel_list *list) {
+    foil_pipeline_desc desc = {0};
+    if (list->count == 0)
+        return source_flags_constants(&job->source, list->library, "1", &desc);
+    for (int64_t i = 0; i < list->count; i++) {
+        const foil_kernel_info *kernel = list->outcomes[i].kernel;
+        desc.kernel = kernel->name;
+        if ((i == 0 || kernel->constants != list->outcomes[i - 1].kernel->constants) &&
+            source_flags_constants(&job->source, list->library, "1", &desc) != CLI_OK)
+            return CLI_REFUSED;
+        list->outcomes[i].desc = desc;
+    }
+    return CLI_OK;
+}
+
 static int check_kernels(check_job *job, const char *path, foil_library *library) {
     const foil_library_info *info = foil_library_get_info(library);
     kernel_list list = {.library = library,
@@ -109,7 +124,7 @@ static int check_kernels(check_job *job, const char *path, foil_library *library
     for (int64_t i = 0; i < info->kernel_count; i++)
         if (!job->filter || fnmatch(job->filter, info->kernels[i].name, 0) == 0)
             list.outcomes[list.count++].kernel = &info->kernels[i];
-    if (source_flags_constants(&job->source, library, "1", &list.desc) != CLI_OK)
+    if (choose_constants(job, &list) != CLI_OK)
         return CLI_REFUSED;
     if (job->build)
         build_all(&list);
@@ -130,11 +145,11 @@ static int check_kernels(check_job *job, const char *path, foil_library *library
     return job->build && usable < list.count ? CLI_REFUSED : CLI_OK;
 }
 
-static int check_file(check_job *job, foil_device *device, const char *path) {
+static int check_library(check_job *job, foil_device *device, cli_list paths) {
     foil_library *library = NULL;
-    int status = source_flags_compile(&job->source, device, path, &library);
+    int status = source_flags_compile(&job->source, device, paths, &library);
     if (status == CLI_OK)
-        status = check_kernels(job, path, library);
+        status = check_kernels(job, paths.items[0], library);
     if (status == CLI_OK && job->output)
         status = cli_status(foil_library_save(library, job->output));
     foil_library_release(library);
@@ -148,7 +163,7 @@ static bool is_same_file(const char *first, const char *second) {
 }
 
 static int run(int argc, char **argv) {
-    check_job job = {.device.record = ""};
+    check_job job = {.source.check_all = true, .device.record = ""};
     const cli_flag flags[] = {SOURCE_FLAGS(job.source),
                               DEVICE_FLAGS(job.device),
                               {"--build", .is_set = &job.build},
@@ -160,17 +175,18 @@ static int run(int argc, char **argv) {
     job.build |= job.verbose;
     if (job.files.count == 0)
         return cli_usage_error(&check_command, "no file was given");
-    if (job.output && job.files.count > 1)
-        return cli_error("-o takes one source file; write one that #includes the others");
-    if (job.output && is_same_file(job.output, job.files.items[0]))
-        return cli_error("-o would overwrite the source file '%s'", job.output);
+    for (int i = 0; job.output && i < job.files.count; i++)
+        if (is_same_file(job.output, job.files.items[i]))
+            return cli_error("-o would overwrite the source file '%s'", job.output);
+    job.source.is_complete = job.output != NULL;
 
     if (job.build) /* so that a kernel which PoCL cannot build is an error */
         (void)foil_preference_override("backends.emulator.executor", "pocl");
     foil_device *device = NULL;
     int status = device_flags_open(&job.device, &device);
-    for (int i = 0; device && i < job.files.count; i++)
-        if (check_file(&job, device, job.files.items[i]) != CLI_OK)
+    const int together = job.output ? job.files.count : 1;
+    for (int i = 0; device && i < job.files.count; i += together)
+        if (check_library(&job, device, (cli_list){job.files.items + i, together}) != CLI_OK)
             status = CLI_REFUSED;
     if (device && job.build)
         printf("built %lld of %lld kernels\n", (long long)job.built, (long long)job.attempted);
@@ -182,17 +198,16 @@ const cli_command check_command = {
     .name = "check",
     .summary = "compile .metal files and list their kernels",
     .usage = "FILE... [OPTION]...",
-    .help =
-        "Compiles each file and lists its kernels, one to a line.\n\n"
-        "Options:\n" SOURCE_FLAGS_HELP
-        "  --build                also build every kernel to machine code; function constants\n"
-        "                         that have no --constant are 1\n"
-        "  --verbose              build, and show each kernel's parameters and how it runs\n"
-        "  --filter PATTERN       only the kernels that match this shell pattern\n"
-        "  -o LIBRARY             write a library file that any back end loads\n" DEVICE_FLAGS_HELP
-        "\nExamples:\n"
-        "  foil check kernels/*.metal -I include -D TILE=16\n"
-        "  foil check --build --filter 'gemm_*' gemm.metal\n"
-        "  foil check shaders.metal -o default.metallib\n",
+    .help = "Compiles each file and lists its kernels, one to a line.\n\n"
+            "Options:\n" SOURCE_FLAGS_HELP
+            "  --build                also build every kernel to machine code; function constants\n"
+            "                         that have no --constant are 1\n"
+            "  --verbose              build, and show each kernel's parameters and how it runs\n"
+            "  --filter PATTERN       only the kernels that match this shell pattern\n"
+            "  -o LIBRARY             link the files as Xcode does, and write a library file that\n"
+            "                         any back end loads\n" DEVICE_FLAGS_HELP "\nExamples:\n"
+            "  foil check kernels/*.metal -I include -D TILE=16\n"
+            "  foil check --build --filter 'gemm_*' gemm.metal\n"
+            "  foil check *.metal -o default.metallib\n",
     .run = run,
 };

@@ -17,7 +17,8 @@ typedef struct {
     device_flags device;
     cli_list arguments;
     outputs outputs;
-    const char *path, *kernel;
+    cli_list paths;
+    const char *kernel;
     foil_launch_desc launch;
     int64_t repeat; /* 0 for one launch that is not timed */
     bool has_run;
@@ -40,6 +41,7 @@ static bool parse_extent(const char *flag, const char *text, int64_t least, foil
 static int parse_job(int argc, char **argv, run_job *job) {
     const char *threads = NULL, *groups = NULL, *group_size = NULL, *repeat = NULL;
     tolerance_flags tolerance = {0};
+    cli_list linked = {0};
     const cli_flag flags[] = {SOURCE_FLAGS(job->source),
                               TOLERANCE_FLAGS(tolerance),
                               DEVICE_FLAGS(job->device),
@@ -49,6 +51,7 @@ static int parse_job(int argc, char **argv, run_job *job) {
                               {"--groups", .value = &groups},
                               {"--group-size", .value = &group_size},
                               {"--repeat", .value = &repeat},
+                              {"--link", .values = &linked},
                               {"--arg", .values = &job->arguments},
                               {"--print", .values = &job->outputs.print},
                               {"--save", .values = &job->outputs.save},
@@ -56,7 +59,7 @@ static int parse_job(int argc, char **argv, run_job *job) {
                               {0}};
     cli_list operands = {0};
     cli_parse(&run_command, argc, argv, flags, &operands);
-    if (operands.count > 2)
+    if (operands.count > 2 && linked.count == 0)
         return cli_usage_error(&run_command, "unexpected argument '%s'", operands.items[2]);
     if (operands.count < 2)
         return cli_usage_error(&run_command, "give a file and the name of a kernel in it");
@@ -64,7 +67,13 @@ static int parse_job(int argc, char **argv, run_job *job) {
         return cli_usage_error(&run_command, "give either --threads or --groups");
     if (repeat && (!number_parse_int64(repeat, &job->repeat) || job->repeat < 1))
         return cli_error("--repeat takes a whole number from 1 up, not '%s'", repeat);
-    job->path = operands.items[0];
+    /* So that `--link a.metal b.metal` works, the operands after the kernel are linked too. */
+    job->paths.items = cli_alloc(operands.count + linked.count, sizeof *job->paths.items);
+    job->paths.items[job->paths.count++] = operands.items[0];
+    for (int i = 0; i < linked.count; i++)
+        job->paths.items[job->paths.count++] = linked.items[i];
+    for (int i = 2; i < operands.count; i++)
+        job->paths.items[job->paths.count++] = operands.items[i];
     job->kernel = operands.items[1];
     const bool has_grid = parse_extent("--threads", threads, 0, &job->launch.threads) &&
                           parse_extent("--groups", groups, 0, &job->launch.groups) &&
@@ -75,7 +84,7 @@ static int parse_job(int argc, char **argv, run_job *job) {
 static int create_pipeline(const run_job *job, foil_device *device, foil_pipeline **pipeline) {
     foil_library *library = NULL;
     foil_pipeline_desc desc = {.kernel = job->kernel};
-    int status = source_flags_compile(&job->source, device, job->path, &library);
+    int status = source_flags_compile(&job->source, device, job->paths, &library);
     if (status == CLI_OK)
         status = source_flags_constants(&job->source, library, NULL, &desc);
     if (status == CLI_OK) {
@@ -155,6 +164,7 @@ const cli_command run_command = {
         "  --groups X[,Y[,Z]]     the grid in threadgroups, as dispatchThreadgroups\n"
         "  --group-size X[,Y[,Z]]  threads in a threadgroup; by default the most that fit\n"
         "                         --threads, and one for --groups\n"
+        "  --link FILE...         more sources or library files for the same library\n"
         "  --arg NAME=VALUE       bind a parameter\n"
         "  --print NAME           print a buffer afterwards, as NAME = v0 v1 ...\n"
         "  --save NAME=FILE       write a buffer as .npy, or as raw bytes to a .bin file\n"

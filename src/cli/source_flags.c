@@ -59,8 +59,9 @@ static const char *find_unmet_flag(const source_flags *flags, const foil_library
     return flags->math && asked->math_mode != given->math_mode ? "--math" : NULL;
 }
 
-int source_flags_compile(const source_flags *flags, foil_device *device, const char *path,
+int source_flags_compile(const source_flags *flags, foil_device *device, cli_list paths,
                          foil_library **library) {
+    const char *path = paths.items[0];
     foil_option *macros = cli_alloc(flags->macros.count, sizeof *macros);
     for (int i = 0; i < flags->macros.count; i++)
         macros[i] = cli_split(flags->macros.items[i]);
@@ -68,21 +69,32 @@ int source_flags_compile(const source_flags *flags, foil_device *device, const c
                               .macros = macros,
                               .macro_count = flags->macros.count,
                               .include_dirs = flags->include_dirs.items,
-                              .include_dir_count = flags->include_dirs.count};
+                              .include_dir_count = flags->include_dirs.count,
+                              .check_all = flags->check_all};
     if (flags->standard && !parse_standard(flags->standard, &desc.language_version))
         return cli_error("--std takes a version such as 3.1 or metal3.1, not '%s'",
                          flags->standard);
     if (flags->math && !parse_math(flags->math, &desc))
         return cli_error("--math takes fast, relaxed or safe, not '%s'", flags->math);
 
-    progress_show("compiling %s", path);
+    foil_library_desc *linked = cli_alloc(paths.count - 1, sizeof *linked);
+    for (int i = 1; i < paths.count; i++) {
+        linked[i - 1] = desc;
+        linked[i - 1].path = paths.items[i];
+    }
+    desc.linked = linked;
+    desc.linked_count = paths.count - 1;
+    desc.is_complete = flags->is_complete;
+
+    progress_show("compiling %s%s", path, paths.count > 1 ? " and others" : "");
     const foil_status status = foil_library_create(device, &desc, library);
     progress_end();
     if (status != FOIL_OK)
         return cli_status(status);
     const foil_library_info *info = foil_library_get_info(*library);
     (void)fputs(info->warnings, stderr);
-    const char *unmet = find_unmet_flag(flags, &desc, info->desc);
+    /* With several files, the flags may be meant for those that are sources. */
+    const char *unmet = paths.count == 1 ? find_unmet_flag(flags, &desc, info->desc) : NULL;
     if (unmet)
         return cli_error("%s cannot change '%s', a library file that was made with other options",
                          unmet, path);
@@ -129,9 +141,30 @@ static bool parse_constant(const foil_library_info *info, const char *text, foil
     return true;
 }
 
+/* The library, but with only the constants that a kernel can see. One that it lacks sees all. */
+static foil_library_info as_seen_by(const foil_library *library, const char *kernel) {
+    foil_library_info info = *foil_library_get_info(library);
+    for (int64_t i = 0; kernel && i < info.kernel_count; i++)
+        if (strcmp(info.kernels[i].name, kernel) == 0) {
+            info.constants = info.kernels[i].constants;
+            info.constant_count = info.kernels[i].constant_count;
+            break;
+        }
+    return info;
+}
+
+static bool is_listed(const foil_library_info *info, const char *name) {
+    for (int64_t i = 0; i < info->constant_count; i++)
+        if (strcmp(info->constants[i].name, name) == 0 ||
+            strcmp(cli_format("%d", info->constants[i].index), name) == 0)
+            return true;
+    return false;
+}
+
 int source_flags_constants(const source_flags *flags, const foil_library *library,
                            const char *otherwise, foil_pipeline_desc *desc) {
-    const foil_library_info *info = foil_library_get_info(library);
+    const foil_library_info seen = as_seen_by(library, desc->kernel);
+    const foil_library_info *info = &seen;
     const int64_t defaults = otherwise ? info->constant_count : 0;
     foil_constant *constants = cli_alloc(defaults + flags->constants.count, sizeof *constants);
     for (int64_t i = 0; i < defaults; i++) {
@@ -142,10 +175,14 @@ int source_flags_constants(const source_flags *flags, const foil_library *librar
                          value + k * foil_scalar_size(declared->scalar));
         constants[i] = constant_for(declared, value);
     }
-    for (int i = 0; i < flags->constants.count; i++)
-        if (!parse_constant(info, flags->constants.items[i], &constants[defaults + i]))
-            return CLI_REFUSED;
     desc->constants = constants;
-    desc->constant_count = defaults + flags->constants.count;
+    desc->constant_count = defaults;
+    for (int i = 0; i < flags->constants.count; i++) {
+        const char *name = cli_split(flags->constants.items[i]).name;
+        if (!is_listed(info, name) && is_listed(foil_library_get_info(library), name))
+            continue; /* it is for another source's kernels */
+        if (!parse_constant(info, flags->constants.items[i], &constants[desc->constant_count++]))
+            return CLI_REFUSED;
+    }
     return CLI_OK;
 }

@@ -10,6 +10,7 @@
 typedef struct {
     cli_list include_dirs, macros, constants;
     const char *standard, *math;
+    bool check_all, is_complete; /* as in foil_library_desc; the subcommand sets them */
 } source_flags;
 
 #define SOURCE_FLAGS(flags)                                                                        \
@@ -25,12 +26,12 @@ typedef struct {
     "  --math MODE            fast (the default), relaxed or safe\n"                               \
     "  --constant NAME=VALUE  set a function constant, by name or index\n"
 
-/* Compiles MSL or loads a library file, and prints the compiler's warnings. */
-int source_flags_compile(const source_flags *flags, foil_device *device, const char *path,
+/* Links MSL files and library files into one library, and prints the compiler's warnings. */
+int source_flags_compile(const source_flags *flags, foil_device *device, cli_list paths,
                          foil_library **library);
 
-/* Fills in the constants of `desc`. Those that no flag names get `otherwise` in every component,
- * or no value if that is NULL. */
+/* Fills in the constants for the kernel of `desc`. Those that no flag names get `otherwise` in
+ * every component, or no value if that is NULL. */
 int source_flags_constants(const source_flags *flags, const foil_library *library,
                            const char *otherwise, foil_pipeline_desc *desc);
 

@@ -14,12 +14,16 @@ libinternal_la_SOURCES += \
 	src/core/launch/arguments.c \
 	src/core/launch/grid.c \
 	src/core/launch/launch.c src/core/launch/launch.h \
+	src/core/library/file.c src/core/library/file.h \
+	src/core/library/join.c \
+	src/core/library/library.c \
+	src/core/library/link.c \
+	src/core/library/part.c src/core/library/parts.h \
+	src/core/library/save.c \
 	src/core/objects/buffer.c src/core/objects/buffer.h \
 	src/core/objects/device.c \
 	src/core/objects/device_facts.c \
 	src/core/objects/extension.c \
-	src/core/objects/library.c \
-	src/core/objects/library_file.c src/core/objects/library_file.h \
 	src/core/objects/objects.h \
 	src/core/objects/pipeline.c \
 	src/core/objects/reflection.c src/core/objects/reflection.h \

@@ -52,7 +52,8 @@ typedef struct {
  *
  * library:   {"kernels": [{"name", "unsupported"?: why}], "warnings"?: text,
  *             "constants"?: [{"name", "index", "scalar": "float", "components"?, "required"?}],
- *             "includes"?: [path of each user file that was included, as reports spell it]}
+ *             "includes"?: [path of each user file that was included, as reports spell it],
+ *             "defines"?, "needs"?: [{"symbol", "name", "weak"?} of each external symbol]}
  * pipeline:  {"parameters": [{"name", "space": "device"|"constant"|"threadgroup", "slot",
  *                             "type": TYPE, "reference"?, "read_only"?, "used"?, "written"?}],
  *             "unset_constants"?: [name of each that the kernel reads and that has no value],
@@ -61,11 +62,14 @@ typedef struct {
  *             "size", "alignment", "scalar"?: "half", "count"?, "element"?: TYPE,
  *             "members"?: [{"name", "offset", "type": TYPE}]}
  *            A vector may leave out "element". */
-typedef struct {
+typedef struct backend_library {
     uint64_t id;
-    /* `source`, `path` and every length are set, and every macro has a value. Once library_create
-     * has returned, core adds the includes to `files` and sets `isolated`. */
+    /* One source. Its text, path and every length are set, and every macro has a value. Once
+     * library_create has returned, core adds the includes to `files` and sets `isolated`. */
     foil_library_desc desc;
+    /* For a back end that links: the other sources that this one calls, as many as `desc.linked`
+     * describes. They have been made by the time that pipeline_create is called. */
+    struct backend_library *const *linked;
     json_t *reflection; /* out; core releases it */
     void *state;
     void *recorder;
@@ -175,6 +179,7 @@ typedef struct {
 
 struct backend {
     const char *name;
+    bool can_link; /* otherwise core joins sources that call each other into one */
 
     /* Stores one of the back end's own options in `settings->own`, or fails with the allowed
      * values. The name is in lower case. An unknown one gives FOIL_ERROR_NOT_FOUND. Optional. */
@@ -195,6 +200,10 @@ struct backend {
 
     foil_status (*library_create)(backend_device *device, backend_library *library);
     void (*library_destroy)(backend_device *device, backend_library *library);
+    /* Optional. The library's `desc` has been saved, and may well be given to library_create. */
+    void (*library_saved)(backend_device *device, backend_library *library);
+    /* Optional. Gives what foil_library_preprocess does. */
+    foil_status (*preprocess)(backend_device *device, const foil_library_desc *desc, char **text);
 
     foil_status (*pipeline_create)(backend_device *device, const backend_settings *settings,
                                    backend_pipeline *pipeline);
@@ -227,7 +236,7 @@ extern const backend emulator_backend; /* when FOIL_WITH_EMULATOR is defined */
 extern const backend metal_backend;    /* when FOIL_WITH_METAL is defined */
 
 /* The library file that holds `desc`, as JSON, and the reverse. A parsed descriptor is one
- * allocation, for free(). */
+ * allocation, for free(), in which the linked descriptors follow the first. */
 json_t *core_library_desc_to_json(const foil_library_desc *desc);
 foil_status core_library_desc_from_json(const json_t *json, foil_library_desc **desc);
 

@@ -3,6 +3,7 @@
 #include "support/encoding.h"
 #include "support/hex.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,8 +19,10 @@ json_t *json_hex_string(const void *data, size_t size) {
 
 json_t *json_from_bytes(const char *bytes, size_t size) {
     bytes = size ? bytes : "";
+    errno = 0;
     json_t *string = memchr(bytes, '\0', size) ? NULL : json_stringn(bytes, size);
-    return string ? string : json_pack("{so}", "hex", json_hex_string(bytes, size));
+    return string || errno == ENOMEM ? string
+                                     : json_pack("{so}", "hex", json_hex_string(bytes, size));
 }
 
 json_t *json_from_text(const char *text) {

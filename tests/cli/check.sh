@@ -40,7 +40,6 @@ says "a missing include" 2 "factor.h" foil check two.metal
 says "a missing file" 2 "absent.metal" foil check absent.metal
 says "no file" 2 "no file" foil check
 says "a bad version" 2 "--std takes" foil check other.metal --std c++17
-says "-o with two files" 2 "one source file" foil check other.metal two.metal -o out
 says "-o over the source" 2 "overwrite" foil check other.metal -o ./other.metal
 
 says "cache shows its folder" 0 "directory = $FOIL_CACHE_DIR" foil cache

@@ -110,3 +110,9 @@ json_t *library_compile(job *work, const json_t *request) {
     library_file_write(work, output, contents, bitcode);
     return make_reply(contents, &text, said);
 }
+
+json_t *library_preprocess(job *work, const json_t *request) {
+    sources *files = sources_from_request(work, request);
+    const bytes text = preprocess(files, standard_library_get(files).macros).text;
+    return json_pack("{so}", "text", json_from_bytes(text.data, text.size));
+}

@@ -6,5 +6,6 @@
 
 /* With "rewritten": true, the output is the text that clang was last given, even if it failed. */
 json_t *library_compile(job *work, const json_t *request);
+json_t *library_preprocess(job *work, const json_t *request);
 
 #endif

@@ -8,7 +8,7 @@
 
 foil_status compile_source(const mtl_device *device, foil_library_desc desc, foil_library **code) {
     desc.path = "program_source"; /* as in Metal's diagnostics */
-    desc.isolated = true;
+    desc.isolated = desc.is_complete = true;
     return foil_library_create(device->gpu, &desc, code);
 }
 

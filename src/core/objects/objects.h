@@ -1,4 +1,4 @@
-/* What the public handles point to. Each starts with the struct that its back end sees. */
+/* What the public handles point to. Most start with the struct that their back end sees. */
 #ifndef FOIL_CORE_OBJECTS_H
 #define FOIL_CORE_OBJECTS_H
 
@@ -6,6 +6,7 @@
 #include "core/config/settings.h"
 #include "core/extension.h"
 #include "support/arena.h"
+#include "support/table.h"
 
 #include <pthread.h>
 #include <sys/queue.h>
@@ -75,10 +76,12 @@ struct foil_buffer {
 };
 
 struct foil_library {
-    backend_library base;
     foil_device *device;
     atomic_int references;
     foil_library_info info;
+    struct core_part **parts; /* see core/library/parts.h */
+    size_t part_count, part_capacity;
+    table kernel_parts; /* from the hash of a kernel's name to its part */
     arena memory;
 };
 

@@ -1,4 +1,4 @@
-#include "core/objects/objects.h"
+#include "core/library/parts.h"
 #include "core/objects/reflection.h"
 #include "support/text.h"
 
@@ -6,24 +6,6 @@
 #include <string.h>
 
 #define CALL "foil_pipeline_create"
-
-enum { KERNELS_LISTED = 8 };
-
-static foil_status fail_no_kernel(const foil_library *library, const char *name) {
-    const foil_library_info *info = &library->info;
-    text_buffer list = {0};
-    int64_t listed = 0;
-    /* In a large library, names that contain the one asked for are the likely ones. */
-    const bool lists_all = info->kernel_count <= KERNELS_LISTED;
-    for (int64_t i = 0; i < info->kernel_count && listed < KERNELS_LISTED; i++)
-        if (lists_all || strstr(info->kernels[i].name, name))
-            text_printf(&list, "%s%s", listed++ ? ", " : ": ", info->kernels[i].name);
-    core_set_error("%s has no kernel '%s'; it has %lld%s%s", info->desc->path, name,
-                   (long long)info->kernel_count, lists_all || !listed ? "" : ", such as",
-                   text_string(&list));
-    text_free(&list);
-    return FOIL_ERROR_NOT_FOUND;
-}
 
 static foil_status check_desc(const foil_library *library, const foil_pipeline_desc *desc) {
     const int64_t limit = library->device->base.info.limits.max_threads_per_group;
@@ -37,14 +19,7 @@ static foil_status check_desc(const foil_library *library, const foil_pipeline_d
         return core_fail(FOIL_ERROR_INVALID,
                          CALL ": max_threads_per_group is %lld, and the limit is %lld",
                          (long long)desc->max_threads_per_group, (long long)limit);
-    for (int64_t i = 0; i < library->info.kernel_count; i++) {
-        const foil_kernel_info *kernel = &library->info.kernels[i];
-        if (strcmp(kernel->name, desc->kernel) == 0)
-            return kernel->unsupported
-                       ? core_fail(FOIL_ERROR_UNSUPPORTED, "%s", kernel->unsupported)
-                       : FOIL_OK;
-    }
-    return fail_no_kernel(library, desc->kernel);
+    return FOIL_OK;
 }
 
 /* The last value that is meant for a constant, by its index or by any name that the index has. */
@@ -88,8 +63,8 @@ static bool has_index(const foil_constant *constants, int64_t count, int index) 
 }
 
 /* The constants come out in the library's order, so that equal requests look equal. */
-static foil_status copy_desc(foil_pipeline *self, const foil_pipeline_desc *desc) {
-    const foil_library_info *library = &self->library->info;
+static foil_status copy_desc(foil_pipeline *self, const foil_library_info *library,
+                             const foil_pipeline_desc *desc) {
     foil_constant *constants =
         arena_array(&self->memory, (size_t)desc->constant_count, sizeof *constants);
     int64_t count = 0;
@@ -166,15 +141,16 @@ foil_status foil_pipeline_create(foil_library *library, const foil_pipeline_desc
         status = check_desc(library, desc);
     if (status == FOIL_OK)
         status = core_settings_get(device, &settings);
-    if (status != FOIL_OK)
-        return status;
+    TRY(status);
+    core_part *part = NULL;
+    TRY(core_library_find_kernel(library, desc->kernel, &part));
     foil_pipeline *self = calloc(1, sizeof *self);
     if (!self)
         return core_out_of_memory();
     self->base.id = core_new_id(device);
-    self->base.library = &library->base;
+    self->base.library = &part->base;
     self->library = library;
-    status = copy_desc(self, desc);
+    status = copy_desc(self, &part->info, desc);
     if (status == FOIL_OK)
         status = device->base.ops->pipeline_create(&device->base, &settings.backend, &self->base);
     if (status != FOIL_OK) {

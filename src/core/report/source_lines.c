@@ -98,6 +98,8 @@ char *source_line_of(const foil_library_desc *library, const foil_frame *frame) 
     char *line = find_in(&first, frame);
     for (int64_t i = 0; !line && i < library->file_count; i++)
         line = find_in(&library->files[i], frame);
+    for (int64_t i = 0; !line && i < library->linked_count; i++)
+        line = source_line_of(&library->linked[i], frame);
     return line;
 }
 

@@ -82,8 +82,10 @@ static void provide_includes(trace_sources *self, foil_source_file from, const c
     }
 }
 
+/* Changes `self->desc`, as far as its own source goes. */
 static foil_status use_todays(trace_sources *self) {
     foil_library_desc *desc = &self->desc;
+    self->file_count = 0;
     add_file(self, (foil_source_file){desc->path, desc->source, desc->source_length});
     for (int64_t i = 0; i < desc->file_count; i++)
         add_file(self, desc->files[i]);
@@ -103,11 +105,13 @@ static foil_status use_todays(trace_sources *self) {
         provide_includes(self, file, "include");
         provide_includes(self, file, "import");
     }
+    const foil_source_file *files = (const foil_source_file *)arena_copy(
+        &self->memory, self->files, self->file_count * sizeof *files);
     if (self->memory.failed)
         return core_out_of_memory();
-    desc->source = self->files[0].text;
-    desc->source_length = self->files[0].length;
-    desc->files = self->files + 1;
+    desc->source = files[0].text;
+    desc->source_length = files[0].length;
+    desc->files = files + 1;
     desc->file_count = (int64_t)self->file_count - 1;
     return FOIL_OK;
 }
@@ -122,11 +126,16 @@ foil_status sources_load(const contents *library_file, const char *root, trace_s
     if (status == FOIL_OK)
         status = core_library_desc_from_json(json, &self->recorded);
     json_decref(json);
-    if (status != FOIL_OK)
-        return status;
-    self->desc = *self->recorded;
-    self->desc.isolated = true;
-    return root ? use_todays(self) : FOIL_OK;
+    TRY(status);
+    /* The linked sources follow the first in memory, and the first is left in `desc`. */
+    for (int64_t i = self->recorded->linked_count; i >= 0; i--) {
+        self->desc = self->recorded[i];
+        self->desc.isolated = true;
+        if (root)
+            TRY(use_todays(self));
+        self->recorded[i] = self->desc;
+    }
+    return FOIL_OK;
 }
 
 void sources_free(trace_sources *self) {
