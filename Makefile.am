@@ -94,7 +94,9 @@ include src/metal/Makefile.inc
 endif
 if WITH_FRAMEWORK
 include emulator/framework/Makefile.inc
+include emulator/framework/sdk/Makefile.inc
 include tests/framework/Makefile.inc
+include tests/sdk/Makefile.inc
 endif
 include tests/metal/Makefile.inc
 include tests/downstream/Makefile.inc

@@ -32,3 +32,4 @@ CLI_SOURCES += src/cli/conformance.c
 CLI_SOURCES += src/cli/exec.c
 CLI_SOURCES += src/cli/info.c
 CLI_SOURCES += src/cli/run.c
+CLI_SOURCES += src/cli/sdk.c
