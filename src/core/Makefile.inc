@@ -8,7 +8,6 @@ libinternal_la_SOURCES += \
 	src/core/backend.h \
 	src/core/config/preferences.c src/core/config/preferences.h \
 	src/core/config/project_file.c src/core/config/project_file.h \
-	src/core/config/settings.c src/core/config/settings.h \
 	src/core/error.c src/core/error.h \
 	src/core/extension.h \
 	src/core/launch/arguments.c \
@@ -27,6 +26,8 @@ libinternal_la_SOURCES += \
 	src/core/objects/objects.h \
 	src/core/objects/pipeline.c \
 	src/core/objects/reflection.c src/core/objects/reflection.h \
+	src/core/objects/settings.c src/core/objects/settings.h \
+	src/core/process.c src/core/process.h \
 	src/core/queue/batch.c \
 	src/core/queue/event.c \
 	src/core/queue/order.c \
@@ -44,6 +45,5 @@ libinternal_la_SOURCES += \
 	src/core/report/source_lines.c src/core/report/source_lines.h \
 	src/core/report/suppress.c src/core/report/suppress.h \
 	src/core/report/text.c src/core/report/text.h \
-	src/core/process.c src/core/process.h \
 	src/core/thread.c src/core/thread.h \
 	src/core/tolerance.c src/core/tolerance.h

@@ -4,6 +4,7 @@
 #include "core/config/project_file.h"
 #include "core/error.h"
 #include "core/process.h"
+#include "support/arena.h"
 #include "support/number.h"
 #include "support/text.h"
 
@@ -45,9 +46,8 @@ static json_t *read_environment(void) {
     return values;
 }
 
-/* Takes the lock, even when it fails. A file that would not load is tried again at each use. */
-static foil_status enter(bool needs_file) {
-    core_shared_lock(&guard);
+/* Called with the lock held. A file that would not load is tried again at each use. */
+static foil_status load(bool needs_file) {
     if (!overrides)
         overrides = json_object();
     if (!environment)
@@ -87,6 +87,7 @@ static const char *variable_for(const char *key) {
 
 /* `key` is in lower case, and the lock is held. */
 static foil_status find(const char *key, core_preference *found) {
+    TRY(load(true));
     const json_t *value = NULL;
     if ((value = json_object_get(overrides, key)))
         *found = (core_preference){NULL, FOIL_ORIGIN_CALL, strdup("foil_preference_override")};
@@ -113,9 +114,8 @@ static char *lower_copy(const char *text) {
 foil_status core_preference_find(const char *key, core_preference *found) {
     *found = (core_preference){0};
     char *lower = lower_copy(key);
-    foil_status status = enter(true);
-    if (status == FOIL_OK)
-        status = lower ? find(lower, found) : core_out_of_memory();
+    core_shared_lock(&guard);
+    const foil_status status = lower ? find(lower, found) : core_out_of_memory();
     core_shared_unlock(&guard);
     free(lower);
     return status;
@@ -148,12 +148,12 @@ static bool add_leaves(json_t *keys, json_t *node, const char *prefix) {
     return added;
 }
 
-static foil_status list_keys(json_t **keys) {
-    *keys = json_object();
-    return *keys && add_leaves(*keys, file.root, "") && add_leaves(*keys, environment, "") &&
-                   add_leaves(*keys, overrides, "")
-               ? FOIL_OK
-               : core_out_of_memory();
+/* Fills an object, which may be NULL for lack of memory. The lock is held. */
+static foil_status list_keys(json_t *keys) {
+    TRY(load(true));
+    const bool listed = keys && add_leaves(keys, file.root, "") &&
+                        add_leaves(keys, environment, "") && add_leaves(keys, overrides, "");
+    return listed ? FOIL_OK : core_out_of_memory();
 }
 
 static foil_status check_is_map(const char *key) {
@@ -163,40 +163,48 @@ static foil_status check_is_map(const char *key) {
     return core_fail(FOIL_ERROR_INVALID, "'%s' must be a map (from %s)", key, file.path);
 }
 
-foil_status core_preference_option_names(const char *backend_name, json_t **names) {
-    char *map = text_format("backends.%s", backend_name);
-    json_t *keys = NULL;
-    *names = json_object();
-    foil_status status = enter(true);
-    if (status == FOIL_OK)
-        status = map && *names ? list_keys(&keys) : core_out_of_memory();
-    if (status == FOIL_OK)
-        status = check_is_map("backends");
-    if (status == FOIL_OK)
-        status = check_is_map(map);
-    core_shared_unlock(&guard);
+static foil_status list_names_under(const char *map, json_t *keys, json_t *names) {
+    TRY(list_keys(keys));
+    TRY(check_is_map("backends"));
+    TRY(check_is_map(map));
     const char *key = NULL;
     json_t *unused = NULL;
     json_object_foreach(keys, key, unused) {
-        if (status == FOIL_OK && text_starts_with(key, map) && key[strlen(map)] == '.' &&
-            !add_name(*names, key + strlen(map) + 1))
-            status = core_out_of_memory();
+        if (text_starts_with(key, map) && key[strlen(map)] == '.' &&
+            !add_name(names, key + strlen(map) + 1))
+            return core_out_of_memory();
     }
+    return FOIL_OK;
+}
+
+foil_status core_preference_option_names(const char *backend_name, json_t **names) {
+    char *map = text_format("backends.%s", backend_name);
+    json_t *keys = json_object();
+    json_t *found = json_object();
+    core_shared_lock(&guard);
+    const foil_status status =
+        map && found ? list_names_under(map, keys, found) : core_out_of_memory();
+    core_shared_unlock(&guard);
+    *names = status == FOIL_OK ? json_incref(found) : NULL;
+    json_decref(found);
     json_decref(keys);
     free(map);
     return status;
 }
 
-static foil_status edit(const foil_option *changes, size_t count) {
+static foil_status edit_locked(const foil_option *changes, size_t count) {
     project_file edited;
-    foil_status status = enter(false);
-    if (status == FOIL_OK)
-        status = project_file_edit(&edited, NULL, changes, count);
-    if (status == FOIL_OK) {
-        project_file_free(&file);
-        file = edited;
-        core_preference_generation++;
-    }
+    TRY(load(false));
+    TRY(project_file_edit(&edited, NULL, changes, count));
+    project_file_free(&file);
+    file = edited;
+    core_preference_generation++;
+    return FOIL_OK;
+}
+
+static foil_status edit(const foil_option *changes, size_t count) {
+    core_shared_lock(&guard);
+    const foil_status status = edit_locked(changes, count);
     core_shared_unlock(&guard);
     return status;
 }
@@ -214,54 +222,54 @@ foil_status core_backend_name(const char *name, const char **known) {
 
 foil_status foil_set_backend(const char *name, const foil_option *options, int64_t option_count) {
     const char *known = NULL;
-    foil_status status = name ? core_backend_name(name, &known) : core_null(__func__, "the name");
-    if (status == FOIL_OK)
-        status = core_check_list(options, option_count, __func__, "options");
-    if (status != FOIL_OK)
-        return status;
-    foil_option *changes = calloc((size_t)option_count + 1, sizeof *changes);
-    if (!changes)
-        return core_out_of_memory();
-    for (int64_t i = 0; i < option_count && status == FOIL_OK; i++) {
-        status = check_key(options[i].name, __func__);
-        changes[i].value = options[i].value;
-        if (status == FOIL_OK &&
-            !(changes[i].name = text_format("backends.%s.%s", known, options[i].name)))
-            status = core_out_of_memory();
-    }
-    changes[option_count] = (foil_option){"backend", known};
-    if (status == FOIL_OK)
-        status = edit(changes, (size_t)option_count + 1);
+    if (!name)
+        return core_null(__func__, "the name");
+    TRY(core_backend_name(name, &known));
+    TRY(core_check_list(options, option_count, __func__, "options"));
     for (int64_t i = 0; i < option_count; i++)
-        free((char *)changes[i].name);
-    free(changes);
+        TRY(check_key(options[i].name, __func__));
+    arena memory = {0};
+    foil_option *changes = ARENA_NEW(&memory, foil_option, (size_t)option_count + 1);
+    for (int64_t i = 0; changes && i < option_count; i++)
+        changes[i] = (foil_option){arena_format(&memory, "backends.%s.%s", known, options[i].name),
+                                   options[i].value};
+    if (changes)
+        changes[option_count] = (foil_option){"backend", known};
+    const foil_status status =
+        !changes || memory.failed ? core_out_of_memory() : edit(changes, (size_t)option_count + 1);
+    arena_release(&memory);
     return status;
 }
 
 foil_status foil_preference_set(const char *key, const char *value) {
-    foil_status status = value ? check_key(key, __func__) : core_null(__func__, "the value");
-    if (status == FOIL_OK && text_equal_any_case(key, "backend"))
-        status = core_backend_name(value, &value);
-    return status == FOIL_OK ? edit(&(foil_option){key, value}, 1) : status;
+    if (!value)
+        return core_null(__func__, "the value");
+    TRY(check_key(key, __func__));
+    if (text_equal_any_case(key, "backend"))
+        TRY(core_backend_name(value, &value));
+    return edit(&(foil_option){key, value}, 1);
 }
 
 foil_status foil_preference_unset(const char *key) {
-    const foil_status status = check_key(key, __func__);
-    return status == FOIL_OK ? edit(&(foil_option){key, NULL}, 1) : status;
+    TRY(check_key(key, __func__));
+    return edit(&(foil_option){key, NULL}, 1);
+}
+
+static foil_status override_locked(const char *key, const char *value) {
+    TRY(load(false));
+    if (!value)
+        json_object_del(overrides, key);
+    else if (json_object_set_new(overrides, key, json_string_nocheck(value)) != 0)
+        return core_out_of_memory();
+    core_preference_generation++;
+    return FOIL_OK;
 }
 
 foil_status foil_preference_override(const char *key, const char *value) {
-    foil_status status = check_key(key, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(check_key(key, __func__));
     char *lower = lower_copy(key);
-    status = enter(false);
-    if (status == FOIL_OK && lower && !value)
-        json_object_del(overrides, lower);
-    else if (status == FOIL_OK &&
-             (!lower || json_object_set_new(overrides, lower, json_string_nocheck(value)) != 0))
-        status = core_out_of_memory();
-    core_preference_generation++;
+    core_shared_lock(&guard);
+    const foil_status status = lower ? override_locked(lower, value) : core_out_of_memory();
     core_shared_unlock(&guard);
     free(lower);
     return status;
@@ -271,56 +279,58 @@ foil_status foil_preference_get(const char *key, char **value, foil_origin *orig
     if (!value)
         return core_null(__func__, "the result's address");
     core_preference found = {0};
-    foil_status status = check_key(key, __func__);
-    if (status == FOIL_OK)
-        status = core_preference_find(key, &found);
+    *value = NULL;
+    if (origin)
+        *origin = found.origin;
+    TRY(check_key(key, __func__));
+    TRY(core_preference_find(key, &found));
     *value = found.value;
     if (origin)
         *origin = found.origin;
     free(found.source);
-    if (status == FOIL_OK && !found.value)
-        return core_fail(FOIL_ERROR_NOT_FOUND, "the preference '%s' is not set", key);
-    return status;
+    return *value ? FOIL_OK
+                  : core_fail(FOIL_ERROR_NOT_FOUND, "the preference '%s' is not set", key);
+}
+
+static foil_status describe_locked(json_t *keys, text_buffer *lines) {
+    TRY(list_keys(keys));
+    const char *key = NULL;
+    json_t *unused = NULL;
+    json_object_foreach(keys, key, unused) {
+        core_preference found = {0};
+        TRY(find(key, &found));
+        if (found.value)
+            text_printf(lines, "%s = %s (%s)\n", key, found.value, found.source);
+        core_preference_free(&found);
+    }
+    return FOIL_OK;
 }
 
 foil_status foil_preferences_describe(char **text) {
     if (!text)
         return core_null(__func__, "the result's address");
     text_buffer lines = {0};
-    json_t *keys = NULL;
-    foil_status status = enter(true);
-    if (status == FOIL_OK)
-        status = list_keys(&keys);
-    const char *key = NULL;
-    json_t *unused = NULL;
-    json_object_foreach(keys, key, unused) {
-        core_preference found = {0};
-        if (status == FOIL_OK)
-            status = find(key, &found);
-        if (found.value)
-            text_printf(&lines, "%s = %s (%s)\n", key, found.value, found.source);
-        core_preference_free(&found);
-    }
+    json_t *keys = json_object();
+    core_shared_lock(&guard);
+    const foil_status status = describe_locked(keys, &lines);
     core_shared_unlock(&guard);
     json_decref(keys);
     *text = status == FOIL_OK ? text_take(&lines) : NULL;
     text_free(&lines);
-    return status == FOIL_OK && !*text ? core_out_of_memory() : status;
+    TRY(status);
+    return *text ? FOIL_OK : core_out_of_memory();
 }
 
 foil_status foil_preferences_reload(void) {
-    foil_status status = enter(false);
     json_t *fresh = read_environment();
-    if (status == FOIL_OK && !fresh)
-        status = core_out_of_memory();
-    if (status == FOIL_OK) {
-        json_decref(environment);
-        environment = json_incref(fresh);
-        project_file_free(&file);
-        status = project_file_load(&file);
-        core_preference_generation++;
-    }
+    if (!fresh)
+        return core_out_of_memory();
+    core_shared_lock(&guard);
+    json_decref(environment);
+    environment = fresh;
+    project_file_free(&file);
+    const foil_status status = load(true);
+    core_preference_generation++;
     core_shared_unlock(&guard);
-    json_decref(fresh);
     return status;
 }

@@ -53,11 +53,11 @@ static int64_t counted_bytes(const backend_buffer *buffer) {
 static foil_status create(foil_device *device, const core_settings *settings,
                           const backend_buffer *request, foil_buffer **buffer) {
     const int64_t bytes = counted_bytes(request);
-    foil_status status = bytes ? claim_bytes(device, bytes, settings->memory_limit) : FOIL_OK;
-    if (status != FOIL_OK)
-        return status;
+    if (bytes)
+        TRY(claim_bytes(device, bytes, settings->memory_limit));
     const char *label = request->label ? request->label : "";
     foil_buffer *self = calloc(1, sizeof *self + strlen(label) + 1);
+    foil_status status = FOIL_OK;
     if (self) {
         self->base = *request;
         self->base.id = core_new_id(device);
@@ -83,10 +83,9 @@ foil_status core_buffer_create_staging(foil_device *device, int64_t length, foil
     settings.memory_limit = 0;
     const backend_buffer request = {
         .length = length, .storage = FOIL_STORAGE_SHARED, .label = "staging"};
-    const foil_status status = create(device, &settings, &request, buffer);
-    if (status == FOIL_OK)
-        (*buffer)->is_staging = true;
-    return status;
+    TRY(create(device, &settings, &request, buffer));
+    (*buffer)->is_staging = true;
+    return FOIL_OK;
 }
 
 /* What creating and wrapping have in common. */
@@ -95,20 +94,18 @@ static foil_status begin(foil_device *device, const void *desc, foil_buffer **bu
     if (!buffer)
         return core_null(call, "the result's address");
     *buffer = NULL;
-    const foil_status status = desc ? core_device_check(device, call) : core_null(call, "desc");
-    return status == FOIL_OK ? core_settings_get(device, settings) : status;
+    if (!desc)
+        return core_null(call, "desc");
+    TRY(core_device_check(device, call));
+    return core_settings_get(device, settings);
 }
 
 foil_status foil_buffer_create(foil_device *device, const foil_buffer_desc *desc,
                                foil_buffer **buffer) {
     core_settings settings;
-    foil_status status = begin(device, desc, buffer, &settings, __func__);
-    if (status == FOIL_OK)
-        status = core_check_reserved(desc, __func__);
-    if (status == FOIL_OK)
-        status = check_length(device, desc->length, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(begin(device, desc, buffer, &settings, __func__));
+    TRY(core_check_reserved(desc, __func__));
+    TRY(check_length(device, desc->length, __func__));
     if ((unsigned)desc->storage > FOIL_STORAGE_SHARED)
         return core_fail(FOIL_ERROR_INVALID, "%s: storage must be private or shared, not %d",
                          __func__, (int)desc->storage);
@@ -116,9 +113,10 @@ foil_status foil_buffer_create(foil_device *device, const foil_buffer_desc *desc
                                     .storage = desc->storage ? desc->storage : settings.storage,
                                     .zeroed = desc->zeroed && !desc->data,
                                     .label = desc->label};
-    status = create(device, &settings, &request, buffer);
-    if (status == FOIL_OK && desc->data &&
-        (status = foil_buffer_write(*buffer, 0, desc->data, desc->length, NULL)) != FOIL_OK) {
+    TRY(create(device, &settings, &request, buffer));
+    const foil_status status =
+        desc->data ? foil_buffer_write(*buffer, 0, desc->data, desc->length, NULL) : FOIL_OK;
+    if (status != FOIL_OK) {
         foil_buffer_release(*buffer);
         *buffer = NULL;
     }
@@ -128,24 +126,20 @@ foil_status foil_buffer_create(foil_device *device, const foil_buffer_desc *desc
 foil_status foil_buffer_wrap(foil_device *device, const foil_wrap_desc *desc,
                              foil_buffer **buffer) {
     core_settings settings;
-    foil_status status = begin(device, desc, buffer, &settings, __func__);
-    if (status == FOIL_OK)
-        status = desc->data ? core_check_reserved(desc, __func__) : core_null(__func__, "data");
-    if (status == FOIL_OK)
-        status = check_length(device, desc->length, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(begin(device, desc, buffer, &settings, __func__));
+    if (!desc->data)
+        return core_null(__func__, "data");
+    TRY(core_check_reserved(desc, __func__));
+    TRY(check_length(device, desc->length, __func__));
     const backend_buffer request = {.length = desc->length,
                                     .storage = FOIL_STORAGE_SHARED,
                                     .wraps = true,
                                     .host = desc->data,
                                     .label = desc->label};
-    status = create(device, &settings, &request, buffer);
-    if (status == FOIL_OK) {
-        (*buffer)->finished = desc->finished;
-        (*buffer)->context = desc->context;
-    }
-    return status;
+    TRY(create(device, &settings, &request, buffer));
+    (*buffer)->finished = desc->finished;
+    (*buffer)->context = desc->context;
+    return FOIL_OK;
 }
 
 foil_status foil_buffer_similar(foil_buffer *buffer, int64_t length, foil_buffer **similar) {
@@ -160,11 +154,9 @@ foil_status foil_buffer_similar(foil_buffer *buffer, int64_t length, foil_buffer
 
 foil_status foil_buffer_resized(foil_buffer *buffer, int64_t length, foil_queue *queue,
                                 foil_buffer **resized) {
-    foil_status status = foil_buffer_similar(buffer, length, resized);
-    if (status != FOIL_OK)
-        return status;
+    TRY(foil_buffer_similar(buffer, length, resized));
     const int64_t kept = length < buffer->base.length ? length : buffer->base.length;
-    status = foil_buffer_copy(*resized, 0, buffer, 0, kept, queue);
+    const foil_status status = foil_buffer_copy(*resized, 0, buffer, 0, kept, queue);
     if (status != FOIL_OK) {
         foil_buffer_release(*resized);
         *resized = NULL;

@@ -84,12 +84,9 @@ static foil_device *new_device(const backend *kind) {
 }
 
 static foil_status apply_options(foil_device *device, const foil_device_desc *desc) {
-    foil_status status = FOIL_OK;
-    for (int64_t i = 0; i < desc->option_count && status == FOIL_OK; i++)
-        status = foil_device_set_option(device, desc->options[i].name, desc->options[i].value);
-    if (status == FOIL_OK && desc->checks)
-        status = foil_device_set_option(device, "checks", desc->checks);
-    return status;
+    for (int64_t i = 0; i < desc->option_count; i++)
+        TRY(foil_device_set_option(device, desc->options[i].name, desc->options[i].value));
+    return desc->checks ? foil_device_set_option(device, "checks", desc->checks) : FOIL_OK;
 }
 
 static void enlist(foil_device *device) {
@@ -176,8 +173,8 @@ void foil_device_close(foil_device *device) {
 }
 
 foil_status foil_device_self_test(foil_device *device) {
-    const foil_status status = core_device_check(device, __func__);
-    if (status != FOIL_OK || !device->base.ops->self_test)
-        return status;
+    TRY(core_device_check(device, __func__));
+    if (!device->base.ops->self_test)
+        return FOIL_OK;
     return device->base.ops->self_test(&device->base);
 }

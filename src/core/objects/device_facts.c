@@ -89,9 +89,7 @@ static void describe_settings(text_buffer *text, foil_device *device) {
 
 static foil_status describe_preferences(text_buffer *text, foil_device *device) {
     char *lines = NULL;
-    const foil_status status = foil_preferences_describe(&lines);
-    if (status != FOIL_OK)
-        return status;
+    TRY(foil_preferences_describe(&lines));
     text_puts(text, "Preferences:\n");
     const size_t start = text->length;
     const char *name = NULL;
@@ -113,9 +111,7 @@ foil_status foil_versioninfo(foil_device *device, char **text) {
     if (!text)
         return core_null(__func__, "the result's address");
     *text = NULL;
-    foil_status status = core_device_check(device, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(core_device_check(device, __func__));
     const foil_device_info *info = &device->base.info;
     text_buffer out = {0};
     text_printf(&out, "Foil %s\nBackend: %s\nDevice: %s%s\n", foil_version(), info->backend,
@@ -131,7 +127,7 @@ foil_status foil_versioninfo(foil_device *device, char **text) {
     describe_limits(&out, info);
     describe_capabilities(&out, info);
     describe_settings(&out, device);
-    status = describe_preferences(&out, device);
+    foil_status status = describe_preferences(&out, device);
     text_printf(&out, "Allocated: %lld bytes\n", (long long)device->allocated_bytes);
     if (status == FOIL_OK && !(*text = text_take(&out)))
         status = core_out_of_memory();

@@ -1,3 +1,4 @@
+/* State that the layers above core keep for each device. */
 #include "core/extension.h"
 
 #include "core/objects/objects.h"
@@ -14,14 +15,13 @@ static void *find_extension(const foil_device *device, const core_extension *ext
 foil_status core_device_extension(foil_device *device, const core_extension *extension,
                                   void **state) {
     *state = NULL;
-    foil_status status = core_device_check(device, "an array operation");
-    if (status != FOIL_OK)
-        return status;
+    TRY(core_device_check(device, "an array operation"));
     core_extension_state *found = find_extension(device, extension);
     if (found) {
         *state = found->state;
         return FOIL_OK;
     }
+    foil_status status = FOIL_OK;
     pthread_mutex_lock(&device->extension_lock);
     found = find_extension(device, extension);
     if (!found) {

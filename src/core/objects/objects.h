@@ -3,8 +3,8 @@
 #define FOIL_CORE_OBJECTS_H
 
 #include "core/backend.h"
-#include "core/config/settings.h"
 #include "core/extension.h"
+#include "core/objects/settings.h"
 #include "support/arena.h"
 #include "support/table.h"
 

@@ -1,3 +1,5 @@
+/* Filling a queue's open batch with commands, and committing it. Batches are recycled, so that a
+ * warm launch allocates nothing. */
 #include "core/queue/schedule.h"
 
 #include "support/grow.h"

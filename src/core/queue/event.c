@@ -1,3 +1,4 @@
+/* Events: rising values that the host and queues signal and wait for. */
 #include "core/queue/schedule.h"
 
 #include <math.h>
@@ -11,15 +12,15 @@ foil_status foil_event_create(foil_device *device, foil_event **event) {
     if (!event)
         return core_null(__func__, "the result's address");
     *event = NULL;
-    foil_status status = core_device_check(device, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(core_device_check(device, __func__));
     foil_event *self = calloc(1, sizeof *self);
     if (!self)
         return core_out_of_memory();
     self->base.id = core_new_id(device);
-    if (device->base.ops->event_create &&
-        (status = device->base.ops->event_create(&device->base, &self->base)) != FOIL_OK) {
+    const backend *ops = device->base.ops;
+    const foil_status status =
+        ops->event_create ? ops->event_create(&device->base, &self->base) : FOIL_OK;
+    if (status != FOIL_OK) {
         free(self);
         return status;
     }
@@ -95,9 +96,7 @@ uint64_t foil_event_value(foil_event *event) {
 }
 
 foil_status foil_event_signal(foil_event *event, uint64_t value) {
-    const foil_status status = check_event(event, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(check_event(event, __func__));
     foil_device *device = event->device;
     pthread_mutex_lock(&device->lock);
     if (device->base.ops->event_signal && value > event->value)
@@ -107,13 +106,11 @@ foil_status foil_event_signal(foil_event *event, uint64_t value) {
 }
 
 foil_status foil_event_wait(foil_event *event, uint64_t value, double seconds) {
-    foil_status status = check_event(event, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(check_event(event, __func__));
     if (isnan(seconds))
         return core_fail(FOIL_ERROR_INVALID, "%s: the time is not a number", __func__);
     pthread_mutex_lock(&event->device->lock);
-    status = core_wait_for_event(event, value, seconds);
+    foil_status status = core_wait_for_event(event, value, seconds);
     if (status == FOIL_OK)
         status = core_finish_cancellation(event->device);
     pthread_mutex_unlock(&event->device->lock);
@@ -123,16 +120,16 @@ foil_status foil_event_wait(foil_event *event, uint64_t value, double seconds) {
 /* Queues a signal of `*value`, or of the next unused value if `is_next`, or a wait. */
 static foil_status enqueue(foil_event *event, backend_command_kind kind, uint64_t *value,
                            bool is_next, foil_queue *queue, const char *call) {
-    foil_status status =
-        event ? core_queue_resolve(event->device, &queue, call) : core_null(call, "the event");
-    if (status != FOIL_OK)
-        return status;
+    if (!event)
+        return core_null(call, "the event");
+    TRY(core_queue_resolve(event->device, &queue, call));
     pthread_mutex_lock(&event->device->lock);
     core_settings_refresh(event->device);
     if (kind == BACKEND_WAIT) {
         core_batch_commit(queue);
         core_schedule(event->device);
     }
+    foil_status status = FOIL_OK;
     core_batch *batch = queue->open;
     if (!batch)
         status = core_batch_prepare(queue, &(core_needs){0}, &batch);
@@ -179,10 +176,9 @@ foil_status foil_event_enqueue_wait(foil_event *event, uint64_t value, foil_queu
 foil_status foil_event_notify(foil_event *event, uint64_t value,
                               void (*callback)(foil_event *event, uint64_t value, void *context),
                               void *context) {
-    const foil_status status =
-        callback ? check_event(event, __func__) : core_null(__func__, "callback");
-    if (status != FOIL_OK)
-        return status;
+    if (!callback)
+        return core_null(__func__, "callback");
+    TRY(check_event(event, __func__));
     core_notification *added = malloc(sizeof *added);
     if (!added)
         return core_out_of_memory();
@@ -206,28 +202,27 @@ static const core_batch *find_signal(const foil_event *event) {
 }
 
 static foil_status wait_for_time(const foil_event *event, const char *which) {
-    foil_status status = FOIL_OK;
-    for (const core_batch *batch; status == FOIL_OK && (batch = find_signal(event));)
-        status = core_wait_for_batch(batch->queue, batch->serial);
-    if (status == FOIL_OK && event->time == 0)
+    for (const core_batch *batch; (batch = find_signal(event));)
+        TRY(core_wait_for_batch(batch->queue, batch->serial));
+    if (event->time == 0)
         return core_fail(FOIL_ERROR_INVALID,
                          "foil_event_elapsed: no queue has been asked to signal the %s event",
                          which);
-    return status;
+    return FOIL_OK;
 }
 
 foil_status foil_event_elapsed(foil_event *start, foil_event *end, double *seconds) {
     if (!seconds)
         return core_null(__func__, "the result's address");
     *seconds = 0;
-    foil_status status = end ? check_event(start, __func__) : core_null(__func__, "the event");
-    if (status != FOIL_OK)
-        return status;
+    if (!end)
+        return core_null(__func__, "the event");
+    TRY(check_event(start, __func__));
     if (start->device != end->device)
         return core_fail(FOIL_ERROR_INVALID, "%s: the events belong to different devices",
                          __func__);
     pthread_mutex_lock(&start->device->lock);
-    status = wait_for_time(start, "start");
+    foil_status status = wait_for_time(start, "start");
     if (status == FOIL_OK)
         status = wait_for_time(end, "end");
     if (status == FOIL_OK)

@@ -51,11 +51,10 @@ foil_status foil_queue_create(foil_device *device, const foil_queue_desc *desc,
     if (!queue)
         return core_null(__func__, "the result's address");
     *queue = NULL;
-    foil_status status = core_device_check(device, __func__);
-    if (status == FOIL_OK && desc)
-        status = core_check_reserved(desc, __func__);
-    return status == FOIL_OK ? create(device, desc && desc->label ? desc->label : "", NULL, queue)
-                             : status;
+    TRY(core_device_check(device, __func__));
+    if (desc)
+        TRY(core_check_reserved(desc, __func__));
+    return create(device, desc && desc->label ? desc->label : "", NULL, queue);
 }
 
 void core_queue_drop_hold(foil_queue *queue) {
@@ -165,23 +164,19 @@ foil_status foil_queue_default(foil_device *device, foil_queue **queue) {
     if (!queue)
         return core_null(__func__, "the result's address");
     *queue = NULL;
-    const foil_status status = core_device_check(device, __func__);
-    return status == FOIL_OK ? get_default(device, queue) : status;
+    TRY(core_device_check(device, __func__));
+    return get_default(device, queue);
 }
 
 foil_status core_queue_resolve(foil_device *device, foil_queue **queue, const char *call) {
-    const foil_status status = core_device_check(device, call);
-    if (status != FOIL_OK)
-        return status;
+    TRY(core_device_check(device, call));
     if (*queue && (*queue)->device != device)
         return core_fail(FOIL_ERROR_INVALID, "%s: the queue belongs to another device", call);
     return *queue ? FOIL_OK : get_default(device, queue);
 }
 
 foil_status foil_queue_commit(foil_queue *queue) {
-    const foil_status status = check_queue(queue, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(check_queue(queue, __func__));
     pthread_mutex_lock(&queue->device->lock);
     core_batch_flush(queue, true);
     pthread_mutex_unlock(&queue->device->lock);
@@ -189,21 +184,17 @@ foil_status foil_queue_commit(foil_queue *queue) {
 }
 
 foil_status foil_queue_wait(foil_queue *queue) {
-    foil_status status = check_queue(queue, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(check_queue(queue, __func__));
     foil_device *device = queue->device;
     const uint64_t id = queue->base.id;
     pthread_mutex_lock(&device->lock);
-    status = core_finish_wait(device, core_wait_for_queue(queue), id);
+    const foil_status status = core_finish_wait(device, core_wait_for_queue(queue), id);
     pthread_mutex_unlock(&device->lock);
     return status;
 }
 
 foil_status foil_queue_barrier(foil_queue *queue) {
-    const foil_status status = check_queue(queue, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(check_queue(queue, __func__));
     pthread_mutex_lock(&queue->device->lock);
     queue->in_concurrent_run = false;
     pthread_mutex_unlock(&queue->device->lock);
@@ -214,14 +205,14 @@ foil_status foil_queue_on_complete(foil_queue *queue,
                                    void (*callback)(const foil_completion *completion,
                                                     void *context),
                                    void *context) {
-    foil_status status = callback ? check_queue(queue, __func__) : core_null(__func__, "callback");
-    if (status != FOIL_OK)
-        return status;
+    if (!callback)
+        return core_null(__func__, "callback");
+    TRY(check_queue(queue, __func__));
     foil_device *device = queue->device;
     pthread_mutex_lock(&device->lock);
     core_batch *batch = queue->open;
-    if (!batch)
-        status = core_batch_prepare(queue, &(core_needs){0}, &batch);
+    const foil_status status =
+        batch ? FOIL_OK : core_batch_prepare(queue, &(core_needs){0}, &batch);
     if (status == FOIL_OK) {
         batch->callback = callback;
         batch->context = context;

@@ -1,3 +1,4 @@
+/* Running ready batches, on the device's workers, and passing on their results. */
 #include "core/queue/schedule.h"
 
 #include "core/report/reports.h"

@@ -45,15 +45,14 @@ foil_status foil_spawn(foil_device *device, foil_status (*function)(void *contex
     if (!task)
         return core_null(__func__, "the result's address");
     *task = NULL;
-    foil_status status =
-        function ? core_device_check(device, __func__) : core_null(__func__, "the function");
-    if (status != FOIL_OK)
-        return status;
+    if (!function)
+        return core_null(__func__, "the function");
+    TRY(core_device_check(device, __func__));
     foil_task *self = calloc(1, sizeof *self);
     if (!self)
         return core_out_of_memory();
     *self = (foil_task){.device = device, .function = function, .context = context};
-    status = foil_event_create(device, &self->parent_done);
+    foil_status status = foil_event_create(device, &self->parent_done);
     if (status == FOIL_OK)
         status = foil_event_enqueue_signal(self->parent_done, 1, NULL);
     if (status == FOIL_OK && pthread_create(&self->thread, NULL, run_task, self) != 0)

@@ -9,9 +9,9 @@ enum { STAGING_PIECE = 64 << 20 };
 
 static foil_status check_range(const foil_buffer *buffer, int64_t offset, int64_t length,
                                const char *call) {
-    const foil_status status = core_buffer_check(buffer, call);
-    if (status != FOIL_OK || (offset >= 0 && length >= 0 && offset <= buffer->base.length - length))
-        return status;
+    TRY(core_buffer_check(buffer, call));
+    if (offset >= 0 && length >= 0 && offset <= buffer->base.length - length)
+        return FOIL_OK;
     return core_fail(FOIL_ERROR_INVALID,
                      "%s: %lld bytes at offset %lld do not lie within a buffer of %lld bytes", call,
                      (long long)length, (long long)offset, (long long)buffer->base.length);
@@ -19,8 +19,8 @@ static foil_status check_range(const foil_buffer *buffer, int64_t offset, int64_
 
 static foil_status check_transfer(const foil_buffer *buffer, int64_t offset, int64_t length,
                                   foil_queue **queue, const char *call) {
-    const foil_status status = check_range(buffer, offset, length, call);
-    return status == FOIL_OK ? core_queue_resolve(buffer->device, queue, call) : status;
+    TRY(check_range(buffer, offset, length, call));
+    return core_queue_resolve(buffer->device, queue, call);
 }
 
 static foil_status enqueue(foil_queue *queue, const backend_command *command, foil_buffer *buffer,
@@ -48,11 +48,8 @@ static foil_status enqueue_copy(foil_buffer *to, int64_t to_offset, foil_buffer 
 
 foil_status foil_buffer_copy(foil_buffer *to, int64_t to_offset, foil_buffer *from,
                              int64_t from_offset, int64_t length, foil_queue *queue) {
-    foil_status status = check_range(from, from_offset, length, __func__);
-    if (status == FOIL_OK)
-        status = check_transfer(to, to_offset, length, &queue, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(check_range(from, from_offset, length, __func__));
+    TRY(check_transfer(to, to_offset, length, &queue, __func__));
     if (to->device != from->device)
         return core_fail(FOIL_ERROR_INVALID, "%s: the buffers belong to different devices",
                          __func__);
@@ -64,9 +61,9 @@ foil_status foil_buffer_copy(foil_buffer *to, int64_t to_offset, foil_buffer *fr
 
 static foil_status fill(foil_buffer *buffer, backend_fill request, foil_queue *queue,
                         const char *call) {
-    const foil_status status = check_transfer(buffer, request.offset, request.length, &queue, call);
-    if (status != FOIL_OK || request.length == 0)
-        return status;
+    TRY(check_transfer(buffer, request.offset, request.length, &queue, call));
+    if (request.length == 0)
+        return FOIL_OK;
     request.buffer = &buffer->base;
     return enqueue(queue, &(backend_command){.kind = BACKEND_FILL, .fill = request}, buffer, NULL);
 }
@@ -89,13 +86,11 @@ static foil_status wait_quietly(foil_buffer *buffer) {
 }
 
 foil_status foil_buffer_wait(foil_buffer *buffer) {
-    foil_status status = core_buffer_check(buffer, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(core_buffer_check(buffer, __func__));
     foil_device *device = buffer->device;
     pthread_mutex_lock(&device->lock);
     const uint64_t queue_id = buffer->last_queue_id;
-    status = core_finish_wait(device, core_wait_for_buffer(buffer), queue_id);
+    const foil_status status = core_finish_wait(device, core_wait_for_buffer(buffer), queue_id);
     pthread_mutex_unlock(&device->lock);
     return status;
 }
@@ -104,17 +99,14 @@ foil_status foil_buffer_map(foil_buffer *buffer, void **data) {
     if (!data)
         return core_null(__func__, "the result's address");
     *data = NULL;
-    foil_status status = core_buffer_check(buffer, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(core_buffer_check(buffer, __func__));
     if (buffer->base.storage != FOIL_STORAGE_SHARED)
         return core_fail(FOIL_ERROR_INVALID,
                          "%s: a private buffer has no host pointer; read it, or make it shared",
                          __func__);
-    status = foil_buffer_wait(buffer);
-    if (status == FOIL_OK)
-        *data = foil_buffer_contents(buffer);
-    return status;
+    TRY(foil_buffer_wait(buffer));
+    *data = foil_buffer_contents(buffer);
+    return FOIL_OK;
 }
 
 static int64_t piece_of(int64_t left) {
@@ -135,57 +127,57 @@ static foil_status check_host_transfer(const foil_buffer *buffer, int64_t offset
 
 foil_status foil_buffer_write(foil_buffer *buffer, int64_t offset, const void *data, int64_t length,
                               foil_queue *queue) {
-    foil_status status = check_host_transfer(buffer, offset, data, length, &queue, __func__);
-    if (status != FOIL_OK || length == 0)
-        return status;
+    TRY(check_host_transfer(buffer, offset, data, length, &queue, __func__));
+    if (length == 0)
+        return FOIL_OK;
     if (buffer->base.storage == FOIL_STORAGE_SHARED) {
-        status = wait_quietly(buffer);
-        if (status == FOIL_OK)
-            store(buffer, offset, data, length);
-        return status;
+        TRY(wait_quietly(buffer));
+        store(buffer, offset, data, length);
+        return FOIL_OK;
     }
-    for (int64_t done = 0; done < length && status == FOIL_OK; done += STAGING_PIECE) {
+    for (int64_t done = 0; done < length; done += STAGING_PIECE) {
         const int64_t piece = piece_of(length - done);
         foil_buffer *staging = NULL;
-        status = core_buffer_create_staging(buffer->device, piece, &staging);
-        if (status == FOIL_OK) {
-            store(staging, 0, (const char *)data + done, piece);
-            status = enqueue_copy(buffer, offset + done, staging, 0, piece, queue);
-        }
+        TRY(core_buffer_create_staging(buffer->device, piece, &staging));
+        store(staging, 0, (const char *)data + done, piece);
+        const foil_status status = enqueue_copy(buffer, offset + done, staging, 0, piece, queue);
         foil_buffer_release(staging);
+        TRY(status);
     }
-    return status;
+    return FOIL_OK;
+}
+
+static foil_status read_pieces(foil_buffer *buffer, int64_t offset, char *data, int64_t length,
+                               foil_buffer *staging, foil_queue *queue) {
+    for (int64_t done = 0; done < length; done += STAGING_PIECE) {
+        const int64_t piece = piece_of(length - done);
+        TRY(enqueue_copy(staging, 0, buffer, offset + done, piece, queue));
+        TRY(wait_quietly(staging));
+        memcpy(data + done, staging->base.host, (size_t)piece);
+    }
+    return FOIL_OK;
 }
 
 static foil_status read_through_staging(foil_buffer *buffer, int64_t offset, char *data,
                                         int64_t length, foil_queue *queue) {
     foil_buffer *staging = NULL;
-    foil_status status = core_buffer_create_staging(buffer->device, piece_of(length), &staging);
-    for (int64_t done = 0; done < length && status == FOIL_OK; done += STAGING_PIECE) {
-        const int64_t piece = piece_of(length - done);
-        status = enqueue_copy(staging, 0, buffer, offset + done, piece, queue);
-        if (status == FOIL_OK)
-            status = wait_quietly(staging);
-        if (status == FOIL_OK)
-            memcpy(data + done, staging->base.host, (size_t)piece);
-    }
+    TRY(core_buffer_create_staging(buffer->device, piece_of(length), &staging));
+    const foil_status status = read_pieces(buffer, offset, data, length, staging, queue);
     foil_buffer_release(staging);
     return status;
 }
 
 foil_status foil_buffer_read(foil_buffer *buffer, int64_t offset, void *data, int64_t length,
                              foil_queue *queue) {
-    foil_status status = check_host_transfer(buffer, offset, data, length, &queue, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(check_host_transfer(buffer, offset, data, length, &queue, __func__));
     foil_device *device = buffer->device;
     pthread_mutex_lock(&device->lock);
     const uint64_t writer = buffer->last_queue_id;
     pthread_mutex_unlock(&device->lock);
 
     const bool is_staged = buffer->base.storage == FOIL_STORAGE_PRIVATE && length > 0;
-    status = is_staged ? read_through_staging(buffer, offset, data, length, queue)
-                       : wait_quietly(buffer);
+    foil_status status = is_staged ? read_through_staging(buffer, offset, data, length, queue)
+                                   : wait_quietly(buffer);
     if (status == FOIL_OK && !is_staged && length > 0)
         memmove(data, (const char *)buffer->base.host + offset, (size_t)length);
 

@@ -1,3 +1,5 @@
+/* Blocking the host. A thread that waits runs ready batches itself, and gives up once nothing has
+ * moved towards its goal for the length of the timeout. */
 #include "core/queue/schedule.h"
 
 #include "support/clock.h"
@@ -209,12 +211,11 @@ foil_status core_finish_wait(foil_device *device, foil_status waited, uint64_t q
 }
 
 foil_status foil_device_wait(foil_device *device) {
-    foil_status status = core_device_check(device, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(core_device_check(device, __func__));
     pthread_mutex_lock(&device->lock);
     commit_all(device);
-    status = core_finish_wait(device, for_each_queue(device, core_wait_for_queue), CORE_ANY_QUEUE);
+    const foil_status status =
+        core_finish_wait(device, for_each_queue(device, core_wait_for_queue), CORE_ANY_QUEUE);
     pthread_mutex_unlock(&device->lock);
     return status;
 }

@@ -1,4 +1,4 @@
-#include "core/config/settings.h"
+#include "core/objects/settings.h"
 
 #include "core/config/preferences.h"
 #include "core/objects/objects.h"
@@ -122,24 +122,27 @@ static foil_status apply_preference(const foil_device *device, core_settings *se
     return status;
 }
 
-static foil_status resolve(const foil_device *device, core_settings *settings) {
-    json_t *names = NULL;
-    foil_status status = core_preference_option_names(device->kind->name, &names);
-    if (status == FOIL_OK)
-        status = report_rules_validate();
-    for (int i = 0; i < FOIL_COUNT(common_options) && status == FOIL_OK; i++)
-        status = apply_preference(device, settings, common_options[i].name);
+/* `names` are the back end's own options that have a preference. */
+static foil_status apply_all(const foil_device *device, core_settings *settings, json_t *names) {
+    for (int i = 0; i < FOIL_COUNT(common_options); i++)
+        TRY(apply_preference(device, settings, common_options[i].name));
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach(names, name, value) {
-        if (status == FOIL_OK)
-            status = apply_preference(device, settings, name);
+        TRY(apply_preference(device, settings, name));
     }
-    json_decref(names);
     json_object_foreach(device->options.own, name, value) {
-        if (status == FOIL_OK)
-            status = parse_option(device->kind, settings, name, json_string_value(value));
+        TRY(parse_option(device->kind, settings, name, json_string_value(value)));
     }
+    return FOIL_OK;
+}
+
+static foil_status resolve(const foil_device *device, core_settings *settings) {
+    TRY(report_rules_validate());
+    json_t *names = NULL;
+    TRY(core_preference_option_names(device->kind->name, &names));
+    const foil_status status = apply_all(device, settings, names);
+    json_decref(names);
     return status;
 }
 
@@ -148,12 +151,10 @@ foil_status core_settings_refresh(foil_device *device) {
     if (device->options.generation == generation)
         return FOIL_OK;
     core_settings settings = core_default_settings();
-    const foil_status status = resolve(device, &settings);
-    if (status == FOIL_OK) {
-        device->options.settings = settings;
-        device->options.generation = generation;
-    }
-    return status;
+    TRY(resolve(device, &settings));
+    device->options.settings = settings;
+    device->options.generation = generation;
+    return FOIL_OK;
 }
 
 foil_status core_settings_get(foil_device *device, core_settings *settings) {
@@ -166,9 +167,9 @@ foil_status core_settings_get(foil_device *device, core_settings *settings) {
 
 static foil_status store_option(foil_device *device, const char *name, const char *value) {
     core_settings trial = core_default_settings();
-    foil_status status = value ? parse_option(device->kind, &trial, name, value) : FOIL_OK;
-    if (status != FOIL_OK)
-        return status;
+    if (value)
+        TRY(parse_option(device->kind, &trial, name, value));
+    foil_status status = FOIL_OK;
     pthread_mutex_lock(&device->lock);
     if (!value)
         json_object_del(device->options.own, name);
@@ -180,16 +181,14 @@ static foil_status store_option(foil_device *device, const char *name, const cha
 }
 
 foil_status foil_device_set_option(foil_device *device, const char *name, const char *value) {
-    foil_status status = core_device_check(device, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(core_device_check(device, __func__));
     if (!name)
         return core_null(__func__, "the option's name");
     char *lower = strdup(name);
     if (!lower)
         return core_out_of_memory();
     text_to_lower(lower);
-    status = store_option(device, lower, value);
+    const foil_status status = store_option(device, lower, value);
     free(lower);
     return status;
 }
