@@ -51,13 +51,11 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/passes/guarded_shuffles.c \
 	emulator/compiler/passes/if_conversion.c \
 	emulator/compiler/passes/index_wraps.c \
-	emulator/compiler/passes/lock_step.c \
 	emulator/compiler/passes/objects.c \
 	emulator/compiler/passes/owners.c \
 	emulator/compiler/passes/passes.h \
 	emulator/compiler/passes/race_free_reads.c \
 	emulator/compiler/passes/scalar_replacement.c \
-	emulator/compiler/passes/shadows.c \
 	emulator/compiler/passes/simplify.c \
 	emulator/compiler/passes/sites.c \
 	emulator/compiler/passes/spill.c \
@@ -78,7 +76,10 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/vectorise/vectorise.h \
 	emulator/compiler/emit/accesses.c \
 	emulator/compiler/emit/coalesced.c \
+	emulator/compiler/emit/bytecode.c \
 	emulator/compiler/emit/emit.h \
+	emulator/compiler/emit/linear.h \
+	emulator/compiler/emit/registers.c \
 	emulator/compiler/emit/expressions.c \
 	emulator/compiler/emit/fissioned.c \
 	emulator/compiler/emit/program.c \

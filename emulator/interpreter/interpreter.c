@@ -1,9 +1,316 @@
+/* The interpreter's loop. One instruction acts on all 32 lanes of a SIMD-group, so the cost of
+ * decoding it is shared, and the lanes are in lock-step as on a GPU.
+ *
+ * At a branch that parts the lanes, those bound for the later instruction wait there, and the
+ * earliest lanes always run next. Blocks are in source order, so lanes meet again where the source
+ * says; this needs no analysis, and works for any control flow. The runtime's scheduler picks the
+ * SIMD-groups, as it does for machine code. They take turns on one set of registers, which so stays
+ * in the CPU's cache. */
 #include "emulator/interpreter/interpreter.h"
 
-#include "emulator/runtime/worker.h"
+#include "emulator/interpreter/lanes.h"
+#include "emulator/interpreter/state.h"
+#include "emulator/runtime/access.h"
+#include "emulator/runtime/checks/race/race.h"
+#include "emulator/runtime/checks/timeout.h"
+#include "emulator/runtime/schedule.h"
 
-/* The compiler writes no bytecode yet, so every program is machine code. */
+#include <stdlib.h>
+
+enum { OPERATIONS_BETWEEN_NOTES = 1 << 19 };
+
+/* Control flow */
+
+static void wait_at(simdgroup_paths *paths, lane_path path) {
+    uint32_t place = paths->waiting_count;
+    while (place > 0 && paths->waiting[place - 1].at < path.at)
+        place--;
+    if (place > 0 && paths->waiting[place - 1].at == path.at) {
+        paths->waiting[place - 1].lanes |= path.lanes;
+        return;
+    }
+    for (uint32_t i = paths->waiting_count++; i > place; i--)
+        paths->waiting[i] = paths->waiting[i - 1];
+    paths->waiting[place] = path;
+}
+
+static uint32_t resume_earliest(interpreter *self, simdgroup_paths *paths) {
+    const lane_path earliest = paths->waiting[--paths->waiting_count];
+    self->mask = earliest.lanes;
+    return earliest.at;
+}
+
+/* Each of these returns the instruction that runs next. */
+static inline uint32_t jump(interpreter *self, simdgroup_paths *paths, uint32_t target) {
+    if (paths->waiting_count == 0 || target < paths->waiting[paths->waiting_count - 1].at)
+        return target;
+    wait_at(paths, (lane_path){target, self->mask});
+    return resume_earliest(self, paths);
+}
+
+static inline uint32_t branch(interpreter *self, simdgroup_paths *paths, const instruction *now) {
+    if (now->extra && interp_undefined(self, now->a))
+        interp_report_use(self, now->a, now->extra);
+    const uint32_t taken = lanes_where(interp_register(self, now->a)) & self->mask;
+    if (taken == self->mask)
+        return jump(self, paths, now->b);
+    if (taken == 0)
+        return jump(self, paths, now->c);
+    wait_at(paths, (lane_path){now->b, taken});
+    wait_at(paths, (lane_path){now->c, self->mask ^ taken});
+    return resume_earliest(self, paths);
+}
+
+static uint32_t unfinished_lanes(const interpreter *self, const simdgroup_paths *paths) {
+    uint32_t lanes = self->mask;
+    for (uint32_t i = 0; i < paths->waiting_count; i++)
+        lanes |= paths->waiting[i].lanes;
+    return lanes;
+}
+
+/* Values that come from no other */
+
+static void fill_constant(interpreter *self, const instruction *now) {
+    const uint64_t value = (uint64_t)now->b << 32 | now->a;
+    uint64_t pattern = value;
+    for (unsigned bits = 8U * now->detail; bits < 64; bits *= 2)
+        pattern |= pattern << bits;
+    interp_fills[self->isa](interp_register(self, now->result), pattern, now->detail);
+    interp_define(self, now->result);
+    if (!now->extra || !self->undefined)
+        return;
+    /* An undefined value is all ones, up to its width. */
+    for (uint32_t lane = 0; lane < EMU_LANES; lane++)
+        interp_set_shadow(self, now->result, lane, value, now->extra);
+}
+
+static void fill_input(interpreter *self, const instruction *now) {
+    const emu_worker *abi = &self->host->abi;
+    uint32_t *lanes = interp_register(self, now->result), word = 0;
+    if (now->opcode == BC_OBJECT) {
+        interp_fills[self->isa](lanes, self->host->objects[now->extra].pointer, sizeof(uint64_t));
+    } else if (now->opcode == BC_WORKER_WORD) {
+        memcpy(&word, (const uint8_t *)abi + now->extra, sizeof word);
+        interp_fills[self->isa](lanes, (uint64_t)word << 32 | word, sizeof word);
+    } else if (now->opcode == BC_LOCAL) {
+        interp_moves[sizeof word][self->isa](
+            lanes, &abi->positions[now->extra][(size_t)abi->simdgroup * EMU_LANES], NULL, NULL,
+            UINT32_MAX);
+    } else {
+        for (uint32_t lane = 0; lane < EMU_LANES; lane++)
+            lanes[lane] = lane;
+    }
+    interp_define(self, now->result);
+}
+
+/* Running */
+
+static void note_operations(interpreter *self) {
+    const emu_dispatch *dispatch = self->host->launch->dispatch;
+    if (dispatch->note_interpreted && self->operations)
+        dispatch->note_interpreted(dispatch->help_context, self->operations);
+    self->operations = 0;
+}
+
+/* Runs arithmetic up to the first instruction that is not. */
+SPECIALISED const instruction *compute(interpreter *self, const instruction *now,
+                                       bool has_shadows) {
+    lane_function *const *functions = &interp_arithmetic[0][self->isa];
+    uint8_t *registers = self->registers;
+    uint32_t *undefined = self->undefined;
+    for (; now->opcode < BC_ARITHMETIC_COUNT; now++) {
+        functions[(size_t)now->opcode * ISA_COUNT](registers + (size_t)now->result * REGISTER_BYTES,
+                                                   registers + (size_t)now->a * REGISTER_BYTES,
+                                                   registers + (size_t)now->b * REGISTER_BYTES,
+                                                   registers + (size_t)now->c * REGISTER_BYTES,
+                                                   now->extra);
+        if (!has_shadows)
+            continue;
+        undefined[now->result] = 0;
+        if ((undefined[now->a] | undefined[now->b] | undefined[now->c]) & self->mask)
+            interp_shadow_arithmetic(self, now);
+    }
+    return now;
+}
+
+static inline void move(interpreter *self, const instruction *now) {
+    interp_moves[now->detail][self->isa](interp_register(self, now->result),
+                                         interp_register(self, now->a), NULL, NULL, self->mask);
+    if (!self->undefined)
+        return;
+    self->undefined[now->result] &= ~self->mask;
+    if (interp_undefined(self, now->a))
+        interp_shadow_move(self, now);
+}
+
+/* Any instruction after which the same lanes go on to the next. */
+static inline void act(interpreter *self, const simdgroup_paths *paths, const instruction *now) {
+    worker *host = self->host;
+    switch (now->opcode) {
+    case BC_MOVE: move(self, now); break;
+    case BC_CONSTANT: fill_constant(self, now); break;
+    case BC_FIND: interp_find(self, now); break;
+    case BC_LOAD: interp_load[self->isa](self, now); break;
+    case BC_STORE: interp_store[self->isa](self, now); break;
+    case BC_ATOMIC: interp_atomic(self, now); break;
+    case BC_DECLARE: emu_declare(host, now->extra, now->a, self->mask); break;
+    case BC_LOG: interp_log(self, now); break;
+    case BC_REPORT:
+        if (lanes_where(interp_register(self, now->a)) & self->mask)
+            interp_report(self, now);
+        break;
+    case BC_SYNCHRONIZE:
+        if (emu_checks(host, EMU_RACE))
+            emu_race_synchronize(host, &host->sites[now->extra], self->mask,
+                                 ~unfinished_lanes(self, paths));
+        break;
+    case BC_COLLECTIVE:
+        interp_collective[self->isa](self, now);
+        if (self->undefined)
+            interp_shadow_collective(self, now);
+        break;
+    default: fill_input(self, now);
+    }
+}
+
+enum { STOPPED = 0 };
+
+/* Runs a SIMD-group on. Returns the site at which it yields, EMU_FINISHED, or STOPPED when the
+ * launch is over. */
+static uint32_t run(interpreter *self, simdgroup_paths *paths) {
+    const instruction *const code = self->code->instructions;
+    const instruction *now = code + paths->running.at;
+    self->mask = paths->running.lanes;
+    for (;;) {
+        const instruction *from = now;
+        now = self->undefined ? compute(self, now, true) : compute(self, now, false);
+        self->operations += (uint64_t)(now - from) + 1;
+        switch (now->opcode) {
+        case BC_JUMP: now = code + jump(self, paths, now->a); break;
+        case BC_BRANCH: now = code + branch(self, paths, now); break;
+        case BC_END:
+            if (paths->waiting_count == 0)
+                return EMU_FINISHED;
+            now = code + resume_earliest(self, paths);
+            break;
+        case BC_YIELD:
+            paths->running = (lane_path){(uint32_t)(now + 1 - code), self->mask};
+            return now->extra;
+        case BC_FUEL:
+            if ((self->host->abi.fuel -= now->a) < 0) {
+                note_operations(self);
+                if (!emu_refuel(self->host, now->extra))
+                    return STOPPED;
+            }
+            now++;
+            break;
+        default: act(self, paths, now++);
+        }
+    }
+}
+
+static void swap_kept(interpreter *self, uint32_t simdgroup, bool parks) {
+    const bytecode *code = self->code;
+    const size_t count = code->kept_count, size = count * REGISTER_BYTES;
+    void *in_place = interp_register(self, code->first_kept);
+    void *parked = self->parked + simdgroup * size;
+    memcpy(parks ? parked : in_place, parks ? in_place : parked, size);
+    if (!self->undefined)
+        return;
+    in_place = self->undefined + code->first_kept;
+    parked = self->undefined + code->register_count + simdgroup * count;
+    memcpy(parks ? parked : in_place, parks ? in_place : parked, count * sizeof *self->undefined);
+}
+
+/* False when the launch is over. */
+static bool run_simdgroup(interpreter *self, uint32_t simdgroup) {
+    emu_worker *abi = &self->host->abi;
+    const bool resumes = self->host->program->resumes;
+    const bool starts = !resumes || abi->stops[simdgroup] == EMU_AT_START;
+    simdgroup_paths *paths = &self->paths[resumes ? simdgroup : 0];
+    if (resumes && self->resident != simdgroup) {
+        if (abi->stops[self->resident] != EMU_AT_START &&
+            abi->stops[self->resident] != EMU_FINISHED)
+            swap_kept(self, self->resident, true);
+        if (!starts)
+            swap_kept(self, simdgroup, false);
+        self->resident = simdgroup;
+    }
+    if (starts) {
+        paths->running = (lane_path){self->code->entry, abi->existing_lanes[simdgroup]};
+        paths->waiting_count = 0;
+    }
+    abi->simdgroup = simdgroup;
+    abi->stops[simdgroup] = run(self, paths);
+    abi->stopped_lanes[simdgroup] = self->mask;
+    return abi->stops[simdgroup] != STOPPED;
+}
+
+/* Setting up */
+
+static size_t take(size_t *total, size_t size) {
+    const size_t start = *total;
+    *total += (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    return start;
+}
+
+/* One spare register follows the last, so that any register may be read as 64 bits wide. */
+static bool lay_out_memory(interpreter *self) {
+    worker *host = self->host;
+    const bytecode *code = self->code;
+    const size_t simdgroups = emu_worker_frames(host), parked_count = simdgroups * code->kept_count;
+    const size_t shadow_count = host->has_shadows ? code->register_count + parked_count : 0;
+    size_t total = 0;
+    take(&total, ((size_t)code->register_count + 1) * REGISTER_BYTES);
+    const size_t paths = take(&total, simdgroups * sizeof *self->paths);
+    const size_t parked = take(&total, parked_count * REGISTER_BYTES);
+    const size_t undefined = take(&total, shadow_count * sizeof *self->undefined);
+    const size_t shadows = take(&total, shadow_count * sizeof *self->shadows);
+    if (total > host->register_capacity) {
+        free(host->registers);
+        host->registers = aligned_alloc(CACHE_LINE, total);
+        host->register_capacity = host->registers ? total : 0;
+        if (!host->registers)
+            return false;
+    }
+    self->registers = host->registers;
+    self->paths = (void *)(self->registers + paths);
+    self->parked = self->registers + parked;
+    memset(self->registers, 0, (size_t)ZERO_REGISTERS * REGISTER_BYTES);
+    if (host->has_shadows) {
+        self->undefined = memset(self->registers + undefined, 0, shadow_count * sizeof(uint32_t));
+        self->shadows = (void *)(self->registers + shadows);
+    }
+    return true;
+}
+
+static void fill_shared_registers(interpreter *self) {
+    simdgroup_paths *paths = self->paths;
+    paths->running = (lane_path){1, UINT32_MAX};
+    paths->waiting_count = 0;
+    run(self, paths);
+}
+
 bool emu_interpret(emu_launch *launch) {
-    (void)launch;
-    return false;
+    worker *host = emu_worker_join(launch, launch->program);
+    if (!host)
+        return false;
+    interpreter self = {.host = host, .code = launch->program->code, .isa = launch->isa};
+    if (lay_out_memory(&self)) {
+        fill_shared_registers(&self);
+    } else {
+        emu_out_of_memory(launch);
+        host->claimed_end = 0;
+    }
+    for (uint32_t simdgroups; (simdgroups = emu_schedule(host));) {
+        FOR_EACH_LANE (simdgroup, simdgroups)
+            if (!run_simdgroup(&self, simdgroup))
+                break;
+        if (self.operations >= OPERATIONS_BETWEEN_NOTES)
+            note_operations(&self);
+    }
+    note_operations(&self);
+    const bool hands_over = host->hands_over;
+    emu_worker_leave(host);
+    return !hands_over;
 }

@@ -1,24 +1,28 @@
-libinternal_la_SOURCES += \
+# The runtime and the interpreter. Their loops over lanes are written for the C compiler to
+# vectorise, which errno and floating-point traps would forbid. No flag here changes a result.
+noinst_LTLIBRARIES += libruntime.la
+libinternal_la_LIBADD += libruntime.la
+libruntime_la_CFLAGS = $(AM_CFLAGS) -ftree-vectorize -fno-math-errno -fno-trapping-math \
+	-ffp-contract=off -fno-strict-aliasing
+libruntime_la_SOURCES = \
+	emulator/interpreter/arithmetic.c \
+	emulator/interpreter/by_lane.c \
+	emulator/interpreter/collectives.c \
 	emulator/interpreter/interpreter.c emulator/interpreter/interpreter.h \
+	emulator/interpreter/lanes.h \
+	emulator/interpreter/memory.c \
+	emulator/interpreter/shadows.c \
+	emulator/interpreter/state.h \
 	emulator/runtime/abi.h \
 	emulator/runtime/access.c emulator/runtime/access.h \
 	emulator/runtime/arithmetic.h \
 	emulator/runtime/atomic.c \
+	emulator/runtime/buffer_shadow.c emulator/runtime/buffer_shadow.h \
+	emulator/runtime/bytecode.c emulator/runtime/bytecode.h \
 	emulator/runtime/checks/barrier.c emulator/runtime/checks/barrier.h \
 	emulator/runtime/checks/bounds.c emulator/runtime/checks/bounds.h \
-	emulator/runtime/buffer_shadow.c emulator/runtime/buffer_shadow.h \
-	emulator/runtime/collective.c emulator/runtime/collective.h \
-	emulator/runtime/fault.c emulator/runtime/fault.h \
-	emulator/runtime/float_mode.h \
-	emulator/runtime/formula.c \
-	emulator/runtime/gather.c \
-	emulator/runtime/group.c emulator/runtime/group.h \
-	emulator/runtime/checks/inactive_lane.c \
-	emulator/runtime/launch.c emulator/runtime/launch.h \
-	emulator/runtime/log.c emulator/runtime/log.h \
-	emulator/runtime/objects.c emulator/runtime/objects.h \
+	emulator/runtime/checks/inactive_lane.c emulator/runtime/checks/inactive_lane.h \
 	emulator/runtime/checks/overflow.c emulator/runtime/checks/overflow.h \
-	emulator/runtime/program.c emulator/runtime/program.h \
 	emulator/runtime/checks/race/conflict.c \
 	emulator/runtime/checks/race/history.c emulator/runtime/checks/race/history.h \
 	emulator/runtime/checks/race/order.c emulator/runtime/checks/race/order.h \
@@ -26,11 +30,24 @@ libinternal_la_SOURCES += \
 	emulator/runtime/checks/race/race.c emulator/runtime/checks/race/race.h \
 	emulator/runtime/checks/race/report.c \
 	emulator/runtime/checks/race/state.h \
-	emulator/runtime/schedule.c emulator/runtime/schedule.h \
 	emulator/runtime/checks/timeout.c emulator/runtime/checks/timeout.h \
-	emulator/runtime/checks/uninitialized.c emulator/runtime/checks/uninitialized.h \
+	emulator/runtime/checks/uninitialized/memory.c \
+	emulator/runtime/checks/uninitialized/uninitialized.h \
+	emulator/runtime/checks/uninitialized/values.c \
+	emulator/runtime/fault.c emulator/runtime/fault.h \
+	emulator/runtime/float_mode.h \
+	emulator/runtime/formula.c \
+	emulator/runtime/gather.c \
+	emulator/runtime/group.c emulator/runtime/group.h \
+	emulator/runtime/isa.c emulator/runtime/isa.h \
+	emulator/runtime/launch.c emulator/runtime/launch.h \
+	emulator/runtime/log.c emulator/runtime/log.h \
+	emulator/runtime/matrix.h \
+	emulator/runtime/objects.c emulator/runtime/objects.h \
+	emulator/runtime/program.c emulator/runtime/program.h \
+	emulator/runtime/schedule.c emulator/runtime/schedule.h \
 	emulator/runtime/variant.c \
-	emulator/runtime/worker.h
+	emulator/runtime/worker.c emulator/runtime/worker.h
 EXTRA_DIST += emulator/runtime/abi.md
 
 # The tables that the compiler and the host share.

@@ -35,21 +35,12 @@ typedef struct {
     uint64_t host;    /* where that byte is */
     uint64_t read_length;
     uint64_t write_length;
-    uint64_t whole_length; /* never 0 for that reason; for settled reads */
 } emu_object;
-
-/* The general case's record of one SIMD-group. */
-typedef struct {
-    uint32_t stops[EMU_LANES];
-    uint32_t values[EMU_MAX_OPERANDS][EMU_LANES]; /* operands in; the result comes back in row 0 */
-    uint32_t shadows[EMU_MAX_OPERANDS][EMU_LANES];
-    uint32_t origins[EMU_MAX_OPERANDS][EMU_LANES];
-} emu_lanes;
 
 /* Each is the address of `uint64_t f(emu_worker *, uint64_t a, uint64_t b, uint64_t c,
  * uint64_t d)`. */
 typedef struct {
-    uint64_t schedule, refuel, find, load, store, atomic, declare, log, report;
+    uint64_t schedule, refuel, find, load, store;
     uint64_t find_lanes, load_lanes, store_lanes, atomic_lanes;
 } emu_calls;
 
@@ -60,8 +51,6 @@ typedef struct {
     uint32_t lane_objects[EMU_LANES];
     uint32_t positions[3][EMU_MAX_THREADS]; /* by SIMD-group * 32 + lane */
     uint64_t arguments[EMU_MAX_ARGUMENTS];
-    uint64_t data_shadow[EMU_MAX_ELEMENTS];
-    uint32_t data_origins[EMU_MAX_ELEMENTS];
 
     uint32_t existing_lanes[EMU_MAX_SIMDGROUPS];
     uint32_t stops[EMU_MAX_SIMDGROUPS];
@@ -69,14 +58,11 @@ typedef struct {
 
     emu_calls calls;
     uint64_t objects; /* emu_object[], by object number; number 0 is empty */
-    uint64_t lanes;   /* emu_lanes[], by SIMD-group */
     uint64_t frames;
     uint64_t frame_stride;
-    uint64_t shadow_distance; /* from a byte of threadgroup memory to its shadow */
     int64_t fuel;
     uint32_t simdgroup, lane; /* who is running */
     uint32_t may_pass_barriers;
-    uint32_t has_strays; /* some threads of this group have missed a barrier */
 
     uint32_t grid_threads[3], grid_groups[3], requested_size[3];
     uint32_t group[3], group_size[3];

@@ -4,8 +4,9 @@
 
 #include "emulator/runtime/worker.h"
 
-uint64_t emu_load(worker *self, uint64_t site, uint64_t object, uint64_t pointer, uint64_t mask);
-uint64_t emu_store(worker *self, uint64_t site, uint64_t object, uint64_t pointer, uint64_t mask);
+/* A load or store in which the lanes of `mask` share a pointer. */
+uint64_t emu_access_together(worker *self, uint64_t site, uint64_t object, uint64_t pointer,
+                             uint64_t mask);
 uint64_t emu_atomic(worker *self, uint64_t site, uint64_t object, uint64_t pointer);
 
 uint64_t emu_load_lanes(worker *self, uint64_t site, uint64_t object, uint64_t mask);
@@ -15,6 +16,9 @@ uint64_t emu_atomic_lanes(worker *self, uint64_t site, uint64_t object, uint64_t
 /* One load or store by the running thread, into or from `bytes`. */
 void emu_access_checked(worker *self, const program_site *site, const bound_object *object,
                         uint64_t pointer, uint8_t *bytes);
+
+/* A thread variable starts a new life in these lanes, as poison. */
+void emu_declare(worker *self, uint32_t site, uint32_t number, uint32_t lanes);
 
 /* Every lane's pointer, by the site's formula. */
 const uint64_t *emu_lane_pointers(worker *self, const program_site *site);

@@ -5,7 +5,7 @@
 #include "emulator/runtime/checks/bounds.h"
 #include "emulator/runtime/checks/race/race.h"
 #include "emulator/runtime/checks/timeout.h"
-#include "emulator/runtime/checks/uninitialized.h"
+#include "emulator/runtime/checks/uninitialized/uninitialized.h"
 #include "emulator/runtime/objects.h"
 
 enum { ATOMIC_LANE_FUEL = 8 };
@@ -108,7 +108,7 @@ static uint64_t perform(worker *self, const program_site *site, const bound_obje
     if (last_bytes)
         return perform_on_last_word(self, site, object, last_bytes, with);
     if (!emu_bounds_check(self, site, object, pointer, &offset)) {
-        self->abi.data_shadow[0] = 0;
+        self->data_shadow[0] = 0;
         return 0;
     }
     const uint64_t kept = UINT64_MAX >> (64 - 8 * site->width);

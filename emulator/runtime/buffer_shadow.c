@@ -86,3 +86,33 @@ void emu_buffer_mark_copied(const emu_buffer *to, uint64_t to_offset, const emu_
                 ~emu_buffer_unwritten(from, from_offset + at, run));
     }
 }
+
+/* Takes the lowest of `*lanes`, and those after it whose bytes follow on, and gives their range. */
+static uint64_t take_range(const lane_access *access, uint32_t *lanes, uint64_t *length) {
+    const int first = __builtin_ctz(*lanes);
+    const int count =
+        access->pattern == LANES_IN_ORDER ? __builtin_ctzll(~(uint64_t)(*lanes >> first)) : 1;
+    *lanes &= access->pattern == LANES_TOGETHER ? 0 : (uint32_t)(UINT64_MAX << (first + count));
+    *length = (uint64_t)count * access->size;
+    return access->offset + (uint64_t)access->distances[first];
+}
+
+bool emu_buffer_lanes_are_written(const lane_access *access) {
+    for (uint32_t lanes = access->mask; lanes;) {
+        uint64_t length = 0, offset = take_range(access, &lanes, &length);
+        for (uint64_t run = 0; length > 0; offset += run, length -= run) {
+            run = first_run(offset, length);
+            if (emu_buffer_unwritten(access->object->buffer, offset, run))
+                return false;
+        }
+    }
+    return true;
+}
+
+void emu_buffer_mark_lanes_written(const lane_access *access) {
+    for (uint32_t lanes = access->mask; lanes;) {
+        uint64_t length = 0;
+        const uint64_t offset = take_range(access, &lanes, &length);
+        set_range(access->object->buffer->shadow, offset, length, UINT64_MAX);
+    }
+}

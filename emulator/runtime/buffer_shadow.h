@@ -2,7 +2,7 @@
 #ifndef FOIL_RUNTIME_BUFFER_SHADOW_H
 #define FOIL_RUNTIME_BUFFER_SHADOW_H
 
-#include "emulator/runtime/launch.h"
+#include "emulator/runtime/worker.h"
 
 enum { SHADOW_WORD_BITS = 64 };
 
@@ -27,5 +27,9 @@ static inline uint64_t emu_buffer_unwritten(const emu_buffer *buffer, uint64_t o
         written |= word[1] << (SHADOW_WORD_BITS - first);
     return ~written & UINT64_MAX >> (SHADOW_WORD_BITS - length);
 }
+
+/* For a SIMD-group's access to a buffer that has a shadow. */
+bool emu_buffer_lanes_are_written(const lane_access *access);
+void emu_buffer_mark_lanes_written(const lane_access *access);
 
 #endif

@@ -2,11 +2,12 @@
 
 #include "emulator/runtime/checks/race/race.h"
 #include "emulator/runtime/checks/timeout.h"
-#include "emulator/runtime/checks/uninitialized.h"
+#include "emulator/runtime/checks/uninitialized/uninitialized.h"
 
 #include <string.h>
 
 enum { CLAIMS_PER_WORKER = 16, THREADS_PER_CLAIM = 1 << 15, SHUFFLE_ROUNDS = 4 };
+enum { INTERPRETER_SLOWNESS = 4 }; /* against machine code, roughly */
 
 static uint32_t groups_along(const emu_dispatch *dispatch, int axis) {
     return (dispatch->threads[axis] - 1) / dispatch->group_size[axis] + 1;
@@ -35,8 +36,9 @@ int emu_useful_workers(const emu_dispatch *dispatch) {
 
 bool emu_is_short(const emu_program *program, const emu_dispatch *dispatch) {
     const uint32_t threads = threads_per_group(dispatch);
-    const uint64_t runs = program->tuned ? (threads + EMU_LANES - 1) / EMU_LANES : threads;
-    return count_groups(dispatch) <= FIRST_FUEL_SLICE / (runs * program->cost + HOST_CALL_FUEL);
+    const uint64_t simdgroups = (threads + EMU_LANES - 1) / EMU_LANES;
+    const uint64_t cost = (uint64_t)program->cost * (program->code ? INTERPRETER_SLOWNESS : 1);
+    return count_groups(dispatch) <= FIRST_FUEL_SLICE / (simdgroups * cost + HOST_CALL_FUEL);
 }
 
 uint32_t emu_groups_plan(emu_launch *launch) {
@@ -183,24 +185,21 @@ static void reset_threads(worker *self) {
     const uint32_t count = self->simdgroup_count;
     group->all = group->runnable = UINT32_MAX >> (EMU_MAX_SIMDGROUPS - count);
     group->waiting = group->running = 0;
-    if (self->abi.has_strays)
+    if (self->has_strays)
         memset(group->skipped_lanes, 0, sizeof group->skipped_lanes);
-    self->abi.has_strays = false;
-    if (self->program->tuned) {
-        if (self->program->resumes)
-            memset(self->abi.stops, EMU_AT_START, count * sizeof *self->abi.stops);
-        return;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        group->next_lanes[i] = self->abi.existing_lanes[i];
-        memset(self->lanes[i].stops, EMU_AT_START, sizeof self->lanes[i].stops);
-        FOR_EACH_LANE (lane, ~self->abi.existing_lanes[i])
-            self->lanes[i].stops[lane] = EMU_FINISHED;
-    }
+    self->has_strays = false;
+    if (self->program->resumes)
+        memset(self->abi.stops, EMU_AT_START, count * sizeof *self->abi.stops);
+}
+
+static bool should_hand_over(const worker *self) {
+    const emu_launch *launch = self->launch;
+    return self->program->code && launch->offered &&
+           (self->turn + 1 < self->claimed_end || launch->next_turn < launch->group_count);
 }
 
 bool emu_group_next(worker *self) {
-    if (!advance(self))
+    if ((self->hands_over = should_hand_over(self)) || !advance(self))
         return false;
     const emu_launch *launch = self->launch;
     const uint64_t seed = launch->dispatch->seed;

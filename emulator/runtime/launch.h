@@ -104,6 +104,8 @@ int64_t emu_program_threadgroup_bytes(const emu_program *program);
 bool emu_program_is_tuned(const emu_program *program);
 /* Whether the program is bytecode for emu_interpret, and has no machine code. */
 bool emu_program_is_interpreted(const emu_program *program);
+/* The size of its bytecode. */
+size_t emu_program_instruction_count(const emu_program *program);
 /* Whether the compiler expects to make machine code of this kernel, if it is asked to. */
 bool emu_program_is_vectorisable(const emu_program *program);
 

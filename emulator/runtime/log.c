@@ -108,12 +108,11 @@ static void format_line(text_buffer *line, const char *at, const uint64_t *words
     text_puts(line, at);
 }
 
-uint64_t emu_log(worker *self, uint64_t site, uint64_t format, uint64_t words, uint64_t count) {
-    (void)site;
+void emu_log(worker *self, uint64_t format, uint64_t words, uint64_t count) {
     self->abi.fuel -= HOST_CALL_FUEL;
     if (self->log.length >= MAX_LOG_BYTES) {
         self->dropped_log_lines++;
-        return 0;
+        return;
     }
     char text[MAX_FORMAT + 1];
     uint64_t values[MAX_WORDS];
@@ -130,7 +129,6 @@ uint64_t emu_log(worker *self, uint64_t site, uint64_t format, uint64_t words, u
         emu_out_of_memory(self->launch);
     else
         self->log_lines[self->log_count++] = (log_line){.turn = self->turn, .start = start};
-    return 0;
 }
 
 static worker *next_speaker(const emu_launch *launch) {

@@ -4,7 +4,8 @@
 
 #include "emulator/runtime/worker.h"
 
-uint64_t emu_log(worker *self, uint64_t site, uint64_t format, uint64_t words, uint64_t count);
+/* Both pointers are the kernel's. */
+void emu_log(worker *self, uint64_t format, uint64_t words, uint64_t count);
 
 /* Hands over the lines in the order of their threadgroups, and forgets them. */
 void emu_log_deliver(emu_launch *launch, const emu_sink *sink);

@@ -1,7 +1,5 @@
 #include "emulator/runtime/objects.h"
 
-#include "emulator/runtime/buffer_shadow.h"
-#include "emulator/runtime/checks/uninitialized.h"
 #include "support/grow.h"
 
 #include <inttypes.h>
@@ -80,19 +78,13 @@ bool emu_objects_bind(emu_launch *launch) {
     return true;
 }
 
-static bool may_be_undefined(const bound_object *object) {
-    return !object->host || (object->buffer && !emu_buffer_is_all_written(object->buffer));
-}
-
 void emu_objects_publish(worker *self) {
     for (size_t i = 0; i < self->launch->object_count; i++) {
         const bound_object *object = &self->objects[i];
-        const bool hidden =
-            object->order || object->is_in_frame || (self->has_shadows && may_be_undefined(object));
-        const uint64_t length = hidden ? 0 : object->length;
+        const uint64_t length = object->order || object->is_in_frame ? 0 : object->length;
         /* Stores to a buffer with a shadow must mark it, even once the check is off. */
-        const bool hides_writes = object->declaration->read_only || self->has_shadows ||
-                                  (object->buffer && object->buffer->shadow);
+        const bool hides_writes =
+            object->declaration->read_only || (object->buffer && object->buffer->shadow);
         self->table[i] = (emu_object){
             .pointer = object->pointer,
             .first = object->first,
@@ -100,7 +92,6 @@ void emu_objects_publish(worker *self) {
                 (uintptr_t)(object->host ? object->host : self->scratch + object->scratch_offset),
             .read_length = length,
             .write_length = hides_writes ? 0 : length,
-            .whole_length = object->length,
         };
     }
     memset(self->found, 0, sizeof self->found);
@@ -134,20 +125,10 @@ uint64_t emu_find_lanes(worker *self, uint64_t mask) {
     return 0;
 }
 
-uint64_t emu_declare(worker *self, uint64_t site, uint64_t number) {
-    const bound_object *object = &self->objects[number];
-    const uint64_t words = (object->length + WORD - 1) / WORD;
-    if (self->program->tuned) {
-        self->abi.lane = 0;
-        memset(emu_object_byte(self, object, 0), EMU_POISON, words * WORD_STRIDE);
-        return 0;
-    }
-    uint8_t *first = emu_object_byte(self, object, 0);
-    for (uint64_t word = 0; word < words; word++)
-        memset(first + word * WORD_STRIDE, EMU_POISON, WORD);
-    if (self->has_shadows)
-        emu_shadow_declare(self, object, (uint32_t)site);
-    return 0;
+void emu_fill_rows(void *rows, uint64_t count, uint32_t value, uint32_t lanes) {
+    for (uint32_t *row = rows; count > 0; count--, row += EMU_LANES)
+        for (int lane = 0; lane < EMU_LANES; lane++)
+            row[lane] ^= (row[lane] ^ value) & -(uint32_t)emu_has_lane(lanes, lane);
 }
 
 void emu_object_read(const worker *self, const bound_object *object, uint64_t offset, void *to,

@@ -16,7 +16,9 @@ void emu_objects_publish(worker *self);
 
 uint64_t emu_find(worker *self, uint64_t pointer);
 uint64_t emu_find_lanes(worker *self, uint64_t mask);
-uint64_t emu_declare(worker *self, uint64_t site, uint64_t number);
+
+/* Sets the words of some lanes, in `count` rows that are laid out as a frame's are. */
+void emu_fill_rows(void *rows, uint64_t count, uint32_t value, uint32_t lanes);
 
 /* Where byte `offset` of the running thread's copy of an object lies in the scratch. */
 static inline uint64_t emu_scratch_position(const worker *self, const bound_object *object,

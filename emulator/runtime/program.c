@@ -1,7 +1,7 @@
 /* Reads a program's description. It may come from a damaged cache, so every index is checked. */
 #include "emulator/runtime/program.h"
 
-#include "emulator/runtime/abi.h"
+#include "emulator/runtime/bytecode.h"
 #include "support/json.h"
 
 #include <stdlib.h>
@@ -196,8 +196,7 @@ emu_program *emu_program_create(const json_t *description, emu_variant variant) 
     *self = (emu_program){
         .description = json_incref((json_t *)description),
         .variant = variant,
-        .tuned = flag(description, "tuned"),
-        .vectorisable = flag(description, "tuned") || flag(description, "vectorisable"),
+        .vectorisable = flag(description, "vectorisable"),
         .sees_packing = flag(description, "sees_packing"),
         .shadows = flag(description, "shadows"),
         .resumes = flag(description, "resumes"),
@@ -205,7 +204,9 @@ emu_program *emu_program_create(const json_t *description, emu_variant variant) 
         .cost = (uint32_t)json_integer_at(description, "cost"),
         .threadgroup_bytes = json_integer_at(description, "threadgroup_bytes"),
     };
-    if (self->frame_bytes <= UINT32_MAX && read_lists(self))
+    const json_t *code = json_object_get(description, "bytecode");
+    if (self->frame_bytes <= UINT32_MAX && read_lists(self) &&
+        (!code || emu_bytecode_read(self, code)))
         return self;
     emu_program_destroy(self);
     return NULL;
@@ -220,6 +221,7 @@ void emu_program_destroy(emu_program *program) {
         free(program->sites[i].parts);
         free(program->sites[i].formula);
     }
+    emu_bytecode_free(program->code);
     free(program->objects);
     free(program->sites);
     free(program->places);
@@ -232,11 +234,15 @@ int64_t emu_program_threadgroup_bytes(const emu_program *program) {
 }
 
 bool emu_program_is_tuned(const emu_program *program) {
-    return program->tuned;
+    return !program->code;
 }
 
 bool emu_program_is_interpreted(const emu_program *program) {
     return program->code != NULL;
+}
+
+size_t emu_program_instruction_count(const emu_program *program) {
+    return program->code ? program->code->instruction_count : 0;
 }
 
 bool emu_program_is_vectorisable(const emu_program *program) {

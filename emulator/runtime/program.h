@@ -41,7 +41,7 @@ typedef struct {
 struct emu_program {
     json_t *description; /* owns the names */
     emu_variant variant;
-    bool tuned, vectorisable, sees_packing, shadows, resumes, loops, polls;
+    bool vectorisable, sees_packing, shadows, resumes, loops, polls;
     struct bytecode *code; /* NULL for machine code */
     uint64_t frame_bytes;
     uint32_t cost;
@@ -52,6 +52,10 @@ struct emu_program {
     program_place *places;
     uint32_t object_count, site_count, place_count;
 };
+
+/* bytecode.c. False when it is malformed or memory runs out. */
+bool emu_bytecode_read(emu_program *program, const json_t *from);
+void emu_bytecode_free(struct bytecode *code); /* accepts NULL */
 
 /* The `row` that the program relies on. */
 uint32_t emu_program_row(const emu_program *program);

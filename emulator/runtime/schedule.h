@@ -4,8 +4,7 @@
 
 #include "emulator/runtime/worker.h"
 
-/* Each returns 0 once the worker has nothing left to do. */
-uint32_t emu_schedule_general(worker *self);
-uint32_t emu_schedule_tuned(worker *self);
+/* The SIMD-groups that run next, as a mask, or 0 once the worker has nothing left to do. */
+uint32_t emu_schedule(worker *self);
 
 #endif

@@ -68,14 +68,14 @@ emu_variant emu_variant_choose(const emu_program *any_variant, const emu_dispatc
     if (wanted & GENERAL)
         return wanted;
     /* Another row would only compile the same general program again. */
-    if (!any_variant->tuned && !(any_variant->variant & GENERAL))
+    if (any_variant->code && !(any_variant->variant & GENERAL))
         return (wanted & ~ROW_BITS) | (any_variant->variant & ROW_BITS);
     return (wanted & ~ROW_BITS) | (dispatch->seed && any_variant->resumes ? SHUFFLED : 0) |
            choose_row(dispatch, !any_variant->sees_packing);
 }
 
 uint32_t emu_program_row(const emu_program *program) {
-    return program->tuned ? program->variant & ROW_BITS : 0;
+    return program->code ? 0 : program->variant & ROW_BITS;
 }
 
 json_t *emu_variant_describe(emu_variant variant) {

@@ -3,15 +3,13 @@
 #define FOIL_RUNTIME_WORKER_H
 
 #include "emulator/runtime/abi.h"
+#include "emulator/runtime/isa.h"
 #include "emulator/runtime/program.h"
 #include "support/text.h"
 
 #include <pthread.h>
 
 enum { CACHE_LINE = 64, FOUND_OBJECTS = 16 };
-
-/* Callers pass constants, so that each combination becomes code of its own. */
-#define SPECIALISED static inline __attribute__((always_inline))
 
 /* Every lane of `mask`, lowest first. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare. */
@@ -20,6 +18,17 @@ enum { CACHE_LINE = 64, FOUND_OBJECTS = 16 };
          lane##_rest && ((lane) = (uint32_t)__builtin_ctz(lane##_rest), true);                     \
          lane##_rest &= lane##_rest - 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* A table, since C compilers vectorise a loop that reads one better than a loop that shifts. */
+#define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
+static const uint32_t emu_lane_bits[EMU_LANES] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),
+                                                  FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),
+                                                  FOUR_BITS(24), FOUR_BITS(28)};
+#undef FOUR_BITS
+
+SPECIALISED bool emu_has_lane(uint32_t mask, uint32_t lane) {
+    return (mask & emu_lane_bits[lane]) != 0;
+}
 
 typedef struct fault_record fault_record;
 typedef struct race_state race_state;
@@ -35,6 +44,21 @@ typedef struct {
     race_order *order;       /* NULL unless `race` watches it */
     bool is_in_frame;
 } bound_object;
+
+/* A SIMD-group's load or store, with every lane aligned and within the object. */
+typedef struct {
+    _Alignas(CACHE_LINE) int32_t distances[EMU_LANES]; /* from `offset`; 0 for an idle lane */
+    const program_site *site;
+    const bound_object *object;
+    uint64_t offset; /* of the first lane of `mask` */
+    uint32_t mask, size, alignment;
+    enum {
+        LANES_IN_ORDER, /* each is `size` bytes after the one before */
+        LANES_TOGETHER, /* all have one address */
+        LANES_NEARBY,   /* none is before the first, or 128 bytes after it */
+        LANES_SCATTERED
+    } pattern;
+} lane_access;
 
 typedef struct {
     uint64_t turn;
@@ -54,7 +78,6 @@ typedef struct {
 typedef struct {
     _Alignas(CACHE_LINE)
         emu_worker abi; /* first, so that the program's pointer serves as one to this */
-    emu_lanes lanes[EMU_MAX_SIMDGROUPS];
     emu_launch *launch;
     enum { WORKER_FREE, WORKER_BUSY, WORKER_HANDED_OVER } state;
     const emu_program *program; /* the launch's, or the one that took over */
@@ -70,6 +93,8 @@ typedef struct {
     bool has_run_a_group;             /* of this dispatch */
     uint32_t row, laid_out_row, simdgroup_count;
     group_state group;
+    bool has_strays;     /* some threads of this threadgroup have missed a barrier */
+    bool hands_over;     /* it stopped interpreting, with threadgroups left */
     uint64_t spent_fuel; /* by this threadgroup */
     uint32_t polls;
     uint64_t saved_float_mode;
@@ -85,8 +110,14 @@ typedef struct {
     uint8_t *scratch, *scratch_shadow;
     uint32_t *scratch_origins;
     size_t scratch_capacity, shadow_capacity, origin_capacity;
+    /* The shadow of one thread's access: a byte for each byte, and an origin for each element. */
+    uint64_t data_shadow[EMU_MAX_ELEMENTS];
+    uint32_t data_origins[EMU_MAX_ELEMENTS];
     uint32_t *unwritten_objects; /* by load site: where it last found unwritten memory */
     size_t unwritten_capacity;
+
+    void *registers; /* the interpreter's, kept from one dispatch to the next */
+    size_t register_capacity;
 
     fault_record *faults;
     size_t fault_count, fault_capacity;
@@ -109,6 +140,7 @@ struct emu_launch {
     uint32_t grid_groups[3];
     uint64_t group_count, claim_size;
     bool has_edge_groups;
+    cpu_isa isa;
     double deadline;
     race_state *race; /* NULL until a dispatch is checked for races */
 
@@ -128,7 +160,14 @@ struct emu_launch {
 worker *emu_worker_join(emu_launch *launch, const emu_program *program);
 
 /* The reverse. A worker that hands over keeps its claimed threadgroups for the next to join. */
-void emu_worker_leave(worker *self, bool hands_over);
+void emu_worker_leave(worker *self);
+
+/* How many SIMD-groups may need a frame at once. */
+size_t emu_worker_frames(const worker *self);
+
+/* NULL when memory runs out. */
+worker *emu_worker_create(emu_launch *launch);
+void emu_worker_destroy(worker *self);
 
 static inline bool emu_checks(const worker *self, emu_check check) {
     return self->checks >> check & 1;

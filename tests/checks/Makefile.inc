@@ -6,6 +6,6 @@ checks_shell_tests = tests/checks/conformance_all.sh tests/checks/exec.sh tests/
 if WITH_EMULATOR
 check_PROGRAMS += tests/checks/buffer_shadow
 TESTS += tests/checks/buffer_shadow $(checks_shell_tests)
-tests_checks_buffer_shadow_LDADD = emulator/runtime/buffer_shadow.lo $(UNIT_LDADD)
+tests_checks_buffer_shadow_LDADD = emulator/runtime/libruntime_la-buffer_shadow.lo $(UNIT_LDADD)
 endif
 EXTRA_DIST += $(checks_shell_tests)

@@ -23,8 +23,8 @@ SECONDS_PER_FILE = 3600  # only so that a hang ends
 
 # Each way to run: what the pipeline must say of itself, and the device's options.
 EXECUTORS = {
-    "pocl": ("tuned", ["checks=default"]),
-    "reference": ("general", ["checks=default", "tuned=off"]),
+    "pocl": ("tuned", ["checks=default", "executor=pocl"]),
+    "interpreter": ("general", ["checks=default", "tuned=off"]),
 }
 
 

@@ -16,7 +16,7 @@ awk '/^\/\/\+/ { line = line " " substr($0, 4); next }
      END { if (line) print line }' "$file" >"$work/directives"
 
 run_directives() {
-    options="--option tuned=$1"
+    options="--option executor=$1"
     while read -r kind arguments; do
         case $kind in
         RUN) command=run wanted=0 ;;
@@ -65,9 +65,9 @@ run_case() {
 }
 
 if grep -Eq '^(RUN|FAULT) ' "$work/directives"; then
-    run_case ", general case" off
-    run_case ", tuned case" on
+    run_case ", interpreter" interpreter
+    run_case ", machine code" pocl
 else
-    run_case "" on
+    run_case "" auto
 fi
 exit $failed

@@ -86,23 +86,19 @@ static void prepare(pass_manager *m, const msl_translation *translation, bool ma
     simplify(m);
     RUN(m, pass_number_objects);
     fn->is_vectorised = may_vectorise && vectorise_is_possible(fn);
-    if (!fn->is_vectorised) {
-        RUN(m, pass_keep_lock_step);
+    if (!fn->is_vectorised)
         RUN(m, pass_find_race_free_reads);
-    }
     RUN(m, pass_add_sites);
     if (wants(translation, "overflow"))
         RUN(m, pass_check_index_wraps);
-    if (fn->has_shadows)
-        RUN(m, pass_add_shadows);
-    RUN(m, pass_define_undefined);
+    if (!fn->has_shadows)
+        RUN(m, pass_define_undefined);
     RUN(m, pass_simplify);
     fn->sees_packing = vectorise_sees_packing(fn);
-    if (fn->is_vectorised)
-        vectorise(m);
-    else
-        RUN(m, vectorise_make_scalar);
-    if (fn->is_vectorised && !wants(translation, "shuffled"))
+    if (!fn->is_vectorised)
+        return;
+    vectorise(m);
+    if (!wants(translation, "shuffled"))
         RUN(m, vectorise_fission_barriers);
     RUN(m, pass_spill);
 }
@@ -124,6 +120,11 @@ typedef struct {
     LLVMPassManagerRef loader;
 } workspace;
 
+static json_t *describe_bytecode(ir_function *fn, bool is_vectorisable) {
+    json_t *code = emit_bytecode(fn);
+    return code ? json_pack("{s:o}", "program", emit_program(fn, code, is_vectorisable)) : NULL;
+}
+
 static json_t *translate(workspace *work, const msl_translation *translation, bool may_vectorise) {
     ir_function *fn = &work->fn;
     jmp_buf failure;
@@ -143,16 +144,17 @@ static json_t *translate(workspace *work, const msl_translation *translation, bo
         .dump_after = json_string_value(json_object_get(translation->variant, "dump_after"))};
     pass_manager_finish(&manager, ID_import);
     prepare(&manager, translation, may_vectorise);
+    if (!fn->is_vectorised)
+        return describe_bytecode(fn, wants(translation, "general") && vectorise_is_possible(fn));
 
     append_runtime(fn, translation, "abi.h", &work->source);
     append_runtime(fn, translation, "scalars.cl", &work->source);
-    if (fn->is_vectorised)
-        append_runtime(fn, translation, "vectors.cl", &work->source);
+    append_runtime(fn, translation, "vectors.cl", &work->source);
     emit_source(fn, &work->source);
     if (work->source.failed)
         return NULL;
     return json_pack("{s:s, s:o}", "source", text_string(&work->source), "program",
-                     emit_program(fn));
+                     emit_program(fn, NULL, true));
 }
 
 static json_t *describe_failure(const ir_function *fn) {

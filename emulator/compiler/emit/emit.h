@@ -10,8 +10,13 @@
 /* Appends the function `run`, which needs the runtime's OpenCL C before it. */
 void emit_source(ir_function *fn, text_buffer *source);
 
-/* The program of abi.md, or NULL when memory runs out. */
-json_t *emit_program(ir_function *fn);
+/* The interpreter's form of a kernel that is not vectorised, or NULL when memory runs out. */
+json_t *emit_bytecode(ir_function *fn);
+
+/* The program of abi.md, or NULL when memory runs out. Takes `code`, which is NULL for machine
+ * code.
+ */
+json_t *emit_program(ir_function *fn, json_t *code, bool is_vectorisable);
 
 int64_t emit_frame_bytes(const ir_function *fn);
 

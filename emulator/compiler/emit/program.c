@@ -95,7 +95,7 @@ static int count_values(const ir_function *fn) {
     return count;
 }
 
-json_t *emit_program(ir_function *fn) {
+json_t *emit_program(ir_function *fn, json_t *code, bool is_vectorisable) {
     int *numbers = ARENA_NEW(&fn->memory, int, fn->location_count);
     json_t *objects = json_array(), *sites = json_array(), *locations = json_array();
     int64_t threadgroup_bytes = 0;
@@ -110,10 +110,10 @@ json_t *emit_program(ir_function *fn) {
         json_array_append_new(
             sites, describe_site(site, list_location(fn, locations, numbers, site->location)));
     }
-    return json_pack("{s:b, s:b, s:b, s:b, s:i, s:I, s:I, s:o, s:o, s:o}", "tuned",
-                     fn->is_vectorised, "sees_packing", fn->sees_packing, "shadows",
-                     fn->has_shadows, "resumes", fn->resumes, "cost", count_values(fn),
-                     "frame_bytes", (json_int_t)emit_frame_bytes(fn), "threadgroup_bytes",
+    return json_pack("{s:b, s:b, s:b, s:b, s:i, s:I, s:I, s:o, s:o, s:o, s:o*}", "vectorisable",
+                     is_vectorisable, "sees_packing", fn->sees_packing, "shadows", fn->has_shadows,
+                     "resumes", fn->resumes, "cost", count_values(fn), "frame_bytes",
+                     (json_int_t)emit_frame_bytes(fn), "threadgroup_bytes",
                      (json_int_t)round_up(threadgroup_bytes, THREADGROUP_ALIGNMENT), "objects",
-                     objects, "sites", sites, "places", locations);
+                     objects, "sites", sites, "places", locations, "bytecode", code);
 }

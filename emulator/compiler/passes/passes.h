@@ -35,9 +35,6 @@ void pass_number_values(ir_function *fn);
 /* Gives each access the number of the object that its pointer came from. */
 void pass_find_owners(ir_function *fn);
 
-/* Adds the yield points that make lanes see shared memory as they would in lock-step. */
-void pass_keep_lock_step(ir_function *fn);
-
 /* Finds the reads of threadgroup memory that `race` need not watch. */
 void pass_find_race_free_reads(ir_function *fn);
 
@@ -46,9 +43,6 @@ void pass_add_sites(ir_function *fn);
 
 /* Reports 32-bit arithmetic that wraps on its way into an address. */
 void pass_check_index_wraps(ir_function *fn);
-
-/* Tracks which bits are undefined, and reports branches and addresses that depend on them. */
-void pass_add_shadows(ir_function *fn);
 
 /* Lets the unset function constants that are still read fold to 0, and notes their names. */
 bool pass_zero_unset_constants(ir_function *fn);

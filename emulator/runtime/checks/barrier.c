@@ -22,7 +22,7 @@ void emu_barrier_arrive(worker *self, uint32_t simdgroup, uint32_t site, uint32_
         report(self, simdgroup, late, group->skipped_barriers[simdgroup], site);
     if (absent & ~group->skipped_lanes[simdgroup]) {
         group->skipped_barriers[simdgroup] = site;
-        self->abi.has_strays = true;
+        self->has_strays = true;
     }
     group->skipped_lanes[simdgroup] = absent;
     group->barriers[simdgroup] = site;
@@ -48,7 +48,7 @@ void emu_barrier_release(worker *self) {
     group->runnable = released;
     group->waiting &= ~released;
     if (group->waiting) {
-        self->abi.has_strays = true;
+        self->has_strays = true;
         const int other = __builtin_ctz(group->waiting);
         report(self, (uint32_t)other, group->next_lanes[other], earliest, group->barriers[other]);
     }

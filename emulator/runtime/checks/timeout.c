@@ -42,8 +42,7 @@ static bool has_expired(worker *self) {
 }
 
 static void report(worker *self, uint32_t site) {
-    if (self->program->tuned)
-        self->abi.lane = 0;
+    self->abi.lane = 0;
     fault_record *fault = emu_fault_error(self, EMU_TIMEOUT, site);
     if (!fault)
         return;

@@ -7,9 +7,8 @@
 enum {
     FUEL_SLICE = 1 << 21,       /* between two looks at the limits */
     FIRST_FUEL_SLICE = 1 << 17, /* about as long as it takes to wake another worker */
-    /* These keep the count near real time when the host does the work. */
+    /* This keeps the count near real time when the host does the work. */
     HOST_CALL_FUEL = 60,
-    COLLECTIVE_FUEL = 1000,
 };
 
 void emu_timeout_begin(emu_launch *launch);

@@ -147,15 +147,8 @@ static site_scope scope_of(const program_site *site) {
 }
 
 /* Lanes that have finished take part in a barrier, as finished threads do in a threadgroup's. */
-static uint32_t finished_lanes(const worker *self) {
-    uint32_t finished = 0;
-    for (int lane = 0; lane < EMU_LANES; lane++)
-        finished |= (uint32_t)(self->lanes[self->abi.simdgroup].stops[lane] == EMU_FINISHED)
-                    << lane;
-    return finished;
-}
-
-void emu_race_synchronize(worker *self, const program_site *site, uint32_t lanes) {
+void emu_race_synchronize(worker *self, const program_site *site, uint32_t lanes,
+                          uint32_t finished) {
     race_state *race = self->launch->race;
     const site_scope scope = scope_of(site);
     if (scope == SCOPE_THREAD)
@@ -164,9 +157,8 @@ void emu_race_synchronize(worker *self, const program_site *site, uint32_t lanes
         .simdgroup = self->abi.simdgroup,
         .lanes = lanes,
         .time = tick(race),
-        .is_whole =
-            lanes == self->abi.existing_lanes[self->abi.simdgroup] ||
-            (site->kind == SITE_SIMD_BARRIER && (lanes | finished_lanes(self)) == UINT32_MAX),
+        .is_whole = lanes == self->abi.existing_lanes[self->abi.simdgroup] ||
+                    (site->kind == SITE_SIMD_BARRIER && (lanes | finished) == UINT32_MAX),
     };
     for (int space = 0; space < SPACES; space++) {
         if (!orders_space(self, site, space))
@@ -188,11 +180,11 @@ void emu_race_atomic(worker *self, const program_site *site, const bound_object 
                                 .reads = site->operation != OPERATOR_STORE,
                                 .writes = wrote};
     if (site->is_ordered && wrote)
-        emu_race_synchronize(self, site, lane);
+        emu_race_synchronize(self, site, lane, 0);
     for (int space = 0; space < SPACES; space++)
         order_atomic(&self->launch->race->orders[space], event);
     if (site->is_ordered && event.reads)
-        emu_race_synchronize(self, site, lane);
+        emu_race_synchronize(self, site, lane, 0);
     emu_race_check(self, site, object, offset, wrote ? ACCESS_ATOMIC_WRITE : ACCESS_ATOMIC_READ,
                    NULL);
 }

@@ -1,8 +1,8 @@
-/* The general case's SIMD-group operations. */
-#ifndef FOIL_RUNTIME_COLLECTIVE_H
-#define FOIL_RUNTIME_COLLECTIVE_H
+/* Apple's layout of a simdgroup_matrix over the lanes. */
+#ifndef FOIL_RUNTIME_MATRIX_H
+#define FOIL_RUNTIME_MATRIX_H
 
-#include "emulator/runtime/worker.h"
+#include <stdint.h>
 
 enum { MATRIX_SIZE = 8 };
 
@@ -18,8 +18,5 @@ static inline uint32_t emu_matrix_row(uint32_t lane) {
 static inline uint32_t emu_matrix_column(uint32_t lane) {
     return (lane & 8) >> 1 | (lane & 1) << 1;
 }
-
-/* Turns the operands of the lanes in `mask` into their results. */
-void emu_collective(const worker *self, const program_site *site, emu_lanes *lanes, uint32_t mask);
 
 #endif

@@ -1,4 +1,6 @@
-#include "emulator/runtime/checks/uninitialized.h"
+/* The shadows of memory, and the check's reports. The scratch's shadow has a byte for each byte,
+ * and an origin for each word. A buffer's bytes are only written or not. */
+#include "emulator/runtime/checks/uninitialized/uninitialized.h"
 
 #include "emulator/runtime/buffer_shadow.h"
 #include "emulator/runtime/checks/bounds.h"
@@ -32,12 +34,10 @@ void emu_shadow_begin_group(worker *self) {
     memset(self->scratch_origins, FROM_THE_LOAD, self->launch->threadgroup_bytes);
 }
 
-void emu_shadow_declare(worker *self, const bound_object *object, uint32_t site) {
-    uint64_t position = emu_scratch_position(self, object, 0);
-    for (uint64_t byte = 0; byte < object->length; byte += WORD, position += WORD_STRIDE) {
-        memset(self->scratch_shadow + position, fresh_shadow(self), WORD);
-        self->scratch_origins[position / WORD] = site;
-    }
+void emu_shadow_declare(worker *self, uint64_t position, uint64_t rows, uint32_t site,
+                        uint32_t lanes) {
+    emu_fill_rows(self->scratch_shadow + position, rows, fresh_shadow(self) * 0x01010101U, lanes);
+    emu_fill_rows(self->scratch_origins + position / WORD, rows, site, lanes);
 }
 
 static void report(worker *self, uint32_t site, uint32_t origin, const char *effect) {
@@ -64,13 +64,13 @@ static void report(worker *self, uint32_t site, uint32_t origin, const char *eff
 
 void emu_shadow_report_use(worker *self, const program_site *site, uint32_t origin) {
     report(self, site->number, origin,
-           site->decides_branch ? "decides a branch" : "decides an address");
+           site->kind == SITE_USE ? "decides a branch" : "decides an address");
 }
 
 static void load_byte(worker *self, const program_site *site, const bound_object *object,
                       size_t byte, uint8_t shadow, uint32_t origin) {
-    ((uint8_t *)self->abi.data_shadow)[byte] = shadow;
-    self->abi.data_origins[byte / site->width] = origin == FROM_THE_LOAD ? site->number : origin;
+    ((uint8_t *)self->data_shadow)[byte] = shadow;
+    self->data_origins[byte / site->width] = origin == FROM_THE_LOAD ? site->number : origin;
     if (origin == FROM_THE_LOAD)
         self->unwritten_objects[site->number] = (uint32_t)(object - self->objects);
 }
@@ -115,9 +115,9 @@ static void load_from_scratch(worker *self, const program_site *site, const boun
 
 void emu_shadow_load(worker *self, const program_site *site, const bound_object *object,
                      uint64_t offset) {
-    self->abi.data_shadow[0] = 0;
+    self->data_shadow[0] = 0;
     if (emu_access_size(site) > sizeof(uint64_t))
-        memset(self->abi.data_shadow, 0, emu_access_size(site));
+        memset(self->data_shadow, 0, emu_access_size(site));
     if (!object->host)
         load_from_scratch(self, site, object, offset);
     else if (object->buffer && object->buffer->shadow && emu_checks(self, EMU_UNINITIALIZED))
@@ -131,7 +131,7 @@ static bool is_padding(const program_site *site, size_t byte) {
 /* Once reported, the bytes count as written, so that one mistake gives one report. */
 static void store_to_buffer(worker *self, const program_site *site, const bound_object *object,
                             uint64_t offset) {
-    const uint8_t *shadow = (const uint8_t *)self->abi.data_shadow;
+    const uint8_t *shadow = (const uint8_t *)self->data_shadow;
     for (size_t byte = 0; byte < emu_access_size(site); byte++) {
         if (!shadow[byte] || is_padding(site, byte))
             continue;
@@ -139,14 +139,14 @@ static void store_to_buffer(worker *self, const program_site *site, const bound_
         char effect[2 * OBJECT_TEXT_SIZE];
         snprintf(effect, sizeof effect, "is written to %s",
                  emu_object_part(object, offset + byte, part));
-        report(self, site->number, self->abi.data_origins[byte / site->width], effect);
+        report(self, site->number, self->data_origins[byte / site->width], effect);
         return;
     }
 }
 
 void emu_shadow_store(worker *self, const program_site *site, const bound_object *object,
                       uint64_t offset) {
-    const uint8_t *shadow = (const uint8_t *)self->abi.data_shadow;
+    const uint8_t *shadow = (const uint8_t *)self->data_shadow;
     const size_t size = emu_access_size(site);
     const bool is_defined = is_zero(shadow, size);
     if (object->host) {
@@ -163,14 +163,14 @@ void emu_shadow_store(worker *self, const program_site *site, const bound_object
                 self->scratch_shadow[position + i] = 0;
             else if (shadow[done + i])
                 self->scratch_origins[(position + i) / WORD] =
-                    self->abi.data_origins[(done + i) / site->width];
+                    self->data_origins[(done + i) / site->width];
     }
 }
 
 void emu_shadow_atomic(worker *self, const program_site *site, const bound_object *object,
                        uint64_t offset) {
-    uint64_t *shadow = &self->abi.data_shadow[0];
-    uint32_t *origin = &self->abi.data_origins[0];
+    uint64_t *shadow = &self->data_shadow[0];
+    uint32_t *origin = &self->data_origins[0];
     const uint64_t operand_shadow = *shadow & UINT64_MAX >> (64 - 8 * site->width);
     const uint32_t operand_origin = *origin;
     emu_shadow_load(self, site, object, offset);

@@ -1,0 +1,128 @@
+/* A function for each arithmetic opcode and instruction set: a loop over the lanes, around the
+ * meaning that ops.def gives. Division and half conversions have shortcuts with the same results,
+ * because C compilers do not vectorise those well. */
+#include "emulator/interpreter/lanes.h"
+#include "emulator/interpreter/state.h"
+
+#define PARAMETERS                                                                                 \
+    void *restrict result, const void *restrict a, const void *restrict b, const void *restrict c, \
+        uint32_t extra
+#define CLONE(name) ISA_CLONES(name, (PARAMETERS), result, a, b, c, extra)
+
+/* A double holds the whole part of a 32-bit quotient exactly. These go through it when no lane is
+ * negative or large, and give false otherwise. A divisor of 0 gives 0, as in the table. */
+#define DEFINE_DIVISION(bits)                                                                      \
+    SPECIALISED bool divide_small##bits(bool wants_remainder, op_value##bits *restrict result,     \
+                                        const op_value##bits *restrict x,                          \
+                                        const op_value##bits *restrict y) {                        \
+        op_value##bits all = 0;                                                                    \
+        for (int lane = 0; lane < EMU_LANES; lane++)                                               \
+            all |= x[lane] | y[lane];                                                              \
+        if (all >> ((bits) < 32 ? (bits) - 1 : 31))                                                \
+            return false;                                                                          \
+        for (int lane = 0; lane < EMU_LANES; lane++) {                                             \
+            const int32_t dividend = y[lane] ? (int32_t)x[lane] : 0;                               \
+            const int32_t divisor = (int32_t)y[lane] | (y[lane] == 0);                             \
+            const int32_t quotient = (int32_t)((double)dividend / divisor);                        \
+            result[lane] =                                                                         \
+                (op_value##bits)(wants_remainder ? dividend - quotient * divisor : quotient);      \
+        }                                                                                          \
+        return true;                                                                               \
+    }
+DEFINE_DIVISION(16)
+DEFINE_DIVISION(32)
+DEFINE_DIVISION(64)
+
+SPECIALISED bool take_shortcut(cpu_isa isa, ir_op op, int bits, void *restrict result,
+                               const void *restrict a, const void *restrict b) {
+    const bool wants_remainder = op == IR_UREM || op == IR_SREM;
+    if (op == IR_FROM_HALF)
+        lanes_from_half(isa, result, a);
+    else if (op == IR_TO_HALF)
+        lanes_to_half(isa, result, a);
+    else if (bits < 16 || (op != IR_UDIV && op != IR_SDIV && !wants_remainder))
+        return false;
+    else
+        return bits == 16   ? divide_small16(wants_remainder, result, a, b)
+               : bits == 32 ? divide_small32(wants_remainder, result, a, b)
+                            : divide_small64(wants_remainder, result, a, b);
+    return true;
+}
+
+#define INSTANCE(NAME, from, to, meaning)                                                          \
+    SPECIALISED void NAME##_##from##_##to(cpu_isa isa, PARAMETERS) {                               \
+        if (take_shortcut(isa, IR_##NAME, from, result, a, b))                                     \
+            return;                                                                                \
+        for (int lane = 0; lane < EMU_LANES; lane++)                                               \
+            ((op_value##to *)result)[lane] = op_##NAME##_##from##_##to(                            \
+                IR_##NAME == IR_SELECT ? ((const op_value1 *)a)[lane]                              \
+                                       : ((const op_value##from *)a)[lane],                        \
+                ((const op_value##from *)b)[lane], ((const op_value##from *)c)[lane], extra);      \
+    }                                                                                              \
+    CLONE(NAME##_##from##_##to)
+#define ARITHMETIC(NAME, name, signature, traits, widths, meaning)                                 \
+    OP_WIDTHS_##widths(INSTANCE, NAME, meaning)
+#include "emulator/runtime/ops.def"
+#undef INSTANCE
+
+#define DEFINE_INDEX(name, narrow, wide)                                                           \
+    SPECIALISED void name(OP_UNUSED cpu_isa isa, PARAMETERS) {                                     \
+        (void)c;                                                                                   \
+        for (int lane = 0; lane < EMU_LANES; lane++)                                               \
+            ((uint64_t *)result)[lane] =                                                           \
+                ((const uint64_t *)a)[lane] +                                                      \
+                (uint64_t)((wide)((const narrow *)b)[lane] * (narrow)extra);                       \
+    }                                                                                              \
+    CLONE(name)
+DEFINE_INDEX(unsigned_index, uint32_t, uint64_t)
+DEFINE_INDEX(signed_index, int32_t, int64_t)
+
+lane_function *const interp_arithmetic[BC_ARITHMETIC_COUNT][ISA_COUNT] = {
+#define INSTANCE(NAME, from, to, meaning) ISA_TABLE(NAME##_##from##_##to),
+#define ARITHMETIC(NAME, name, signature, traits, widths, meaning)                                 \
+    OP_WIDTHS_##widths(INSTANCE, NAME, meaning)
+#include "emulator/runtime/ops.def"
+#undef INSTANCE
+    [BC_UNSIGNED_INDEX] = ISA_TABLE(unsigned_index),
+    [BC_SIGNED_INDEX] = ISA_TABLE(signed_index),
+};
+
+/* A blend in arithmetic, since a masked store would stall the load that follows it. */
+#define DEFINE_MOVE(bits)                                                                          \
+    SPECIALISED void move##bits(OP_UNUSED cpu_isa isa, PARAMETERS) {                               \
+        (void)b, (void)c;                                                                          \
+        op_value##bits *to = result;                                                               \
+        const op_value##bits *from = a;                                                            \
+        if (extra == UINT32_MAX)                                                                   \
+            for (int lane = 0; lane < EMU_LANES; lane++)                                           \
+                to[lane] = from[lane];                                                             \
+        else                                                                                       \
+            for (int lane = 0; lane < EMU_LANES; lane++)                                           \
+                to[lane] ^= (to[lane] ^ from[lane]) & -(op_value##bits)emu_has_lane(extra, lane);  \
+    }                                                                                              \
+    CLONE(move##bits)
+DEFINE_MOVE(8)
+DEFINE_MOVE(16)
+DEFINE_MOVE(32)
+DEFINE_MOVE(64)
+
+lane_function *const interp_moves[sizeof(uint64_t) + 1][ISA_COUNT] = {
+    [1] = ISA_TABLE(move8),
+    [2] = ISA_TABLE(move16),
+    [4] = ISA_TABLE(move32),
+    [8] = ISA_TABLE(move64),
+};
+
+SPECIALISED void fill(OP_UNUSED cpu_isa isa, void *result, uint64_t pattern, size_t width) {
+    enum { WORDS = REGISTER_BYTES / sizeof pattern };
+    uint64_t *words = result;
+    for (int i = 0; i < WORDS; i++)
+        words[i] = pattern;
+    if (width == sizeof pattern)
+        for (int i = WORDS; i < 2 * WORDS; i++)
+            words[i] = pattern;
+}
+
+ISA_CLONES(fill, (void *result, uint64_t pattern, size_t width), result, pattern, width)
+void (*const interp_fills[ISA_COUNT])(void *result, uint64_t pattern,
+                                      size_t width) = ISA_TABLE(fill);

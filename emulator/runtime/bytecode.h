@@ -1,0 +1,101 @@
+/* The form in which the compiler hands a kernel to the interpreter: the IR without its phis, in
+ * source order, on numbered registers.
+ *
+ * A register holds one value for each of 32 lanes, side by side at the value's own width, with a
+ * byte for a Boolean. A 64-bit value takes two registers. In order, the registers are:
+ *
+ *   zero     two that hold 0, for operands that an instruction does not have
+ *   shared   constants, and what depends on the launch alone; the code before `entry` fills them
+ *   kept     values that outlive a barrier or a poll, of which each SIMD-group has a copy
+ *   others
+ *
+ * An instruction writes all lanes of its result, running or not. Only MOVE leaves idle lanes alone,
+ * so it is what gives phis their operands, and carries values out of loops. Instruction 0 is END.
+ */
+#ifndef FOIL_RUNTIME_BYTECODE_H
+#define FOIL_RUNTIME_BYTECODE_H
+
+#include "emulator/runtime/abi.h"
+#include "emulator/runtime/ops.h"
+
+enum { REGISTER_BYTES = 4 * EMU_LANES, ZERO_REGISTERS = 2, BYTECODE_FIELDS = 5 };
+
+/* X(NAME, fields). Each letter says what one of `result`, `a`, `b`, `c` and `extra` is:
+ *
+ *   w  a register that it writes      t  an instruction to go to     o  an object's number
+ *   r  a register that it reads       s  a site                      -  a number, or nothing
+ *   W, R  where a list of such registers starts in `lists`
+ *   O  a register of object numbers, or with BC_KNOWN_OBJECT the number itself */
+/* clang-format off */
+#define BYTECODE_CONTROL(X)                                                                        \
+    X(END, "-----")                                                                                \
+    X(JUMP, "-t---")                                                                               \
+    X(BRANCH, "-rtts")     /* the site, if any, is blamed for an undefined condition */            \
+    X(YIELD, "----s")      /* a barrier or a poll */                                               \
+    X(FUEL, "----s")       /* `a` is the cost */                                                   \
+    X(MOVE, "wr---")       /* `detail` is the width, in bytes */                                   \
+    X(CONSTANT, "w---s")   /* the same; `a` and `b` are the halves; with a site, it is undefined */\
+    X(OBJECT, "w---o")                                                                             \
+    X(WORKER_WORD, "w----") /* the 32 bits at byte `extra` of emu_worker */                        \
+    X(LANE, "w----")                                                                               \
+    X(LOCAL, "w----")      /* `extra` is the axis */                                               \
+    X(FIND, "wr---")                                                                               \
+    X(LOAD, "-rOWs")       /* at pointer `a` plus the signed `result` */                           \
+    X(STORE, "-rORs")                                                                              \
+    X(ATOMIC, "wrORs")     /* the list has the operand and the expected value */                   \
+    X(DECLARE, "-o--s")                                                                            \
+    X(LOG, "-rrrs")                                                                                \
+    X(REPORT, "-r-R-")     /* the list has the site, two values and another site */                \
+    X(SYNCHRONIZE, "----s") /* a fence or a SIMD-group barrier */                                  \
+    X(COLLECTIVE, "w--Rs")
+/* clang-format on */
+
+#define BYTECODE_ARITHMETIC_FIELDS "wrrr-"
+
+/* Arithmetic comes first: one opcode for each operation of ops.def at each of its widths, with the
+ * operation's `imm` in `extra`. An INDEX is pointer `a` plus the 32-bit `b` times `extra`. */
+typedef enum {
+#define INSTANCE(NAME, from, to, meaning) BC_##NAME##_##from##_##to,
+#define ARITHMETIC(NAME, name, signature, traits, widths, meaning)                                 \
+    OP_WIDTHS_##widths(INSTANCE, NAME, meaning)
+#include "emulator/runtime/ops.def"
+#undef INSTANCE
+    BC_UNSIGNED_INDEX,
+    BC_SIGNED_INDEX,
+#define CONTROL(NAME, fields) BC_##NAME,
+    BYTECODE_CONTROL(CONTROL)
+#undef CONTROL
+        BC_OPCODE_COUNT,
+    BC_ARITHMETIC_COUNT = BC_END
+} bytecode_opcode;
+
+/* The `detail` of an access. */
+enum { BC_KNOWN_OBJECT = 1, BC_ONE_POINTER = 2 /* every lane has the same */ };
+
+typedef struct {
+    uint16_t opcode, detail;
+    union {
+        struct {
+            uint32_t result, a, b, c, extra;
+        };
+        uint32_t fields[BYTECODE_FIELDS];
+    };
+} bytecode_instruction;
+
+typedef struct bytecode {
+    bytecode_instruction *instructions;
+    uint32_t *lists; /* each is its length, and then its registers */
+    uint32_t instruction_count, list_words;
+    uint32_t entry; /* the shared registers are filled from instruction 1, up to an END */
+    uint32_t first_kept, kept_count, register_count;
+} bytecode;
+
+static inline const char *bytecode_fields(unsigned opcode) {
+#define CONTROL(NAME, fields) fields,
+    static const char control[][BYTECODE_FIELDS + 1] = {BYTECODE_CONTROL(CONTROL)};
+#undef CONTROL
+    return opcode < BC_ARITHMETIC_COUNT ? BYTECODE_ARITHMETIC_FIELDS
+                                        : control[opcode - BC_ARITHMETIC_COUNT];
+}
+
+#endif
