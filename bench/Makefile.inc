@@ -19,7 +19,10 @@ BENCH_TOPICS += bench/latency.c
 BENCH_TOPICS += bench/oclgrind.c
 BENCH_TOPICS += bench/storage.c
 BENCH_TOPICS += bench/traces.c
+EXTRA_DIST += bench/tinygrad_run.py
 
 bench: bench/foil-bench$(EXEEXT) foil tests/host/test_allocations$(EXEEXT) \
-	 $(filter emulator/%,$(pkglibexec_PROGRAMS)) FORCE
-	@set -f; FOIL='$(abs_builddir)/foil' PYTHON='$(PYTHON)' bench/foil-bench $(BENCH_FLAGS) $(ROWS)
+	 $(filter emulator/%,$(pkglibexec_PROGRAMS)) $(lib_LTLIBRARIES) FORCE
+	-@$(MAKE) $(AM_MAKEFLAGS) -s downstream/installed
+	@set -f; TINYGRAD_PYTHON='$(abs_builddir)/downstream/bin/python' \
+		FOIL='$(abs_builddir)/foil' PYTHON='$(PYTHON)' bench/foil-bench $(BENCH_FLAGS) $(ROWS)

@@ -191,6 +191,7 @@ int conformance_run(const conformance_options *options) {
                                           .filter = options->filter,
                                           .suite = options->suite,
                                           .junit = options->junit,
+                                          .names_cases = options->record || getenv("FOIL_RECORD"),
                                           .after_case = settle_case});
     release_compiled();
     foil_device_close(device);

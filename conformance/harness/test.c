@@ -190,10 +190,15 @@ static bool suite_has_cases(void) {
     return entry != NULL;
 }
 
-static bool is_selected(const test_case *entry) {
-    char suite[MAX_NAME], name[2 * MAX_NAME];
+static void name_case(const test_case *entry, char name[2 * MAX_NAME]) {
+    char suite[MAX_NAME];
     name_suite(entry->file, suite);
-    (void)snprintf(name, sizeof name, "%s/%s", suite, entry->name);
+    (void)snprintf(name, 2 * MAX_NAME, "%s/%s", suite, entry->name);
+}
+
+static bool is_selected(const test_case *entry) {
+    char name[2 * MAX_NAME];
+    name_case(entry, name);
     return is_in_suite(entry) && (!entry->is_sweep || test_is_full()) &&
            (!run.options->filter || matches_filter(name, run.options->filter));
 }
@@ -250,10 +255,18 @@ static void release_deferred(void) {
     }
 }
 
+static void announce_case(const test_case *entry) {
+    char name[2 * MAX_NAME];
+    name_case(entry, name);
+    setenv("FOIL_TEST_NAME", name, 1);
+}
+
 /* CUnit passes its tests no argument, but calls them in the order in which they were added. */
 static void run_next_case(void) {
     const test_case *entry = run.next;
     run.next = next_selected(entry->next);
+    if (run.options->names_cases)
+        announce_case(entry);
     double start = clock_seconds();
     call_until_stopped(entry->run);
     if (run.options->after_case)

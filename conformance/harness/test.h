@@ -59,6 +59,7 @@ typedef struct {
     const char *filter;
     const char *suite;        /* selects exactly this suite; may be NULL */
     const char *junit;        /* a file to write; may be NULL */
+    bool names_cases;         /* puts each one's name in FOIL_TEST_NAME, for a trace */
     void (*after_case)(void); /* runs before the deferred calls, and may fail the case */
 } test_options;
 

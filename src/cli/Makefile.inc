@@ -33,3 +33,4 @@ CLI_SOURCES += src/cli/exec.c
 CLI_SOURCES += src/cli/info.c
 CLI_SOURCES += src/cli/run.c
 CLI_SOURCES += src/cli/sdk.c
+CLI_SOURCES += src/cli/show.c

@@ -1,7 +1,6 @@
 #include "cli/bindings.h"
 
 #include "cli/values.h"
-#include "support/number.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -25,15 +24,6 @@ static int position_of(const bindings *bound, const char *name) {
         if (strcmp(bound->arguments[i].name, name) == 0)
             return i;
     return -1;
-}
-
-static int bind_threadgroup(foil_option given, foil_argument *argument) {
-    static const char prefix[] = "bytes:";
-    if (text_starts_with(given.value, prefix) &&
-        number_parse_bytes(given.value + strlen(prefix), &argument->threadgroup_length))
-        return CLI_OK;
-    return cli_error("%s: a threadgroup parameter takes bytes:N, not '%s'", given.name,
-                     given.value);
 }
 
 static int bind_buffer(foil_device *device, const foil_parameter *parameter, const char *text,
@@ -86,7 +76,9 @@ static int bind_one(bindings *bound, foil_option given) {
     foil_argument *argument = &bound->arguments[index];
     argument->name = given.name;
     if (parameter->space == FOIL_SPACE_THREADGROUP)
-        return bind_threadgroup(given, argument);
+        return values_parse_length(given.name, given.value, &argument->threadgroup_length)
+                   ? CLI_OK
+                   : CLI_REFUSED;
     if (shared_with(given.value))
         return share_buffer(bound, parameter, shared_with(given.value), index);
     return bind_buffer(foil_pipeline_device(bound->pipeline), parameter, given.value, argument,

@@ -1,10 +1,24 @@
+/* Turns the flags into parts of a descriptor, and a comparison into reports and a status. */
 #include "cli/comparison_flags.h"
 
 #include "support/file.h"
+#include "support/number.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+
+uint64_t comparison_flags_allowances(const comparison_flags *flags) {
+    return (flags->allow_cut_short ? FOIL_ALLOW_CUT_SHORT : 0) |
+           (flags->allow_empty ? FOIL_ALLOW_EMPTY : 0);
+}
+
+int dispatch_flag_parse(const char *text, bool *is_given, int64_t *dispatch) {
+    *is_given = text != NULL;
+    if (text && (!number_parse_int64(text, dispatch) || *dispatch < 0))
+        return cli_error("--dispatch takes a whole number from 0, not '%s'", text);
+    return CLI_OK;
+}
 
 static bool is_standard_output(const char *path) {
     return path && strcmp(path, "-") == 0;

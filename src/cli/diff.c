@@ -8,7 +8,9 @@ static int run(int argc, char **argv) {
               &operands);
     if (operands.count != 2)
         return cli_usage_error(&diff_command, "give two traces, or two .npy files");
-    foil_diff_desc desc = {.a = operands.items[0], .b = operands.items[1]};
+    foil_diff_desc desc = {.a = operands.items[0],
+                           .b = operands.items[1],
+                           .allow = comparison_flags_allowances(&flags)};
     foil_comparison *comparison = NULL;
     int status = tolerance_flags_parse(&flags.tolerance, &desc.tolerance);
     if (status == CLI_OK)
@@ -21,10 +23,13 @@ const cli_command diff_command = {
     .summary = "compare two traces, or two .npy files",
     .usage = "A B [OPTIONS]",
     .help =
-        "Names the first dispatch that differs, with its kernel, argument and element, and says\n"
-        "whether its inputs already differed. Integers must be equal. Floats may be 4 ULP apart\n"
-        "(half and bfloat 1), unless foil.json or a flag says otherwise. Exits with 1 if A and\n"
-        "B differ.\n\n"
+        "Names each dispatch that differs, with its launch, argument and element, says whether "
+        "its\n"
+        "inputs already differed, and shows any change to its sources or options. Integers must "
+        "be\n"
+        "equal. Floats may be 4 ULP apart (half and bfloat 1), unless foil.json or a flag says\n"
+        "otherwise. Exits with 1 if A and B differ, if one is cut short, or if nothing is "
+        "compared.\n\n"
         "Options:\n" COMPARISON_FLAGS_HELP "\n"
         "Examples:\n"
         "  foil diff mac.trace linux.trace --html report.html\n"

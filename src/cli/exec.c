@@ -133,7 +133,7 @@ static int spawn_and_wait(const char **command, outcome *result) {
                                      strsignal(WTERMSIG(status)));
     else if (WEXITSTATUS(status) != 0)
         result->failure = cli_format("the command exited with status %d", WEXITSTATUS(status));
-    return CLI_OK;
+    return result->failure ? CLI_OK : recording_end();
 }
 
 static int run_and_gather(const char **command, outcome *result) {

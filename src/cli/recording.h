@@ -9,4 +9,7 @@ int recording_begin(const char *directory);
  * that an empty trace does not stand in the way of the corrected one. */
 void recording_discard(void);
 
+/* Call this when every program that recorded has succeeded. It gives an exit status. */
+int recording_end(void);
+
 #endif

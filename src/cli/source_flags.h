@@ -23,7 +23,8 @@ typedef struct {
     "  -I DIR                 look for included files in DIR\n"                                    \
     "  -D NAME[=VALUE]        define a macro\n"                                                    \
     "  --std VERSION          the language version, such as 3.1 or metal3.1\n"                     \
-    "  --math MODE            fast (the default), relaxed or safe\n"                               \
+    "  --math MODE            fast (the default), relaxed or safe; safe also selects the\n"        \
+    "                         precise functions, as Apple's -fno-fast-math does\n"                 \
     "  --constant NAME=VALUE  set a function constant, by name or index\n"
 
 /* Links MSL files and library files into one library, and prints the compiler's warnings. */

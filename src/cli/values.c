@@ -97,6 +97,13 @@ bool values_parse(const char *name, const char *text, layout type, int64_t limit
     return parse_list(name, text, result);
 }
 
+bool values_parse_length(const char *name, const char *text, int64_t *length) {
+    static const char prefix[] = "bytes:";
+    if (text_starts_with(text, prefix) && number_parse_bytes(text + strlen(prefix), length))
+        return true;
+    return !cli_error("%s: a threadgroup parameter takes bytes:N, not '%s'", name, text);
+}
+
 void values_print(const char *name, const elements *values) {
     printf("%s =", name);
     for (int64_t i = 0; i < elements_scalar_count(values); i++) {

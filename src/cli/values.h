@@ -9,6 +9,9 @@
  * messages, and seeds rand:N. */
 bool values_parse(const char *name, const char *text, layout type, int64_t limit, elements *result);
 
+/* Reads bytes:N, for a threadgroup parameter. */
+bool values_parse_length(const char *name, const char *text, int64_t *length);
+
 /* Reads a .npy file, converting by value, or any other file as raw bytes. */
 bool values_read_file(const char *name, const char *path, layout type, elements *result);
 bool values_from_npy(const char *name, const char *path, npy_array *array, elements *result);

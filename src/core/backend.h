@@ -123,6 +123,7 @@ typedef struct {
     size_t declared_count;
     bool concurrent;   /* nothing orders it after the previous command, which is a dispatch */
     const char *label; /* while recording; may be NULL */
+    const char *test;  /* likewise: the name of the test that launched it */
 } backend_dispatch;
 
 typedef struct {

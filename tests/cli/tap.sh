@@ -46,3 +46,17 @@ says() {
     [ $status = "$wanted" ] && grep -qF -e "$part" "$work/$stream"
     verdict $? "$name"
 }
+
+# shows NAME PART COMMAND...: finds a difference, and prints PART.
+shows() {
+    name=$1 part=$2; shift 2
+    capture "$@"
+    [ $status = 1 ] && grep -qF -e "$part" "$work/stdout"
+    verdict $? "$name"
+}
+
+# also NAME PART: the latest command printed PART too.
+also() {
+    grep -qF -e "$2" "$work/stdout"
+    verdict $? "$1"
+}

@@ -2,17 +2,22 @@ trace_test_flags = $(AM_CPPFLAGS) -DTRACE_TESTS='"$(abs_srcdir)/tests/trace"'
 
 if WITH_EMULATOR
 check_PROGRAMS += tests/trace/test_trace
-TESTS += tests/trace/test_trace tests/trace/commands.sh tests/trace/files.sh
+TESTS += tests/trace/test_trace tests/trace/commands.sh
 tests_trace_test_trace_SOURCES = \
-	tests/trace/diffs.c tests/trace/replays.c tests/trace/recording.c tests/trace/recording.h
+	tests/trace/diffs.c tests/trace/pools.c tests/trace/replays.c \
+	tests/trace/recording.c tests/trace/recording.h
 tests_trace_test_trace_CPPFLAGS = $(trace_test_flags)
 tests_trace_test_trace_LDADD = libfoil.la $(UNIT_LDADD)
 endif
-EXTRA_DIST += tests/trace/commands.sh tests/trace/files.sh tests/trace/kernels.metal \
-	$(call source_tree,tests/trace/version-1) tests/trace/check-diff.sh tests/trace/check-diff.json
+TESTS += tests/trace/edits.sh tests/trace/files.sh
+EXTRA_DIST += tests/trace/commands.sh tests/trace/edits.sh tests/trace/files.sh \
+	tests/trace/kernels.metal \
+	$(call source_tree,tests/trace/version-1 tests/trace/version-2) \
+	tests/trace/check-diff.sh tests/trace/check-diff.json
 
-check_PROGRAMS += tests/trace/test_mutations
-TESTS += tests/trace/test_mutations
+check_PROGRAMS += tests/trace/test_line_diff tests/trace/test_mutations
+TESTS += tests/trace/test_line_diff tests/trace/test_mutations
+tests_trace_test_line_diff_LDADD = libinternal.la $(UNIT_LDADD)
 tests_trace_test_mutations_SOURCES = tests/trace/fuzz.c tests/trace/mutations.c
 tests_trace_test_mutations_CPPFLAGS = $(trace_test_flags)
 tests_trace_test_mutations_LDADD = libfoil.la $(UNIT_LDADD)

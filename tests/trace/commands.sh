@@ -2,14 +2,6 @@
 # Recording, foil diff and foil replay from the command line.
 . "${top_srcdir:?}/tests/cli/tap.sh"
 
-# shows NAME PART COMMAND...: finds a difference, and prints PART.
-shows() {
-    name=$1 part=$2; shift 2
-    capture "$@"
-    [ "$status" = 1 ] && grep -qF -e "$part" "$work/stdout"
-    verdict $? "$name"
-}
-
 mkdir -p src/include
 echo '#define SCALE 2' >src/include/scale.h
 cat >src/k.metal <<'END'
@@ -96,7 +88,7 @@ fi
 cp -R fast cut
 head -c "$(($(wc -c <fast/trace.jsonl) - 200))" fast/trace.jsonl |
     awk '/"op":"dispatch"/ && ++n == 3 { printf "%s", substr($0, 1, 40); exit } { print }' >cut/trace.jsonl
-says "a trace cut short opens" 0 "2 dispatches on Foil emulator (emulator), cut short" foil replay cut
+shows "a trace cut short opens" "2 dispatches on Foil emulator (emulator), cut short" foil replay cut
 shows "and lacks the rest" "dispatch 2, kernel scale: only in A" foil diff fast cut
 
 cp -R fast marked

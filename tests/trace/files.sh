@@ -5,6 +5,7 @@ fixture=$top_srcdir/tests/trace/version-1
 arrays=$top_srcdir/tests/npy/files
 
 says "version 1 replays" 0 "3 dispatches: 3 identical" foil replay "$fixture" --ulp 0
+says "so does version 2" 0 "1 dispatch: 1 identical" foil replay "${fixture%1}2" --ulp 0
 
 fresh() { rm -rf t && cp -R "$fixture" t && chmod -R u+w t; }
 refused() {
@@ -16,8 +17,8 @@ edited() {
     sed "$3" "$fixture/trace.jsonl" >t/trace.jsonl
     refused "$1" "$2"
 }
-
-edited "a newer version" "version 2, which needs a newer Foil" '1s/"version":1/"version":2/'
+edited "a newer version" "version 3, which needs a newer Foil" '1s/"version":1/"version":3/'
+edited "a newer version" "version 3, which needs a newer Foil" '1s/"version":1/"version":3/'
 edited "no header" "no header" 1d
 edited "a line that is not JSON" "trace.jsonl:3: corrupt trace" '3s/^./?/'
 edited "a path as a chunk" "outside the trace" 's|"chunks":\["[0-9a-f]*"|"chunks":["../../secret"|'
@@ -83,7 +84,7 @@ differs "integers are exact" "A = 4611686018427387905, B = 4611686018427387904" 
 differs "narrow integers widen" "B = -2" long.npy short.npy
 differs "complex parts" "element[0].imag: A = 2, B = 3" z.npy z2.npy
 differs "conversion across chunks" "element[524288]: A = 524288, B = 0.5" many.npy many2.npy
-differs "a late value that is too large for float" "2 values differ" many.npy vast.npy
+differs "a late value that is too large for float" "2 of 600000 values differ" many.npy vast.npy
 succeeds "large arrays are streamed" "$PYTHON" -c '
 import os, resource, subprocess
 diff = subprocess.run([os.environ["FOIL"], "diff", "sparse1.npy", "sparse2.npy"], capture_output=True)

@@ -46,7 +46,9 @@ static void make_trace(void) {
 /* Gives whether they agree, or -1 for a refusal, which must have a message. */
 static int diff(const char *a, const char *b) {
     foil_comparison *comparison = NULL;
-    const foil_status status = foil_diff(&(foil_diff_desc){.a = a, .b = b}, &comparison);
+    const foil_status status = foil_diff(
+        &(foil_diff_desc){.a = a, .b = b, .allow = FOIL_ALLOW_CUT_SHORT | FOIL_ALLOW_EMPTY},
+        &comparison);
     if (status != FOIL_OK && (status != FOIL_ERROR_FORMAT || !*foil_last_error()))
         abort();
     for (int format = 0; comparison && format <= FOIL_COMPARISON_HTML; format++) {

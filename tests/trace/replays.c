@@ -209,3 +209,18 @@ TEST(a_failure_to_record_is_an_error_and_the_work_still_runs) {
     OK(foil_buffer_read(out, 0, &result, sizeof result, NULL));
     CHECK(result == value);
 }
+
+TEST(reserved_words_must_be_zero) {
+    const recording self = start_recording("a");
+    foil_comparison *comparison = NULL;
+    foil_diff_desc diff = {.a = self.path, .b = self.path, .reserved = {1}};
+    foil_replay_desc replay = {.trace = self.path, .reserved = {1}};
+    for (int round = 0; round < 2; round++) {
+        CHECK_INT(foil_diff(&diff, &comparison), FOIL_ERROR_INVALID);
+        CHECK_CONTAINS(foil_last_error(), "reserved");
+        CHECK_INT(foil_replay(self.device, &replay, &comparison), FOIL_ERROR_INVALID);
+        CHECK_CONTAINS(foil_last_error(), "reserved");
+        diff.reserved[0] = replay.reserved[0] = 0;
+        diff.allow = replay.allow = 1 << 8;
+    }
+}

@@ -3,6 +3,7 @@
 
 #include "core/queue/schedule.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static foil_status check_declared(const foil_launch_desc *desc) {
@@ -40,6 +41,13 @@ static void keep_arguments(core_batch *batch, backend_dispatch *dispatch,
     dispatch->bindings = bindings;
     dispatch->declared = declared;
     dispatch->label = keep(batch, dispatch->label, text_size(dispatch->label));
+    dispatch->test = keep(batch, dispatch->test, text_size(dispatch->test));
+}
+
+/* pytest names the running test in a variable, and any other runner can. */
+static const char *current_test(void) {
+    const char *name = getenv("FOIL_TEST_NAME");
+    return name && *name ? name : getenv("PYTEST_CURRENT_TEST");
 }
 
 static foil_status enqueue(foil_queue *queue, const foil_launch_desc *desc,
@@ -47,11 +55,13 @@ static foil_status enqueue(foil_queue *queue, const foil_launch_desc *desc,
     foil_device *device = queue->device;
     const bool is_recorded = device->base.ops != device->kind;
     dispatch->label = is_recorded ? desc->label : NULL;
+    dispatch->test = is_recorded ? current_test() : NULL;
     foil_buffer *buffers[SLOT_COUNT + 1];
     core_needs needs = {
         .payload = core_payload_size(dispatch->binding_count * sizeof *bindings) +
                    core_payload_size(dispatch->declared_count * sizeof *dispatch->declared) +
-                   core_payload_size(text_size(dispatch->label)),
+                   core_payload_size(text_size(dispatch->label)) +
+                   core_payload_size(text_size(dispatch->test)),
         .buffers = buffers,
         .more_buffers = desc->declared,
         .more_buffer_count = dispatch->declared_count,

@@ -1,3 +1,4 @@
+/* Streams a plain .npy file from the disk, and reads any other kind whole. */
 #include "trace/diff/array_file.h"
 
 #include <stdlib.h>

@@ -1,3 +1,5 @@
+/* Skips equal chunks by their names and equal bytes by memcmp, and decodes only the scalars that
+ * hold an unequal byte. */
 #include "trace/diff/compare.h"
 
 #include "trace/format/format.h"
@@ -17,6 +19,7 @@ typedef struct {
     const compare_task *task;
     side a, b;
     difference *found;
+    layout_elements elements;
 } comparer;
 
 /* How many bytes from `at` on are in chunks of the same name, and so equal unread. */
@@ -75,19 +78,10 @@ static bool is_recorded_pointer(const side *self, const leaf *scalar) {
     return pointers_include(self->now.of, self->offset + scalar->start);
 }
 
-static int64_t sign_extend(uint64_t bits, int size) {
-    const uint64_t sign = (uint64_t)1 << ((8 * size) - 1);
-    return (int64_t)((bits ^ sign) - sign);
-}
-
 static void print_value(const side *of, const leaf *scalar, uint64_t bits,
                         char text[NUMBER_TEXT_SIZE]) {
-    if (scalar->kind == LEAF_FLOAT)
-        number_print(number_decode(bits, scalar->format), scalar->format, text);
-    else if (scalar->kind == LEAF_SIGNED)
-        (void)snprintf(text, NUMBER_TEXT_SIZE, "%" PRId64, sign_extend(bits, scalar->size));
-    else if (scalar->kind == LEAF_UNSIGNED)
-        (void)snprintf(text, NUMBER_TEXT_SIZE, "%" PRIu64, bits);
+    if (scalar->kind != LEAF_POINTER)
+        leaf_print(scalar, bits, text);
     else if (is_recorded_pointer(of, scalar))
         (void)snprintf(text, NUMBER_TEXT_SIZE, "buffer %u + %" PRId64,
                        (unsigned)(uint16_t)pointer_buffer(bits), pointer_offset(bits));
@@ -131,8 +125,8 @@ static bool scalars_differ(comparer *self, const leaf *scalar, uint64_t a, uint6
         return !a || !b || is_recorded_pointer(&self->a, scalar) ||
                is_recorded_pointer(&self->b, scalar);
     const bool is_signed = scalar->kind == LEAF_SIGNED;
-    const int64_t x = sign_extend(a, scalar->size);
-    const int64_t y = sign_extend(b, scalar->size);
+    const int64_t x = leaf_signed(scalar, a);
+    const int64_t y = leaf_signed(scalar, b);
     const uint64_t p = is_signed ? (uint64_t)x : a;
     const uint64_t q = is_signed ? (uint64_t)y : b;
     const double distance = (double)((is_signed ? x > y : a > b) ? p - q : q - p);
@@ -140,11 +134,56 @@ static bool scalars_differ(comparer *self, const leaf *scalar, uint64_t a, uint6
     return true;
 }
 
+static int64_t element_at(const comparer *self, int64_t offset) {
+    const layout *type = self->task->layout;
+    if (type->members && offset >= type->selectors)
+        return offset - type->selectors;
+    const int64_t distance = offset - self->elements.start;
+    return (distance / self->elements.size) - (distance % self->elements.size < 0);
+}
+
+static uint32_t saturating_sum(uint32_t a, uint32_t b) {
+    return a > UINT32_MAX - b ? UINT32_MAX : a + b;
+}
+
+static void double_cells(difference_map *map) {
+    for (int i = 0; i < MAP_CELLS; i++)
+        map->cells[i] =
+            i < MAP_CELLS / 2 ? saturating_sum(map->cells[2 * i], map->cells[(2 * i) + 1]) : 0;
+    map->cell_size *= 2;
+}
+
+static void add_to_map(difference_map *map, int64_t element) {
+    if (!map->cell_size) {
+        map->first = map->last = element;
+        map->start = element < 0 ? element : 0;
+        map->cell_size = 1;
+    }
+    map->first = element < map->first ? element : map->first;
+    map->last = element > map->last ? element : map->last;
+    while ((element - map->start) / map->cell_size >= MAP_CELLS)
+        double_cells(map);
+    uint32_t *cell = &map->cells[(element - map->start) / map->cell_size];
+    *cell = saturating_sum(*cell, 1);
+}
+
+/* A pooled buffer may be a million times as long as the part that a kernel uses. */
+static void finish_map(const comparer *self, difference_map *map) {
+    enum { MOST_WIDENINGS = 3 };
+    const layout *type = self->task->layout;
+    map->is_in_bytes = self->elements.are_bytes;
+    map->total = type->members ? type->count : element_at(self, self->task->to - 1) + 1;
+    const int64_t span = (map->total > map->last ? map->total : map->last + 1) - map->start;
+    for (int i = 0; i < MOST_WIDENINGS && map->cell_size * MAP_CELLS < span; i++)
+        double_cells(map);
+    const int64_t needed = (span + map->cell_size - 1) / map->cell_size;
+    map->cell_count = needed < MAP_CELLS ? (int)needed : MAP_CELLS;
+}
+
 static void count_difference(comparer *self, const leaf *scalar, int selector, uint64_t a,
                              uint64_t b) {
     difference *found = self->found;
-    uint32_t *cell = &found->map[(scalar->start - found->from) / found->cell_size];
-    *cell += *cell < UINT32_MAX;
+    add_to_map(&found->map, element_at(self, scalar->start));
     if (found->count++)
         return;
     text_buffer path = {0};
@@ -192,14 +231,18 @@ static foil_status close_side(side *self, foil_status status) {
 }
 
 foil_status compare_bytes(const compare_task *task, difference *found) {
-    enum { SMALLEST_CELL = 4 };
-    const int64_t cells = MAP_CELLS * SMALLEST_CELL;
-    *found = (difference){.from = task->from,
-                          .to = task->to,
-                          .cell_size = (task->to - task->from + cells - 1) / cells * SMALLEST_CELL};
-    comparer self = {task, open_side(&task->a), open_side(&task->b), found};
+    *found = (difference){0};
+    comparer self = {task, open_side(&task->a), open_side(&task->b), found,
+                     task->element_size ? (layout_elements){.size = task->element_size}
+                                        : layout_elements_of(task->layout)};
     for (int64_t at = task->from; (at = next_unequal_byte(&self, at)) < task->to;)
         at = judge(&self, at);
+    if (found->count) {
+        const int64_t from = found->offset < 0 || task->from > 0 ? task->from : 0;
+        const int64_t total = layout_scalar_count(task->layout, task->to - from);
+        found->total = total > found->count ? total : found->count;
+        finish_map(&self, &found->map);
+    }
     const foil_status status = close_side(&self.a, close_side(&self.b, FOIL_OK));
     return status == FOIL_OK && found->count && !found->path ? core_out_of_memory() : status;
 }

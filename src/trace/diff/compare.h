@@ -21,7 +21,20 @@ typedef struct {
     const layout *layout;
     int64_t from, to; /* counted from each side's offset */
     tolerance tolerance;
+    int64_t element_size; /* for the map; 0 to go by the layout */
 } compare_task;
+
+/* Where the differences lie, in elements. Cell n counts those in the `cell_size` elements from
+ * `start + n * cell_size`. The cells stop short of `total` when that would leave them nearly empty.
+ */
+typedef struct {
+    bool is_in_bytes;    /* the argument is no array, or its type is unknown */
+    int64_t total;       /* elements, from the argument's offset */
+    int64_t first, last; /* that differ; a kernel may index below 0 */
+    int64_t start, cell_size;
+    int cell_count;
+    uint32_t cells[MAP_CELLS];
+} difference_map;
 
 typedef struct {
     int64_t count;     /* scalars that differ beyond the tolerance */
@@ -37,8 +50,8 @@ typedef struct {
     uint64_t max_ulp;
     int64_t histogram[ULP_BUCKETS];
 
-    int64_t from, to, cell_size;
-    uint32_t map[MAP_CELLS]; /* `count`, for each `cell_size` bytes */
+    int64_t total; /* scalars in all */
+    difference_map map;
 } difference;
 
 /* Free `path` whatever this returns. */

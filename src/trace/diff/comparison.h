@@ -2,6 +2,7 @@
 #ifndef FOIL_TRACE_COMPARISON_H
 #define FOIL_TRACE_COMPARISON_H
 
+#include "support/table.h"
 #include "trace/diff/compare.h"
 #include "trace/format/reader.h"
 
@@ -38,8 +39,10 @@ typedef struct {
 /* A dispatch of one side with its counterpart in the other, or else two arrays. */
 typedef struct {
     int64_t a, b; /* -1 for none */
-    const char *kernel, *label;
-    const char *explanation; /* may be NULL, as may the label */
+    const char *kernel;
+    const char *label, *test, *explanation; /* may be NULL */
+    const char *launches[2]; /* each side's summary.h as text; the second only if it differs */
+    size_t change;           /* its number among the comparison's, from 1, or 0 */
     verdict verdict;
     unsigned remarks;
     uint64_t max_ulp;
@@ -58,11 +61,14 @@ typedef struct {
 struct foil_comparison {
     comparison_side sides[2];
     tolerance tolerance;
+    uint64_t allowed; /* foil_allowance bits */
     outcome *outcomes;
     size_t outcome_count, outcome_capacity;
     finding *findings;
     size_t finding_count, finding_capacity;
-    int64_t histogram[ULP_BUCKETS]; /* of every output */
+    int64_t histogram[ULP_BUCKETS];      /* of every output */
+    json_t *changes;                     /* each as in change.h, and each once */
+    table change_numbers, known_strings; /* both by hash */
     arena strings;
 };
 
@@ -74,8 +80,30 @@ foil_status comparison_finish(foil_comparison *self, foil_status status, foil_co
 void comparison_describe_trace(foil_comparison *self, int side, const trace_reader *trace);
 
 /* The new outcome is valid until the next, and NULL when memory runs out. */
-outcome *comparison_add(foil_comparison *self, int64_t a, int64_t b, const char *kernel,
-                        const char *label);
+outcome *comparison_add(foil_comparison *self, int64_t a, int64_t b);
+
+/* Adds an outcome with the names and launches of two dispatches, of which either may be NULL. */
+foil_status comparison_add_dispatches(foil_comparison *self, const int64_t positions[2],
+                                      const trace_dispatch *a, const trace_dispatch *b);
+
+/* The number for an outcome's `change`. NULL has the number 0. */
+foil_status comparison_number_change(foil_comparison *self, json_t *change, size_t *number);
+
+static inline outcome *comparison_latest(const foil_comparison *self) {
+    return &self->outcomes[self->outcome_count - 1];
+}
+
+static inline void outcome_set_change(outcome *self, size_t number) {
+    self->change = number;
+    self->remarks |= number ? REMARK_CODE_DIFFERS : 0;
+}
+
+bool comparison_differs(const foil_comparison *self);
+
+/* The foil_allowance bits that it would need, and lacks, in order to agree. */
+uint64_t comparison_gaps(const foil_comparison *self);
+
+foil_status comparison_check_allowances(uint64_t allow, const char *call);
 
 /* Compares, and keeps `about` with what it found in the latest outcome if that is a difference.
  * Bytes that cannot be read leave the comparison as it was. */

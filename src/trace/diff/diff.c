@@ -1,7 +1,10 @@
+/* foil_diff: pairs the dispatches of two traces, and judges each pair. */
 #include "support/file.h"
 #include "trace/diff/align.h"
+#include "trace/diff/change.h"
 #include "trace/diff/diff_arrays.h"
 #include "trace/diff/judge.h"
+#include "trace/format/sources.h"
 
 #include <stdlib.h>
 
@@ -9,7 +12,40 @@ typedef struct {
     trace_reader *traces[2];
     const tolerance_rules *rules;
     foil_comparison *comparison;
+    table changes; /* for each pair of libraries, 1 more than their change's number */
 } differ;
+
+static foil_status compare_libraries(differ *self, const trace_pipeline *a, const trace_pipeline *b,
+                                     size_t *number) {
+    trace_sources sources[2] = {0};
+    json_t *change = NULL;
+    foil_status status = sources_load(&a->library, NULL, &sources[0]);
+    if (status == FOIL_OK)
+        status = sources_load(&b->library, NULL, &sources[1]);
+    if (status == FOIL_OK)
+        status = change_between(&sources[0].desc, &sources[1].desc, &change);
+    if (status == FOIL_OK)
+        status = comparison_number_change(self->comparison, change, number);
+    json_decref(change);
+    sources_free(&sources[0]);
+    sources_free(&sources[1]);
+    return status;
+}
+
+static foil_status note_change(differ *self, const trace_pipeline *a, const trace_pipeline *b) {
+    if (a->library_hash == b->library_hash)
+        return FOIL_OK;
+    uint64_t *known = table_number_slot(NULL, &self->changes, a->library_hash, b->library_hash);
+    if (!known)
+        return core_out_of_memory();
+    if (!*known) {
+        size_t number = 0;
+        TRY(compare_libraries(self, a, b, &number));
+        *known = number + 1;
+    }
+    outcome_set_change(comparison_latest(self->comparison), *known - 1);
+    return FOIL_OK;
+}
 
 static foil_status compare_pair(differ *self, size_t a, size_t b) {
     const size_t positions[2] = {a, b};
@@ -21,10 +57,12 @@ static foil_status compare_pair(differ *self, size_t a, size_t b) {
         if (positions[side] != UNPAIRED && status == FOIL_OK)
             status = reader_verify(self->traces[side], &dispatches[side]);
     }
-    const trace_dispatch *named = &dispatches[a == UNPAIRED];
-    if (status == FOIL_OK && !comparison_add(self->comparison, (int64_t)a, (int64_t)b,
-                                             named->pipeline->desc.kernel, named->label))
-        status = core_out_of_memory();
+    if (status == FOIL_OK)
+        status = comparison_add_dispatches(
+            self->comparison, (const int64_t[]){(int64_t)a, (int64_t)b},
+            a == UNPAIRED ? NULL : &dispatches[0], b == UNPAIRED ? NULL : &dispatches[1]);
+    if (status == FOIL_OK && a != UNPAIRED && b != UNPAIRED)
+        status = note_change(self, dispatches[0].pipeline, dispatches[1].pipeline);
     if (status == FOIL_OK && a != UNPAIRED && b != UNPAIRED)
         status = judge_dispatches(self->comparison, self->rules, &dispatches[0], &dispatches[1]);
     dispatch_free(&dispatches[0]);
@@ -65,11 +103,13 @@ static foil_status diff_traces(const foil_diff_desc *desc, const tolerance_rules
         reader_close(self.traces[side]);
         free(partners[side]);
     }
+    table_free(&self.changes);
     return status;
 }
 
 static foil_status diff_paths(const foil_diff_desc *desc, const tolerance_rules *rules,
                               foil_comparison *comparison) {
+    comparison->allowed = desc->allow;
     if (!file_exists(desc->a) || !file_exists(desc->b))
         return core_fail(FOIL_ERROR_NOT_FOUND, "cannot open %s: there is no such trace or file",
                          file_exists(desc->a) ? desc->b : desc->a);
@@ -87,6 +127,8 @@ foil_status foil_diff(const foil_diff_desc *desc, foil_comparison **comparison) 
     if (!desc || !desc->a || !desc->b || !comparison)
         return core_fail(FOIL_ERROR_INVALID,
                          "foil_diff needs two paths and a place for the result");
+    TRY(core_check_reserved(desc, __func__));
+    TRY(comparison_check_allowances(desc->allow, __func__));
     tolerance_rules rules;
     foil_status status = tolerance_rules_load(desc->tolerance, &rules);
     foil_comparison *result = comparison_create(&rules, "A", "B");

@@ -1,3 +1,4 @@
+/* Makes a reflected type for the arrays' elements, so that they compare as buffers do. */
 #include "trace/diff/diff_arrays.h"
 
 #include "support/scalar.h"
@@ -100,6 +101,7 @@ static foil_status compare_as(foil_comparison *comparison, array_file files[2], 
     layout whole = {.is_single = model->rank == 0};
     whole.type =
         type == NPY_RECORD ? record_type(&whole.storage, model) : number_type(&whole.storage, type);
+    const int64_t element_size = whole.type->size;
     for (int axis = model->rank - 1; axis > 0 && model->count; axis--)
         whole.type = array_of(&whole.storage, whole.type, model->shape[axis]);
     const contents a = array_file_contents(&files[0], type);
@@ -108,7 +110,8 @@ static foil_status compare_as(foil_comparison *comparison, array_file files[2], 
                                .b = {.now = &b},
                                .layout = &whole,
                                .to = a.length,
-                               .tolerance = comparison->tolerance};
+                               .tolerance = comparison->tolerance,
+                               .element_size = element_size};
     const foil_status status =
         whole.storage.failed
             ? core_out_of_memory()
@@ -152,7 +155,7 @@ static bool same_shape(const npy_array *a, const npy_array *b) {
 foil_status diff_arrays(const foil_diff_desc *desc, foil_comparison *comparison) {
     const char *const paths[2] = {desc->a, desc->b};
     array_file files[2] = {0};
-    outcome *result = comparison_add(comparison, 0, 0, "", NULL);
+    outcome *result = comparison_add(comparison, 0, 0);
     foil_status status = result ? FOIL_OK : core_out_of_memory();
     for (int side = 0; side < 2 && status == FOIL_OK; side++) {
         status = array_file_open(paths[side], &files[side]);

@@ -1,3 +1,4 @@
+/* Compares the outputs first. Only then do the inputs matter, as a possible cause. */
 #include "trace/diff/judge.h"
 
 #include "trace/format/views.h"
@@ -32,7 +33,7 @@ static compare_task pair_task(const judge *self, const view *a, const view *b, b
 
 /* Whatever a kernel changed where the other run has no such argument, or a shorter one. */
 static foil_status examine_surplus(judge *self, int side, const view *own) {
-    const view *other = views_find(&self->views[!side], own->key);
+    const view *other = views_counterpart(&self->views[side], own, &self->views[!side]);
     compare_task task = {.a = {&own->buffer->before, NULL, own->offset},
                          .b = {&own->buffer->after, NULL, own->offset},
                          .layout = &own->layout,
@@ -48,7 +49,7 @@ static foil_status examine_outputs(judge *self) {
     foil_status status = FOIL_OK;
     for (size_t i = 0; i < self->views[0].count && status == FOIL_OK; i++) {
         const view *a = &self->views[0].items[i];
-        const view *b = views_find(&self->views[1], a->key);
+        const view *b = views_counterpart(&self->views[0], a, &self->views[1]);
         if (!b || !(a->is_writable || b->is_writable))
             continue;
         const compare_task task = pair_task(self, a, b, true);
@@ -68,7 +69,7 @@ static foil_status examine_inputs(judge *self, bool writable) {
     foil_status status = FOIL_OK;
     for (size_t i = 0; i < self->views[0].count && status == FOIL_OK; i++) {
         const view *a = &self->views[0].items[i];
-        const view *b = views_find(&self->views[1], a->key);
+        const view *b = views_counterpart(&self->views[0], a, &self->views[1]);
         if (!b || (a->is_writable && b->is_writable) != writable || (writable && !differs))
             continue;
         const compare_task task = pair_task(self, a, b, false);
@@ -85,21 +86,20 @@ static foil_status examine_inputs(judge *self, bool writable) {
 }
 
 static unsigned remarks_on(const trace_dispatch *a, const trace_dispatch *b) {
-    return (a->pipeline->library_hash != b->pipeline->library_hash ? REMARK_CODE_DIFFERS : 0) |
-           (dispatch_launch_hash(a) != dispatch_launch_hash(b) ? REMARK_LAUNCH_DIFFERS : 0) |
+    return (dispatch_launch_hash(a) != dispatch_launch_hash(b) ? REMARK_LAUNCH_DIFFERS : 0) |
            (a->fault || b->fault ? REMARK_RECORDED_FAULT : 0);
 }
 
 foil_status judge_dispatches(foil_comparison *comparison, const tolerance_rules *rules,
                              const trace_dispatch *a, const trace_dispatch *b) {
     judge self = {.comparison = comparison,
-                  .outcome = &comparison->outcomes[comparison->outcome_count - 1],
+                  .outcome = comparison_latest(comparison),
                   .tolerance = tolerance_for_kernel(rules, a->pipeline->desc.kernel)};
     if (self.tolerance.ignore) {
         self.outcome->verdict = VERDICT_IGNORED;
         return FOIL_OK;
     }
-    self.outcome->remarks = remarks_on(a, b);
+    self.outcome->remarks |= remarks_on(a, b);
     foil_status status = views_make(a, &self.views[0]);
     if (status == FOIL_OK)
         status = views_make(b, &self.views[1]);

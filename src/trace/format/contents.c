@@ -1,3 +1,5 @@
+/* BYTES of the log: hexadecimal digits, a list of chunks, or changes to a list that is itself in
+ * the store. Cursors read any of them a chunk at a time. */
 #include "trace/format/contents.h"
 
 #include "support/grow.h"
@@ -17,35 +19,26 @@ static bool allocate(contents *self) {
     return self->memory != NULL;
 }
 
-foil_status contents_append(contents *self, const trace_store *store, const void *bytes,
-                            int64_t size) {
+foil_status contents_store(contents *self, const trace_store *store, const void *bytes) {
     if (self->length <= TRACE_MAX_HEX) {
         if (!allocate(self))
             return core_out_of_memory();
-        memcpy(self->owned_memory, bytes, (size_t)size);
+        memcpy(self->owned_memory, bytes, (size_t)self->length);
         return FOIL_OK;
     }
     self->store = store;
-    for (int64_t at = 0; at < size; at += TRACE_CHUNK) {
-        if (!GROW(self->chunks, self->chunk_capacity, self->chunk_count + 1))
+    for (size_t i = 0; (int64_t)i * TRACE_CHUNK < self->length; i++) {
+        if (!GROW(self->chunks, self->chunk_capacity, i + 1))
             return core_out_of_memory();
-        const foil_status status =
-            store_put(store, (const char *)bytes + at, (size_t)smaller(size - at, TRACE_CHUNK),
-                      &self->chunks[self->chunk_count++]);
-        if (status != FOIL_OK)
-            return status;
+        TRY(store_put(store, (const char *)bytes + (i * TRACE_CHUNK),
+                      (size_t)contents_chunk_size(self, i), &self->chunks[self->chunk_count++]));
     }
     return FOIL_OK;
 }
 
-json_t *contents_to_json(const contents *self) {
-    json_t *bytes =
-        self->memory ? json_hex_string(self->memory, (size_t)self->length) : json_array();
-    for (size_t i = 0; i < self->chunk_count; i++)
-        bytes = json_appended(bytes, json_string(self->chunks[i].text));
-    const char *key = self->memory ? "hex" : "chunks";
+static json_t *add_pointers(const contents *self, json_t *json) {
     if (!self->pointer_count)
-        return json_pack("{s:o}", key, bytes);
+        return json;
     json_t *pointers = json_array();
     for (size_t i = 0; i < self->pointer_count; i++) {
         const pointer_run *run = &self->pointers[i];
@@ -53,7 +46,28 @@ json_t *contents_to_json(const contents *self) {
             json_appended(pointers, json_pack("[III]", (json_int_t)run->at, (json_int_t)run->count,
                                               (json_int_t)run->stride));
     }
-    return json_pack("{s:o, s:o}", key, bytes, "pointers", pointers);
+    if (json_object_set_new(json, "pointers", pointers) == 0)
+        return json;
+    json_decref(json);
+    return NULL;
+}
+
+json_t *contents_to_json(const contents *self) {
+    json_t *bytes =
+        self->memory ? json_hex_string(self->memory, (size_t)self->length) : json_array();
+    for (size_t i = 0; i < self->chunk_count; i++)
+        bytes = json_appended(bytes, json_string(self->chunks[i].text));
+    return add_pointers(self, json_pack("{s:o}", self->memory ? "hex" : "chunks", bytes));
+}
+
+json_t *contents_to_json_changes(const contents *self, const chunk_name *list,
+                                 const chunk_name *listed) {
+    json_t *changes = json_array();
+    for (size_t i = 0; i < self->chunk_count; i++)
+        if (strcmp(self->chunks[i].text, listed[i].text) != 0)
+            changes =
+                json_appended(changes, json_pack("[Is]", (json_int_t)i, self->chunks[i].text));
+    return add_pointers(self, json_pack("{s:s, s:o}", "list", list->text, "changes", changes));
 }
 
 static foil_status parse_hex(const json_t *json, contents *self) {
@@ -66,8 +80,17 @@ static foil_status parse_hex(const json_t *json, contents *self) {
     return FOIL_OK;
 }
 
+static size_t chunks_needed(const contents *self) {
+    return (size_t)((self->length + TRACE_CHUNK - 1) / TRACE_CHUNK);
+}
+
+static foil_status fail_bad_name(void) {
+    return core_fail(FOIL_ERROR_FORMAT,
+                     "a chunk's name is not a hash, and could lead outside the trace");
+}
+
 static foil_status parse_chunks(const json_t *json, contents *self) {
-    const size_t count = (size_t)((self->length + TRACE_CHUNK - 1) / TRACE_CHUNK);
+    const size_t count = chunks_needed(self);
     if (json_array_size(json) != count)
         return core_fail(FOIL_ERROR_FORMAT, "%lld bytes need %zu chunks, not %zu",
                          (long long)self->length, count, json_array_size(json));
@@ -76,8 +99,33 @@ static foil_status parse_chunks(const json_t *json, contents *self) {
     for (; self->chunk_count < count; self->chunk_count++)
         if (!chunk_name_parse(json_array_get(json, self->chunk_count),
                               &self->chunks[self->chunk_count]))
-            return core_fail(FOIL_ERROR_FORMAT,
-                             "a chunk's name is not a hash, and could lead outside the trace");
+            return fail_bad_name();
+    return FOIL_OK;
+}
+
+static foil_status parse_changes(const json_t *json, contents *self) {
+    const size_t count = chunks_needed(self);
+    chunk_name list;
+    if (!chunk_name_parse(json_object_get(json, "list"), &list))
+        return fail_bad_name();
+    if (count > CHUNK_LIST_MOST || !self->store)
+        return core_fail(FOIL_ERROR_FORMAT, "these bytes cannot have a stored list of chunks");
+    if (!GROW(self->chunks, self->chunk_capacity, count))
+        return core_out_of_memory();
+    TRY(store_get(self->store, &list, self->chunks, count * sizeof *self->chunks));
+    for (; self->chunk_count < count; self->chunk_count++)
+        if (!chunk_name_is_sound(&self->chunks[self->chunk_count]))
+            return fail_bad_name();
+    const json_t *changes = json_object_get(json, "changes");
+    for (size_t i = 0; i < json_array_size(changes); i++) {
+        json_int_t index = 0;
+        json_t *name = NULL;
+        if (json_unpack(json_array_get(changes, i), "[Io]", &index, &name) != 0 ||
+            (uint64_t)index >= count)
+            return core_fail(FOIL_ERROR_FORMAT, "a change lies outside its buffer");
+        if (!chunk_name_parse(name, &self->chunks[index]))
+            return fail_bad_name();
+    }
     return FOIL_OK;
 }
 
@@ -105,10 +153,13 @@ foil_status contents_from_json(const json_t *json, const trace_store *store, int
         return core_fail(FOIL_ERROR_FORMAT, "a length of %lld bytes is not from 1 to %lld",
                          (long long)length, (long long)TRACE_MAX_LENGTH);
     *self = (contents){.length = length, .store = store};
-    const json_t *hex = json_object_get(json, "hex");
-    const foil_status status =
-        hex ? parse_hex(hex, self) : parse_chunks(json_object_get(json, "chunks"), self);
-    return status == FOIL_OK ? parse_pointers(json_object_get(json, "pointers"), self) : status;
+    if (json_object_get(json, "hex"))
+        TRY(parse_hex(json_object_get(json, "hex"), self));
+    else if (json_object_get(json, "list"))
+        TRY(parse_changes(json, self));
+    else
+        TRY(parse_chunks(json_object_get(json, "chunks"), self));
+    return parse_pointers(json_object_get(json, "pointers"), self);
 }
 
 int64_t contents_chunk_size(const contents *self, size_t index) {

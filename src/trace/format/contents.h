@@ -24,12 +24,15 @@ typedef struct {
     size_t pointer_count, pointer_capacity;
 } contents;
 
-/* Stores the next part of contents that will have `length` bytes. Each part but the last is a whole
- * number of chunks. */
-foil_status contents_append(contents *self, const trace_store *store, const void *bytes,
-                            int64_t size);
+/* Stores `length` bytes, which must be set. */
+foil_status contents_store(contents *self, const trace_store *store, const void *bytes);
 
 json_t *contents_to_json(const contents *self);
+
+/* The same as changes to `listed`: as many names, which are stored as the chunk `list`. */
+enum { CHUNK_LIST_MOST = TRACE_CHUNK / sizeof(chunk_name) };
+json_t *contents_to_json_changes(const contents *self, const chunk_name *list,
+                                 const chunk_name *listed);
 
 /* Fails with just the cause, for the caller to add where it was. */
 foil_status contents_from_json(const json_t *json, const trace_store *store, int64_t length,

@@ -1,6 +1,8 @@
+/* Turns the structs of backend.h into records of the log. */
 #include "trace/format/describe.h"
 
 #include "support/json.h"
+#include "support/path.h"
 #include "trace/format/contents.h"
 
 #include <stdlib.h>
@@ -8,11 +10,16 @@
 
 json_t *describe_device(const char *backend_name, const foil_device_info *info) {
     json_t *details = json_array();
-    for (int64_t i = 0; i < info->detail_count; i++)
-        details = json_appended(details, json_pack("[oo]", json_readable(info->details[i].name),
-                                                   json_readable(info->details[i].value)));
-    return json_pack("{s:s, s:s, s:o, s:b, s:o}", "op", "device", "backend", backend_name, "name",
-                     json_readable(info->name), "hardware", info->is_hardware, "details", details);
+    for (int64_t i = 0; i < info->detail_count; i++) {
+        /* Traces are committed and sent around, so a tool's path keeps only its last part. */
+        const char *value = info->details[i].value;
+        details = json_appended(
+            details, json_pack("[oo]", json_readable(info->details[i].name),
+                               json_readable(value[0] == '/' ? path_name(value) : value)));
+    }
+    return json_pack("{s:s, s:s, s:o, s:b, s:i, s:o}", "op", "device", "backend", backend_name,
+                     "name", json_readable(info->name), "hardware", info->is_hardware,
+                     "newest_language", info->language_version, "details", details);
 }
 
 static json_t *describe_constant(const foil_constant *constant) {
@@ -36,10 +43,10 @@ json_t *describe_pipeline(const backend_pipeline *pipeline, json_t *library) {
 
 static json_t *describe_dispatch(const backend_dispatch *dispatch) {
     const uint32_t *group = dispatch->group_size;
-    return json_pack("{s:s, s:I, s:o*, s:[III]}", "op", "dispatch", "pipeline",
-                     (json_int_t)dispatch->pipeline->id, "label",
-                     dispatch->label ? json_readable(dispatch->label) : NULL, "group_size",
-                     (json_int_t)group[0], (json_int_t)group[1], (json_int_t)group[2]);
+    return json_pack("{s:s, s:I, s:o*, s:o*, s:[III]}", "op", "dispatch", "pipeline",
+                     (json_int_t)dispatch->pipeline->id, "label", json_readable(dispatch->label),
+                     "test", json_readable(dispatch->test), "group_size", (json_int_t)group[0],
+                     (json_int_t)group[1], (json_int_t)group[2]);
 }
 
 json_t *describe_command(const backend_command *command) {

@@ -1,8 +1,11 @@
+/* Walks reflected types to find the scalar at a byte, and to count scalars and elements. */
 #include "trace/format/layout.h"
 
 #include "core/objects/reflection.h"
 #include "trace/format/format.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { MAX_UNION_MEMBERS = 256 };
@@ -207,4 +210,62 @@ static foil_scalar plain_scalar(const foil_data_type *type) {
 
 foil_scalar layout_plain_scalar(const layout *self) {
     return self->type ? plain_scalar(self->type) : FOIL_SCALAR_NONE;
+}
+
+layout_elements layout_elements_of(const layout *self) {
+    const foil_member *last = open_ended_member(self);
+    const foil_data_type *element = last ? last->type->element : self->type;
+    if (self->members)
+        return (layout_elements){0, self->slot > 0 ? self->slot : 1, false};
+    if (!element || element->size < 1 || element->kind == FOIL_DATA_OPAQUE ||
+        (self->is_single && !last))
+        return (layout_elements){0, 1, true};
+    return (layout_elements){last ? last->offset : 0, element->size, false};
+}
+
+/* Never more than the type has bytes, whatever a damaged trace says. */
+static int64_t scalars_in(const foil_data_type *type) {
+    int64_t count = 0;
+    if (type->kind == FOIL_DATA_SCALAR || type->kind == FOIL_DATA_POINTER)
+        return 1;
+    if (type->kind == FOIL_DATA_OPAQUE)
+        return type->size;
+    if (type->kind != FOIL_DATA_STRUCT)
+        count = type->count * scalars_in(type->element);
+    for (int64_t i = 0; type->kind == FOIL_DATA_STRUCT && i < type->count; i++)
+        if (i == 0 || type->members[i].offset > type->members[i - 1].offset)
+            count += scalars_in(type->members[i].type);
+    return count < type->size ? count : type->size;
+}
+
+int64_t layout_scalar_count(const layout *self, int64_t length) {
+    const foil_member *last = open_ended_member(self);
+    const foil_data_type *element = last ? last->type->element : self->type;
+    if (self->members) {
+        int64_t most = 0;
+        for (int64_t i = 0; i < self->member_count; i++)
+            if (self->members[i] && scalars_in(self->members[i]) > most)
+                most = scalars_in(self->members[i]);
+        return self->count * (1 + (most < self->slot ? most : self->slot));
+    }
+    if (!element || element->size < 1)
+        return length;
+    if (last)
+        return scalars_in(self->type) - scalars_in(last->type) +
+               ((length - last->offset) / element->size * scalars_in(element));
+    return length / element->size * scalars_in(element);
+}
+
+int64_t leaf_signed(const leaf *scalar, uint64_t bits) {
+    const uint64_t sign = (uint64_t)1 << ((8 * scalar->size) - 1);
+    return (int64_t)((bits ^ sign) - sign);
+}
+
+void leaf_print(const leaf *scalar, uint64_t bits, char text[NUMBER_TEXT_SIZE]) {
+    if (scalar->kind == LEAF_FLOAT)
+        number_print(number_decode(bits, scalar->format), scalar->format, text);
+    else if (scalar->kind == LEAF_SIGNED)
+        (void)snprintf(text, NUMBER_TEXT_SIZE, "%" PRId64, leaf_signed(scalar, bits));
+    else
+        (void)snprintf(text, NUMBER_TEXT_SIZE, "%" PRIu64, bits);
 }

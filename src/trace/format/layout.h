@@ -57,6 +57,19 @@ bool layout_is_payload(const layout *self, int64_t offset);
 /* Whether every element is nothing but scalars of one type, and which. */
 foil_scalar layout_plain_scalar(const layout *self);
 
+/* What a user would count an argument in: elements of its array, or else bytes. */
+typedef struct {
+    int64_t start, size;
+    bool are_bytes;
+} layout_elements;
+layout_elements layout_elements_of(const layout *self);
+
+/* How many scalars the first `length` bytes hold. A union counts as its largest member. */
+int64_t layout_scalar_count(const layout *self, int64_t length);
+
+int64_t leaf_signed(const leaf *scalar, uint64_t bits);
+void leaf_print(const leaf *scalar, uint64_t bits, char text[NUMBER_TEXT_SIZE]);
+
 foil_scalar scalar_from_name(const char *name);
 
 #endif

@@ -1,3 +1,4 @@
+/* Finds the words that point into a dispatch's buffers, and keeps their places as strided runs. */
 #include "trace/format/pointers.h"
 
 #include "support/grow.h"
@@ -97,4 +98,11 @@ bool pointers_include(const contents *of, int64_t place) {
     const pointer_run *run =
         bsearch(&place, of->pointers, of->pointer_count, sizeof *run, against_run);
     return run && (place - run->at) % run->stride == 0;
+}
+
+int64_t pointers_end(const contents *of) {
+    if (!of->pointer_count)
+        return 0;
+    const pointer_run *last = &of->pointers[of->pointer_count - 1];
+    return last->at + ((last->count - 1) * last->stride) + (int64_t)sizeof(uint64_t);
 }

@@ -24,6 +24,9 @@ foil_status pointers_relocate(uint8_t *bytes, const contents *of, const uint64_t
 
 bool pointers_include(const contents *of, int64_t place);
 
+/* Where the last pointer ends, or 0 if there is none. */
+int64_t pointers_end(const contents *of);
+
 /* The position of a stored pointer's buffer, and the offset in it. */
 size_t pointer_buffer(uint64_t stored);
 int64_t pointer_offset(uint64_t stored);

@@ -1,3 +1,5 @@
+/* Opening reads the log once, line by line, and checks each record. A trace is cut short if its
+ * last line is partial, or if a device has no end record and no writer is left to add one. */
 #include "trace/format/reader.h"
 
 #include "support/grow.h"
@@ -5,8 +7,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 enum { KEY_SIZE = 32 };
@@ -16,6 +20,8 @@ enum { KEY_SIZE = 32 };
 typedef struct {
     trace_reader *reader;
     json_t *devices;
+    json_t *unended; /* its keys are the names of devices */
+    bool lost_end;   /* a name was used again before its end */
     int64_t position, line;
 } indexer;
 
@@ -66,8 +72,9 @@ static foil_status read_header(trace_reader *self) {
         status =
             core_fail(FOIL_ERROR_FORMAT,
                       "%s is a trace of version %lld, which needs a newer Foil; this one reads "
-                      "version %d",
+                      "up to version %d",
                       self->path, version, TRACE_VERSION);
+    self->version = version;
     json_decref(header);
     return status;
 }
@@ -77,7 +84,9 @@ static foil_status add_device(indexer *self, const char *name, json_t *record) {
     int flag = 0;
     if (json_unpack(record, "{s:s, s:s, s:b}", "backend", &text, "name", &text, "hardware", &flag))
         return core_fail(FOIL_ERROR_FORMAT, "a device lacks its name or kind");
-    if (json_object_set_new(self->devices, name, json_object()) != 0)
+    self->lost_end |= json_object_get(self->unended, name) != NULL;
+    if (json_object_set_new(self->devices, name, json_object()) != 0 ||
+        json_object_set_new(self->unended, name, json_true()) != 0)
         return core_out_of_memory();
     json_object_del(record, "device");
     json_object_del(record, "op");
@@ -141,11 +150,26 @@ static foil_status add_dispatch(indexer *self, json_t *device, json_t *record) {
     return status;
 }
 
+/* With no name, it ends every device. */
+static void add_end(indexer *self, const char *name) {
+    if (name) {
+        json_object_del(self->unended, name);
+    } else {
+        json_object_clear(self->unended);
+        self->lost_end = false;
+    }
+}
+
 static foil_status add_record(indexer *self, json_t *record) {
     static const char *const informative[] = {"copy", "fill", "signal", "wait"};
     const char *op = NULL;
     const char *name = NULL;
-    if (json_unpack(record, "{s:s, s:s}", "op", &op, "device", &name) != 0)
+    const bool is_read = json_unpack(record, "{s:s, s?s}", "op", &op, "device", &name) == 0;
+    if (is_read && strcmp(op, "end") == 0) {
+        add_end(self, name);
+        return FOIL_OK;
+    }
+    if (!is_read || !name)
         return core_fail(FOIL_ERROR_FORMAT, "the record lacks \"op\" or \"device\"");
     if (strcmp(op, "device") == 0)
         return add_device(self, name, record);
@@ -162,9 +186,17 @@ static foil_status add_record(indexer *self, json_t *record) {
     return core_fail(FOIL_ERROR_FORMAT, "the record is of an unknown kind");
 }
 
+/* Each writer holds a shared lock on the data folder. */
+static bool is_being_recorded(const trace_reader *self) {
+    if (flock(self->store.folder, LOCK_EX | LOCK_NB) != 0)
+        return errno == EWOULDBLOCK;
+    flock(self->store.folder, LOCK_UN);
+    return false;
+}
+
 static foil_status read_index(trace_reader *self) {
-    indexer index = {self, json_object(), 0, 1};
-    foil_status status = index.devices ? FOIL_OK : core_out_of_memory();
+    indexer index = {.reader = self, .devices = json_object(), .unended = json_object(), .line = 1};
+    foil_status status = index.devices && index.unended ? FOIL_OK : core_out_of_memory();
     for (bool more = true; more && status == FOIL_OK;) {
         json_t *record = NULL;
         index.position = ftello(self->log);
@@ -175,6 +207,10 @@ static foil_status read_index(trace_reader *self) {
             status = add_record(&index, record);
         json_decref(record);
     }
+    if (self->version >= TRACE_FIRST_VERSION_WITH_ENDS &&
+        (index.lost_end || json_object_size(index.unended)) && !is_being_recorded(self))
+        self->cut_short = true;
+    json_decref(index.unended);
     json_decref(index.devices);
     return at_line(self, index.line, status);
 }
@@ -254,6 +290,20 @@ void reader_close(trace_reader *reader) {
     free(reader->entries);
     free(reader->path);
     free(reader);
+}
+
+foil_status reader_check_selection(const trace_reader *reader, const trace_selection *selection) {
+    if (!selection->only_one || (uint64_t)selection->dispatch < reader->count)
+        return FOIL_OK;
+    return core_fail(FOIL_ERROR_NOT_FOUND, "%s has no dispatch %lld: it has %zu, counted from 0",
+                     reader->path, (long long)selection->dispatch, reader->count);
+}
+
+bool reader_is_selected(const trace_reader *reader, const trace_selection *selection,
+                        size_t index) {
+    return (!selection->only_one || (size_t)selection->dispatch == index) &&
+           (!selection->kernel ||
+            fnmatch(selection->kernel, reader->entries[index].pipeline->desc.kernel, 0) == 0);
 }
 
 foil_status reader_load(trace_reader *reader, size_t index, trace_dispatch *dispatch) {

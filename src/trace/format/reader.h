@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     char *path;
+    int64_t version;
     trace_store store;
     FILE *log;
     json_t *devices; /* the distinct descriptions */
@@ -25,12 +26,22 @@ typedef struct {
     trace_entry *entries;
     size_t count, capacity;
     size_t stream_count;
-    bool cut_short;   /* the log ends inside a line */
+    bool cut_short;   /* the log ends inside a line, or before a device does */
     json_t *verified; /* the names of chunks that are known to be sound */
 } trace_reader;
 
 foil_status reader_open(const char *path, trace_reader **reader);
 void reader_close(trace_reader *reader);
+
+/* Which dispatches a user asks for: those whose kernel matches a shell pattern, or just one. */
+typedef struct {
+    const char *kernel; /* may be NULL */
+    bool only_one;
+    int64_t dispatch;
+} trace_selection;
+
+foil_status reader_check_selection(const trace_reader *reader, const trace_selection *selection);
+bool reader_is_selected(const trace_reader *reader, const trace_selection *selection, size_t index);
 
 /* Call dispatch_free whatever this returns. */
 foil_status reader_load(trace_reader *reader, size_t index, trace_dispatch *dispatch);

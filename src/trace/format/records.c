@@ -1,3 +1,4 @@
+/* Turns the JSON of pipelines and dispatches into structs, checking every index and length. */
 #include "trace/format/records.h"
 
 #include "core/backend.h"
@@ -203,8 +204,9 @@ foil_status dispatch_parse(json_t *record, const trace_store *store, const trace
     json_t *arguments = NULL;
     json_int_t declared = 0;
     foil_status status =
-        unpack(record, "{s:o, s:o, s:I, s?s, s?s}", "buffers", &buffers, "arguments", &arguments,
-               "declared", &declared, "label", &dispatch->label, "fault", &dispatch->fault);
+        unpack(record, "{s:o, s:o, s:I, s?s, s?s, s?s}", "buffers", &buffers, "arguments",
+               &arguments, "declared", &declared, "label", &dispatch->label, "test",
+               &dispatch->test, "fault", &dispatch->fault);
     if (status == FOIL_OK)
         status = json_object_get(record, "groups")
                      ? parse_extent(record, "groups", &dispatch->groups)

@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     json_t *record;
     const trace_pipeline *pipeline;
-    const char *label, *fault; /* may be NULL */
+    const char *label, *test, *fault; /* may be NULL */
     foil_extent threads, groups, group_size;
     trace_buffer *buffers;
     size_t buffer_count, declared_count;

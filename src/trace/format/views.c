@@ -1,3 +1,4 @@
+/* Makes a view of each argument, then follows stored pointers to give declared buffers a type. */
 #include "trace/format/views.h"
 
 #include "trace/format/pointers.h"
@@ -85,11 +86,21 @@ void views_free(view_list *views) {
     *views = (view_list){0};
 }
 
-const view *views_find(const view_list *views, int64_t key) {
+static const view *find_named(const view_list *views, const char *name) {
     for (size_t i = 0; i < views->count; i++)
-        if (views->items[i].key == key)
+        if (strcmp(views->items[i].name, name) == 0)
             return &views->items[i];
     return NULL;
+}
+
+const view *views_counterpart(const view_list *views, const view *self, const view_list *others) {
+    const view *named = self->key < 0 ? NULL : find_named(others, self->name);
+    for (size_t i = 0; !named && i < others->count; i++) {
+        const view *other = &others->items[i];
+        if (other->key == self->key && (self->key < 0 || !find_named(views, other->name)))
+            return other;
+    }
+    return named;
 }
 
 void view_range(const view_list *views, const view *self, bool outputs, int64_t *from,

@@ -23,7 +23,9 @@ typedef struct {
 foil_status views_make(const trace_dispatch *dispatch, view_list *views);
 void views_free(view_list *views);
 
-const view *views_find(const view_list *views, int64_t key);
+/* The same argument in another run, or NULL: the one of that name, since a new parameter may have
+ * moved it, or else the one in its slot, which was renamed. `self` is one of `views`. */
+const view *views_counterpart(const view_list *views, const view *self, const view_list *others);
 
 /* The bytes to compare through this view, from its offset. Views of one buffer share it out, each
  * up to where the next starts. With `outputs`, only the writable ones take part. */

@@ -1,3 +1,4 @@
+/* Numbers a dispatch's buffers, and adds their snapshots and its arguments to its record. */
 #include "trace/record/capture.h"
 
 #include "support/json.h"
@@ -117,14 +118,11 @@ static json_t *describe_buffer(const captured_buffer *entry, json_t *before) {
                      (json_int_t)buffer->length, "before", before);
 }
 
-foil_status capture_before(capture *self, const trace_store *store,
-                           const backend_dispatch *dispatch, json_t *record) {
+foil_status capture_before(capture *self, snapshot_sink sink, const backend_dispatch *dispatch,
+                           json_t *record) {
     const size_t most = dispatch->binding_count + dispatch->declared_count + 1;
-    *self = (capture){{.store = store},
-                      record,
-                      calloc(most, sizeof *self->buffers),
-                      calloc(most, sizeof *self->targets),
-                      0};
+    *self = (capture){sink, record, calloc(most, sizeof *self->buffers),
+                      calloc(most, sizeof *self->targets), 0};
     if (!self->buffers || !self->targets)
         return core_out_of_memory();
     if (most > TRACE_MAX_BUFFERS)

@@ -18,10 +18,10 @@ typedef struct {
     size_t buffer_count;
 } capture;
 
-/* Each adds to `record`. Between them, snapshot_forget the writable buffers.
+/* Each adds to `record`. Between them, snapshot_note_kernel the writable buffers.
  * Call capture_free whatever they return. */
-foil_status capture_before(capture *self, const trace_store *store,
-                           const backend_dispatch *dispatch, json_t *record);
+foil_status capture_before(capture *self, snapshot_sink sink, const backend_dispatch *dispatch,
+                           json_t *record);
 foil_status capture_after(capture *self);
 void capture_free(capture *self);
 

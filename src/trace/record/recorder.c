@@ -17,6 +17,7 @@ typedef struct {
     backend ops;
     const backend *inner;
     trace_writer *writer;
+    page_watcher watcher;
     char name[32];              /* of the device, in the log */
     pthread_mutex_t announcing; /* guards the `recorder` of libraries and pipelines */
     atomic_bool failed;         /* a trace with a hole would mislead, so it ends there */
@@ -121,18 +122,19 @@ static foil_status record_command(recorder *self, const running *now,
     foil_status noted = record ? FOIL_OK : core_out_of_memory();
     if (noted == FOIL_OK && is_dispatch)
         noted = announce(self, command->dispatch.pipeline);
+    const snapshot_sink sink = {.store = writer_store(self->writer), .watcher = &self->watcher};
     if (noted == FOIL_OK && is_dispatch)
-        noted = capture_before(&buffers, writer_store(self->writer), &command->dispatch, record);
+        noted = capture_before(&buffers, sink, &command->dispatch, record);
 
     uint32_t faults = 0;
     const foil_status status = run_one(now, command, &faults);
     if (command->kind == BACKEND_COPY)
-        snapshot_forget(command->copy.to);
+        snapshot_note_write(command->copy.to, command->copy.to_offset, command->copy.length);
     if (command->kind == BACKEND_FILL)
-        snapshot_forget(command->fill.buffer);
+        snapshot_note_write(command->fill.buffer, command->fill.offset, command->fill.length);
     for (size_t i = 0; i < buffers.buffer_count; i++)
         if (buffers.buffers[i].writable)
-            snapshot_forget(buffers.buffers[i].buffer);
+            snapshot_note_kernel(buffers.buffers[i].buffer);
 
     const bool has_run = status == FOIL_OK || status == FOIL_ERROR_FAULT;
     if (has_run && noted == FOIL_OK)
@@ -149,6 +151,8 @@ static foil_status record_command(recorder *self, const running *now,
 
 static foil_status run(backend_device *device, backend_queue *queue, backend_batch *batch) {
     recorder *self = device->recorder;
+    if (strcmp(queue->label, TRACE_UNRECORDED_QUEUE) == 0)
+        return self->inner->run(device, queue, batch);
     const running now = {device, queue, batch};
     foil_status status = FOIL_OK;
     foil_status recorded = FOIL_OK;
@@ -158,8 +162,8 @@ static foil_status run(backend_device *device, backend_queue *queue, backend_bat
             status = run_one(&now, &batch->commands[i], &faults);
         else
             status = record_command(self, &now, &batch->commands[i], &recorded);
-        if (recorded != FOIL_OK)
-            self->failed = true;
+        if (recorded != FOIL_OK && !atomic_exchange(&self->failed, true))
+            writer_end_device(self->writer, self->name, false);
     }
     return status == FOIL_OK ? recorded : status;
 }
@@ -185,6 +189,8 @@ static void close_device(backend_device *device) {
     recorder *self = device->recorder;
     device->ops = self->inner;
     device->recorder = NULL;
+    writer_end_device(self->writer, self->name, true);
+    page_watcher_close(&self->watcher);
     pthread_mutex_destroy(&self->announcing);
     free(self);
     device->ops->close(device);
@@ -201,10 +207,13 @@ foil_status trace_recorder_attach(backend_device *device, const char *directory)
     foil_status status = writer_open(directory, &self->writer);
     if (status == FOIL_OK)
         status = write_record(self, NULL, describe_device(device->ops->name, &device->info));
+    if (status == FOIL_OK)
+        status = writer_begin_device(self->writer, self->name);
     if (status != FOIL_OK) {
         free(self);
         return status;
     }
+    page_watcher_open(&self->watcher);
     self->ops.run = run;
     self->ops.buffer_create = create_buffer;
     self->ops.buffer_destroy = destroy_buffer;

@@ -1,3 +1,4 @@
+/* Climbs through /proc to the outermost ancestor that has the same FOIL_RECORD. */
 #include "trace/record/run_identity.h"
 
 #include "support/file.h"

@@ -30,10 +30,12 @@ struct trace_writer {
     unsigned
         fork_depth; /* a forked child shares the parent's locks, so it needs a writer of its own */
     pthread_mutex_t lock;
+    json_t *open_devices; /* their names are its keys; guarded by writers_lock */
     trace_writer *next;
 };
 
-static core_shared writers_lock = {CORE_SHARED};
+static void end_open_devices(void);
+static core_shared writers_lock = {CORE_SHARED, .at_exit = end_open_devices};
 static trace_writer *writers;
 
 static foil_status cannot_record(const char *directory) {
@@ -183,8 +185,8 @@ static foil_status open_writer(const char *directory, bool may_join, trace_write
     core_shared_lock(&writers_lock);
     *writer = status == FOIL_OK && may_join ? find_writer(path) : NULL;
     if (status == FOIL_OK && !*writer) {
-        *fresh =
-            (trace_writer){{path, -1}, -1, core_fork_depth(), PTHREAD_MUTEX_INITIALIZER, writers};
+        *fresh = (trace_writer){{path, -1}, -1,     core_fork_depth(), PTHREAD_MUTEX_INITIALIZER,
+                                NULL,       writers};
         status = set_up(fresh, may_join);
         if (status == FOIL_OK)
             *writer = writers = fresh;
@@ -206,4 +208,54 @@ foil_status foil_recording_begin(const char *directory) {
         return core_fail(FOIL_ERROR_INVALID, "recording needs the name of a directory");
     trace_writer *writer = NULL;
     return open_writer(directory, false, &writer);
+}
+
+static foil_status append_end(trace_writer *writer, const char *device) {
+    return writer_append(writer, json_pack("{s:s, s:s*}", "op", "end", "device", device));
+}
+
+foil_status foil_recording_end(const char *directory) {
+    if (!directory)
+        return core_null(__func__, "the directory");
+    char *path = path_absolute(directory);
+    if (!path)
+        return core_out_of_memory();
+    core_shared_lock(&writers_lock);
+    trace_writer *writer = find_writer(path);
+    core_shared_unlock(&writers_lock);
+    free(path);
+    if (!writer)
+        return core_fail(FOIL_ERROR_INVALID, "this process is not recording into %s", directory);
+    return append_end(writer, NULL);
+}
+
+foil_status writer_begin_device(trace_writer *writer, const char *name) {
+    core_shared_lock(&writers_lock);
+    if (!writer->open_devices)
+        writer->open_devices = json_object();
+    const bool is_added = json_object_set_new(writer->open_devices, name, json_true()) == 0;
+    core_shared_unlock(&writers_lock);
+    return is_added ? FOIL_OK : core_out_of_memory();
+}
+
+void writer_end_device(trace_writer *writer, const char *name, bool is_whole) {
+    core_shared_lock(&writers_lock);
+    const bool was_open = json_object_del(writer->open_devices, name) == 0;
+    core_shared_unlock(&writers_lock);
+    if (was_open && is_whole)
+        append_end(writer, name);
+}
+
+/* Few programs close their device. */
+static void end_open_devices(void) {
+    for (trace_writer *writer = writers; writer; writer = writer->next) {
+        const char *name = NULL;
+        json_t *unused = NULL;
+        if (writer->fork_depth != core_fork_depth())
+            continue;
+        json_object_foreach(writer->open_devices, name, unused) {
+            append_end(writer, name);
+        }
+        json_object_clear(writer->open_devices);
+    }
 }

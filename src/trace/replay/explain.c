@@ -1,3 +1,5 @@
+/* Each experiment runs the dispatch once more with one thing changed: its sources, the order of its
+ * threads, or some of the emulator's numeric options. */
 #include "trace/replay/explain.h"
 
 #include "support/hash.h"
@@ -22,6 +24,7 @@ typedef struct {
     player *player;
     const tolerance_rules *rules;
     const trace_dispatch *recorded;
+    foil_queue *queue;
 } experiment;
 
 typedef struct {
@@ -30,18 +33,14 @@ typedef struct {
 } trial;
 
 static foil_status run_trial(const experiment *self, trial *seen) {
-    foil_queue *queue = NULL;
-    foil_status status = foil_queue_default(self->player->device, &queue);
-    if (status != FOIL_OK)
-        return status;
     performance played;
-    status = player_run(self->player, self->recorded, queue, &played);
+    foil_status status = player_run(self->player, self->recorded, self->queue, &played);
     foil_comparison *scratch = comparison_create(self->rules, "", "");
     if (status == FOIL_OK)
-        status = scratch && comparison_add(scratch, 0, 0, "", NULL)
+        status = scratch && comparison_add(scratch, 0, 0)
                      ? judge_dispatches(scratch, self->rules, self->recorded, &played.dispatch)
                      : core_out_of_memory();
-    *seen = (trial){.agrees = foil_comparison_agrees(scratch)};
+    *seen = (trial){.agrees = status == FOIL_OK && !played.faulted && !comparison_differs(scratch)};
     for (size_t i = 0; status == FOIL_OK && i < played.dispatch.buffer_count; i++) {
         const trace_buffer *buffer = &played.dispatch.buffers[i];
         if (buffer->is_writable)
@@ -112,45 +111,85 @@ static foil_status try_options(const experiment *self, text_buffer *text) {
     return status;
 }
 
+/* Leaves `cause` empty if it finds none. */
+static foil_status search(const experiment *self, text_buffer *cause) {
+    trial baseline = {0};
+    int changes = 0;
+    TRY(set_combination(self->player->device, 0, cause, &changes));
+    TRY(foil_device_set_option(self->player->device, "seed", "0"));
+    TRY(run_trial(self, &baseline));
+    TRY(try_orders(self, &baseline, cause));
+    if (!cause->length && baseline.agrees)
+        text_puts(cause, "the emulator's default options remove the difference");
+    return cause->length ? FOIL_OK : try_options(self, cause);
+}
+
+foil_status explain_is_the_edit(explainer *self, const player *original,
+                                const tolerance_rules *rules, const trace_dispatch *recorded,
+                                bool *is_the_edit) {
+    if (!self->queue) {
+        TRY(foil_queue_create(original->device, &(foil_queue_desc){.label = TRACE_UNRECORDED_QUEUE},
+                              &self->queue));
+        TRY(player_init(&self->unedited, original->device, original->trace, NULL));
+    }
+    trial seen = {0};
+    TRY(run_trial(&(experiment){&self->unedited, rules, recorded, self->queue}, &seen));
+    *is_the_edit = seen.agrees;
+    return FOIL_OK;
+}
+
 /* One worker makes the order of threads a function of the seed alone. */
 static foil_status open_emulator(explainer *self, const player *original) {
     static const foil_option settings[] = {{"workers", "1"}, {"seed", "0"}};
-    foil_device *device = NULL;
-    const foil_status status =
-        foil_device_open(&(foil_device_desc){.backend = "emulator",
+    TRY(foil_device_open(&(foil_device_desc){.backend = "emulator",
                                              .checks = "default",
                                              .record = "",
                                              .options = settings,
                                              .option_count = FOIL_COUNT(settings)},
-                         &device);
-    if (status != FOIL_OK)
-        return core_fail(status, "explaining needs the emulator: %s", foil_last_error());
-    return player_init(&self->player, device, original->trace, original->source_root);
+                         &self->emulator));
+    TRY(player_init(&self->emulated, self->emulator, original->trace, original->today));
+    return player_init(&self->emulated_unedited, self->emulator, original->trace, NULL);
 }
 
-foil_status explain_dispatch(explainer *self, const player *original, const tolerance_rules *rules,
-                             const trace_dispatch *recorded, text_buffer *explanation) {
-    const experiment setting = {&self->player, rules, recorded};
-    trial baseline = {0};
-    int changes = 0;
-    foil_status status = self->player.device ? FOIL_OK : open_emulator(self, original);
-    if (status == FOIL_OK)
-        status = set_combination(self->player.device, 0, explanation, &changes);
-    if (status == FOIL_OK)
-        status = run_trial(&setting, &baseline);
-    if (status == FOIL_OK)
-        status = try_orders(&setting, &baseline, explanation);
-    if (status == FOIL_OK && !explanation->length && baseline.agrees)
-        text_puts(explanation, "the emulator's default options remove the difference");
-    if (status == FOIL_OK && !explanation->length)
-        status = try_options(&setting, explanation);
-    if (status == FOIL_OK && !explanation->length)
+/* An edit and an option may each cause a part of the difference, so that neither alone removes it.
+ */
+static foil_status search_unedited(experiment setting, player *unedited, text_buffer *explanation) {
+    text_buffer cause = {0};
+    setting.player = unedited;
+    const foil_status status = search(&setting, &cause);
+    if (cause.length)
+        text_printf(explanation, "the edit causes a part of it; with the recorded source, %s",
+                    text_string(&cause));
+    explanation->failed |= cause.failed;
+    text_free(&cause);
+    return status;
+}
+
+foil_status explain_on_emulator(explainer *self, const player *original,
+                                const tolerance_rules *rules, const trace_dispatch *recorded,
+                                text_buffer *explanation) {
+    const foil_status opened = self->emulator ? FOIL_OK : open_emulator(self, original);
+    if (opened == FOIL_ERROR_UNAVAILABLE) {
+        text_printf(explanation, "trying thread orders and numeric options needs the emulator: %s",
+                    foil_last_error());
+        return FOIL_OK;
+    }
+    TRY(opened);
+    experiment setting = {&self->emulated, rules, recorded, NULL};
+    TRY(foil_queue_default(self->emulator, &setting.queue));
+    TRY(search(&setting, explanation));
+    if (!explanation->length && original->pipelines[recorded->pipeline->number].change)
+        TRY(search_unedited(setting, &self->emulated_unedited, explanation));
+    if (!explanation->length)
         text_puts(explanation, "no numeric option of the emulator removes the difference, and the "
                                "result does not depend on thread order");
-    return status == FOIL_OK && explanation->failed ? core_out_of_memory() : status;
+    return FOIL_OK;
 }
 
 void explainer_free(explainer *self) {
-    player_free(&self->player);
-    foil_device_close(self->player.device);
+    player_free(&self->unedited);
+    player_free(&self->emulated);
+    player_free(&self->emulated_unedited);
+    foil_queue_release(self->queue);
+    foil_device_close(self->emulator);
 }

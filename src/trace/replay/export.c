@@ -1,3 +1,4 @@
+/* Gives each argument a NumPy shape from its type, and a safe file name. */
 #include "trace/replay/export.h"
 
 #include "support/scalar.h"

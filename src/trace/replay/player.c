@@ -1,65 +1,64 @@
+/* For each dispatch: makes its buffers afresh, relocates their pointers, binds them to the kernel's
+ * parameters, launches, and hands back the results in the form of a recording. */
 #include "trace/replay/player.h"
 
 #include "core/backend.h"
 #include "support/json.h"
+#include "trace/diff/change.h"
 #include "trace/format/pointers.h"
-#include "trace/replay/sources.h"
+#include "trace/format/sources.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 foil_status player_init(player *self, foil_device *device, const trace_reader *trace,
-                        const char *source_root) {
-    const size_t count = trace->pipeline_count + 1;
+                        const foil_replay_desc *today) {
     *self = (player){.device = device,
                      .trace = trace,
-                     .source_root = source_root,
-                     .libraries = calloc(count, sizeof *self->libraries),
-                     .pipelines = calloc(count, sizeof *self->pipelines),
-                     .is_edited = calloc(count, sizeof *self->is_edited)};
-    return self->libraries && self->pipelines && self->is_edited ? FOIL_OK : core_out_of_memory();
+                     .today = today,
+                     .pipelines = calloc(trace->pipeline_count + 1, sizeof *self->pipelines)};
+    return self->pipelines ? FOIL_OK : core_out_of_memory();
 }
 
 void player_free(player *self) {
-    for (size_t i = 0; self->libraries && self->pipelines && i < self->trace->pipeline_count; i++) {
-        foil_pipeline_release(self->pipelines[i]);
-        foil_library_release(self->libraries[i]);
+    for (size_t i = 0; self->pipelines && i < self->trace->pipeline_count; i++) {
+        foil_pipeline_release(self->pipelines[i].pipeline);
+        foil_library_release(self->pipelines[i].library);
+        json_decref(self->pipelines[i].change);
     }
-    free(self->libraries);
     free(self->pipelines);
-    free(self->is_edited);
 }
 
-static foil_status make_library(player *self, const trace_pipeline *recorded) {
-    const size_t number = recorded->number;
+static foil_status make_library(player *self, const trace_pipeline *recorded,
+                                played_pipeline *played) {
     for (size_t i = 0; i < self->trace->pipeline_count; i++) {
-        if (self->libraries[i] &&
-            self->trace->pipelines[i]->library_hash == recorded->library_hash) {
-            self->libraries[number] = foil_library_retain(self->libraries[i]);
-            self->is_edited[number] = self->is_edited[i];
+        const played_pipeline *other = &self->pipelines[i];
+        if (other->library && self->trace->pipelines[i]->library_hash == recorded->library_hash) {
+            played->library = foil_library_retain(other->library);
+            played->change = json_incref(other->change);
             return FOIL_OK;
         }
     }
     trace_sources sources;
-    foil_status status = sources_load(&recorded->library, self->source_root, &sources);
+    foil_status status =
+        sources_load(&recorded->library, self->today ? self->today->source_root : NULL, &sources);
     if (status == FOIL_OK)
-        status = foil_library_create(self->device, &sources.desc, &self->libraries[number]);
-    self->is_edited[number] = sources.is_edited;
+        status = foil_library_create(self->device, &sources.desc, &played->library);
+    if (status == FOIL_OK && sources.is_edited)
+        status = change_between(sources.recorded, &sources.desc, &played->change);
     self->found_sources |= sources.found_any;
     sources_free(&sources);
     return status;
 }
 
-static foil_status find_pipeline(player *self, const trace_pipeline *recorded,
-                                 foil_pipeline **pipeline) {
-    const size_t number = recorded->number;
-    foil_status status = self->libraries[number] ? FOIL_OK : make_library(self, recorded);
+static foil_status make_pipeline(player *self, const trace_pipeline *recorded) {
+    played_pipeline *played = &self->pipelines[recorded->number];
+    if (!played->library)
+        TRY(make_library(self, recorded, played));
     foil_pipeline_desc desc = recorded->desc;
     desc.lenient = true; /* whatever ran once runs again */
-    if (status == FOIL_OK && !self->pipelines[number])
-        status = foil_pipeline_create(self->libraries[number], &desc, &self->pipelines[number]);
-    *pipeline = self->pipelines[number];
-    return status;
+    return played->pipeline ? FOIL_OK
+                            : foil_pipeline_create(played->library, &desc, &played->pipeline);
 }
 
 /* What one launch needs, by the dispatch's buffers. */
@@ -69,6 +68,11 @@ typedef struct {
     uint8_t **bytes;
     uint64_t *addresses;
     arena memory;
+
+    foil_argument arguments[2 * SLOT_COUNT];
+    size_t argument_count;
+    foil_buffer *supplied[SLOT_COUNT];
+    const char *unbound;
 } stage;
 
 static foil_status check_size(const player *self, const trace_dispatch *recorded) {
@@ -126,11 +130,72 @@ static foil_argument make_argument(stage *set, const trace_argument *recorded) {
     return argument;
 }
 
-static foil_status launch(stage *set, foil_pipeline *pipeline, foil_queue *queue) {
+static const trace_parameter *find_recorded(const trace_pipeline *recorded,
+                                            const foil_parameter *today, bool by_name) {
+    for (size_t i = 0; i < recorded->parameter_count; i++) {
+        const trace_parameter *then = &recorded->parameters[i];
+        if (then->is_threadgroup == (today->space == FOIL_SPACE_THREADGROUP) &&
+            (by_name ? *then->name && strcmp(then->name, today->name) == 0
+                     : then->slot == today->slot))
+            return then;
+    }
+    return NULL;
+}
+
+static foil_status supply(const player *self, stage *set, const foil_parameter *parameter) {
+    const void *bytes = NULL;
+    int64_t length = 0;
+    if (!self->today->supply)
+        return FOIL_ERROR_NOT_FOUND;
+    TRY(self->today->supply(parameter, &bytes, &length, self->today->supply_context));
+    foil_argument argument = {.slot = parameter->slot, .threadgroup_length = length};
+    if (parameter->space != FOIL_SPACE_THREADGROUP) {
+        const foil_buffer_desc desc = {.length = length, .data = bytes, .label = parameter->name};
+        foil_buffer **buffer = &set->supplied[parameter->slot];
+        foil_buffer_release(*buffer);
+        TRY(foil_buffer_create(self->device, &desc, buffer));
+        argument = (foil_argument){.slot = parameter->slot, .buffer = *buffer};
+    }
+    set->arguments[set->argument_count++] = argument;
+    return FOIL_OK;
+}
+
+/* An edit may have added parameters, and so moved the others to new slots, or renamed some. */
+static foil_status bind_edited(const player *self, stage *set, const foil_pipeline *pipeline,
+                               const foil_parameter *parameter) {
     const trace_dispatch *recorded = set->recorded;
-    foil_argument arguments[2 * SLOT_COUNT];
-    for (size_t i = 0; i < recorded->argument_count; i++)
-        arguments[i] = make_argument(set, &recorded->arguments[i]);
+    const trace_parameter *then = find_recorded(recorded->pipeline, parameter, true);
+    if (!then) {
+        const foil_status status = supply(self, set, parameter);
+        if (status != FOIL_ERROR_NOT_FOUND)
+            return status;
+        then = find_recorded(recorded->pipeline, parameter, false);
+        if (then && *then->name && foil_pipeline_find_parameter(pipeline, then->name))
+            then = NULL;
+    }
+    if (!then && !set->unbound)
+        set->unbound = parameter->name;
+    for (size_t i = 0; i < recorded->argument_count; i++) {
+        if (recorded->arguments[i].parameter != then)
+            continue;
+        set->arguments[set->argument_count] = make_argument(set, &recorded->arguments[i]);
+        set->arguments[set->argument_count++].slot = parameter->slot;
+    }
+    return FOIL_OK;
+}
+
+static foil_status bind_all(const player *self, stage *set, const played_pipeline *played) {
+    const foil_pipeline_info *info = foil_pipeline_get_info(played->pipeline);
+    for (size_t i = 0; !played->change && i < set->recorded->argument_count; i++)
+        set->arguments[set->argument_count++] = make_argument(set, &set->recorded->arguments[i]);
+    for (int64_t i = 0; played->change && i < info->parameter_count; i++)
+        if (info->parameters[i].is_used && set->argument_count < FOIL_COUNT(set->arguments))
+            TRY(bind_edited(self, set, played->pipeline, &info->parameters[i]));
+    return FOIL_OK;
+}
+
+static foil_status launch(const stage *set, foil_pipeline *pipeline, foil_queue *queue) {
+    const trace_dispatch *recorded = set->recorded;
     if (set->memory.failed)
         return core_out_of_memory();
     const foil_status status =
@@ -139,8 +204,8 @@ static foil_status launch(stage *set, foil_pipeline *pipeline, foil_queue *queue
                                         .threads = recorded->threads,
                                         .groups = recorded->groups,
                                         .group_size = recorded->group_size,
-                                        .arguments = arguments,
-                                        .argument_count = (int64_t)recorded->argument_count,
+                                        .arguments = set->arguments,
+                                        .argument_count = (int64_t)set->argument_count,
                                         .declared = set->buffers,
                                         .declared_count = (int64_t)recorded->declared_count,
                                         .label = recorded->label,
@@ -181,7 +246,7 @@ static foil_status collect(stage *set, trace_buffer *results) {
 foil_status player_run(player *self, const trace_dispatch *recorded, foil_queue *queue,
                        performance *result) {
     const size_t count = recorded->buffer_count;
-    *result = (performance){*recorded, calloc(count + 1, sizeof *result->buffers), false};
+    *result = (performance){*recorded, calloc(count + 1, sizeof *result->buffers), false, NULL};
     trace_buffer *results = result->dispatch.buffers = calloc(count + 1, sizeof *results);
     stage set = {.recorded = recorded, .buffers = result->buffers};
     set.bytes = arena_array(&set.memory, count + 1, sizeof *set.bytes);
@@ -191,14 +256,19 @@ foil_status player_run(player *self, const trace_dispatch *recorded, foil_queue 
         results[i].after = (contents){0};
     }
 
-    foil_pipeline *pipeline = NULL;
+    const played_pipeline *played = &self->pipelines[recorded->pipeline->number];
     foil_status status = results && set.buffers && !set.memory.failed
-                             ? find_pipeline(self, recorded->pipeline, &pipeline)
+                             ? make_pipeline(self, recorded->pipeline)
                              : core_out_of_memory();
     if (status == FOIL_OK)
         status = make_buffers(self, &set);
     if (status == FOIL_OK)
-        status = launch(&set, pipeline, queue);
+        status = bind_all(self, &set, played);
+    if (status == FOIL_OK)
+        status = launch(&set, played->pipeline, queue);
+    result->unbound = set.unbound;
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        foil_buffer_release(set.supplied[slot]);
     result->faulted = status == FOIL_ERROR_FAULT;
     if (status == FOIL_OK || result->faulted)
         status = collect(&set, results);

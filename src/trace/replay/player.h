@@ -4,15 +4,19 @@
 
 #include "trace/format/reader.h"
 
+#include <foil/trace.h>
+
+typedef struct {
+    foil_library *library;
+    foil_pipeline *pipeline;
+    json_t *change; /* from the recorded sources to today's, as in change.h; NULL for none */
+} played_pipeline;
+
 typedef struct {
     foil_device *device;
     const trace_reader *trace;
-    const char *source_root; /* may be NULL */
-
-    /* By the trace's pipelines, each made when it is first needed. */
-    foil_library **libraries;
-    foil_pipeline **pipelines;
-    bool *is_edited; /* the source root changed its sources */
+    const foil_replay_desc *today; /* its source root and supplier; NULL to run as recorded */
+    played_pipeline *pipelines;    /* by the trace's, each made when it is first needed */
     bool found_sources;
 } player;
 
@@ -21,11 +25,12 @@ typedef struct {
     trace_dispatch dispatch;
     foil_buffer **buffers;
     bool faulted;
+    const char *unbound; /* a parameter that the kernel has gained, and that got no value */
 } performance;
 
 /* Call the matching function below whatever these return. */
 foil_status player_init(player *self, foil_device *device, const trace_reader *trace,
-                        const char *source_root);
+                        const foil_replay_desc *today);
 foil_status player_run(player *self, const trace_dispatch *recorded, foil_queue *queue,
                        performance *result);
 

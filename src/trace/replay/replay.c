@@ -1,3 +1,4 @@
+/* foil_replay: plays the selected dispatches, and judges each against its recording. */
 #include "support/file.h"
 #include "trace/diff/judge.h"
 #include "trace/format/describe.h"
@@ -16,46 +17,92 @@ typedef struct {
 
 typedef struct {
     const foil_replay_desc *desc;
+    trace_selection selection;
     tolerance_rules rules;
     trace_reader *trace;
     foil_comparison *comparison;
     player player;
     explainer explainer;
     stream *streams;
+    table changes; /* the comparison's number for each of the player's */
 } replayer;
 
-static foil_status add_explanation(replayer *self, const trace_dispatch *recorded,
-                                   outcome *result) {
+/* Adds a clause to the latest outcome's explanation. */
+static void explain(replayer *self, const char *clause, size_t length) {
+    outcome *result = comparison_latest(self->comparison);
+    result->explanation = arena_format(&self->comparison->strings, "%s%s%.*s",
+                                       result->explanation ? result->explanation : "",
+                                       result->explanation ? "; " : "", (int)length, clause);
+}
+
+static foil_status run_experiments(replayer *self, const trace_dispatch *recorded) {
+    const outcome *result = comparison_latest(self->comparison);
+    bool is_the_edit = false;
+    if (result->change) {
+        TRY(explain_is_the_edit(&self->explainer, &self->player, &self->rules, recorded,
+                                &is_the_edit));
+        const char *clause = is_the_edit
+                                 ? "the edit is the cause: the recorded source still gives the "
+                                   "recorded result"
+                                 : "the recorded source does not give the recorded result either";
+        explain(self, clause, strlen(clause));
+    }
+    if (is_the_edit || result->verdict == VERDICT_FAULT)
+        return FOIL_OK;
     text_buffer text = {0};
     const foil_status status =
-        explain_dispatch(&self->explainer, &self->player, &self->rules, recorded, &text);
-    result->explanation = arena_string(&self->comparison->strings, text_string(&text));
+        explain_on_emulator(&self->explainer, &self->player, &self->rules, recorded, &text);
+    explain(self, text_string(&text), text.length);
+    self->comparison->strings.failed |= text.failed;
     text_free(&text);
     return status;
 }
 
+static foil_status note_change(replayer *self, json_t *change) {
+    uint64_t *known = table_number_slot(NULL, &self->changes, (uintptr_t)change, 0);
+    if (!known)
+        return core_out_of_memory();
+    size_t number = *known;
+    if (!number)
+        TRY(comparison_number_change(self->comparison, change, &number));
+    *known = number;
+    outcome_set_change(comparison_latest(self->comparison), number);
+    return FOIL_OK;
+}
+
+static foil_status judge_performance(replayer *self, size_t index, const trace_dispatch *recorded,
+                                     const performance *played) {
+    outcome *result = comparison_latest(self->comparison);
+    if (played->faulted)
+        explain(self, foil_last_error(), strcspn(foil_last_error(), "\n"));
+    TRY(note_change(self, self->player.pipelines[recorded->pipeline->number].change));
+    TRY(judge_dispatches(self->comparison, &self->rules, recorded, &played->dispatch));
+    if (played->faulted)
+        result->verdict = VERDICT_FAULT;
+    if (played->unbound && outcome_fails(result)) {
+        const char *advice = arena_format(
+            &self->comparison->strings,
+            "the kernel has gained the parameter '%s'; give it a value with --arg %s=VALUE",
+            played->unbound, played->unbound);
+        explain(self, advice ? advice : "", advice ? strlen(advice) : 0);
+    }
+    if (!self->desc->export_directory)
+        return FOIL_OK;
+    return export_dispatch(self->desc->export_directory, index, recorded, &played->dispatch);
+}
+
 static foil_status replay_loaded(replayer *self, size_t index, const trace_dispatch *recorded,
                                  foil_queue *queue) {
-    outcome *result = comparison_add(self->comparison, (int64_t)index, (int64_t)index,
-                                     recorded->pipeline->desc.kernel, recorded->label);
-    if (!result)
-        return core_out_of_memory();
+    const int64_t positions[] = {(int64_t)index, (int64_t)index};
+    TRY(comparison_add_dispatches(self->comparison, positions, recorded, recorded));
     performance played;
     foil_status status = player_run(&self->player, recorded, queue, &played);
-    if (status == FOIL_OK && played.faulted)
-        result->explanation = arena_copy(&self->comparison->strings, foil_last_error(),
-                                         strcspn(foil_last_error(), "\n"));
     if (status == FOIL_OK)
-        status = judge_dispatches(self->comparison, &self->rules, recorded, &played.dispatch);
-    if (status == FOIL_OK && self->desc->export_directory)
-        status = export_dispatch(self->desc->export_directory, index, recorded, &played.dispatch);
-    if (played.faulted)
-        result->verdict = VERDICT_FAULT;
+        status = judge_performance(self, index, recorded, &played);
     performance_free(&played);
-    if (self->player.is_edited[recorded->pipeline->number])
-        result->remarks |= REMARK_CODE_DIFFERS;
-    if (status == FOIL_OK && self->desc->explain && result->verdict == VERDICT_KERNEL_DIFFERS)
-        status = add_explanation(self, recorded, result);
+    if (status == FOIL_OK && self->desc->explain &&
+        outcome_fails(comparison_latest(self->comparison)))
+        status = run_experiments(self, recorded);
     return status;
 }
 
@@ -71,7 +118,7 @@ static foil_status replay_one(replayer *self, size_t index) {
         (status = replay_loaded(self, index, &recorded, own->queue)) != FOIL_OK)
         core_set_error("cannot replay dispatch %zu of %s: %s", index, self->trace->path,
                        foil_last_error());
-    if (status != FOIL_OK || self->desc->only_one || index == own->last_dispatch) {
+    if (status != FOIL_OK || index == own->last_dispatch) {
         foil_queue_release(own->queue);
         own->queue = NULL;
     }
@@ -79,11 +126,9 @@ static foil_status replay_one(replayer *self, size_t index) {
     return status;
 }
 
-static foil_status check_request(const foil_replay_desc *desc, const trace_reader *trace) {
-    if (desc->only_one && (uint64_t)desc->dispatch >= trace->count)
-        return core_fail(FOIL_ERROR_NOT_FOUND,
-                         "%s has no dispatch %lld: it has %zu, counted from 0", desc->trace,
-                         (long long)desc->dispatch, trace->count);
+static foil_status check_request(const replayer *self) {
+    const foil_replay_desc *desc = self->desc;
+    TRY(reader_check_selection(self->trace, &self->selection));
     if (desc->source_root && !file_is_directory(desc->source_root))
         return core_fail(FOIL_ERROR_NOT_FOUND, "the source root %s is not a directory",
                          desc->source_root);
@@ -99,23 +144,27 @@ static foil_status replay_all(replayer *self) {
     if (!(self->streams = calloc(trace->stream_count + 1, sizeof *self->streams)))
         return core_out_of_memory();
     for (size_t i = 0; i < trace->count; i++)
-        self->streams[trace->entries[i].stream].last_dispatch = i;
-    const size_t first = desc->only_one ? (size_t)desc->dispatch : 0;
-    const size_t end = desc->only_one ? first + 1 : trace->count;
+        if (reader_is_selected(trace, &self->selection, i))
+            self->streams[trace->entries[i].stream].last_dispatch = i;
     foil_status status = FOIL_OK;
-    for (size_t i = first; i < end && status == FOIL_OK; i++)
-        status = replay_one(self, i);
+    for (size_t i = 0; i < trace->count && status == FOIL_OK; i++)
+        if (reader_is_selected(trace, &self->selection, i))
+            status = replay_one(self, i);
     for (size_t i = 0; i < trace->stream_count; i++)
         foil_queue_release(self->streams[i].queue);
     free(self->streams);
     /* A mistyped root must not pass by testing the recorded sources against themselves. */
-    if (status == FOIL_OK && desc->source_root && first < end && !self->player.found_sources)
+    if (status == FOIL_OK && desc->source_root && self->comparison->outcome_count &&
+        !self->player.found_sources)
         return core_fail(FOIL_ERROR_NOT_FOUND, "none of the sources of %s is under %s", desc->trace,
                          desc->source_root);
     return status;
 }
 
 static foil_status describe_sides(replayer *self) {
+    /* How a trace ends says nothing about one dispatch that it has. */
+    self->comparison->allowed =
+        self->desc->allow | (self->desc->only_one ? FOIL_ALLOW_CUT_SHORT : 0);
     comparison_describe_trace(self->comparison, 0, self->trace);
     const foil_device_info *info = foil_device_get_info(self->player.device);
     json_t *device = describe_device(info->backend, info);
@@ -133,21 +182,24 @@ foil_status foil_replay(foil_device *device, const foil_replay_desc *desc,
     if (!device || !desc || !desc->trace || !comparison)
         return core_fail(FOIL_ERROR_INVALID,
                          "foil_replay needs a device, a trace and a place for the result");
-    replayer self = {.desc = desc};
+    TRY(core_check_reserved(desc, __func__));
+    TRY(comparison_check_allowances(desc->allow, __func__));
+    replayer self = {.desc = desc, .selection = {desc->kernel, desc->only_one, desc->dispatch}};
     foil_status status = tolerance_rules_load(desc->tolerance, &self.rules);
     self.comparison = comparison_create(&self.rules, "recorded", "replayed");
     if (status == FOIL_OK)
         status = self.comparison ? reader_open(desc->trace, &self.trace) : core_out_of_memory();
     if (status == FOIL_OK)
-        status = check_request(desc, self.trace);
+        status = check_request(&self);
     if (status == FOIL_OK)
-        status = player_init(&self.player, device, self.trace, desc->source_root);
+        status = player_init(&self.player, device, self.trace, desc);
     if (status == FOIL_OK)
         status = replay_all(&self);
     if (status == FOIL_OK)
         status = describe_sides(&self);
     explainer_free(&self.explainer);
     player_free(&self.player);
+    table_free(&self.changes);
     reader_close(self.trace);
     tolerance_rules_free(&self.rules);
     return comparison_finish(self.comparison, status, comparison);

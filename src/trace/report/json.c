@@ -3,6 +3,7 @@
 #include "support/json.h"
 #include "trace/format/describe.h"
 #include "trace/report/report.h"
+#include "trace/report/tally.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -55,16 +56,32 @@ static json_t *histogram_json(const int64_t counts[ULP_BUCKETS]) {
     return list;
 }
 
+static json_t *map_json(const difference_map *map) {
+    json_t *cells = json_array();
+    for (int i = 0; i < map->cell_count; i++)
+        cells = json_appended(cells, json_integer(map->cells[i]));
+    return json_pack("{s:s, s:I, s:I, s:I, s:I, s:I, s:o}", "unit",
+                     map->is_in_bytes ? "byte" : "element", "total", (json_int_t)map->total,
+                     "first", (json_int_t)map->first, "last", (json_int_t)map->last, "start",
+                     (json_int_t)map->start, "cell_size", (json_int_t)map->cell_size, "cells",
+                     cells);
+}
+
 static json_t *finding_json(const finding *self) {
     const difference *found = &self->difference;
-    return json_pack("{s:o, s:s, s:s?, s:o, s:I, s:s, s:s, s:I, s:I, s:o, s:o, s:o}", "argument",
-                     json_readable(self->argument), "role", self->is_input ? "input" : "output",
-                     "only_in", self->only_in, "element", json_readable(found->path), "offset",
-                     (json_int_t)found->offset, "a", found->a, "b", found->b, "count",
-                     (json_int_t)found->count, "not_finite",
+    return json_pack("{s:o, s:s, s:s?, s:o, s:I, s:s, s:s, s:I, s:I, s:o, s:o, s:o, s:I, s:o}",
+                     "argument", json_readable(self->argument), "role",
+                     self->is_input ? "input" : "output", "only_in", self->only_in, "element",
+                     json_readable(found->path), "offset", (json_int_t)found->offset, "a", found->a,
+                     "b", found->b, "count", (json_int_t)found->count, "not_finite",
                      (json_int_t)found->histogram[ULP_NOT_FINITE], "max_absolute",
                      finite_or_null(found->max_absolute), "max_relative",
-                     finite_or_null(found->max_relative), "max_ulp", ulp_json(found->max_ulp));
+                     finite_or_null(found->max_relative), "max_ulp", ulp_json(found->max_ulp),
+                     "total", (json_int_t)found->total, "map", map_json(&found->map));
+}
+
+static json_t *launch_json(const char *line) {
+    return line ? json_loads(line, 0, NULL) : json_null();
 }
 
 static json_t *outcome_json(const foil_comparison *comparison, const outcome *self) {
@@ -76,11 +93,28 @@ static json_t *outcome_json(const foil_comparison *comparison, const outcome *se
     for (size_t i = 0; i < self->finding_count; i++)
         differences = json_appended(differences,
                                     finding_json(&comparison->findings[self->first_finding + i]));
-    return json_pack("{s:o, s:o, s:o, s:o, s:s, s:o, s:o, s:o, s:o}", "a", optional_index(self->a),
-                     "b", optional_index(self->b), "kernel", json_readable(self->kernel), "label",
-                     optional_text(self->label), "verdict", verdict_key(self->verdict), "max_ulp",
-                     ulp_json(self->max_ulp), "notes", notes, "explanation",
-                     optional_text(self->explanation), "differences", differences);
+    return json_pack("{s:o, s:o, s:o, s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "a",
+                     optional_index(self->a), "b", optional_index(self->b), "kernel",
+                     json_readable(self->kernel), "label", optional_text(self->label), "verdict",
+                     verdict_key(self->verdict), "max_ulp", ulp_json(self->max_ulp), "notes", notes,
+                     "explanation", optional_text(self->explanation), "differences", differences,
+                     "test", optional_text(self->test), "launch", launch_json(self->launches[0]),
+                     "launch_b", launch_json(self->launches[1]), "change",
+                     self->change ? json_integer((json_int_t)self->change) : json_null());
+}
+
+static void write_kernels(const foil_comparison *comparison, text_buffer *out) {
+    const tally_list kernels =
+        comparison_is_of_arrays(comparison) ? (tally_list){0} : tally_kernels(comparison, out);
+    for (size_t i = 0; i < kernels.count; i++) {
+        const tally *kernel = &kernels.items[i];
+        text_puts(out, i ? ",\n" : "\n");
+        write_value(json_pack("{s:o, s:I, s:I, s:o}", "kernel", json_readable(kernel->kernel),
+                              "dispatches", (json_int_t)kernel->dispatches, "differing",
+                              (json_int_t)kernel->failures, "max_ulp", ulp_json(kernel->max_ulp)),
+                    out);
+    }
+    free(kernels.items);
 }
 
 void comparison_to_json(const foil_comparison *comparison, text_buffer *out) {
@@ -92,7 +126,11 @@ void comparison_to_json(const foil_comparison *comparison, text_buffer *out) {
     write_value(side_json(&comparison->sides[1]), out);
     text_puts(out, ",\n\"histogram\":");
     write_value(histogram_json(comparison->histogram), out);
-    text_puts(out, ",\n\"dispatches\":[");
+    text_puts(out, ",\n\"changes\":");
+    write_value(comparison->changes ? json_incref(comparison->changes) : json_array(), out);
+    text_puts(out, ",\n\"kernels\":[");
+    write_kernels(comparison, out);
+    text_puts(out, "],\n\"dispatches\":[");
     for (size_t i = 0; i < comparison->outcome_count; i++) {
         text_puts(out, i ? ",\n" : "\n");
         write_value(outcome_json(comparison, &comparison->outcomes[i]), out);

@@ -1,7 +1,9 @@
+/* The sentences that the terminal and the page share, and the choice between the three forms. */
 #include "trace/report/report.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 static const struct {
     const char *key, *words;
@@ -22,7 +24,7 @@ static const struct {
 } remarks[] = {
     {"inputs-differ", "the inputs differed, but the results agree"},
     {"inputs-close", "the inputs agreed within tolerance, but were not identical"},
-    {"code-differs", "the sources or the compile options differ"},
+    {"code-differs", "its code differs: see change"},
     {"launch-differs", "the grid or the function constants differ"},
     {"recorded-fault", "the kernel had a fault while it was recorded"},
 };
@@ -35,8 +37,19 @@ const char *remark_key(remark which) {
     return remarks[__builtin_ctz(which)].key;
 }
 
-const char *remark_sentence(remark which) {
-    return remarks[__builtin_ctz(which)].sentence;
+void say_remark(const outcome *self, remark which, text_buffer *out) {
+    text_puts(out, remarks[__builtin_ctz(which)].sentence);
+    if (which == REMARK_CODE_DIFFERS)
+        text_printf(out, " %zu", self->change);
+}
+
+size_t say_indented(const text_buffer *lines, const char *indent, size_t most, text_buffer *out) {
+    size_t count = 0;
+    for (const char *line = text_string(lines), *end; (end = strchr(line, '\n')); line = end + 1)
+        if (count++ < most)
+            text_printf(out, "%s%.*s\n", indent, (int)(end - line), line);
+    out->failed |= lines->failed;
+    return count > most ? count - most : 0;
 }
 
 void say_name(const char *name, text_buffer *out) {
@@ -60,11 +73,11 @@ bool comparison_has_hardware(const foil_comparison *comparison) {
     return false;
 }
 
-static void say_dispatches(int64_t count, text_buffer *out) {
+void say_dispatches(int64_t count, text_buffer *out) {
     text_printf(out, "%" PRId64 " dispatch%s", count, count == 1 ? "" : "es");
 }
 
-static void say_side(const comparison_side *side, text_buffer *out) {
+void say_side(const comparison_side *side, text_buffer *out) {
     text_printf(out, "%s: ", side->role);
     say_name(side->path, out);
     text_puts(out, side->path ? ", " : "");
@@ -80,7 +93,7 @@ static void say_side(const comparison_side *side, text_buffer *out) {
         say_name(json_string_value(json_object_get(device, "backend")), out);
         text_putc(out, ')');
     }
-    text_puts(out, side->cut_short ? ", cut short in its last command\n" : "\n");
+    text_puts(out, side->cut_short ? ", cut short\n" : "\n");
 }
 
 void say_header(const foil_comparison *comparison, text_buffer *out) {
@@ -103,6 +116,17 @@ static const char *verdict_words(const foil_comparison *comparison, verdict whic
                : verdicts[which].words;
 }
 
+static const char *conclusion_of(const foil_comparison *comparison) {
+    const uint64_t gaps = comparison_gaps(comparison);
+    if (comparison_differs(comparison))
+        return "They differ. ";
+    if (gaps & FOIL_ALLOW_EMPTY)
+        return "Nothing was compared, which fails without --allow-empty. ";
+    if (gaps & FOIL_ALLOW_CUT_SHORT)
+        return "Nothing differs, but a trace is cut short, which fails without --allow-cut-short. ";
+    return "They agree. ";
+}
+
 void say_summary(const foil_comparison *comparison, text_buffer *out) {
     static const char *const tallies[VERDICT_COUNT] = {
         [VERDICT_KERNEL_DIFFERS] = "where the kernel differs",
@@ -117,7 +141,7 @@ void say_summary(const foil_comparison *comparison, text_buffer *out) {
     size_t counts[VERDICT_COUNT] = {0};
     for (size_t i = 0; i < comparison->outcome_count; i++)
         counts[comparison->outcomes[i].verdict]++;
-    text_puts(out, foil_comparison_agrees(comparison) ? "They agree. " : "They differ. ");
+    text_puts(out, conclusion_of(comparison));
     say_dispatches((int64_t)comparison->outcome_count, out);
     const char *separator = ": ";
     for (int i = 0; i < VERDICT_COUNT; i++) {
@@ -160,8 +184,8 @@ static void say_roughly(double value, text_buffer *out) {
 
 void say_errors(const finding *self, text_buffer *out) {
     const difference *found = &self->difference;
-    text_printf(out, "%" PRId64 " value%s", found->count,
-                found->count == 1 ? " differs" : "s differ");
+    text_printf(out, "%" PRId64 " of %" PRId64 " value%s differ%s", found->count, found->total,
+                found->total == 1 ? "" : "s", found->count == 1 ? "s" : "");
     if (self->only_in)
         return;
     if (found->histogram[ULP_NOT_FINITE])
@@ -174,6 +198,18 @@ void say_errors(const finding *self, text_buffer *out) {
     }
     if (found->max_ulp)
         text_printf(out, ", %" PRIu64 " ULP", found->max_ulp);
+}
+
+int64_t map_end(const difference_map *map) {
+    const int64_t end = map->start + (map->cell_count * map->cell_size);
+    return end > map->total && map->total > map->last ? map->total : end;
+}
+
+void say_map_range(const difference_map *map, text_buffer *out) {
+    text_printf(out, "%s %" PRId64 " to %" PRId64, map->is_in_bytes ? "bytes" : "elements",
+                map->start, map_end(map) - 1);
+    if (map_end(map) < map->total)
+        text_printf(out, " of %" PRId64, map->total);
 }
 
 void say_bucket(int bucket, text_buffer *out) {

@@ -1,4 +1,5 @@
-#include "trace/replay/sources.h"
+/* Unpacks a stored library file, and swaps in today's files, with any that they newly include. */
+#include "trace/format/sources.h"
 
 #include "core/backend.h"
 #include "support/file.h"
