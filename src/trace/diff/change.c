@@ -20,11 +20,23 @@ static json_t *text_or_null(const char *text) {
     return text ? json_readable(text) : json_null();
 }
 
+/* Linked sources often share their options and headers. */
+static void add_once(json_t **list, json_t *item) {
+    for (size_t i = 0; i < json_array_size(*list); i++) {
+        if (json_equal(json_array_get(*list, i), item)) {
+            json_decref(item);
+            return;
+        }
+    }
+    *list = json_appended(*list, item);
+}
+
 static void compare_option(changes *self, const char *name, const char *a, const char *b) {
-    if (a && b ? strcmp(a, b) != 0 : a != b)
-        self->options =
-            json_appended(self->options, json_pack("{s:o, s:o, s:o}", "name", json_readable(name),
-                                                   "a", text_or_null(a), "b", text_or_null(b)));
+    if (a && b ? strcmp(a, b) == 0 : a == b)
+        return;
+    json_t *option = json_pack("{s:o, s:o, s:o}", "name", json_readable(name), "a", text_or_null(a),
+                               "b", text_or_null(b));
+    add_once(&self->options, option);
 }
 
 enum { VERSION_SIZE = 24 };
@@ -78,8 +90,8 @@ static void compare_file(changes *self, const foil_source_file *a, const foil_so
     if (hunks && !json_array_size(hunks))
         json_decref(hunks);
     else
-        *list = json_appended(*list, json_pack("{s:o, s:o, s:o}", "a", text_or_null(a->path), "b",
-                                               text_or_null(b->path), "hunks", hunks));
+        add_once(list, json_pack("{s:o, s:o, s:o}", "a", text_or_null(a->path), "b",
+                                 text_or_null(b->path), "hunks", hunks));
 }
 
 static size_t common_ending(const char *a, const char *b) {
@@ -120,10 +132,37 @@ static void compare_sources(changes *self, const foil_library_desc *a, const foi
             compare_file(self, NULL, &b->files[i]);
 }
 
+static const foil_library_desc *find_linked(const foil_library_desc *among, const char *path) {
+    for (int64_t i = 0; i < among->linked_count; i++)
+        if (strcmp(path_name(among->linked[i].path), path_name(path)) == 0)
+            return &among->linked[i];
+    return NULL;
+}
+
+static void compare_linked(changes *self, const foil_library_desc *a, const foil_library_desc *b) {
+    for (int64_t i = 0; i < a->linked_count; i++) {
+        const foil_library_desc *own = &a->linked[i];
+        const foil_library_desc *other =
+            a->linked_count == b->linked_count ? &b->linked[i] : find_linked(b, own->path);
+        if (other)
+            compare_sources(self, own, other);
+        else
+            compare_file(self, &(foil_source_file){own->path, own->source, own->source_length},
+                         NULL);
+    }
+    for (int64_t i = 0; a->linked_count != b->linked_count && i < b->linked_count; i++) {
+        const foil_library_desc *own = &b->linked[i];
+        if (!find_linked(a, own->path))
+            compare_file(self, NULL,
+                         &(foil_source_file){own->path, own->source, own->source_length});
+    }
+}
+
 foil_status change_between(const foil_library_desc *a, const foil_library_desc *b,
                            json_t **change) {
     changes found = {json_array(), json_array(), json_array()};
     compare_sources(&found, a, b);
+    compare_linked(&found, a, b);
     /* If all else is equal, a file on one side alone is one that the compiler did not use. */
     const bool differs = json_array_size(found.options) || json_array_size(found.files);
     const bool has_memory = found.options && json_array_extend(found.files, found.lone_files) == 0;

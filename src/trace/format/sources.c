@@ -103,6 +103,7 @@ static foil_status use_todays(trace_sources *self) {
             self->files[i] = file;
         }
         self->is_edited = true;
+        desc->is_stored = false;
         provide_includes(self, file, "include");
         provide_includes(self, file, "import");
     }
@@ -129,13 +130,18 @@ foil_status sources_load(const contents *library_file, const char *root, trace_s
     json_decref(json);
     TRY(status);
     /* The linked sources follow the first in memory, and the first is left in `desc`. */
+    foil_library_desc *parts =
+        ARENA_NEW(&self->memory, foil_library_desc, (size_t)self->recorded->linked_count + 1);
+    if (!parts)
+        return core_out_of_memory();
     for (int64_t i = self->recorded->linked_count; i >= 0; i--) {
         self->desc = self->recorded[i];
         self->desc.isolated = true;
         if (root)
             TRY(use_todays(self));
-        self->recorded[i] = self->desc;
+        parts[i] = self->desc;
     }
+    self->desc.linked = self->desc.linked_count ? parts + 1 : NULL;
     return FOIL_OK;
 }
 

@@ -67,7 +67,7 @@ static void say_source(const foil_source_file *file, text_buffer *out) {
 
 static void say_library(const foil_library_desc *desc, text_buffer *out) {
     static const char *const modes[] = {"fast", "relaxed", "safe"};
-    text_printf(out, "  options: %s math, %s functions", modes[desc->math_mode],
+    text_printf(out, "\noptions: %s math, %s functions", modes[desc->math_mode],
                 desc->math_functions == FOIL_FUNCTIONS_FAST ? "fast" : "precise");
     if (desc->language_version)
         text_printf(out, ", language %d.%d", desc->language_version / 100,
@@ -87,8 +87,8 @@ static void say_library(const foil_library_desc *desc, text_buffer *out) {
 static foil_status say_sources(const trace_pipeline *pipeline, text_buffer *out) {
     trace_sources sources;
     const foil_status status = sources_load(&pipeline->library, NULL, &sources);
-    if (status == FOIL_OK)
-        say_library(&sources.desc, out);
+    for (int64_t i = 0; status == FOIL_OK && i <= sources.desc.linked_count; i++)
+        say_library(i ? &sources.desc.linked[i - 1] : &sources.desc, out);
     sources_free(&sources);
     return status;
 }
