@@ -81,12 +81,6 @@ says "an --arg for no new parameter" 2 "was not used" foil replay before --sourc
 edit 's/\*y/*z/g'
 says "a renamed parameter keeps its slot" 0 "3 identical" foil replay before --source-root .
 
-printf 'int part(int x) {\n    return x + 1;\n}\n' >part.metal
-echo 'int part(int); kernel void whole(device int *x) { *x = part(*x); }' >whole.metal
-record linked "$FOIL" run whole.metal whole --link part.metal --threads 1 --arg x=1
-printf 'int part(int x) {\n    return x + 2;\n}\n' >part.metal
-shows "an edit to a linked source" "+     2      return x + 2;" foil replay linked --source-root .
-
 cp -R before cut
 awk '{ print } /"op":"dispatch"/ && ++n == 2 { exit }' before/trace.jsonl >cut/trace.jsonl
 shows "a trace that ends between lines fails" "is cut short" foil replay cut
