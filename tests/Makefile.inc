@@ -4,7 +4,7 @@ AM_TESTS_ENVIRONMENT = \
 	unset FOIL_VERBOSE FOIL_BACKEND FOIL_STORAGE FOIL_TIMEOUT FOIL_RECORD FOIL_REPORT_DIR; \
 	export top_srcdir='$(abs_srcdir)' top_builddir='$(abs_builddir)' \
 		FOIL='$(abs_builddir)/foil' FOIL_VERIFY_IR=1 FOIL_CACHE_DIR='$(TEST_CACHE)' \
-		POCL_CACHE_DIR='$(TEST_CACHE)-pocl' CC='$(CC)' CFLAGS='$(CFLAGS)' PYTHON='$(PYTHON)' \
+		CC='$(CC)' CFLAGS='$(CFLAGS)' PYTHON='$(PYTHON)' \
 		ASAN_OPTIONS=allocator_may_return_null=1:exitcode=86 UBSAN_OPTIONS=exitcode=86 \
 		LSAN_OPTIONS='suppressions="$(abs_srcdir)/tests/leaks.supp":print_suppressions=0';
 SH_LOG_COMPILER = $(SHELL)
@@ -26,7 +26,7 @@ check-sanitizers:
 check-full:
 	@FOIL_TEST_FULL=1 $(MAKE) $(AM_MAKEFLAGS) check
 
-CLEAN_TREES += test-cache test-cache-pocl
+CLEAN_TREES += test-cache
 
 .PHONY: check-sanitizers check-kernels check-full
 EXTRA_DIST += build-aux/count-cases tests/leaks.supp

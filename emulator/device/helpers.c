@@ -76,6 +76,7 @@ static void stop(helper *self) {
 static foil_status start_compiler(process *child, const toolchain *tools) {
     const char *cache = NULL;
     TRY(workdir_get(&cache));
+    workdir_sweep();
     char *store = cache_store_make();
     const char *const arguments[] = {
         tools->compiler, "--serve", "--data", tools->data, "--cache", store ? store : cache, NULL};
@@ -223,7 +224,9 @@ void helpers_hold(void) {
 
 void helpers_let_go(void) {
     core_shared_lock(&helpers.guard);
-    if (--helpers.holders == 0)
+    if (--helpers.holders == 0) {
         for_each_helper(stop);
+        workdir_remove();
+    }
     core_shared_unlock(&helpers.guard);
 }

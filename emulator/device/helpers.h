@@ -24,7 +24,7 @@ foil_status helpers_call_until(helper_kind kind, const json_t *request,
 /* Starts a helper that will be needed soon, so that it loads meanwhile. */
 void helpers_start_early(helper_kind kind);
 
-/* Helpers end when the last holder lets go. */
+/* Helpers end, and the work directory goes, when the last holder lets go. */
 void helpers_hold(void);
 void helpers_let_go(void);
 

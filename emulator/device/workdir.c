@@ -25,18 +25,18 @@
 /* A directory is locked just after it is made, so a young one may be in use without its lock. */
 enum { GRACE_SECONDS = 60, PARENT_MAX = 256 };
 
-static void forget_parents(void);
+static void forget(void);
 
 static struct {
     core_shared guard;
-    bool exists;
+    bool exists, has_swept;
     int descriptor; /* locked while the process lives, which tells others that it is in use */
     char parent[PARENT_MAX];
     char path[PARENT_MAX + sizeof "/" PREFIX "XXXXXX"];
     atomic_ulong names;
-} workdir = {.guard = {CORE_SHARED, .in_child = forget_parents}};
+} workdir = {.guard = {CORE_SHARED, .in_child = forget}};
 
-static void forget_parents(void) {
+static void forget(void) {
     if (workdir.exists && workdir.descriptor >= 0)
         close(workdir.descriptor);
     workdir.exists = false;
@@ -74,7 +74,6 @@ static void remove_if_abandoned(const char *path) {
     close(descriptor);
 }
 
-/* Removes the directories that killed processes left behind. */
 static void sweep(const char *parent) {
     DIR *listing = opendir(parent);
     if (!listing)
@@ -90,19 +89,25 @@ static void sweep(const char *parent) {
     closedir(listing);
 }
 
-static bool make(void) {
-    workdir.exists = make_under(getenv("TMPDIR"), ROOM_NEEDED) ||
-                     make_under("/dev/shm", ROOM_NEEDED_IN_MEMORY) ||
-                     make_under("/tmp", ROOM_NEEDED) || make_under("/var/tmp", ROOM_NEEDED) ||
-                     make_under(getenv("HOME"), ROOM_NEEDED) || make_under("/dev/shm", ROOM_NEEDED);
-    if (workdir.exists)
+void workdir_sweep(void) {
+    core_shared_lock(&workdir.guard);
+    if (workdir.exists && !workdir.has_swept) {
         sweep(workdir.parent);
-    return workdir.exists;
+        workdir.has_swept = true;
+    }
+    core_shared_unlock(&workdir.guard);
+}
+
+static bool make(void) {
+    return make_under(getenv("TMPDIR"), ROOM_NEEDED) ||
+           make_under("/dev/shm", ROOM_NEEDED_IN_MEMORY) || make_under("/tmp", ROOM_NEEDED) ||
+           make_under("/var/tmp", ROOM_NEEDED) || make_under(getenv("HOME"), ROOM_NEEDED) ||
+           make_under("/dev/shm", ROOM_NEEDED);
 }
 
 foil_status workdir_get(const char **path) {
     core_shared_lock(&workdir.guard);
-    const bool exists = workdir.exists || make();
+    const bool exists = workdir.exists = workdir.exists || make();
     core_shared_unlock(&workdir.guard);
     if (!exists)
         return core_fail(FOIL_ERROR_IO,
@@ -123,5 +128,6 @@ void workdir_remove(void) {
     core_shared_lock(&workdir.guard);
     if (workdir.exists)
         file_remove_tree(workdir.path);
+    forget();
     core_shared_unlock(&workdir.guard);
 }

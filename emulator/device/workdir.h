@@ -12,7 +12,10 @@ foil_status workdir_get(const char **path);
 /* A path in it that nothing else uses, for free(). */
 foil_status workdir_new_path(char **path);
 
-/* For when the process exits. What a killed one leaves is removed by a later one. */
+/* For when the last device closes, or the process exits. */
 void workdir_remove(void);
+
+/* Removes the directories that killed processes left behind, once in a process. */
+void workdir_sweep(void);
 
 #endif

@@ -1,5 +1,5 @@
-/* Counts and fails the allocations of Foil's own code and of Jansson, but not PoCL's. The program
- * is linked with --wrap for each allocation function. */
+/* Counts and fails the allocations of Foil's own code and of Jansson, but not other libraries'. The
+ * program is linked with --wrap for each allocation function. */
 #ifndef FOIL_TESTS_HEAP_H
 #define FOIL_TESTS_HEAP_H
 
