@@ -185,12 +185,11 @@ static foil_status choose(backend_pipeline *pipeline, const backend_settings *se
     variant *found = NULL;
     TRY(get_interpreted(pipeline, settings, &found));
     *kernel = (emulator_kernel){.program = found->interpreted};
-    const bool has_bytecode = emu_program_is_interpreted(kernel->program);
-    if (has_bytecode && !wants_machine_code(settings))
+    if (!wants_machine_code(settings))
         return FOIL_OK;
     const emu_variant id = emu_variant_choose(kernel->program, dispatch);
     TRY(get_variant(pipeline, settings, &self->compiled, id, &found));
-    if (settings->own[EMULATOR_EXECUTOR] == EXECUTOR_POCL || !has_bytecode)
+    if (settings->own[EMULATOR_EXECUTOR] == EXECUTOR_POCL)
         TRY(compiled_build(found->compiled, dispatch->cancelled));
     const machine_code *built = compiled_code(found->compiled);
     if (built) {

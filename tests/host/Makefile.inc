@@ -3,7 +3,7 @@ EXTRA_DIST += tests/host/runner.sh
 
 if WITH_EMULATOR
 check_PROGRAMS += tests/host/test_surroundings tests/host/test_executors tests/host/test_allocations
-TESTS += tests/host/test_surroundings tests/host/test_allocations
+TESTS += tests/host/test_surroundings tests/host/test_executors tests/host/test_allocations
 tests_host_test_executors_SOURCES = \
 	tests/host/test_executors.c tests/host/child.c tests/host/child.h
 tests_host_test_executors_LDADD = libfoil.la $(UNIT_LDADD)

@@ -16,17 +16,18 @@
 #define INTERPRETED "foil: count: runs on the interpreter\n"
 #define COMPILED "foil: count: runs as machine code\n"
 
-/* Each thread adds `step` to its element, after spinning for as long as `spins` says just then. */
+/* Each thread adds `amount` to its element, after spinning for as long as `spins` says just then.
+ */
 static const char source[] =
     "#include <metal_stdlib>\n"
     "using namespace metal;\n"
-    "constant uint step [[function_constant(0)]];\n"
+    "constant uint amount [[function_constant(0)]];\n"
     "kernel void count(device uint *x, device atomic_uint *spins,\n"
     "                  uint2 p [[thread_position_in_grid]], uint2 n [[threads_per_grid]]) {\n"
     "    uint noise = p.x;\n"
     "    for (uint i = atomic_load_explicit(spins, memory_order_relaxed); i > 0; i--)\n"
     "        noise = noise * noise + i;\n"
-    "    x[p.y * n.x + p.x] += step + (noise * noise % 4 == 3); /* no square is 3 modulo 4 */\n"
+    "    x[p.y * n.x + p.x] += amount + (noise * noise % 4 == 3); /* no square is 3 modulo 4 */\n"
     "}\n";
 
 enum { MANY = 1 << 21, LONG_SPIN = 1 << 20 };
@@ -45,8 +46,8 @@ static void must(foil_status status) {
     _exit(EXIT_FAILURE);
 }
 
-static void make_pipeline(uint32_t step) {
-    const foil_constant value = {"step", .scalar = FOIL_SCALAR_UINT, .value = &step};
+static void make_pipeline(uint32_t amount) {
+    const foil_constant value = {"amount", .scalar = FOIL_SCALAR_UINT, .value = &amount};
     foil_pipeline_release(pipeline);
     must(foil_pipeline_create(
         library, &(foil_pipeline_desc){.kernel = "count", .constants = &value, .constant_count = 1},

@@ -67,7 +67,7 @@ static void compute_twice(void) {
     compute();
 }
 
-FULL_TEST(without_pocl_foil_says_so_once_and_interprets) {
+TEST(without_pocl_foil_says_so_once_and_interprets) {
     const char *vendors = test_format("OCL_ICD_VENDORS=%s", test_directory());
     const char *output = RUN(compute_twice, vendors, "OCL_ICD_FILENAMES");
     CHECK_CONTAINS(output, "foil: kernels are interpreted");
