@@ -11,8 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The likely cost of a build, counted in the interpreter's operations. */
-static const uint64_t build_cost = 50000000;
+/* What a build is likely to cost, fitted to the benchmarks' kernels and llama.cpp's on PoCL 3.1. */
+static const uint64_t nanoseconds_per_build = 100000000;
+static const uint64_t nanoseconds_per_instruction = 1000000;
 
 typedef enum {
     COLD,
@@ -154,10 +155,14 @@ static void build_in_background(void *context) {
     drop_reference(self);
 }
 
-void compiled_add_heat(compiled_variant *self, uint64_t operations) {
+bool compiled_is_cold(const compiled_variant *self) {
+    return self->state == COLD && !self->device->lacks_pocl;
+}
+
+void compiled_add_heat(compiled_variant *self, uint64_t nanoseconds) {
     build_state expected = COLD;
-    if (self->state != COLD || (self->heat += operations) < self->hot_from ||
-        self->device->lacks_pocl || !atomic_compare_exchange_strong(&self->state, &expected, HOT))
+    if ((self->heat += nanoseconds) < self->hot_from ||
+        !atomic_compare_exchange_strong(&self->state, &expected, HOT))
         return;
     if (self->is_verbose)
         emulator_say("%s: is hot, so PoCL builds it in the background", self->kernel);
@@ -188,14 +193,14 @@ foil_status compiled_create(emulator_device *device, backend_pipeline *pipeline,
     compiled_variant *self = calloc(1, sizeof *self + name_size);
     if (!self)
         return core_out_of_memory();
-    (void)interpreted;
     *self = (compiled_variant){
         .device = device,
         .id = id,
         .recipe = {.driver = &device->pocl,
                    .keep_denormals = emulator_options(settings).keep_denormals},
         .is_verbose = settings->own[EMULATOR_VERBOSE],
-        .hot_from = build_cost,
+        .hot_from = nanoseconds_per_build +
+                    nanoseconds_per_instruction * emu_program_instruction_count(interpreted),
         .references = 1,
         .pipeline = pipeline,
     };

@@ -1,7 +1,7 @@
 /* A variant of a pipeline as machine code, from the first launch that could use it.
  *
  * It starts cold, unless the cache has its code. Launches that are interpreted meanwhile add their
- * work to its heat. Once that has cost as much as a build is likely to, the build starts in the
+ * time to its heat. Once that has cost as much as a build is likely to, the build starts in the
  * background. So a kernel never costs much more than twice what the better choice would have. */
 #ifndef FOIL_DEVICE_COMPILED_H
 #define FOIL_DEVICE_COMPILED_H
@@ -26,8 +26,10 @@ void compiled_release(compiled_variant *self);
 /* NULL while there is none. It lives as long as the variant. */
 const machine_code *compiled_code(const compiled_variant *self);
 
-/* Any thread may call this. */
-void compiled_add_heat(compiled_variant *self, uint64_t operations);
+/* Whether heat would make a difference. Any thread may add some, as the CPU time that it has spent
+ * interpreting. */
+bool compiled_is_cold(const compiled_variant *self);
+void compiled_add_heat(compiled_variant *self, uint64_t nanoseconds);
 
 /* Builds now. There is still no code afterwards if only the interpreter can run the kernel. */
 foil_status compiled_build(compiled_variant *self, const atomic_bool *cancelled);

@@ -10,6 +10,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /* Generated code keeps threads' variables off the stack, but spills its vectors there. */
 enum { STACK_NEEDED = 1 << 20 };
@@ -35,8 +36,25 @@ typedef struct {
 
 /* The workers' side. */
 
+/* The CPU time that this thread has used since it last asked. Unlike the time of day, it does not
+ * grow with the machine's load. */
+static uint64_t lap(void) {
+    static _Thread_local uint64_t previous;
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    const uint64_t before = previous;
+    previous = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    return previous - before;
+}
+
+static bool is_heating(const runner *self) {
+    return self->kernel.successor && compiled_is_cold(self->kernel.successor);
+}
+
 static void work(void *context) {
     const runner *self = context;
+    if (is_heating(self))
+        lap();
     if (self->kernel.code)
         pocl_code_run(self->kernel.code, self->launch);
     else if (!emu_interpret(self->launch))
@@ -51,12 +69,12 @@ static void call_for_help(void *context) {
     pool_invite(self->pool, &self->job, self->workers - 1);
 }
 
-static void note_interpreted(void *context, uint64_t operations) {
+static void note_interpreted(void *context) {
     runner *self = context;
-    if (!self->kernel.successor)
-        return;
-    compiled_add_heat(self->kernel.successor, operations);
-    const machine_code *built = compiled_code(self->kernel.successor);
+    if (is_heating(self))
+        compiled_add_heat(self->kernel.successor, lap());
+    const machine_code *built =
+        self->kernel.successor ? compiled_code(self->kernel.successor) : NULL;
     if (built && !atomic_exchange(&self->has_offered, true) &&
         emu_launch_offer(self->launch, built->program) &&
         self->batch->settings.own[EMULATOR_VERBOSE])

@@ -108,7 +108,7 @@ static void fill_input(interpreter *self, const instruction *now) {
 static void note_operations(interpreter *self) {
     const emu_dispatch *dispatch = self->host->launch->dispatch;
     if (dispatch->note_interpreted && self->operations)
-        dispatch->note_interpreted(dispatch->help_context, self->operations);
+        dispatch->note_interpreted(dispatch->help_context);
     self->operations = 0;
 }
 

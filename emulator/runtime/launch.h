@@ -85,9 +85,9 @@ typedef struct {
     int max_workers;
     /* Any worker may call this, now and then, while threadgroups wait that others could take. */
     void (*call_for_help)(void *context);
-    /* Each interpreting worker calls this about once a millisecond, and when it leaves. An
-     * operation is one instruction on one SIMD-group. May be NULL. */
-    void (*note_interpreted)(void *context, uint64_t operations);
+    /* Each interpreting worker calls this about once a millisecond, and when it leaves. May be
+     * NULL. */
+    void (*note_interpreted)(void *context);
     void *help_context; /* for both */
 } emu_dispatch;
 

@@ -5,8 +5,9 @@ if WITH_EMULATOR
 check_PROGRAMS += tests/host/test_surroundings tests/host/test_executors tests/host/test_allocations
 TESTS += tests/host/test_surroundings tests/host/test_executors tests/host/test_allocations
 tests_host_test_executors_SOURCES = \
-	tests/host/test_executors.c tests/host/child.c tests/host/child.h
-tests_host_test_executors_LDADD = libfoil.la $(UNIT_LDADD)
+	tests/host/test_executors.c tests/host/child.c tests/host/heap.c
+tests_host_test_executors_LDADD = libinternal.la $(UNIT_LDADD)
+tests_host_test_executors_LDFLAGS = $(tests_host_test_allocations_LDFLAGS)
 tests_host_test_surroundings_SOURCES = \
 	tests/host/test_surroundings.c tests/host/child.c tests/host/child.h
 tests_host_test_surroundings_LDADD = libfoil.la $(UNIT_LDADD)

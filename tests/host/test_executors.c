@@ -3,6 +3,7 @@
 #include "conformance/harness/test.h"
 #include "support/file.h"
 #include "tests/host/child.h"
+#include "tests/host/heap.h"
 
 #include <foil/foil.h>
 #include <glob.h>
@@ -48,7 +49,6 @@ static void must(foil_status status) {
 
 static void make_pipeline(uint32_t amount) {
     const foil_constant value = {"amount", .scalar = FOIL_SCALAR_UINT, .value = &amount};
-    foil_pipeline_release(pipeline);
     must(foil_pipeline_create(
         library, &(foil_pipeline_desc){.kernel = "count", .constants = &value, .constant_count = 1},
         &pipeline));
@@ -156,7 +156,7 @@ static void heat_by_small_launches(void) {
 TEST(many_small_launches_make_a_kernel_hot) {
     const char *output = RUN(heat_by_small_launches, VERBOSE);
     CHECK_CONTAINS(output, INTERPRETED "foil: count: is hot");
-    CHECK_STR(strstr(output, " ms\n"), " ms\n" COMPILED);
+    CHECK_CONTAINS(strstr(output, "built by PoCL"), COMPILED);
 }
 
 static void start_a_build_that_never_ends(void) {
@@ -211,9 +211,10 @@ static long count_mappings(void) {
 
 static uint32_t pipeline_count, distinct_count;
 
-/* What the first few pipelines leave behind is the helpers, threads and scratch memory. */
+/* What the first few pipelines leave behind is the helpers, threads and scratch memory. Foil's own
+ * blocks are counted exactly. The bytes are those of all libraries, and of malloc's own caches. */
 static void churn(void) {
-    enum { WARM_UP = 4, SLACK_MAPPINGS = 20, SLACK_BYTES = 64 << 10 };
+    enum { WARM_UP = 4, SLACK_BLOCKS = 20, SLACK_MAPPINGS = 20, SLACK_BYTES = 512 << 10 };
     set_up();
     long mappings = 0;
     long bytes = 0;
@@ -221,17 +222,23 @@ static void churn(void) {
         if (i == WARM_UP) {
             mappings = count_mappings();
             bytes = (long)mallinfo2().uordblks;
+            heap_watch(0);
         }
         x[0] = 0;
+        foil_pipeline_release(pipeline);
         make_pipeline(i % distinct_count);
         launch(1, 1);
         expect(1, i % distinct_count);
     }
+    foil_pipeline_release(pipeline);
+    pipeline = NULL;
+    const long blocks = (long)heap_stop().live;
     mappings = count_mappings() - mappings;
     bytes = (long)mallinfo2().uordblks - bytes;
-    printf("%s: %+ld mappings, %+ld bytes\n",
-           mappings <= SLACK_MAPPINGS && bytes <= SLACK_BYTES ? "flat" : "growing", mappings,
-           bytes);
+    const bool is_flat =
+        blocks <= SLACK_BLOCKS && mappings <= SLACK_MAPPINGS && bytes <= SLACK_BYTES;
+    printf("%s: %+ld blocks, %+ld mappings, %+ld bytes\n", is_flat ? "flat" : "growing", blocks,
+           mappings, bytes);
     tear_down();
 }
 
