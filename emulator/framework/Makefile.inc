@@ -18,8 +18,11 @@ libfoil_metal_la_SOURCES = \
 	emulator/framework/dispatch/dispatch.h \
 	emulator/framework/dispatch/queue.c \
 	emulator/framework/dispatch/semaphore.c \
+	emulator/framework/metal/argument_encoder.c \
+	emulator/framework/metal/binary_archive.c \
 	emulator/framework/metal/blit_encoder.c \
 	emulator/framework/metal/buffer.c \
+	emulator/framework/metal/capture.c \
 	emulator/framework/metal/command_buffer.c \
 	emulator/framework/metal/commands.h \
 	emulator/framework/metal/compilation.c \
@@ -27,20 +30,32 @@ libfoil_metal_la_SOURCES = \
 	emulator/framework/metal/compiler_service.c \
 	emulator/framework/metal/compute_encoder.c \
 	emulator/framework/metal/constant_values.c \
+	emulator/framework/metal/counters.c \
 	emulator/framework/metal/data_type.c \
+	emulator/framework/metal/descriptor_array.c \
 	emulator/framework/metal/device.c \
 	emulator/framework/metal/encoder.c \
 	emulator/framework/metal/event.c \
 	emulator/framework/metal/function.c \
+	emulator/framework/metal/hazards.c \
+	emulator/framework/metal/hazards.h \
+	emulator/framework/metal/heap.c \
+	emulator/framework/metal/indirect.c \
+	emulator/framework/metal/launch.c \
 	emulator/framework/metal/library.c \
 	emulator/framework/metal/log.c \
 	emulator/framework/metal/metal.h \
+	emulator/framework/metal/misuse.c \
+	emulator/framework/metal/misuse.h \
 	emulator/framework/metal/pipeline.c \
+	emulator/framework/metal/pipeline_descriptor.c \
 	emulator/framework/metal/programs.h \
 	emulator/framework/metal/queue.c \
 	emulator/framework/metal/reflection.c \
+	emulator/framework/metal/reflection.h \
 	emulator/framework/metal/register.c \
 	emulator/framework/metal/residency.c \
+	emulator/framework/metal/resource.c \
 	emulator/framework/metal/resources.h \
 	emulator/framework/metal/submit.c
 libfoil_metal_la_CPPFLAGS = $(AM_CPPFLAGS) $(OBJC_CPPFLAGS)

@@ -42,7 +42,9 @@ typedef struct foil_member {
     const char *name;
     int64_t offset;
     const foil_data_type *type;
-    uint64_t reserved[4];
+    bool has_id; /* in an argument buffer: [[id(n)]] */
+    int id;
+    uint64_t reserved[3];
 } foil_member;
 
 struct foil_data_type {

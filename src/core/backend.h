@@ -60,7 +60,7 @@ typedef struct {
  *             "max_threads"?, "threadgroup_memory"?: static bytes, "details"?: {name: text}}
  * TYPE:      {"kind": "opaque"|"scalar"|"vector"|"matrix"|"array"|"struct"|"pointer", "name"?,
  *             "size", "alignment", "scalar"?: "half", "count"?, "element"?: TYPE,
- *             "members"?: [{"name", "offset", "type": TYPE}]}
+ *             "members"?: [{"name", "offset", "type": TYPE, "id"?}]}
  *            A vector may leave out "element". */
 typedef struct backend_library {
     uint64_t id;

@@ -3,6 +3,7 @@ TESTS += tests/framework/test_framework
 tests_framework_test_framework_SOURCES = \
 	tests/framework/client.c tests/framework/client.h tests/framework/kernels.h \
 	tests/framework/commands.c tests/framework/foundation.c tests/framework/programs.c \
+	tests/framework/ordering.c tests/framework/reports.c tests/framework/reports.h \
 	tests/framework/validation.c
 tests_framework_test_framework_LDADD = \
 	libfoil-metal.la libfoil.la $(UNIT_LDADD) $(OBJC_LIBS) $(BLOCKS_LIBS)

@@ -9,7 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-id MTLCreateSystemDefaultDevice(void);
 extern void *_NSConcreteStackBlock[];
 
 static int64_t objects_at_start;

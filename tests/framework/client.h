@@ -26,6 +26,8 @@ typedef struct {
     }
 void *send_words(const void *receiver, const char *selector, const uintptr_t words[5]);
 
+id MTLCreateSystemDefaultDevice(void);
+
 /* Starts a case: opens a pool, and fails the case if it ends with more objects than it found. */
 id begin(void);
 

@@ -15,6 +15,16 @@
     "    tile[i] = x[i];\n"                                                                        \
     "    threadgroup_barrier(mem_flags::mem_threadgroup);\n"                                       \
     "    x[i] = tile[3 - i];\n"                                                                    \
-    "}\n"
+    "}\n"                                                                                          \
+    "kernel void maybe(device int *x, device const int *bias) { if (*x) *x += *bias; }\n"          \
+    "static void put(device int *x, uint i, threadgroup char *scratch) { x[i] = i; }\n"            \
+    "kernel void spare(device int *x, device const int *unused, threadgroup char *scratch,\n"      \
+    "                  uint i [[thread_position_in_grid]]) { put(x, i, scratch); }\n"              \
+    "struct Index { int value, padding; };\n"                                                      \
+    "kernel void last(device int *x, constant int *all, constant Index &index) {\n"                \
+    "    *x = all[index.value];\n"                                                                 \
+    "}\n"                                                                                          \
+    "kernel void turn(device int4 *x) { *x = (*x).wzyx; }\n"                                       \
+    "kernel void copy(device int *to, device int *from) { *to = *from; }\n"
 
 #endif

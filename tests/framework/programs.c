@@ -1,6 +1,6 @@
 #include "support/file.h"
-#include "tests/framework/client.h"
 #include "tests/framework/kernels.h"
+#include "tests/framework/reports.h"
 
 #include <foil/foil.h>
 
@@ -87,6 +87,43 @@ TEST(function_constants_are_listed_typed_and_copied) {
     CHECK_INT(
         apply(own(SEND(device, "newComputePipelineStateWithFunction:error:", function, NULL)), 6),
         42);
+}
+
+TEST(success_clears_the_error) {
+    id device = begin();
+    id error = device;
+    id library = try_source(device, "kernel void k() {}", nil, &error);
+    CHECK(error == nil);
+    error = device;
+    own(SEND(device, "newComputePipelineStateWithFunction:error:",
+             own(SEND(library, "newFunctionWithName:", string("k"))), &error));
+    CHECK(error == nil);
+}
+
+TEST(the_safe_mode_alone_gives_precise_functions) {
+    id device = begin();
+    id options = instance("MTLCompileOptions");
+    SEND(options, "setMathMode:", 0);
+    CHECK_INT(ASK(options, "mathFloatingPointFunctions"), 1);
+    id library = try_source(device,
+                            "#include <metal_stdlib>\nkernel void k(device int *x) { *x = "
+                            "metal::rint(metal::pow(float(*x), 2.0f)); }",
+                            options, NULL);
+    REQUIRE(library);
+    CHECK_INT(apply(pipeline_of(library, "k"), -2), 4);
+    SEND(options, "setMathFloatingPointFunctions:", 0);
+    CHECK_INT(ASK(options, "mathFloatingPointFunctions"), 0);
+}
+
+TEST(an_unset_constant_is_a_warning) {
+    id device = begin_reporting("default");
+    id function =
+        own(SEND(compile(SCALED), "newFunctionWithName:constantValues:error:", string("scaled"),
+                 instance("MTLFunctionConstantValues"), NULL));
+    id pipeline = own(SEND(device, "newComputePipelineStateWithFunction:error:", function, NULL));
+    REQUIRE(pipeline);
+    CHECK_CONTAINS(new_reports(), "warning: [api-misuse] the function constant 'factor' is read");
+    CHECK_INT(apply(pipeline, 6), 0);
 }
 
 TEST(a_descriptor_gives_a_label_a_limit_and_reflection) {

@@ -1,13 +1,6 @@
-/* MTLBuffer. Managed storage is shared storage by another name, as on Apple silicon. */
+/* MTLBuffer. As on Apple silicon, managed storage is shared storage by another name, and memory
+ * that is wrapped need not be whole pages. */
 #include "emulator/framework/metal/resources.h"
-
-#include <stdlib.h>
-#include <unistd.h>
-
-/* MTLResourceOptions has three fields of four bits. */
-enum { CACHE_SHIFT = 0, STORAGE_SHIFT = 4, TRACKING_SHIFT = 8, OPTIONS_BITS = 12 };
-enum { CACHE_WRITE_COMBINED = 1, TRACKING_DEFAULT = 0, TRACKING_TRACKED = 2 };
-enum { PURGEABLE_KEEP_CURRENT = 1, PURGEABLE_NON_VOLATILE = 2, PURGEABLE_EMPTY = 4 };
 
 typedef struct mtl_deallocation {
     ns_object base;
@@ -16,51 +9,44 @@ typedef struct mtl_deallocation {
     uint64_t length;
 } mtl_deallocation;
 
-static uint64_t option_field(uint64_t options, int shift) {
-    return options >> shift & 0xf;
+bool buffer_request_is_valid(call_site site, uint64_t length, MTLResourceOptions options) {
+    const resource_modes modes = modes_of(options, MTLHazardTrackingModeDefault);
+    (void)EXPECT_AT(site,
+                    modes.options == options && modes.cache <= MTLCPUCacheModeWriteCombined &&
+                        modes.tracking <= MTLHazardTrackingModeTracked,
+                    "options (%#" PRIx64 ") are not valid MTLResourceOptions", options);
+    return EXPECT_AT(site, length > 0, "a buffer cannot have length 0") &&
+           EXPECT_AT(site, modes.storage <= MTLStorageModePrivate,
+                     "a buffer's storage mode must be shared, managed or private");
 }
 
-static void validate(RECEIVER(const mtl_device), uint64_t length, uint64_t options) {
-    REQUIRE(length > 0, "a buffer cannot have length 0");
-    REQUIRE(options >> OPTIONS_BITS == 0 &&
-                option_field(options, CACHE_SHIFT) <= CACHE_WRITE_COMBINED &&
-                option_field(options, TRACKING_SHIFT) <= TRACKING_TRACKED,
-            "options (%#" PRIx64 ") are not valid MTLResourceOptions", options);
-    REQUIRE(option_field(options, STORAGE_SHIFT) <= MTL_STORAGE_PRIVATE,
-            "a buffer's storage mode must be shared, managed or private");
+static bool is_private(MTLResourceOptions options) {
+    return (options & MTLResourceStorageModeMask) == MTLResourceStorageModePrivate;
 }
 
-static void validate_bytes(RECEIVER(const mtl_device), const void *pointer, uint64_t options) {
+static void check_bytes(RECEIVER(const mtl_device), const void *pointer,
+                        MTLResourceOptions options) {
     REQUIRE_POINTER(pointer);
-    REQUIRE(option_field(options, STORAGE_SHIFT) != MTL_STORAGE_PRIVATE,
-            "a private buffer cannot be made from the host's bytes");
+    (void)EXPECT(!is_private(options), "a private buffer cannot be made from the host's bytes");
 }
 
-static int64_t signed_length(uint64_t length) {
-    return length < INT64_MAX ? (int64_t)length : INT64_MAX;
-}
-
-static mtl_buffer *adopt_memory(RECEIVER(mtl_device), foil_buffer *memory, uint64_t options) {
+static mtl_buffer *adopt_memory(RECEIVER(mtl_device), foil_buffer *memory,
+                                MTLResourceOptions options) {
     if (memory == NULL)
         return explain_nil(self, cmd, foil_last_error());
-    mtl_buffer *buffer = mtl_object_new(&mtl_buffer_class, self);
-    buffer->memory = memory;
-    buffer->length = (uint64_t)foil_buffer_length(memory);
-    buffer->options = options;
-    if (option_field(options, TRACKING_SHIFT) == TRACKING_DEFAULT)
-        buffer->options |= TRACKING_TRACKED << TRACKING_SHIFT;
-    buffer->storage_mode = option_field(options, STORAGE_SHIFT);
-    buffer->purgeable_state = PURGEABLE_NON_VOLATILE;
-    return buffer;
+    const resource_modes modes = modes_of(options, MTLHazardTrackingModeTracked);
+    return resource_new(&mtl_buffer_class, self,
+                        storage_new(memory, modes.tracking != MTLHazardTrackingModeUntracked),
+                        modes);
 }
 
-static mtl_buffer *create(RECEIVER(mtl_device), const void *data, uint64_t length,
-                          uint64_t options) {
-    validate(self, cmd, length, options);
-    const bool is_private = option_field(options, STORAGE_SHIFT) == MTL_STORAGE_PRIVATE;
+static mtl_buffer *create(RECEIVER(mtl_device), uint64_t length, MTLResourceOptions options,
+                          const void *data) {
+    if (!buffer_request_is_valid(THIS_CALL, length, options))
+        return NULL;
     const foil_buffer_desc desc = {
         .length = signed_length(length),
-        .storage = is_private ? FOIL_STORAGE_PRIVATE : FOIL_STORAGE_SHARED,
+        .storage = is_private(options) && data == NULL ? FOIL_STORAGE_PRIVATE : FOIL_STORAGE_SHARED,
         .data = data,
         .zeroed = data == NULL,
     };
@@ -69,14 +55,11 @@ static mtl_buffer *create(RECEIVER(mtl_device), const void *data, uint64_t lengt
     return adopt_memory(self, cmd, memory, options);
 }
 
-static mtl_buffer *new_zeroed(RECEIVER(mtl_device), uint64_t length, uint64_t options) {
-    return create(self, cmd, NULL, length, options);
-}
-
 static mtl_buffer *new_with_bytes(RECEIVER(mtl_device), const void *pointer, uint64_t length,
-                                  uint64_t options) {
-    validate_bytes(self, cmd, pointer, options);
-    return create(self, cmd, pointer, length, options);
+                                  MTLResourceOptions options) {
+    if (length > 0)
+        check_bytes(self, cmd, pointer, options);
+    return create(self, cmd, length, options, pointer);
 }
 
 static void call_deallocator(void *object) {
@@ -93,14 +76,18 @@ static void destroy_deallocation(void *object) {
     object_release(((mtl_deallocation *)object)->deallocator);
 }
 
+class_spec mtl_deallocation_class = {
+    .name = "MTLBufferDeallocation",
+    .is_protocol = true,
+    .size = sizeof(mtl_deallocation),
+    .destroy = destroy_deallocation,
+};
+
 static mtl_buffer *new_no_copy(RECEIVER(mtl_device), void *pointer, uint64_t length,
-                               uint64_t options, const block *deallocator) {
-    validate(self, cmd, length, options);
-    validate_bytes(self, cmd, pointer, options);
-    const uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
-    REQUIRE((uintptr_t)pointer % page == 0 && length % page == 0,
-            "pointer (%p) and length (%" PRIu64 ") must be multiples of the page size, %" PRIu64,
-            pointer, length, page);
+                               MTLResourceOptions options, const block *deallocator) {
+    if (!buffer_request_is_valid(THIS_CALL, length, options))
+        return NULL;
+    check_bytes(self, cmd, pointer, options);
     foil_wrap_desc desc = {.data = pointer, .length = signed_length(length)};
     if (deallocator != NULL) {
         mtl_deallocation *pending = object_new(&mtl_deallocation_class);
@@ -116,96 +103,26 @@ static mtl_buffer *new_no_copy(RECEIVER(mtl_device), void *pointer, uint64_t len
     return adopt_memory(self, cmd, memory, options);
 }
 
-static void destroy(void *object) {
-    mtl_buffer *self = object;
-    if (atomic_load(&self->unretained_uses) > 0) {
-        const ns_string *label = self->object.label;
-        fatal("an MTLBuffer (%s) was deallocated while a command buffer with unretained "
-              "references still needs it",
-              label != NULL ? string_utf8(label) : "no label");
-    }
-    foil_buffer_release(self->memory);
-}
-
 static void *contents(RECEIVER(mtl_buffer)) {
-    return foil_buffer_contents(self->memory);
+    return is_private(self->modes.options) ? NULL : foil_buffer_contents(self->storage->memory);
 }
 
 static uint64_t gpu_address(RECEIVER(mtl_buffer)) {
-    return foil_buffer_address(self->memory);
+    return foil_buffer_address(self->storage->memory);
 }
 
-static void did_modify(RECEIVER(mtl_buffer), ns_range range) {
+static void did_modify(RECEIVER(mtl_buffer), NSRange range) {
     const mtl_buffer *buffer = self;
-    REQUIRE(buffer->storage_mode == MTL_STORAGE_MANAGED, "the storage mode must be managed");
-    REQUIRE_WITHIN(buffer, range.location, range.length);
+    (void)(EXPECT(self->modes.storage == MTLStorageModeManaged,
+                  "the storage mode must be managed") &&
+           EXPECT_WITHIN(buffer, range.location, range.length));
 }
-
-static uint64_t cache_mode(RECEIVER(mtl_buffer)) {
-    return option_field(self->options, CACHE_SHIFT);
-}
-
-static uint64_t tracking_mode(RECEIVER(mtl_buffer)) {
-    return option_field(self->options, TRACKING_SHIFT);
-}
-
-static uint64_t set_purgeable_state(RECEIVER(mtl_buffer), uint64_t state) {
-    REQUIRE(state >= PURGEABLE_KEEP_CURRENT && state <= PURGEABLE_EMPTY,
-            "%" PRIu64 " is not an MTLPurgeableState", state);
-    const uint64_t previous = self->purgeable_state;
-    self->purgeable_state = state == PURGEABLE_KEEP_CURRENT ? previous : state;
-    return previous;
-}
-
-static void *no_heap(RECEIVER(mtl_buffer)) {
-    return NULL;
-}
-
-static void add_debug_marker(RECEIVER(mtl_buffer), const ns_string *marker, ns_range range) {
-    const mtl_buffer *buffer = self;
-    REQUIRE_KIND(marker, ns_string_class);
-    REQUIRE_WITHIN(buffer, range.location, range.length);
-}
-
-const method_spec device_buffer_methods[] = {
-    METHOD("newBufferWithLength:options:", "@@:QQ", new_zeroed),
-    METHOD("newBufferWithBytes:length:options:", "@@:^vQQ", new_with_bytes),
-    METHOD("newBufferWithBytesNoCopy:length:options:deallocator:", "@@:^vQQ@?", new_no_copy),
-    {0},
-};
 
 class_spec mtl_buffer_class = {
     .name = "MTLBuffer",
-    .super = &mtl_object_class,
+    .super = &mtl_resource_class,
     .is_protocol = true,
     .size = sizeof(mtl_buffer),
-    .destroy = destroy,
-    .methods =
-        (const method_spec[]){
-            METHOD("contents", "^v@:", contents),
-            METHOD("gpuAddress", "Q@:", gpu_address),
-            METHOD("didModifyRange:", "v@:" RANGE_ENCODING, did_modify),
-            METHOD("cpuCacheMode", "Q@:", cache_mode),
-            METHOD("hazardTrackingMode", "Q@:", tracking_mode),
-            METHOD("setPurgeableState:", "Q@:Q", set_purgeable_state),
-            METHOD("heap", "@@:", no_heap),
-            METHOD("addDebugMarker:range:", "v@:@" RANGE_ENCODING, add_debug_marker),
-            METHOD("removeAllDebugMarkers", "v@:", do_nothing),
-            {0},
-        },
-    .properties =
-        (const property_spec[]){
-            READONLY("length", mtl_buffer, length),
-            READONLY("allocatedSize", mtl_buffer, length),
-            READONLY("storageMode", mtl_buffer, storage_mode),
-            READONLY("resourceOptions", mtl_buffer, options),
-            {0},
-        },
 };
 
-class_spec mtl_deallocation_class = {
-    .name = "MTLBufferDeallocation",
-    .is_protocol = true,
-    .size = sizeof(mtl_deallocation),
-    .destroy = destroy_deallocation,
-};
+#include "methods/metal/buffer.inc"

@@ -5,12 +5,33 @@
 
 #include "emulator/framework/metal/programs.h"
 #include "emulator/framework/metal/resources.h"
+#include "support/arena.h"
+
+typedef struct mtl_command_buffer mtl_command_buffer;
+
+/* What holds for all the commands of one encoder. */
+typedef struct mtl_pass {
+    ns_object base;
+    ns_array *awaited_fences, *updated_fences;
+    ns_array *declared; /* the storage of useResource, in order */
+    ns_array *heaps;
+} mtl_pass;
+
+/* The bytes that a command is sure to reach. With no length it only takes part in tracking. */
+typedef struct buffer_use {
+    mtl_storage *storage;
+    uint64_t offset, length;
+    bool writes;
+} buffer_use;
 
 typedef enum {
+    COMMAND_PASS,    /* opens one */
+    COMMAND_DECLARE, /* has only `uses` */
     COMMAND_DISPATCH,
-    COMMAND_BARRIER,
+    COMMAND_EXECUTE, /* of an indirect command buffer; a commit turns it into dispatches */
     COMMAND_COPY,
     COMMAND_FILL,
+    COMMAND_SAMPLE,
     COMMAND_SIGNAL,
     COMMAND_WAIT,
 } command_kind;
@@ -18,18 +39,22 @@ typedef enum {
 /* Everything that a command points to is kept alive by its command buffer. */
 typedef struct command {
     command_kind kind;
+    mtl_command_buffer *owner;
+    const buffer_use *uses; /* a copy writes the first and reads the second */
+    size_t use_count;
     union {
+        const mtl_pass *pass;
         struct {
             foil_launch_desc desc;
-            size_t declared_begin, declared_end; /* its share of the command buffer's list */
+            const mtl_pass *pass;
+            size_t declared_count; /* how many the pass had by then */
+            bool follows_barrier;
         } dispatch;
+        const struct indirect_execution *execution;
+        uint8_t fill_value;
+        _Atomic uint64_t *timestamp;
         struct {
-            foil_buffer *to, *from;
-            int64_t to_offset, from_offset, length;
-            uint8_t value;
-        } blit;
-        struct {
-            foil_event *event;
+            mtl_event *event;
             uint64_t value;
         } sync;
     };
@@ -41,6 +66,7 @@ typedef struct mtl_command_queue {
     dispatch_queue *handlers; /* runs its command buffers' handlers, in order */
     mtl_log_state *log_state;
     uint64_t capacity;
+    pass_set passes; /* hazards.c's */
 
     /* The lock guards the fields below, and the state of the queue's command buffers. */
     pthread_mutex_t lock;
@@ -53,46 +79,28 @@ typedef struct mtl_command_queue {
     bool wants_completions;       /* that thread is to watch whatever is unwatched */
 } mtl_command_queue;
 
-enum {
-    MTL_STATUS_NOT_ENQUEUED = 0,
-    MTL_STATUS_ENQUEUED = 1,
-    MTL_STATUS_SCHEDULED = 3, /* which follows at once on committing */
-    MTL_STATUS_COMPLETED = 4,
-    MTL_STATUS_ERROR = 5,
-};
-
-/* Holds no references. */
-typedef struct buffer_list {
-    mtl_buffer **items;
-    size_t count;
-} buffer_list;
-
-void buffer_list_add(buffer_list *list, mtl_buffer *buffer);
-
-typedef struct mtl_command_buffer {
+struct mtl_command_buffer {
     mtl_object object;
     mtl_command_queue *queue;
     bool retains_references;
-    uint64_t error_options;
+    MTLCommandBufferErrorOption error_options;
 
     command *commands;
     size_t command_count, submitted_count;
+    arena payload; /* what they point to */
     ns_array *references;
-    buffer_list unretained; /* what the program has promised to keep alive */
-    buffer_list declared;   /* with useResource */
+    ns_array *unretained; /* the storage of buffers that the program has promised to keep alive */
     ns_array *residency_sets, *scheduled_handlers, *completed_handlers;
+    ns_array *held_events; /* until the completed handlers have returned */
     bool has_open_encoder;
     uint64_t debug_depth;
+    pass_set passes; /* hazards.c's */
 
-    _Atomic uint64_t status;
+    _Atomic MTLCommandBufferStatus status; /* a commit makes it Scheduled at once */
     bool is_announced, is_finished; /* its scheduled, and its completed, handlers have returned */
-    ns_error *error;
+    _Atomic(ns_error *) error;
     double start_time, end_time;
-} mtl_command_buffer;
-
-extern class_spec mtl_command_queue_class, mtl_command_queue_descriptor_class,
-    mtl_command_buffer_class, mtl_command_buffer_descriptor_class;
-extern const method_spec device_queue_methods[], queue_command_buffer_methods[];
+};
 
 /* Takes a place among the queue's unfinished command buffers, waiting for one if need be. */
 void queue_reserve(mtl_command_queue *queue, SEL cmd);
@@ -104,34 +112,99 @@ void queues_watch_all(void);
 /* When a wait that only another of the program's threads can end counts as a deadlock. */
 uint64_t deadlock_deadline(void);
 
-void command_buffer_add(mtl_command_buffer *commands, const command *added);
-/* Keeps an object alive until the work has ended, taking over the caller's reference. */
+/* Copies the command and its uses. */
+void command_buffer_add(mtl_command_buffer *commands, command added);
+/* Each keeps something until the work has ended: a copy of bytes, an object whose reference it
+ * takes over, and a resource, unless the program has promised to. */
+void *command_buffer_keep(mtl_command_buffer *commands, const void *bytes, size_t size);
 void *command_buffer_adopt(mtl_command_buffer *commands, const void *object);
-/* The same for a buffer, unless the program has promised to. The caller keeps its reference. */
-void command_buffer_use(mtl_command_buffer *commands, mtl_buffer *buffer);
-/* Records the first thing that went wrong. */
+void command_buffer_use(mtl_command_buffer *commands, const mtl_resource *resource);
+/* Memory of its own, which starts as `bytes` unless that is NULL. A failure gives NULL. */
+mtl_storage *command_buffer_new_storage(mtl_command_buffer *commands, const void *bytes,
+                                        uint64_t length);
+/* Records the first thing that went wrong. Any thread may call it. */
 void command_buffer_fail(mtl_command_buffer *commands, foil_status status, const char *message);
 /* Sets the final status, runs the handlers, and wakes whoever waits. */
 void command_buffer_complete(mtl_command_buffer *commands);
+/* Whether this thread is inside a command buffer's handler. */
+bool command_handler_is_running_here(void);
 /* Nothing can be encoded after a commit, or while an encoder is open. */
 void require_encodable(RECEIVER(const mtl_command_buffer));
+
+/* Encoders */
 
 typedef struct mtl_encoder {
     mtl_object object;
     mtl_command_buffer *commands;
-    ns_array *updated_fences;
+    mtl_pass *pass;
+    descriptor_array *attachments; /* of counter sample buffers, or NULL */
     uint64_t debug_depth;
     bool has_ended;
 } mtl_encoder;
 
-extern class_spec mtl_encoder_class, mtl_blit_encoder_class, mtl_blit_pass_class,
-    mtl_compute_encoder_class, mtl_compute_pass_class;
-extern const method_spec command_buffer_blit_methods[], command_buffer_compute_methods[];
+extern class_spec mtl_encoder_class, mtl_attachments_class;
 
 /* Opens an autoreleased encoder. */
 void *encoder_open(RECEIVER(mtl_command_buffer), const class_spec *spec);
+/* Encodes the timestamps that the encoder's attachments ask for at its start, or at its end. */
+void encode_samples(RECEIVER(const mtl_encoder), bool is_end);
 
 #define REQUIRE_OPEN()                                                                             \
     REQUIRE(!((const mtl_encoder *)self)->has_ended, "the encoder has had endEncoding")
+#define NEED(condition, ...)                                                                       \
+    NEED_AT(((const mtl_encoder *)self)->commands, THIS_CALL, condition, __VA_ARGS__)
+
+/* Launches, which an encoder and an indirect command both describe. */
+
+/* Storage at an offset, bytes, or nothing. */
+typedef struct binding {
+    mtl_storage *storage;
+    uint64_t offset;
+    const void *bytes;
+    uint64_t length;
+    bool is_inline; /* it came from setBytes, even if it needed storage */
+} binding;
+
+typedef struct launch_state {
+    const mtl_pipeline *pipeline;
+    binding bindings[SLOT_COUNT];
+    uint64_t threadgroup_lengths[SLOT_COUNT];
+} launch_state;
+
+typedef enum { GRID_OF_THREADS, GRID_OF_GROUPS, GRID_INDIRECT } grid_kind;
+
+typedef struct launch_grid {
+    grid_kind kind;
+    MTLSize size, group_size;
+    buffer_use counts; /* of an indirect one */
+} launch_grid;
+
+/* Where a launch stands among its command buffer's. */
+typedef struct launch_place {
+    call_site site;
+    mtl_command_buffer *commands;
+    const mtl_pass *pass;
+    size_t declared_count;
+    const char *label;
+    bool is_concurrent, follows_barrier;
+} launch_place;
+
+/* Validates a launch and adds it to the command buffer. Gives false if nothing is to run. */
+bool encode_launch(launch_place place, const launch_state *state, const launch_grid *grid);
+/* Each checks what a program passes, and gives what Metal makes of it. */
+uint64_t checked_offset(call_site site, const mtl_storage *storage, uint64_t offset);
+uint64_t checked_threadgroup_length(call_site site, uint64_t length);
+
+typedef struct mtl_compute_encoder {
+    mtl_encoder encoder;
+    MTLDispatchType dispatch_type;
+    launch_state state;
+    bool has_barrier; /* since the last dispatch */
+} mtl_compute_encoder;
+
+launch_place next_launch_place(RECEIVER(const mtl_compute_encoder));
+
+/* Replaces each COMMAND_EXECUTE with the dispatches that its indirect command buffer holds now. */
+void expand_indirect_commands(mtl_command_buffer *commands);
 
 #endif

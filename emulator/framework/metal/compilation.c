@@ -12,11 +12,11 @@ typedef struct compilation {
 } compilation;
 
 compilation_outputs compilation_failure(foil_status status) {
-    int64_t code = MTL_LIBRARY_COMPILE_FAILURE;
+    int64_t code = MTLLibraryErrorCompileFailure;
     if (status == FOIL_ERROR_UNSUPPORTED || status == FOIL_ERROR_FORMAT)
-        code = MTL_LIBRARY_UNSUPPORTED;
+        code = MTLLibraryErrorUnsupported;
     else if (status != FOIL_ERROR_COMPILE && status != FOIL_ERROR_INVALID)
-        code = MTL_LIBRARY_INTERNAL;
+        code = MTLLibraryErrorInternal;
     return (compilation_outputs){
         .error = error_new(MTLLibraryErrorDomain, code, "%s", foil_last_error())};
 }
@@ -26,7 +26,7 @@ void *compilation_hand_over(compilation_outputs outputs, void **reflection, ns_e
         *reflection = object_autorelease(outputs.reflection);
     else
         object_release(outputs.reflection);
-    error_hand_over(outputs.error, error);
+    (void)give_error(outputs.error, error);
     return outputs.result;
 }
 

@@ -3,18 +3,21 @@
 
 #include <stdlib.h>
 
-enum { MATH_SAFE = 0, MATH_RELAXED = 1, MATH_FAST = 2 };
-enum { FUNCTIONS_FAST = 0, FUNCTIONS_PRECISE = 1 };
 enum { MAJOR_SHIFT = 16, MINOR_MASK = 0xffff };
 
 struct mtl_compile_options {
     ns_object base;
     ns_dictionary *macros;
-    int64_t math_mode, math_functions;
-    uint64_t language_version; /* 0 until it is set */
-    /* Kept for their getters: none changes what a kernel computes. */
-    int64_t optimization_level;
-    bool preserve_invariance, enable_logging;
+    MTLMathMode math_mode;
+    MTLMathFloatingPointFunctions math_functions;
+    bool has_math_functions;
+    MTLLanguageVersion language_version; /* 0 until it is set */
+    uint64_t max_threads;
+    /* Kept for their getters. */
+    MTLLibraryOptimizationLevel optimization_level;
+    MTLCompileSymbolVisibility visibility;
+    bool preserve_invariance, enable_logging, allows_undefined;
+    ns_string *install_name;
 };
 
 static int foil_language_version(uint64_t version) {
@@ -22,9 +25,21 @@ static int foil_language_version(uint64_t version) {
 }
 
 static foil_math_mode foil_math(int64_t mode) {
-    if (mode == MATH_FAST)
+    if (mode == MTLMathModeFast)
         return FOIL_MATH_FAST;
-    return mode == MATH_RELAXED ? FOIL_MATH_RELAXED : FOIL_MATH_SAFE;
+    return mode == MTLMathModeRelaxed ? FOIL_MATH_RELAXED : FOIL_MATH_SAFE;
+}
+
+/* Programs that set only the safe mode count on pow(-2, 2) being 4, and pass on a Mac. */
+static MTLMathFloatingPointFunctions math_functions(RECEIVER(const mtl_compile_options)) {
+    if (self->has_math_functions)
+        return self->math_functions;
+    return self->math_mode == MTLMathModeSafe ? MTLMathFloatingPointFunctionsPrecise
+                                              : MTLMathFloatingPointFunctionsFast;
+}
+
+uint64_t options_max_threads(const mtl_compile_options *options) {
+    return options != NULL ? options->max_threads : 0;
 }
 
 foil_status compile_with_options(const mtl_device *device, const ns_string *source,
@@ -46,8 +61,9 @@ foil_status compile_with_options(const mtl_device *device, const ns_string *sour
     desc.macro_count = (int64_t)count;
     desc.language_version = foil_language_version(options->language_version);
     desc.math_mode = foil_math(options->math_mode);
-    desc.math_functions =
-        options->math_functions == FUNCTIONS_FAST ? FOIL_FUNCTIONS_FAST : FOIL_FUNCTIONS_PRECISE;
+    desc.math_functions = math_functions(options, NULL) == MTLMathFloatingPointFunctionsFast
+                              ? FOIL_FUNCTIONS_FAST
+                              : FOIL_FUNCTIONS_PRECISE;
     const foil_status status = compile_source(device, desc, code);
     object_release(texts);
     free(macros);
@@ -55,11 +71,10 @@ foil_status compile_with_options(const mtl_device *device, const ns_string *sour
 }
 
 static void set_defaults(void *object) {
-    ((mtl_compile_options *)object)->math_mode = MATH_FAST;
+    ((mtl_compile_options *)object)->math_mode = MTLMathModeFast;
 }
 
 static void set_macros(RECEIVER(mtl_compile_options), const ns_dictionary *macros) {
-    REQUIRE_KIND_OR_NIL(macros, ns_dictionary_class);
     for (size_t i = 0; macros != NULL && i < macros->keys->count; i++) {
         const ns_string *name = macros->keys->items[i];
         const void *value = macros->values->items[i];
@@ -68,28 +83,31 @@ static void set_macros(RECEIVER(mtl_compile_options), const ns_dictionary *macro
                 "the value of %s must be an NSString or an NSNumber", string_utf8(name));
     }
     ns_dictionary *previous = self->macros;
-    self->macros = object_retain(macros);
+    self->macros = object_clone(macros);
     object_release(previous);
 }
 
 static void set_math_mode(RECEIVER(mtl_compile_options), int64_t mode) {
-    REQUIRE(mode >= MATH_SAFE && mode <= MATH_FAST, "%" PRId64 " is not an MTLMathMode", mode);
+    REQUIRE(mode >= MTLMathModeSafe && mode <= MTLMathModeFast, "%" PRId64 " is not an MTLMathMode",
+            mode);
     self->math_mode = mode;
 }
 
 static void set_math_functions(RECEIVER(mtl_compile_options), int64_t functions) {
-    REQUIRE(functions == FUNCTIONS_FAST || functions == FUNCTIONS_PRECISE,
+    REQUIRE(functions == MTLMathFloatingPointFunctionsFast ||
+                functions == MTLMathFloatingPointFunctionsPrecise,
             "%" PRId64 " is not an MTLMathFloatingPointFunctions", functions);
     self->math_functions = functions;
+    self->has_math_functions = true;
 }
 
 static bool fast_math_enabled(RECEIVER(mtl_compile_options)) {
-    return self->math_mode == MATH_FAST;
+    return self->math_mode == MTLMathModeFast;
 }
 
-static void set_fast_math_enabled(RECEIVER(mtl_compile_options), unsigned char enabled) {
-    self->math_mode = enabled ? MATH_FAST : MATH_SAFE;
-    self->math_functions = enabled ? FUNCTIONS_FAST : FUNCTIONS_PRECISE;
+static void set_fast_math_enabled(RECEIVER(mtl_compile_options), bool enabled) {
+    self->math_mode = enabled ? MTLMathModeFast : MTLMathModeSafe;
+    self->has_math_functions = false;
 }
 
 /* Programs read the default to learn the newest version that the system compiles. */
@@ -108,12 +126,8 @@ static void set_language_version(RECEIVER(mtl_compile_options), uint64_t version
     self->language_version = version;
 }
 
-static int64_t library_type(RECEIVER(mtl_compile_options)) {
-    return 0;
-}
-
-static void set_library_type(RECEIVER(mtl_compile_options), int64_t type) {
-    REQUIRE(type == 0, "this device has no dynamic libraries");
+static void set_library_type(RECEIVER(mtl_compile_options), MTLLibraryType type) {
+    REQUIRE(type == MTLLibraryTypeExecutable, "this device has no dynamic libraries");
 }
 
 class_spec mtl_compile_options_class = {
@@ -121,29 +135,6 @@ class_spec mtl_compile_options_class = {
     .is_mutable = true,
     .size = sizeof(mtl_compile_options),
     .set_defaults = set_defaults,
-    .methods =
-        (const method_spec[]){
-            METHOD("setPreprocessorMacros:", "v@:@", set_macros),
-            METHOD("setMathMode:", "v@:q", set_math_mode),
-            METHOD("setMathFloatingPointFunctions:", "v@:q", set_math_functions),
-            METHOD("fastMathEnabled", "B@:", fast_math_enabled),
-            METHOD("setFastMathEnabled:", "v@:B", set_fast_math_enabled),
-            METHOD("languageVersion", "Q@:", language_version),
-            METHOD("setLanguageVersion:", "v@:Q", set_language_version),
-            METHOD("libraryType", "q@:", library_type),
-            METHOD("setLibraryType:", "v@:q", set_library_type),
-            {0},
-        },
-    .properties =
-        (const property_spec[]){
-            READONLY("preprocessorMacros", mtl_compile_options, macros),
-            READONLY("mathMode", mtl_compile_options, math_mode),
-            READONLY("mathFloatingPointFunctions", mtl_compile_options, math_functions),
-            PROPERTY("optimizationLevel", "setOptimizationLevel:", mtl_compile_options,
-                     optimization_level),
-            PROPERTY("preserveInvariance", "setPreserveInvariance:", mtl_compile_options,
-                     preserve_invariance),
-            PROPERTY("enableLogging", "setEnableLogging:", mtl_compile_options, enable_logging),
-            {0},
-        },
 };
+
+#include "methods/metal/compile_options.inc"

@@ -15,6 +15,8 @@ typedef struct mtl_constant_value {
     uint64_t bytes[MOST_COMPONENTS];
 } mtl_constant_value;
 
+extern class_spec mtl_constant_value_class;
+
 /* A value set by name comes before one set by index. Otherwise the latest wins. */
 static const mtl_constant_value *find_value(const ns_array *entries,
                                             const foil_constant_info *constant) {
@@ -34,17 +36,17 @@ static const char *vector_suffix(int components) {
     return suffixes[components];
 }
 
-ns_error *constant_values_match(const mtl_constant_values *values, const foil_library_info *library,
+ns_error *constant_values_match(const mtl_constant_values *values, const foil_kernel_info *kernel,
                                 foil_constant **constants, int64_t *count) {
-    *constants = allocate((size_t)library->constant_count, sizeof **constants);
+    *constants = allocate((size_t)kernel->constant_count, sizeof **constants);
     *count = 0;
-    for (int64_t i = 0; i < library->constant_count; i++) {
-        const foil_constant_info *declared = &library->constants[i];
+    for (int64_t i = 0; i < kernel->constant_count; i++) {
+        const foil_constant_info *declared = &kernel->constants[i];
         const mtl_constant_value *given = find_value(values->entries, declared);
         if (given == NULL)
             continue;
         if (given->scalar != declared->scalar || given->components != declared->components) {
-            return error_new(MTLLibraryErrorDomain, MTL_LIBRARY_COMPILE_FAILURE,
+            return error_new(MTLLibraryErrorDomain, MTLLibraryErrorCompileFailure,
                              "the function constant %s (%d) is of type %s%s, but its value is of "
                              "type %s%s",
                              declared->name, declared->index, foil_scalar_name(declared->scalar),
@@ -72,26 +74,23 @@ static mtl_constant_value *add_entry(RECEIVER(mtl_constant_values), const void *
 
 static void set_by_name(RECEIVER(mtl_constant_values), const void *value, uint64_t type,
                         const ns_string *name) {
-    REQUIRE_KIND(name, ns_string_class);
     add_entry(self, cmd, value, type)->name = object_retain(name);
 }
 
 static void set_by_range(RECEIVER(mtl_constant_values), const char *values, uint64_t type,
-                         ns_range range) {
+                         NSRange range) {
     for (uint64_t i = 0; i < range.length; i++) {
         const uint64_t index = range.location + i;
         REQUIRE(index <= LARGEST_INDEX, "index (%" PRIu64 ") must be at most %d", index,
                 LARGEST_INDEX);
-        mtl_constant_value *entry = add_entry(self, cmd, values, type);
-        entry->index = index;
-        /* A vector of three is padded to four. */
-        values += foil_scalar_size(entry->scalar) * (entry->components + (entry->components == 3));
+        add_entry(self, cmd, values, type)->index = index;
+        values += data_type_layout(type).size;
     }
 }
 
 static void set_by_index(RECEIVER(mtl_constant_values), const void *value, uint64_t type,
                          uint64_t index) {
-    set_by_range(self, cmd, value, type, (ns_range){index, 1});
+    set_by_range(self, cmd, value, type, (NSRange){index, 1});
 }
 
 static void reset(RECEIVER(mtl_constant_values)) {
@@ -122,14 +121,6 @@ class_spec mtl_constant_values_class = {
     .set_defaults = set_defaults,
     .finish_copy = finish_copy,
     .destroy = destroy,
-    .methods =
-        (const method_spec[]){
-            METHOD("setConstantValue:type:atIndex:", "v@:^vQQ", set_by_index),
-            METHOD("setConstantValue:type:withName:", "v@:^vQ@", set_by_name),
-            METHOD("setConstantValues:type:withRange:", "v@:^vQ" RANGE_ENCODING, set_by_range),
-            METHOD("reset", "v@:", reset),
-            {0},
-        },
 };
 
 class_spec mtl_constant_value_class = {
@@ -138,3 +129,5 @@ class_spec mtl_constant_value_class = {
     .size = sizeof(mtl_constant_value),
     .destroy = destroy_entry,
 };
+
+#include "methods/metal/constant_values.inc"

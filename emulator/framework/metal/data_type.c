@@ -1,41 +1,43 @@
 /* MTLDataType, whose numbers run from each scalar through its vectors to its matrices. */
-#include "emulator/framework/metal/programs.h"
+#include "emulator/framework/metal/reflection.h"
 
 enum { MOST_COMPONENTS = 4 };
 
-static const uint64_t scalar_types[] = {
-    [FOIL_SCALAR_FLOAT] = 3, [FOIL_SCALAR_HALF] = 16,  [FOIL_SCALAR_INT] = 29,
-    [FOIL_SCALAR_UINT] = 33, [FOIL_SCALAR_SHORT] = 37, [FOIL_SCALAR_USHORT] = 41,
-    [FOIL_SCALAR_CHAR] = 45, [FOIL_SCALAR_UCHAR] = 49, [FOIL_SCALAR_BOOL] = 53,
-    [FOIL_SCALAR_LONG] = 81, [FOIL_SCALAR_ULONG] = 85, [FOIL_SCALAR_BFLOAT] = 121,
+static const MTLDataType scalar_types[] = {
+    [FOIL_SCALAR_FLOAT] = MTLDataTypeFloat, [FOIL_SCALAR_HALF] = MTLDataTypeHalf,
+    [FOIL_SCALAR_INT] = MTLDataTypeInt,     [FOIL_SCALAR_UINT] = MTLDataTypeUInt,
+    [FOIL_SCALAR_SHORT] = MTLDataTypeShort, [FOIL_SCALAR_USHORT] = MTLDataTypeUShort,
+    [FOIL_SCALAR_CHAR] = MTLDataTypeChar,   [FOIL_SCALAR_UCHAR] = MTLDataTypeUChar,
+    [FOIL_SCALAR_BOOL] = MTLDataTypeBool,   [FOIL_SCALAR_LONG] = MTLDataTypeLong,
+    [FOIL_SCALAR_ULONG] = MTLDataTypeULong, [FOIL_SCALAR_BFLOAT] = MTLDataTypeBFloat,
 };
 
-uint64_t data_type_of_vector(foil_scalar scalar, int64_t components) {
+MTLDataType data_type_of_vector(foil_scalar scalar, int64_t components) {
     const bool exists = scalar != FOIL_SCALAR_NONE && components <= MOST_COMPONENTS;
-    return exists ? scalar_types[scalar] + (uint64_t)components - 1 : MTL_TYPE_NONE;
+    return exists ? scalar_types[scalar] + (uint64_t)components - 1 : MTLDataTypeNone;
 }
 
 /* Matrices go 2x2, 2x3, 2x4, 3x2 and so on, columns first. */
-static uint64_t data_type_of_matrix(const foil_data_type *type) {
+static MTLDataType data_type_of_matrix(const foil_data_type *type) {
     if (type->scalar != FOIL_SCALAR_FLOAT && type->scalar != FOIL_SCALAR_HALF)
-        return MTL_TYPE_NONE;
+        return MTLDataTypeNone;
     const int64_t position = ((type->count - 2) * 3) + (type->element->count - 2);
     return scalar_types[type->scalar] + MOST_COMPONENTS + (uint64_t)position;
 }
 
-uint64_t data_type_of(const foil_data_type *type) {
+MTLDataType data_type_of(const foil_data_type *type) {
     switch (type->kind) {
     case FOIL_DATA_SCALAR: return data_type_of_vector(type->scalar, 1);
     case FOIL_DATA_VECTOR: return data_type_of_vector(type->scalar, type->count);
     case FOIL_DATA_MATRIX: return data_type_of_matrix(type);
-    case FOIL_DATA_ARRAY: return MTL_TYPE_ARRAY;
-    case FOIL_DATA_STRUCT: return MTL_TYPE_STRUCT;
-    case FOIL_DATA_POINTER: return MTL_TYPE_POINTER;
-    default: return MTL_TYPE_NONE;
+    case FOIL_DATA_ARRAY: return MTLDataTypeArray;
+    case FOIL_DATA_STRUCT: return MTLDataTypeStruct;
+    case FOIL_DATA_POINTER: return MTLDataTypePointer;
+    default: return MTLDataTypeNone;
     }
 }
 
-bool data_type_as_vector(uint64_t data_type, foil_scalar *scalar, int *components) {
+bool data_type_as_vector(MTLDataType data_type, foil_scalar *scalar, int *components) {
     for (int i = FOIL_SCALAR_NONE + 1; i < FOIL_COUNT(scalar_types); i++) {
         if (data_type - scalar_types[i] < MOST_COMPONENTS) {
             *scalar = (foil_scalar)i;
@@ -44,4 +46,22 @@ bool data_type_as_vector(uint64_t data_type, foil_scalar *scalar, int *component
         }
     }
     return false;
+}
+
+MTLSizeAndAlign data_type_layout(MTLDataType data_type) {
+    if (data_type == MTLDataTypePointer)
+        return (MTLSizeAndAlign){sizeof(MTLGPUAddress), sizeof(MTLGPUAddress)};
+    foil_scalar scalar = data_type < MTLDataTypeHalf ? FOIL_SCALAR_FLOAT : FOIL_SCALAR_HALF;
+    int rows = 0;
+    uint64_t columns = 1;
+    if (!data_type_as_vector(data_type, &scalar, &rows)) {
+        if (data_type < MTLDataTypeFloat2x2 || data_type > MTLDataTypeHalf4x4)
+            return (MTLSizeAndAlign){0, 0};
+        const uint64_t position = data_type - scalar_types[scalar] - MOST_COMPONENTS;
+        columns = (position / 3) + 2;
+        rows = (int)(position % 3) + 2;
+    }
+    /* A vector of three is padded to four. */
+    const uint64_t column = (uint64_t)(foil_scalar_size(scalar) * (rows + (rows == 3)));
+    return (MTLSizeAndAlign){columns * column, column};
 }

@@ -6,15 +6,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum {
-    FAMILY_APPLE1 = 1001,
-    FAMILY_APPLE8 = 1008,
-    FAMILY_MAC1 = 2001,
-    FAMILY_MAC2 = 2002,
-    FAMILY_COMMON1 = 3001,
-    FAMILY_COMMON3 = 3003,
-    FAMILY_METAL3 = 5001,
-};
+/* An M2's, to go with the family. Programs such as MLX choose their tuning by it. */
+#define DEFAULT_ARCHITECTURE "applegpu_g14g"
+
+EXPORT_STRING(MTLDeviceWasAddedNotification, "MTLDeviceWasAdded");
+EXPORT_STRING(MTLDeviceRemovalRequestedNotification, "MTLDeviceRemovalRequested");
+EXPORT_STRING(MTLDeviceWasRemovedNotification, "MTLDeviceWasRemoved");
+
+extern class_spec mtl_architecture_class;
 
 static mtl_device *default_device;
 static pid_t default_device_process;
@@ -38,6 +37,7 @@ static mtl_device *create_device(void) {
     mtl_device *device = object_new(&mtl_device_class);
     device->gpu = gpu;
     device->limits = &foil_device_get_info(gpu)->limits;
+    (void)foil_preference_get("architecture", &device->architecture, NULL);
     (void)foil_device_set_log_handler(gpu, log_deliver, device);
     return device;
 }
@@ -73,6 +73,7 @@ void finish_work_at_exit(void) {
 }
 
 static void open_default_device(void) {
+    validation_start();
     default_device = create_device();
     if (default_device != NULL) {
         object_make_immortal(default_device);
@@ -110,13 +111,25 @@ void *mtl_object_new(const class_spec *spec, mtl_device *device) {
     return object;
 }
 
+void *new_autoreleased(CLASS_RECEIVER) {
+    return object_autorelease(object_alloc(self));
+}
+
+bool give_error(ns_error *error, ns_error **out) {
+    if (out != NULL)
+        *out = object_autorelease(error);
+    else
+        object_release(error);
+    return error == NULL;
+}
+
 void *explain_nil(const void *self, SEL cmd, const char *cause) {
     (void)fprintf(stderr, "foil: -[%s %s] gives nil: %s\n", class_name_of(self), sel_getName(cmd),
                   cause);
     return NULL;
 }
 
-/* Programs such as tinygrad take "virtual" to mean that there are no indirect command buffers. */
+/* Programs take "virtual" to mean a machine like those of hosted CI, with no GPU of its own. */
 static ns_string *get_name(RECEIVER(void)) {
     return object_autorelease(string_new("Foil virtual GPU"));
 }
@@ -126,110 +139,50 @@ static void *get_architecture(RECEIVER(mtl_device)) {
 }
 
 static ns_string *get_architecture_name(RECEIVER(void)) {
-    return object_autorelease(string_new("foil"));
+    const mtl_device *device = MTLCreateSystemDefaultDevice();
+    const bool is_chosen = device != NULL && device->architecture != NULL;
+    return object_autorelease(string_new(is_chosen ? device->architecture : DEFAULT_ARCHITECTURE));
 }
 
 static bool supports_family(RECEIVER(mtl_device), int64_t family) {
-    return (family >= FAMILY_APPLE1 && family <= FAMILY_APPLE8) || family == FAMILY_MAC1 ||
-           family == FAMILY_MAC2 || (family >= FAMILY_COMMON1 && family <= FAMILY_COMMON3) ||
-           family == FAMILY_METAL3;
+    return (family >= MTLGPUFamilyApple1 && family <= MTLGPUFamilyApple8) ||
+           family == MTLGPUFamilyMac1 || family == MTLGPUFamilyMac2 ||
+           (family >= MTLGPUFamilyCommon1 && family <= MTLGPUFamilyCommon3) ||
+           family == MTLGPUFamilyMetal3;
 }
 
-static mtl_size max_group_size(RECEIVER(mtl_device)) {
+static bool supports_feature_set(RECEIVER(mtl_device), MTLFeatureSet set) {
+    return set >= MTLFeatureSet_macOS_GPUFamily1_v1 && set <= MTLFeatureSet_macOS_GPUFamily2_v1;
+}
+
+static uint64_t compile_tasks(RECEIVER(mtl_device)) {
+    return self->maximizes_compilation ? (uint64_t)sysconf(_SC_NPROCESSORS_ONLN) : 2;
+}
+
+static MTLSize max_group_size(RECEIVER(mtl_device)) {
     const int64_t *size = self->limits->max_group_size;
-    return (mtl_size){(uint64_t)size[0], (uint64_t)size[1], (uint64_t)size[2]};
-}
-
-static int64_t max_threadgroup_memory(RECEIVER(mtl_device)) {
-    return self->limits->max_threadgroup_memory;
-}
-
-static int64_t max_buffer_length(RECEIVER(mtl_device)) {
-    return self->limits->max_buffer_length;
-}
-
-static int64_t recommended_memory(RECEIVER(mtl_device)) {
-    return self->limits->recommended_memory;
+    return (MTLSize){(uint64_t)size[0], (uint64_t)size[1], (uint64_t)size[2]};
 }
 
 static int64_t allocated_size(RECEIVER(mtl_device)) {
     return foil_device_allocated_bytes(self->gpu);
 }
 
-static bool yes(RECEIVER(mtl_device)) {
-    return true;
-}
-
-static bool no(RECEIVER(mtl_device)) {
-    return false;
-}
-
-static uint64_t zero(RECEIVER(mtl_device)) {
-    return 0;
-}
-
-static uint64_t one(RECEIVER(mtl_device)) {
-    return 1;
-}
-
-static bool supports_counter_sampling(RECEIVER(mtl_device), IGNORED uint64_t point) {
-    return false;
-}
-
-static void sample_timestamps(RECEIVER(mtl_device), uint64_t *cpu, uint64_t *gpu) {
-    REQUIRE_POINTER(cpu);
-    REQUIRE_POINTER(gpu);
-    *cpu = dispatch_time(0, 0);
-    *gpu = *cpu;
-}
-
 class_spec mtl_device_class = {
     .name = "MTLDevice",
     .is_protocol = true,
     .size = sizeof(mtl_device),
-    .methods =
-        (const method_spec[]){
-            METHOD("name", "@@:", get_name),
-            METHOD("architecture", "@@:", get_architecture),
-            METHOD("registryID", "Q@:", one),
-            METHOD("supportsFamily:", "B@:q", supports_family),
-            METHOD("maxThreadsPerThreadgroup", SIZE_ENCODING "@:", max_group_size),
-            METHOD("maxThreadgroupMemoryLength", "Q@:", max_threadgroup_memory),
-            METHOD("maxBufferLength", "Q@:", max_buffer_length),
-            METHOD("recommendedMaxWorkingSetSize", "Q@:", recommended_memory),
-            METHOD("currentAllocatedSize", "Q@:", allocated_size),
-            METHOD("hasUnifiedMemory", "B@:", yes),
-            METHOD("isHeadless", "B@:", yes),
-            METHOD("isLowPower", "B@:", no),
-            METHOD("isRemovable", "B@:", no),
-            METHOD("location", "Q@:", zero), /* built in */
-            METHOD("locationNumber", "Q@:", zero),
-            METHOD("maxTransferRate", "Q@:", zero),
-            METHOD("peerGroupID", "Q@:", zero),
-            METHOD("argumentBuffersSupport", "Q@:", one), /* tier 2 */
-            METHOD("supportsDynamicLibraries", "B@:", no),
-            METHOD("supportsFunctionPointers", "B@:", no),
-            METHOD("supportsRaytracing", "B@:", no),
-            METHOD("supportsCounterSampling:", "B@:Q", supports_counter_sampling),
-            METHOD("sampleTimestamps:gpuTimestamp:", "v@:^Q^Q", sample_timestamps),
-            {0},
-        },
 };
 
 class_spec mtl_architecture_class = {
     .name = "MTLArchitecture",
     .size = sizeof(ns_object),
-    .methods = (const method_spec[]){METHOD("name", "@@:", get_architecture_name), {0}},
 };
 
 class_spec mtl_object_class = {
     .name = "MTLObject",
     .is_protocol = true,
     .size = sizeof(mtl_object),
-    .properties =
-        (const property_spec[]){
-            READONLY("device", mtl_object, device),
-            OBJECT_PROPERTY("label", "setLabel:", mtl_object, label, &ns_string_class),
-            {0},
-        },
 };
+
+#include "methods/metal/device.inc"

@@ -1,17 +1,44 @@
-/* MTLCommandEncoder: what compute and blit encoders share. */
+/* MTLCommandEncoder: what compute and blit encoders share. Passes run one after another, so a fence
+ * holds nothing up, and is only noted for hazards.c. */
 #include "emulator/framework/metal/commands.h"
+
+static void set_pass_defaults(void *object) {
+    mtl_pass *self = object;
+    self->awaited_fences = array_new();
+    self->updated_fences = array_new();
+    self->declared = array_new();
+    self->heaps = array_new();
+}
+
+static void destroy_pass(void *object) {
+    mtl_pass *self = object;
+    object_release(self->awaited_fences);
+    object_release(self->updated_fences);
+    object_release(self->declared);
+    object_release(self->heaps);
+}
+
+class_spec mtl_pass_class = {
+    .name = "MTLPass",
+    .is_protocol = true,
+    .size = sizeof(mtl_pass),
+    .set_defaults = set_pass_defaults,
+    .destroy = destroy_pass,
+};
 
 void *encoder_open(RECEIVER(mtl_command_buffer), const class_spec *spec) {
     require_encodable(self, cmd);
     self->has_open_encoder = true;
     mtl_encoder *encoder = mtl_object_new(spec, self->object.device);
     encoder->commands = object_retain(self);
-    encoder->updated_fences = array_new();
+    encoder->pass = command_buffer_adopt(self, object_new(&mtl_pass_class));
+    command_buffer_add(self, (command){.kind = COMMAND_PASS, .pass = encoder->pass});
     return object_autorelease(encoder);
 }
 
 static void end_encoding(RECEIVER(mtl_encoder)) {
     REQUIRE_OPEN();
+    encode_samples(self, cmd, true);
     self->has_ended = true;
     self->commands->has_open_encoder = false;
 }
@@ -20,39 +47,41 @@ static void destroy(void *object) {
     mtl_encoder *self = object;
     if (!self->has_ended)
         fatal("an %s was released without endEncoding", class_name_of(self));
-    object_release(self->updated_fences);
+    object_release(self->attachments);
     object_release(self->commands);
 }
 
-/* Passes run one after another, and Foil orders work on a buffer across queues, so a fence is
- * always satisfied. The one way to misuse it that can be seen is a pass that waits for itself. */
-static void update_fence(RECEIVER(mtl_encoder), const mtl_object *fence) {
-    REQUIRE_OPEN();
-    REQUIRE_KIND(fence, mtl_fence_class);
-    array_include(self->updated_fences, fence);
+class_spec mtl_fence_class = {
+    .name = "MTLFence",
+    .super = &mtl_object_class,
+    .is_protocol = true,
+    .size = sizeof(mtl_fence),
+};
+
+static mtl_fence *new_fence(RECEIVER(mtl_device)) {
+    return mtl_object_new(&mtl_fence_class, self);
 }
 
-static void wait_for_fence(RECEIVER(mtl_encoder), const mtl_object *fence) {
+static void update_fence(RECEIVER(mtl_encoder), const mtl_fence *fence) {
     REQUIRE_OPEN();
-    REQUIRE_KIND(fence, mtl_fence_class);
-    REQUIRE(array_find(self->updated_fences, fence) == self->updated_fences->count,
-            "waiting for a fence after updating it in the same pass can deadlock the GPU");
+    array_include(self->pass->updated_fences, fence);
 }
 
-static void insert_signpost(RECEIVER(mtl_encoder), const ns_string *name) {
+static void wait_for_fence(RECEIVER(mtl_encoder), const mtl_fence *fence) {
     REQUIRE_OPEN();
-    REQUIRE_KIND(name, ns_string_class);
+    const ns_array *updated = self->pass->updated_fences;
+    (void)EXPECT(array_find(updated, fence) == updated->count,
+                 "waiting for a fence after updating it in the same pass can deadlock the GPU");
+    array_include(self->pass->awaited_fences, fence);
 }
 
-static void push_debug_group(RECEIVER(mtl_encoder), const ns_string *name) {
-    insert_signpost(self, cmd, name);
+static void push_debug_group(RECEIVER(mtl_encoder), IGNORED const ns_string *name) {
     self->debug_depth++;
 }
 
 static void pop_debug_group(RECEIVER(mtl_encoder)) {
-    REQUIRE_OPEN();
-    REQUIRE(self->debug_depth > 0, "no debug group is open");
-    self->debug_depth--;
+    if (EXPECT(self->debug_depth > 0, "no debug group is open"))
+        self->debug_depth--;
 }
 
 class_spec mtl_encoder_class = {
@@ -61,14 +90,6 @@ class_spec mtl_encoder_class = {
     .is_protocol = true,
     .size = sizeof(mtl_encoder),
     .destroy = destroy,
-    .methods =
-        (const method_spec[]){
-            METHOD("endEncoding", "v@:", end_encoding),
-            METHOD("updateFence:", "v@:@", update_fence),
-            METHOD("waitForFence:", "v@:@", wait_for_fence),
-            METHOD("insertDebugSignpost:", "v@:@", insert_signpost),
-            METHOD("pushDebugGroup:", "v@:@", push_debug_group),
-            METHOD("popDebugGroup", "v@:", pop_debug_group),
-            {0},
-        },
 };
+
+#include "methods/metal/encoder.inc"

@@ -1,5 +1,24 @@
-/* MTLEvent, MTLSharedEvent with its listeners, and MTLFence. */
-#include "emulator/framework/metal/resources.h"
+/* MTLEvent, and MTLSharedEvent with its listeners.
+ *
+ * On a Mac, a command buffer's handlers have nearly always run by the time that its last signal has
+ * woken the host, and programs count on it. Here the value rises first, for the handlers to see,
+ * and the host's other threads are held back until they return. A handler may be waiting for such a
+ * thread, so the hold has a limit. */
+#include "emulator/framework/metal/commands.h"
+
+#include <stdio.h>
+
+enum { LONGEST_HOLD_NANOSECONDS = 1000 * 1000 * 1000 };
+
+struct mtl_event {
+    mtl_object object;
+    foil_event *counter;
+    /* The rest is under the lock. */
+    ns_array *notifications; /* those still to come */
+    uint64_t promises, holds;
+    uint64_t lost_value; /* the highest that a failed command buffer did not signal */
+    bool has_outwaited_hold;
+};
 
 typedef struct mtl_event_listener {
     ns_object base;
@@ -16,7 +35,10 @@ typedef struct mtl_notification {
     kept_block *handler;
 } mtl_notification;
 
+extern class_spec mtl_event_listener_class, mtl_notification_class;
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t let_go = PTHREAD_COND_INITIALIZER;
 
 static mtl_event *create(RECEIVER(mtl_device), const class_spec *spec) {
     foil_event *counter = NULL;
@@ -28,26 +50,79 @@ static mtl_event *create(RECEIVER(mtl_device), const class_spec *spec) {
     return event;
 }
 
-static mtl_event *new_event(RECEIVER(mtl_device)) {
-    return create(self, cmd, &mtl_event_class);
-}
-
-static mtl_event *new_shared_event(RECEIVER(mtl_device)) {
-    return create(self, cmd, &mtl_shared_event_class);
-}
-
-static mtl_object *new_fence(RECEIVER(mtl_device)) {
-    return mtl_object_new(&mtl_fence_class, self);
-}
-
 static void destroy_event(void *object) {
     mtl_event *self = object;
     foil_event_release(self->counter);
     object_release(self->notifications);
 }
 
+/* The queues' side */
+
+foil_event *event_counter(const mtl_event *event) {
+    return event->counter;
+}
+
+void event_promise(mtl_event *event) {
+    pthread_mutex_lock(&lock);
+    event->promises++;
+    pthread_mutex_unlock(&lock);
+}
+
+void event_settle(mtl_event *event, uint64_t value, bool has_failed) {
+    if (!has_failed)
+        (void)foil_event_signal(event->counter, value);
+    pthread_mutex_lock(&lock);
+    event->promises--;
+    if (has_failed && value > event->lost_value)
+        event->lost_value = value;
+    pthread_mutex_unlock(&lock);
+}
+
+static bool is_promised(const mtl_event *event) {
+    pthread_mutex_lock(&lock);
+    const bool is = event->promises > 0;
+    pthread_mutex_unlock(&lock);
+    return is;
+}
+
+foil_status event_await(mtl_event *event, uint64_t value) {
+    foil_status status = FOIL_OK;
+    do
+        status = foil_event_wait(event->counter, value, -1);
+    while (status == FOIL_ERROR_TIMEOUT &&
+           (is_promised(event) || foil_event_value(event->counter) >= value));
+    return status;
+}
+
+void event_hold(mtl_event *event) {
+    pthread_mutex_lock(&lock);
+    event->holds++;
+    pthread_mutex_unlock(&lock);
+}
+
+void event_let_go(mtl_event *event) {
+    pthread_mutex_lock(&lock);
+    event->holds--;
+    pthread_cond_broadcast(&let_go);
+    pthread_mutex_unlock(&lock);
+}
+
+/* The host's side */
+
+static void outwait_holds(mtl_event *self) {
+    if (command_handler_is_running_here())
+        return;
+    const uint64_t deadline = dispatch_time(0, LONGEST_HOLD_NANOSECONDS);
+    pthread_mutex_lock(&lock);
+    while (self->holds > 0 && !self->has_outwaited_hold)
+        self->has_outwaited_hold |= !wait_until(&let_go, &lock, deadline);
+    pthread_mutex_unlock(&lock);
+}
+
 static uint64_t signaled_value(RECEIVER(mtl_event)) {
-    return foil_event_value(self->counter);
+    const uint64_t value = foil_event_value(self->counter);
+    outwait_holds(self);
+    return value;
 }
 
 static void set_signaled_value(RECEIVER(mtl_event), uint64_t value) {
@@ -55,12 +130,39 @@ static void set_signaled_value(RECEIVER(mtl_event), uint64_t value) {
         (void)foil_event_signal(self->counter, value);
 }
 
-static bool wait_for_value(RECEIVER(mtl_event), uint64_t value, uint64_t milliseconds) {
-    /* Programs pass UINT64_MAX to mean no limit. */
-    const uint64_t longest = UINT32_MAX;
-    const double seconds = (double)(milliseconds < longest ? milliseconds : longest) / 1000;
-    return foil_event_wait(self->counter, value, seconds) == FOIL_OK;
+static bool is_lost(const mtl_event *event, uint64_t value) {
+    pthread_mutex_lock(&lock);
+    const bool is = event->lost_value >= value;
+    pthread_mutex_unlock(&lock);
+    return is;
 }
+
+/* A report must not turn into a hang, so this gives up on a signal that a fault has cost. */
+static bool wait_without_limit(RECEIVER(mtl_event), uint64_t value) {
+    foil_status status = FOIL_OK;
+    do
+        status = event_await(self, value);
+    while (status == FOIL_ERROR_TIMEOUT && !is_lost(self, value));
+    if (status == FOIL_ERROR_TIMEOUT)
+        (void)fprintf(stderr,
+                      "foil: -[MTLSharedEvent %s] gives up: the command buffer that was to signal "
+                      "%" PRIu64 " has failed\n",
+                      sel_getName(cmd), value);
+    return status == FOIL_OK;
+}
+
+static bool wait_for_value(RECEIVER(mtl_event), uint64_t value, uint64_t milliseconds) {
+    /* Programs pass UINT64_MAX and the like to mean no limit. */
+    const bool is_reached =
+        milliseconds >= INT32_MAX
+            ? wait_without_limit(self, cmd, value)
+            : foil_event_wait(self->counter, value, (double)milliseconds / 1000) == FOIL_OK;
+    if (is_reached)
+        outwait_holds(self);
+    return is_reached;
+}
+
+/* Listeners */
 
 static void call_handler(void *object) {
     const mtl_notification *notification = object;
@@ -86,8 +188,6 @@ static void value_reached(foil_event *counter, IGNORED uint64_t value, void *con
 
 static void notify(RECEIVER(mtl_event), const mtl_event_listener *listener, uint64_t value,
                    const block *handler) {
-    REQUIRE_KIND(listener, mtl_event_listener_class);
-    REQUIRE_POINTER(handler);
     mtl_notification *notification = object_new(&mtl_notification_class);
     notification->event = self;
     notification->queue = object_retain(listener->queue);
@@ -111,19 +211,25 @@ static void give_listener_a_queue(void *object) {
     ((mtl_event_listener *)object)->queue = dispatch_queue_create(NULL, NULL);
 }
 
+static mtl_event_listener *everyones_listener;
+
+static void make_shared_listener(void) {
+    everyones_listener = object_new(&mtl_event_listener_class);
+    object_make_immortal(everyones_listener);
+    object_make_immortal(everyones_listener->queue);
+}
+
+static mtl_event_listener *shared_listener(CLASS_RECEIVER) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_shared_listener);
+    return everyones_listener;
+}
+
 static mtl_event_listener *init_with_queue(RECEIVER(mtl_event_listener), dispatch_queue *queue) {
-    REQUIRE_KIND(queue, dispatch_queue_class);
     object_release(self->queue);
     self->queue = object_retain(queue);
     return self;
 }
-
-const method_spec device_event_methods[] = {
-    METHOD("newEvent", "@@:", new_event),
-    METHOD("newSharedEvent", "@@:", new_shared_event),
-    METHOD("newFence", "@@:", new_fence),
-    {0},
-};
 
 class_spec mtl_event_class = {
     .name = "MTLEvent",
@@ -138,24 +244,12 @@ class_spec mtl_shared_event_class = {
     .super = &mtl_event_class,
     .is_protocol = true,
     .size = sizeof(mtl_event),
-    .methods =
-        (const method_spec[]){
-            METHOD("signaledValue", "Q@:", signaled_value),
-            METHOD("setSignaledValue:", "v@:Q", set_signaled_value),
-            METHOD("waitUntilSignaledValue:timeoutMS:", "B@:QQ", wait_for_value),
-            METHOD("notifyListener:atValue:block:", "v@:@Q@?", notify),
-            {0},
-        },
 };
 
 class_spec mtl_event_listener_class = {
     .name = "MTLSharedEventListener",
     .size = sizeof(mtl_event_listener),
     .set_defaults = give_listener_a_queue,
-    .methods =
-        (const method_spec[]){METHOD("initWithDispatchQueue:", "@@:@", init_with_queue), {0}},
-    .properties =
-        (const property_spec[]){READONLY("dispatchQueue", mtl_event_listener, queue), {0}},
 };
 
 class_spec mtl_notification_class = {
@@ -165,9 +259,4 @@ class_spec mtl_notification_class = {
     .destroy = destroy_notification,
 };
 
-class_spec mtl_fence_class = {
-    .name = "MTLFence",
-    .super = &mtl_object_class,
-    .is_protocol = true,
-    .size = sizeof(mtl_object),
-};
+#include "methods/metal/event.inc"

@@ -25,31 +25,25 @@ static compilation_outputs compile_library(const compilation_inputs *inputs) {
     const foil_status status =
         compile_with_options(inputs->receiver, inputs->subject, inputs->settings, &code);
     compilation_outputs outputs = adopt_code(inputs->receiver, status, code);
+    if (outputs.result != NULL)
+        ((mtl_library *)outputs.result)->max_threads = options_max_threads(inputs->settings);
     const char *warnings = status == FOIL_OK ? foil_library_get_info(code)->warnings : "";
     if (warnings[0] != '\0') {
-        outputs.error = error_new(MTLLibraryErrorDomain, MTL_LIBRARY_COMPILE_WARNING,
+        outputs.error = error_new(MTLLibraryErrorDomain, MTLLibraryErrorCompileWarning,
                                   "Compilation succeeded with:\n\n%s", warnings);
     }
     return outputs;
 }
 
-static compilation_inputs source_inputs(RECEIVER(mtl_device), const ns_string *source,
-                                        const mtl_compile_options *options) {
-    REQUIRE_KIND(source, ns_string_class);
-    REQUIRE_KIND_OR_NIL(options, mtl_compile_options_class);
-    return (compilation_inputs){.receiver = self, .subject = source, .settings = options};
-}
-
 static mtl_library *new_from_source(RECEIVER(mtl_device), const ns_string *source,
                                     const mtl_compile_options *options, ns_error **error) {
-    const compilation_inputs inputs = source_inputs(self, cmd, source, options);
+    const compilation_inputs inputs = {.receiver = self, .subject = source, .settings = options};
     return compilation_hand_over(compile_library(&inputs), NULL, error);
 }
 
 static void new_from_source_later(RECEIVER(mtl_device), const ns_string *source,
                                   const mtl_compile_options *options, const block *handler) {
-    REQUIRE_POINTER(handler);
-    const compilation_inputs inputs = source_inputs(self, cmd, source, options);
+    const compilation_inputs inputs = {.receiver = self, .subject = source, .settings = options};
     compile_later(compile_library, &inputs, handler, HANDLER_PLAIN);
 }
 
@@ -70,7 +64,7 @@ static compilation_outputs load_file(mtl_device *device, const char *path) {
     char *bytes = file_read(path, &size);
     if (bytes == NULL) {
         return (compilation_outputs){
-            .error = error_new(MTLLibraryErrorDomain, MTL_LIBRARY_FILE_NOT_FOUND,
+            .error = error_new(MTLLibraryErrorDomain, MTLLibraryErrorFileNotFound,
                                "cannot read %s: %s; `foil check -o` writes a library file from "
                                "the sources",
                                path, strerror(errno))};
@@ -95,23 +89,19 @@ static compilation_outputs load_default(mtl_device *device, const ns_bundle *bun
 
 static mtl_library *new_from_data(RECEIVER(mtl_device), const dispatch_data *data,
                                   ns_error **error) {
-    REQUIRE_KIND(data, dispatch_data_class);
     return compilation_hand_over(load_bytes(self, data->bytes, data->size), NULL, error);
 }
 
 static mtl_library *new_from_file(RECEIVER(mtl_device), const ns_string *path, ns_error **error) {
-    REQUIRE_KIND(path, ns_string_class);
     return compilation_hand_over(load_file(self, string_utf8(path)), NULL, error);
 }
 
 static mtl_library *new_from_url(RECEIVER(mtl_device), const ns_url *url, ns_error **error) {
-    REQUIRE_KIND(url, ns_url_class);
     return new_from_file(self, cmd, url->path, error);
 }
 
 static mtl_library *new_from_bundle(RECEIVER(mtl_device), const ns_bundle *bundle,
                                     ns_error **error) {
-    REQUIRE_KIND(bundle, ns_bundle_class);
     return compilation_hand_over(load_default(self, bundle), NULL, error);
 }
 
@@ -130,24 +120,9 @@ static ns_array *function_names(RECEIVER(mtl_library)) {
     return object_autorelease(names);
 }
 
-static int64_t executable_type(RECEIVER(mtl_library)) {
-    return 0;
-}
-
 static void destroy(void *object) {
     foil_library_release(((mtl_library *)object)->code);
 }
-
-const method_spec device_library_methods[] = {
-    METHOD("newLibraryWithSource:options:error:", "@@:@@^@", new_from_source),
-    METHOD("newLibraryWithSource:options:completionHandler:", "v@:@@@?", new_from_source_later),
-    METHOD("newLibraryWithData:error:", "@@:@^@", new_from_data),
-    METHOD("newLibraryWithFile:error:", "@@:@^@", new_from_file),
-    METHOD("newLibraryWithURL:error:", "@@:@^@", new_from_url),
-    METHOD("newDefaultLibraryWithBundle:error:", "@@:@^@", new_from_bundle),
-    METHOD("newDefaultLibrary", "@@:", new_default),
-    {0},
-};
 
 class_spec mtl_library_class = {
     .name = "MTLLibrary",
@@ -155,10 +130,6 @@ class_spec mtl_library_class = {
     .is_protocol = true,
     .size = sizeof(mtl_library),
     .destroy = destroy,
-    .methods =
-        (const method_spec[]){
-            METHOD("functionNames", "@@:", function_names),
-            METHOD("type", "q@:", executable_type),
-            {0},
-        },
 };
+
+#include "methods/metal/library.inc"

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { LEVEL_NOTICE = 3, SMALLEST_BUFFER = 1024, ERROR_INVALID_SIZE = 1 };
+enum { SMALLEST_BUFFER = 1024 };
 
 EXPORT_STRING(MTLLogStateErrorDomain, "MTLLogStateErrorDomain");
 
@@ -19,6 +19,8 @@ struct mtl_log_state {
     mtl_log_state *next;
 };
 
+extern class_spec mtl_log_state_class;
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void call_handlers(void *line_and_handlers) {
@@ -27,7 +29,7 @@ static void call_handlers(void *line_and_handlers) {
     for (size_t i = 1; i < items->count; i++) {
         const block *handler = ((kept_block *)items->items[i])->copy;
         BLOCK_FUNCTION(handler, ns_string *, ns_string *, int64_t, ns_string *)
-        (handler, empty, empty, LEVEL_NOTICE, items->items[0]);
+        (handler, empty, empty, MTLLogLevelNotice, items->items[0]);
     }
 }
 
@@ -48,13 +50,12 @@ void log_deliver(const char *line, void *device) {
 
 static mtl_log_state *new_log_state(RECEIVER(mtl_device),
                                     const mtl_log_state_descriptor *descriptor, ns_error **error) {
-    REQUIRE_KIND(descriptor, mtl_log_state_descriptor_class);
-    if (descriptor->buffer_size < SMALLEST_BUFFER) {
-        error_hand_over(error_new(MTLLogStateErrorDomain, ERROR_INVALID_SIZE,
-                                  "bufferSize must be at least %d", SMALLEST_BUFFER),
-                        error);
+    if (!give_error(descriptor->buffer_size >= SMALLEST_BUFFER
+                        ? NULL
+                        : error_new(MTLLogStateErrorDomain, MTLLogStateErrorInvalidSize,
+                                    "bufferSize must be at least %d", SMALLEST_BUFFER),
+                    error))
         return NULL;
-    }
     mtl_log_state *log = mtl_object_new(&mtl_log_state_class, self);
     log->handlers = array_new();
     pthread_mutex_lock(&lock);
@@ -65,7 +66,6 @@ static mtl_log_state *new_log_state(RECEIVER(mtl_device),
 }
 
 static void add_handler(RECEIVER(mtl_log_state), const block *handler) {
-    REQUIRE_POINTER(handler);
     pthread_mutex_lock(&lock);
     array_adopt(self->handlers, block_keep(handler));
     pthread_mutex_unlock(&lock);
@@ -86,18 +86,12 @@ static void set_descriptor_defaults(void *object) {
     ((mtl_log_state_descriptor *)object)->buffer_size = SMALLEST_BUFFER;
 }
 
-const method_spec device_log_methods[] = {
-    METHOD("newLogStateWithDescriptor:error:", "@@:@^@", new_log_state),
-    {0},
-};
-
 class_spec mtl_log_state_class = {
     .name = "MTLLogState",
     .super = &mtl_object_class,
     .is_protocol = true,
     .size = sizeof(mtl_log_state),
     .destroy = destroy,
-    .methods = (const method_spec[]){METHOD("addLogHandler:", "v@:@?", add_handler), {0}},
 };
 
 class_spec mtl_log_state_descriptor_class = {
@@ -105,10 +99,6 @@ class_spec mtl_log_state_descriptor_class = {
     .is_mutable = true,
     .size = sizeof(mtl_log_state_descriptor),
     .set_defaults = set_descriptor_defaults,
-    .properties =
-        (const property_spec[]){
-            PROPERTY("level", "setLevel:", mtl_log_state_descriptor, level),
-            PROPERTY("bufferSize", "setBufferSize:", mtl_log_state_descriptor, buffer_size),
-            {0},
-        },
 };
+
+#include "methods/metal/log.inc"

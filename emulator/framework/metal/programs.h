@@ -2,16 +2,9 @@
 #ifndef FOIL_FRAMEWORK_PROGRAMS_H
 #define FOIL_FRAMEWORK_PROGRAMS_H
 
-#include "emulator/framework/metal/metal.h"
+#include "emulator/framework/metal/reflection.h"
 
-enum {
-    MTL_LIBRARY_UNSUPPORTED = 1,
-    MTL_LIBRARY_INTERNAL = 2,
-    MTL_LIBRARY_COMPILE_FAILURE = 3,
-    MTL_LIBRARY_COMPILE_WARNING = 4,
-    MTL_LIBRARY_FUNCTION_NOT_FOUND = 5,
-    MTL_LIBRARY_FILE_NOT_FOUND = 6,
-};
+extern const ns_string *const MTLLibraryErrorDomain;
 
 /* Compiling, now or in the background */
 
@@ -49,12 +42,12 @@ compilation_outputs compilation_failure(foil_status status);
 typedef struct mtl_library {
     mtl_object object;
     foil_library *code;
+    uint64_t max_threads; /* for its pipelines, or 0 */
 } mtl_library;
 
 typedef struct mtl_compile_options mtl_compile_options;
 
-extern class_spec mtl_library_class, mtl_compile_options_class;
-extern const method_spec device_library_methods[];
+extern class_spec mtl_library_class;
 
 /* Compiles as Metal's run-time compiler does: `desc` gives the source and options, and no local
  * file can be included. */
@@ -62,6 +55,7 @@ foil_status compile_source(const mtl_device *device, foil_library_desc desc, foi
 /* The same with the settings of `options`, which may be NULL. */
 foil_status compile_with_options(const mtl_device *device, const ns_string *source,
                                  const mtl_compile_options *options, foil_library **code);
+uint64_t options_max_threads(const mtl_compile_options *options);
 
 /* The compiler service's replies must look like Apple's libraries at both ends. Between these is a
  * library file of Foil's. */
@@ -80,50 +74,49 @@ typedef struct mtl_constant_values {
     ns_array *entries;
 } mtl_constant_values;
 
-extern class_spec mtl_constant_values_class, mtl_constant_value_class;
-
-/* Pairs the values with a library's constants, in a list for free() that borrows from both. A
+/* Pairs the values with a kernel's constants, in a list for free() that borrows from both. A
  * value of the wrong type gives an error. */
-ns_error *constant_values_match(const mtl_constant_values *values, const foil_library_info *library,
+ns_error *constant_values_match(const mtl_constant_values *values, const foil_kernel_info *kernel,
                                 foil_constant **constants, int64_t *count);
 
 typedef struct mtl_function {
     mtl_object object;
     mtl_library *library;
-    const char *kernel; /* the library's string */
-    ns_string *name;    /* the kernel's, unless it was specialised under another */
-    mtl_constant_values *values;
+    const foil_kernel_info *kernel; /* the library's */
+    ns_string *name;                /* the kernel's, unless it was specialised under another */
+    MTLFunctionOptions options;
+    mtl_constant_values *values; /* NULL unless it is specialised */
     foil_constant *constants;
     int64_t constant_count;
 } mtl_function;
 
-extern class_spec mtl_function_class, mtl_function_descriptor_class, mtl_function_constant_class;
-extern const method_spec library_function_methods[];
-
 /* Pipelines */
+
+typedef struct mtl_pipeline_descriptor {
+    ns_object base;
+    ns_string *label;
+    mtl_function *function;
+    descriptor_array *buffers;
+    struct mtl_linked_functions *linked_functions;
+    ns_array *archives;
+    uint64_t max_threads, max_call_depth;
+    MTLSize required_size;
+    bool whole_simd_groups, indirect_command_buffers, takes_binary_functions;
+    MTLShaderValidation shader_validation;
+} mtl_pipeline_descriptor;
 
 typedef struct mtl_pipeline {
     mtl_object object;
     foil_pipeline *code;
     const foil_pipeline_info *info;
-    bool needs_whole_simd_groups, supports_indirect_command_buffers;
+    MTLSize required_size; /* of a threadgroup, or zeros */
+    bool whole_simd_groups, indirect_command_buffers;
+    MTLShaderValidation shader_validation;
 } mtl_pipeline;
 
-extern class_spec mtl_pipeline_class, mtl_pipeline_descriptor_class,
-    mtl_pipeline_buffer_descriptor_class, mtl_pipeline_buffer_descriptors_class;
-extern const method_spec device_pipeline_methods[];
+extern class_spec mtl_pipeline_class, mtl_pipeline_descriptor_class;
 
-/* Reflection */
-
-extern class_spec mtl_reflection_class, mtl_binding_class, mtl_type_class, mtl_member_class;
-
-void *reflection_new(const foil_pipeline_info *pipeline);
-
-enum { MTL_TYPE_NONE = 0, MTL_TYPE_STRUCT = 1, MTL_TYPE_ARRAY = 2, MTL_TYPE_POINTER = 60 };
-
-/* The MTLDataType of a scalar or vector, of any type, and the reverse of the first. */
-uint64_t data_type_of_vector(foil_scalar scalar, int64_t components);
-uint64_t data_type_of(const foil_data_type *type);
-bool data_type_as_vector(uint64_t data_type, foil_scalar *scalar, int *components);
+mtl_pipeline *pipeline_new(RECEIVER(mtl_device), const mtl_pipeline_descriptor *descriptor,
+                           MTLPipelineOption options, void **reflection, ns_error **error);
 
 #endif

@@ -10,6 +10,8 @@ typedef struct mtl_command_queue_descriptor {
     mtl_log_state *log_state;
 } mtl_command_queue_descriptor;
 
+extern class_spec mtl_command_queue_class;
+
 uint64_t deadlock_deadline(void) {
     double seconds = DEFAULT_DEADLOCK_SECONDS;
     char *text = NULL;
@@ -62,13 +64,8 @@ static mtl_command_queue *new_with_capacity(RECEIVER(mtl_device), uint64_t capac
     return queue;
 }
 
-static mtl_command_queue *new_queue(RECEIVER(mtl_device)) {
-    return new_with_capacity(self, cmd, DEFAULT_CAPACITY);
-}
-
 static mtl_command_queue *new_described(RECEIVER(mtl_device),
                                         const mtl_command_queue_descriptor *descriptor) {
-    REQUIRE_KIND(descriptor, mtl_command_queue_descriptor_class);
     mtl_command_queue *queue = new_with_capacity(self, cmd, descriptor->capacity);
     if (queue != NULL)
         queue->log_state = object_retain(descriptor->log_state);
@@ -88,45 +85,33 @@ static void destroy(void *object) {
 }
 
 static void add_set(RECEIVER(mtl_command_queue), const mtl_residency_set *set) {
-    REQUIRE_KIND(set, mtl_residency_set_class);
     pthread_mutex_lock(&self->lock);
     array_include(self->residency_sets, set);
-    REQUIRE(self->residency_sets->count <= MOST_RESIDENCY_SETS,
-            "a queue can have at most %d residency sets", MOST_RESIDENCY_SETS);
+    const size_t count = self->residency_sets->count;
     pthread_mutex_unlock(&self->lock);
-}
-
-static void add_sets(RECEIVER(mtl_command_queue), const mtl_residency_set *const *sets,
-                     uint64_t count) {
-    REQUIRE_ARRAY(sets, count);
-    for (uint64_t i = 0; i < count; i++)
-        add_set(self, cmd, sets[i]);
+    (void)EXPECT(count <= MOST_RESIDENCY_SETS, "a queue can have at most %d residency sets",
+                 MOST_RESIDENCY_SETS);
 }
 
 static void remove_set(RECEIVER(mtl_command_queue), const mtl_residency_set *set) {
-    REQUIRE_KIND(set, mtl_residency_set_class);
     pthread_mutex_lock(&self->lock);
     array_exclude(self->residency_sets, set);
     pthread_mutex_unlock(&self->lock);
 }
 
-static void remove_sets(RECEIVER(mtl_command_queue), const mtl_residency_set *const *sets,
-                        uint64_t count) {
+static void for_each(RECEIVER(mtl_command_queue), const mtl_residency_set *const *sets,
+                     uint64_t count,
+                     void (*action)(mtl_command_queue *, SEL, const mtl_residency_set *)) {
     REQUIRE_ARRAY(sets, count);
-    for (uint64_t i = 0; i < count; i++)
-        remove_set(self, cmd, sets[i]);
+    for (uint64_t i = 0; i < count; i++) {
+        REQUIRE_KIND(sets[i], mtl_residency_set_class);
+        action(self, cmd, sets[i]);
+    }
 }
 
 static void set_descriptor_defaults(void *object) {
     ((mtl_command_queue_descriptor *)object)->capacity = DEFAULT_CAPACITY;
 }
-
-const method_spec device_queue_methods[] = {
-    METHOD("newCommandQueue", "@@:", new_queue),
-    METHOD("newCommandQueueWithMaxCommandBufferCount:", "@@:Q", new_with_capacity),
-    METHOD("newCommandQueueWithDescriptor:", "@@:@", new_described),
-    {0},
-};
 
 class_spec mtl_command_queue_class = {
     .name = "MTLCommandQueue",
@@ -134,15 +119,6 @@ class_spec mtl_command_queue_class = {
     .is_protocol = true,
     .size = sizeof(mtl_command_queue),
     .destroy = destroy,
-    .methods =
-        (const method_spec[]){
-            METHOD("addResidencySet:", "v@:@", add_set),
-            METHOD("addResidencySets:count:", "v@:^@Q", add_sets),
-            METHOD("removeResidencySet:", "v@:@", remove_set),
-            METHOD("removeResidencySets:count:", "v@:^@Q", remove_sets),
-            METHOD("insertDebugCaptureBoundary", "v@:", do_nothing),
-            {0},
-        },
 };
 
 class_spec mtl_command_queue_descriptor_class = {
@@ -150,12 +126,6 @@ class_spec mtl_command_queue_descriptor_class = {
     .is_mutable = true,
     .size = sizeof(mtl_command_queue_descriptor),
     .set_defaults = set_descriptor_defaults,
-    .properties =
-        (const property_spec[]){
-            PROPERTY("maxCommandBufferCount",
-                     "setMaxCommandBufferCount:", mtl_command_queue_descriptor, capacity),
-            OBJECT_PROPERTY("logState", "setLogState:", mtl_command_queue_descriptor, log_state,
-                            &mtl_log_state_class),
-            {0},
-        },
 };
+
+#include "methods/metal/queue.inc"

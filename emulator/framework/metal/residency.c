@@ -18,22 +18,31 @@ struct mtl_residency_set {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-void residency_collect(const mtl_device *device, const ns_array *sets, ns_array *buffers) {
+static void collect(const mtl_residency_set *set, ns_array *storages) {
+    for (size_t i = 0; i < set->committed->count; i++) {
+        void *allocation = set->committed->items[i];
+        if (object_is(allocation, &mtl_buffer_class))
+            array_adopt(storages, object_retain(((mtl_buffer *)allocation)->storage));
+        else if (object_is(allocation, &mtl_heap_class))
+            heap_collect(allocation, storages);
+    }
+}
+
+void residency_collect(const mtl_device *device, const ns_array *sets, ns_array *storages) {
     pthread_mutex_lock(&lock);
     for (const mtl_residency_set *s = device->requested_sets; s != NULL; s = s->next_requested)
-        array_extend(buffers, s->committed);
+        collect(s, storages);
     for (size_t i = 0; i < sets->count; i++) {
         const mtl_residency_set *set = sets->items[i];
         if (!set->is_requested)
-            array_extend(buffers, set->committed);
+            collect(set, storages);
     }
     pthread_mutex_unlock(&lock);
 }
 
-static mtl_residency_set *new_set(RECEIVER(mtl_device),
-                                  const mtl_residency_set_descriptor *descriptor,
-                                  IGNORED ns_error **error) {
-    REQUIRE_KIND(descriptor, mtl_residency_set_descriptor_class);
+static mtl_residency_set *
+new_set(RECEIVER(mtl_device), const mtl_residency_set_descriptor *descriptor, ns_error **error) {
+    (void)give_error(NULL, error);
     mtl_residency_set *set = mtl_object_new(&mtl_residency_set_class, self);
     set->object.label = object_retain(descriptor->label);
     set->staged = array_new();
@@ -41,35 +50,28 @@ static mtl_residency_set *new_set(RECEIVER(mtl_device),
     return set;
 }
 
-static void add(RECEIVER(mtl_residency_set), const mtl_buffer *allocation) {
-    REQUIRE_KIND(allocation, mtl_buffer_class);
+static void add(RECEIVER(mtl_residency_set), const mtl_object *allocation) {
     array_include(self->staged, allocation);
 }
 
-static void add_many(RECEIVER(mtl_residency_set), const mtl_buffer *const *allocations,
-                     uint64_t count) {
-    REQUIRE_ARRAY(allocations, count);
-    for (uint64_t i = 0; i < count; i++)
-        add(self, cmd, allocations[i]);
-}
-
-static void remove_one(RECEIVER(mtl_residency_set), const mtl_buffer *allocation) {
-    REQUIRE_KIND(allocation, mtl_buffer_class);
+static void remove_one(RECEIVER(mtl_residency_set), const mtl_object *allocation) {
     array_exclude(self->staged, allocation);
 }
 
-static void remove_many(RECEIVER(mtl_residency_set), const mtl_buffer *const *allocations,
-                        uint64_t count) {
+static void for_each(RECEIVER(mtl_residency_set), const mtl_object *const *allocations,
+                     uint64_t count, void (*action)(mtl_residency_set *, SEL, const mtl_object *)) {
     REQUIRE_ARRAY(allocations, count);
-    for (uint64_t i = 0; i < count; i++)
-        remove_one(self, cmd, allocations[i]);
+    for (uint64_t i = 0; i < count; i++) {
+        REQUIRE_KIND(allocations[i], mtl_allocation_class);
+        action(self, cmd, allocations[i]);
+    }
 }
 
 static void remove_all(RECEIVER(mtl_residency_set)) {
     array_clear(self->staged);
 }
 
-static bool contains(RECEIVER(mtl_residency_set), const mtl_buffer *allocation) {
+static bool contains(RECEIVER(mtl_residency_set), const mtl_object *allocation) {
     return array_find(self->staged, allocation) < self->staged->count;
 }
 
@@ -77,14 +79,10 @@ static ns_array *all_allocations(RECEIVER(mtl_residency_set)) {
     return object_autorelease(array_new_copy(self->staged));
 }
 
-static uint64_t allocation_count(RECEIVER(mtl_residency_set)) {
-    return self->staged->count;
-}
-
 static uint64_t allocated_size(RECEIVER(mtl_residency_set)) {
     uint64_t size = 0;
     for (size_t i = 0; i < self->committed->count; i++)
-        size += ((const mtl_buffer *)self->committed->items[i])->length;
+        size += ((const mtl_object *)self->committed->items[i])->allocated_size;
     return size;
 }
 
@@ -125,45 +123,18 @@ static void destroy(void *object) {
     object_release(self->committed);
 }
 
-const method_spec device_residency_methods[] = {
-    METHOD("newResidencySetWithDescriptor:error:", "@@:@^@", new_set),
-    {0},
-};
-
 class_spec mtl_residency_set_class = {
     .name = "MTLResidencySet",
     .super = &mtl_object_class,
     .is_protocol = true,
     .size = sizeof(mtl_residency_set),
     .destroy = destroy,
-    .methods =
-        (const method_spec[]){
-            METHOD("addAllocation:", "v@:@", add),
-            METHOD("addAllocations:count:", "v@:^@Q", add_many),
-            METHOD("removeAllocation:", "v@:@", remove_one),
-            METHOD("removeAllocations:count:", "v@:^@Q", remove_many),
-            METHOD("removeAllAllocations", "v@:", remove_all),
-            METHOD("containsAllocation:", "B@:@", contains),
-            METHOD("allAllocations", "@@:", all_allocations),
-            METHOD("allocationCount", "Q@:", allocation_count),
-            METHOD("allocatedSize", "Q@:", allocated_size),
-            METHOD("commit", "v@:", commit),
-            METHOD("requestResidency", "v@:", request_residency),
-            METHOD("endResidency", "v@:", end_residency),
-            {0},
-        },
 };
 
 class_spec mtl_residency_set_descriptor_class = {
     .name = "MTLResidencySetDescriptor",
     .is_mutable = true,
     .size = sizeof(mtl_residency_set_descriptor),
-    .properties =
-        (const property_spec[]){
-            OBJECT_PROPERTY("label", "setLabel:", mtl_residency_set_descriptor, label,
-                            &ns_string_class),
-            PROPERTY("initialCapacity", "setInitialCapacity:", mtl_residency_set_descriptor,
-                     initial_capacity),
-            {0},
-        },
 };
+
+#include "methods/metal/residency.inc"

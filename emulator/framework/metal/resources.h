@@ -1,43 +1,106 @@
-/* What commands refer to: buffers, residency sets, events and fences. */
+/* What commands refer to: buffers, heaps, residency sets, events and fences. */
 #ifndef FOIL_FRAMEWORK_RESOURCES_H
 #define FOIL_FRAMEWORK_RESOURCES_H
 
-#include "emulator/framework/metal/metal.h"
+#include "emulator/framework/metal/hazards.h"
+#include "emulator/framework/metal/misuse.h"
 
-enum { MTL_STORAGE_SHARED = 0, MTL_STORAGE_MANAGED = 1, MTL_STORAGE_PRIVATE = 2 };
-
-typedef struct mtl_buffer {
-    mtl_object object;
+/* The memory behind a buffer or a heap. Commands hold this and not the program's object, which may
+ * be gone too early when references are unretained. */
+typedef struct mtl_storage {
+    ns_object base;
     foil_buffer *memory;
-    uint64_t length, options, storage_mode, purgeable_state;
+    uint64_t length;
+    bool is_tracked;            /* Metal orders the passes that use it */
+    struct mtl_storage *heap;   /* that it is part of, or NULL */
     atomic_int unretained_uses; /* by unfinished command buffers that hold no reference */
-} mtl_buffer;
+    buffer_history history;
+} mtl_storage;
 
-extern class_spec mtl_buffer_class, mtl_deallocation_class;
-extern const method_spec device_buffer_methods[];
+/* Takes over the reference to `memory`. */
+mtl_storage *storage_new(foil_buffer *memory, bool is_tracked);
 
-#define REQUIRE_WITHIN(buffer, offset, size)                                                       \
-    REQUIRE((offset) <= (buffer)->length && (size) <= (buffer)->length - (offset),                 \
-            "%" PRIu64 " bytes at offset %" PRIu64 " run past the end of " #buffer                 \
-            ", whose length is %" PRIu64,                                                          \
-            (uint64_t)(size), (uint64_t)(offset), (buffer)->length)
+/* MTLResourceOptions, whole and in its parts. */
+typedef struct resource_modes {
+    MTLResourceOptions options;
+    MTLCPUCacheMode cache;
+    MTLStorageMode storage;
+    MTLHazardTrackingMode tracking;
+} resource_modes;
+
+/* `tracking` is what the default stands for. */
+resource_modes modes_of(MTLResourceOptions options, MTLHazardTrackingMode tracking);
+MTLResourceOptions options_of(resource_modes modes);
+
+typedef struct mtl_heap mtl_heap;
+
+typedef struct mtl_resource {
+    mtl_object object;
+    mtl_storage *storage; /* NULL unless it is a buffer */
+    resource_modes modes;
+    mtl_heap *heap;
+    uint64_t heap_offset;
+    MTLPurgeableState purgeable_state;
+} mtl_resource, mtl_buffer;
+
+extern class_spec mtl_resource_class, mtl_buffer_class, mtl_heap_class;
+
+/* Takes over the reference to `storage`, which may be NULL. */
+void *resource_new(const class_spec *spec, mtl_device *device, mtl_storage *storage,
+                   resource_modes modes);
+/* Memory is never purged, so the state is only kept. Gives the one before. */
+MTLPurgeableState change_purgeable_state(call_site site, MTLPurgeableState *kept,
+                                         MTLPurgeableState state);
+
+/* Whether a buffer can be made of these. */
+bool buffer_request_is_valid(call_site site, uint64_t length, MTLResourceOptions options);
+
+static inline int64_t signed_length(uint64_t length) {
+    return length < INT64_MAX ? (int64_t)length : INT64_MAX;
+}
+
+static inline bool is_within(const mtl_buffer *buffer, uint64_t offset, uint64_t size) {
+    return offset <= buffer->storage->length && size <= buffer->storage->length - offset;
+}
+
+/* Checks that a range lies within a buffer, as a warning and as an encoder's error. */
+#define OVERRUN(buffer, offset, size)                                                              \
+    "%" PRIu64 " bytes at offset %" PRIu64 " run past the end of " #buffer                         \
+    ", whose length is %" PRIu64,                                                                  \
+        (uint64_t)(size), (uint64_t)(offset), (buffer)->storage->length
+#define EXPECT_WITHIN(buffer, offset, size)                                                        \
+    EXPECT(is_within(buffer, offset, size), OVERRUN(buffer, offset, size))
+#define NEED_WITHIN(buffer, offset, size)                                                          \
+    NEED(is_within(buffer, offset, size), OVERRUN(buffer, offset, size))
+
+mtl_storage *heap_storage(const mtl_heap *heap);
+void heap_remove(mtl_heap *heap, const mtl_buffer *buffer);
+/* Adds the storage of each of the heap's buffers. */
+void heap_collect(mtl_heap *heap, ns_array *storages);
 
 typedef struct mtl_residency_set mtl_residency_set;
 
-extern class_spec mtl_residency_set_class, mtl_residency_set_descriptor_class;
-extern const method_spec device_residency_methods[];
+extern class_spec mtl_residency_set_class;
 
-/* Adds the buffers that `sets` make resident, and those of the device's requested sets. */
-void residency_collect(const mtl_device *device, const ns_array *sets, ns_array *buffers);
+/* Adds the storage that `sets` make resident, and that of the device's requested sets. */
+void residency_collect(const mtl_device *device, const ns_array *sets, ns_array *storages);
 
-typedef struct mtl_event {
+typedef struct mtl_fence {
     mtl_object object;
-    foil_event *counter;
-    ns_array *notifications; /* those still to come */
-} mtl_event;
+    pass_set updates; /* the passes that have updated it, and those before them */
+} mtl_fence;
 
-extern class_spec mtl_event_class, mtl_shared_event_class, mtl_event_listener_class,
-    mtl_notification_class, mtl_fence_class;
-extern const method_spec device_event_methods[];
+typedef struct mtl_event mtl_event;
+
+foil_event *event_counter(const mtl_event *event);
+/* A submitted command is going to signal the event, unless its command buffer fails. Each call is
+ * followed by one of event_settle. */
+void event_promise(mtl_event *event);
+void event_settle(mtl_event *event, uint64_t value, bool has_failed);
+/* Waits on a queue's behalf. It fails if nothing is under way to end the wait. */
+foil_status event_await(mtl_event *event, uint64_t value);
+/* Between these, the host's threads that look at the event are held back for a while. */
+void event_hold(mtl_event *event);
+void event_let_go(mtl_event *event);
 
 #endif

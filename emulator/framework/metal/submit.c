@@ -27,47 +27,25 @@ void queues_watch_all(void) {
     object_release(queues);
 }
 
-static foil_status launch(const mtl_command_buffer *commands, const command *dispatch,
-                          const ns_array *resident) {
-    const size_t begin = dispatch->dispatch.declared_begin;
-    const size_t used = dispatch->dispatch.declared_end - begin;
-    const size_t count = used + resident->count;
+static foil_status launch(const command *next, const ns_array *resident) {
+    const ns_array *used = next->dispatch.pass->declared;
+    const size_t used_count = next->dispatch.declared_count;
+    const size_t count = used_count + resident->count;
     foil_buffer **declared = (foil_buffer **)allocate(count, sizeof(foil_buffer *));
     for (size_t i = 0; i < count; i++) {
-        const mtl_buffer *buffer =
-            i < used ? commands->declared.items[begin + i] : resident->items[i - used];
-        declared[i] = buffer->memory;
+        const mtl_storage *storage =
+            i < used_count ? used->items[i] : resident->items[i - used_count];
+        declared[i] = storage->memory;
     }
-    foil_launch_desc desc = dispatch->dispatch.desc;
-    desc.queue = commands->queue->stream;
+    foil_launch_desc desc = next->dispatch.desc;
+    desc.queue = next->owner->queue->stream;
     desc.declared = declared;
     desc.declared_count = (int64_t)count;
+    if (desc.concurrent && next->dispatch.follows_barrier)
+        (void)foil_queue_barrier(desc.queue);
     const foil_status status = foil_launch(&desc);
     free((void *)declared);
     return status;
-}
-
-static foil_status submit_command(const mtl_command_buffer *commands, const command *next,
-                                  const ns_array *resident) {
-    foil_queue *stream = commands->queue->stream;
-    switch (next->kind) {
-    case COMMAND_DISPATCH: return launch(commands, next, resident);
-    case COMMAND_BARRIER: return foil_queue_barrier(stream);
-    case COMMAND_COPY:
-        return foil_buffer_copy(next->blit.to, next->blit.to_offset, next->blit.from,
-                                next->blit.from_offset, next->blit.length, stream);
-    case COMMAND_FILL:
-        return foil_buffer_fill(next->blit.to, next->blit.to_offset, next->blit.length,
-                                next->blit.value, stream);
-    case COMMAND_SIGNAL:
-        return foil_event_enqueue_signal(next->sync.event, next->sync.value, stream);
-    case COMMAND_WAIT: return foil_event_wait(next->sync.event, next->sync.value, -1);
-    }
-    return FOIL_OK;
-}
-
-static bool would_block(const command *next) {
-    return next->kind == COMMAND_WAIT && foil_event_value(next->sync.event) < next->sync.value;
 }
 
 /* Programs often ignore a command buffer's error. The emulator prints faults itself. */
@@ -76,12 +54,104 @@ static void announce_failure(foil_status status, const char *message) {
         (void)fprintf(stderr, "foil: a command buffer failed: %s\n", message);
 }
 
-/* Gives false if it stopped at a wait. After a failure only signals go on, to free other queues. */
-static bool submit_commands(mtl_command_buffer *commands, bool may_block) {
+static void note_outcome(mtl_command_buffer *commands, const foil_completion *completion) {
+    if (commands->start_time == 0)
+        commands->start_time = completion->start_time;
+    commands->end_time = completion->end_time;
+    if (completion->status != FOIL_OK)
+        command_buffer_fail(commands, completion->status, completion->message);
+}
+
+static bool only_signals_follow(const command *at) {
+    const command *end = at->owner->commands + at->owner->command_count;
+    while (at < end && at->kind == COMMAND_SIGNAL)
+        at++;
+    return at == end;
+}
+
+/* The work before a signal or a timestamp has ended. Metal signals nothing after an error. */
+static void command_reached(const foil_completion *completion, void *context) {
+    const command *reached = context;
+    mtl_command_buffer *commands = reached->owner;
+    announce_failure(completion->status, completion->message);
+    note_outcome(commands, completion);
+    if (reached->kind == COMMAND_SAMPLE) {
+        *reached->timestamp = dispatch_time(0, 0);
+        return;
+    }
+    if (commands->completed_handlers->count > 0 && only_signals_follow(reached)) {
+        event_hold(reached->sync.event);
+        array_adopt(commands->held_events, object_retain(reached->sync.event));
+    }
+    event_settle(reached->sync.event, reached->sync.value, commands->error != NULL);
+}
+
+/* Under the `unsynchronized` check work runs only once it is watched, so completions are asked for
+ * as late as can be. The command buffers that then share one also share its error, and their
+ * signals cannot wait to hear of it. */
+static bool is_lazy(const mtl_command_buffer *commands) {
+    for (size_t i = 0; i < commands->command_count; i++)
+        if (commands->commands[i].kind == COMMAND_SAMPLE)
+            return false;
+    return commands->completed_handlers->count == 0 &&
+           (foil_device_checks(commands->object.device->gpu) & FOIL_CHECK_UNSYNCHRONIZED);
+}
+
+static foil_status submit_signal(command *next, bool lazily) {
+    mtl_event *event = next->sync.event;
+    foil_queue *stream = next->owner->queue->stream;
+    hazards_note_ended(next->owner);
+    if (lazily && next->owner->error == NULL)
+        return foil_event_enqueue_signal(event_counter(event), next->sync.value, stream);
+    event_promise(event);
+    const foil_status status = foil_queue_on_complete(stream, command_reached, next);
+    if (status != FOIL_OK)
+        event_settle(event, next->sync.value, true);
+    return status;
+}
+
+/* The storage that kernels may reach with no binding. */
+static void collect_resident(const command *pass, ns_array *resident) {
+    array_clear(resident);
+    residency_collect(pass->owner->object.device, pass->owner->residency_sets, resident);
+    for (size_t i = 0; i < pass->pass->heaps->count; i++)
+        heap_collect(pass->pass->heaps->items[i], resident);
+}
+
+static foil_status submit_command(command *next, ns_array *resident, bool lazily) {
+    foil_queue *stream = next->owner->queue->stream;
+    const buffer_use *uses = next->uses;
+    switch (next->kind) {
+    case COMMAND_PASS: collect_resident(next, resident); break;
+    case COMMAND_DISPATCH: return launch(next, resident);
+    case COMMAND_COPY:
+        return foil_buffer_copy(uses[0].storage->memory, (int64_t)uses[0].offset,
+                                uses[1].storage->memory, (int64_t)uses[1].offset,
+                                (int64_t)uses[0].length, stream);
+    case COMMAND_FILL:
+        return foil_buffer_fill(uses[0].storage->memory, (int64_t)uses[0].offset,
+                                (int64_t)uses[0].length, next->fill_value, stream);
+    case COMMAND_SAMPLE: return foil_queue_on_complete(stream, command_reached, next);
+    case COMMAND_SIGNAL: return submit_signal(next, lazily);
+    case COMMAND_WAIT: return event_await(next->sync.event, next->sync.value);
+    case COMMAND_DECLARE:
+    case COMMAND_EXECUTE: break;
+    }
+    return FOIL_OK;
+}
+
+static bool would_block(const command *next) {
+    return next->kind == COMMAND_WAIT &&
+           foil_event_value(event_counter(next->sync.event)) < next->sync.value;
+}
+
+/* Gives false if it stopped at a wait. After a failure, signals are only noted as lost. */
+static bool submit_commands(mtl_command_buffer *commands, bool may_block, bool lazily) {
     ns_array *resident = array_new();
-    residency_collect(commands->object.device, commands->residency_sets, resident);
+    if (commands->submitted_count == 0)
+        hazards_check(commands, 0);
     for (; commands->submitted_count < commands->command_count; commands->submitted_count++) {
-        const command *next = &commands->commands[commands->submitted_count];
+        command *next = &commands->commands[commands->submitted_count];
         if (commands->error != NULL && next->kind != COMMAND_SIGNAL)
             continue;
         if (would_block(next)) {
@@ -89,11 +159,13 @@ static bool submit_commands(mtl_command_buffer *commands, bool may_block) {
             if (!may_block)
                 break;
         }
-        const foil_status status = submit_command(commands, next, resident);
+        const foil_status status = submit_command(next, resident, lazily);
         if (status != FOIL_OK) {
             announce_failure(status, foil_last_error());
             command_buffer_fail(commands, status, foil_last_error());
         }
+        if (next->kind == COMMAND_SIGNAL || next->kind == COMMAND_WAIT)
+            hazards_check(commands, commands->submitted_count + 1);
     }
     object_release(resident);
     return commands->submitted_count == commands->command_count;
@@ -111,10 +183,7 @@ static void work_ended(const foil_completion *completion, void *context) {
     announce_failure(completion->status, completion->message);
     for (size_t i = 0; i < group->count; i++) {
         mtl_command_buffer *commands = group->items[i];
-        commands->start_time = completion->start_time;
-        commands->end_time = completion->end_time;
-        if (completion->status != FOIL_OK)
-            command_buffer_fail(commands, completion->status, completion->message);
+        note_outcome(commands, completion);
         has_handlers |= commands->completed_handlers->count > 0;
     }
     /* A handler may block, which must not stall the queue. Without any, a thread is saved. */
@@ -140,16 +209,14 @@ static void watch_submitted(mtl_command_queue *queue) {
     pthread_mutex_lock(&queue->lock);
 }
 
-/* Under the `unsynchronized` check work runs only once it is watched, so completions are asked for
- * as late as can be. The command buffers that then share one also share its error. */
 static bool submit_first(mtl_command_queue *queue, bool may_block) {
     mtl_command_buffer *commands = queue->enqueued->items[0];
+    const bool lazily = is_lazy(commands);
+    if (!lazily)
+        watch_submitted(queue);
     pthread_mutex_unlock(&queue->lock);
-    const bool is_whole = submit_commands(commands, may_block);
-    const bool is_lazy =
-        commands->completed_handlers->count == 0 &&
-        (foil_device_checks(queue->object.device->gpu) & FOIL_CHECK_UNSYNCHRONIZED);
-    if (is_lazy)
+    const bool is_whole = submit_commands(commands, may_block, lazily);
+    if (lazily)
         (void)foil_queue_commit(queue->stream);
     pthread_mutex_lock(&queue->lock);
     if (is_whole) {
@@ -157,7 +224,7 @@ static bool submit_first(mtl_command_queue *queue, bool may_block) {
         array_remove(queue->enqueued, 0);
         queue->running++;
     }
-    if (!is_whole || !is_lazy || may_block)
+    if (!is_whole || !lazily || may_block)
         watch_submitted(queue);
     else
         set_lagging(queue, true);
@@ -168,7 +235,8 @@ static void resume(void *queue);
 
 static bool first_is_committed(const mtl_command_queue *queue) {
     return queue->enqueued->count > 0 &&
-           ((mtl_command_buffer *)queue->enqueued->items[0])->status >= MTL_STATUS_SCHEDULED;
+           ((mtl_command_buffer *)queue->enqueued->items[0])->status >=
+               MTLCommandBufferStatusScheduled;
 }
 
 static void submit_ready(mtl_command_queue *queue, bool may_block) {

@@ -108,6 +108,8 @@ static void read_members(reader *self, const json_t *list, foil_data_type *type,
         const json_t *json = json_array_get(list, (size_t)i);
         members[i].name = read_text(self, json, "name", "");
         members[i].offset = read_number(self, json, "offset", -1, type->size);
+        members[i].has_id = json_object_get(json, "id") != NULL;
+        members[i].id = (int)read_number(self, json, "id", 0, INT32_MAX);
         members[i].type = read_type(self, json_object_get(json, "type"), depth + 1);
         require(self, members[i].offset + members[i].type->size <= type->size, "offset");
     }

@@ -6,6 +6,7 @@
 #include "core/config/project_file.h"
 #include "core/error.h"
 #include "core/report/suppress.h"
+#include "core/report/text.h"
 #include "support/json.h"
 #include "support/path.h"
 #include "support/text.h"
@@ -13,19 +14,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_digit(char character) {
-    return character >= '0' && character <= '9';
-}
-
 /* A shell pattern for the text. Sizes and indices may be left open, as they vary with the data. */
 static void put_pattern(text_buffer *pattern, const char *text, bool any_numbers) {
-    for (; *text; text++) {
-        if (any_numbers && is_digit(*text)) {
-            text_puts(pattern, is_digit(text[1]) ? "" : "*");
-            continue;
+    for (const char *at = text; *at;) {
+        const size_t digits = any_numbers ? report_number_length(text, at) : 0;
+        if (digits > 0) {
+            text_putc(pattern, '*');
+            at += digits;
+        } else {
+            text_puts(pattern, strchr("*?[\\", *at) ? "\\" : "");
+            text_putc(pattern, *at++);
         }
-        text_puts(pattern, strchr("*?[\\", *text) ? "\\" : "");
-        text_putc(pattern, *text);
     }
 }
 

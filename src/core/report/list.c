@@ -10,6 +10,18 @@ static bool is_same_place(const foil_frame *a, const foil_frame *b) {
     return a->line == b->line && a->column == b->column && strcmp(a->file, b->file) == 0;
 }
 
+/* One misuse by the host comes with many sizes and offsets. */
+static bool is_same_message(const foil_report *a, const foil_report *b) {
+    if (a->kind != FOIL_CHECK_API_MISUSE)
+        return strcmp(a->message, b->message) == 0;
+    for (const char *x = a->message, *y = b->message;; x++, y++) {
+        x += report_number_length(a->message, x);
+        y += report_number_length(b->message, y);
+        if (*x != *y || !*x)
+            return *x == *y;
+    }
+}
+
 /* A function's line is a different site for each of its callers. */
 static bool is_same_site(const foil_report *a, const foil_report *b) {
     if (a->kind != b->kind || a->is_warning != b->is_warning || a->frame_count != b->frame_count)
@@ -17,8 +29,7 @@ static bool is_same_site(const foil_report *a, const foil_report *b) {
     for (int64_t i = 0; i < a->frame_count; i++)
         if (!is_same_place(&a->frames[i], &b->frames[i]))
             return false;
-    return strcmp(a->kernel, b->kernel) == 0 &&
-           (a->frame_count > 0 || strcmp(a->message, b->message) == 0);
+    return strcmp(a->kernel, b->kernel) == 0 && (a->frame_count > 0 || is_same_message(a, b));
 }
 
 foil_report *report_list_find(const foil_reports *list, const foil_report *report) {

@@ -106,3 +106,7 @@ char *report_text_with_count(const foil_report *report) {
         return text_format("%s", report->text);
     return text_format("%s\nnote: this happened %" PRId64 " times", report->text, report->count);
 }
+
+size_t report_number_length(const char *message, const char *at) {
+    return at == message || at[-1] == ' ' || at[-1] == '(' ? strspn(at, "0123456789") : 0;
+}

@@ -12,4 +12,7 @@ char *report_text(const foil_report *report, const foil_library_desc *library);
 /* The report's `text`, followed by its count. */
 char *report_text_with_count(const foil_report *report);
 
+/* The length of the number that starts at `at` in a message, or 0. A name's digits are none. */
+size_t report_number_length(const char *message, const char *at);
+
 #endif

@@ -1,0 +1,58 @@
+/* The compute part of Metal's API. The classes and protocols are in the .def files beside this one,
+ * from which Foil's method tables are made too, so whatever is declared here is implemented. */
+#ifndef FOIL_METAL_METAL_H
+#define FOIL_METAL_METAL_H
+
+#include <Foundation/Foundation.h>
+#include <Metal/MTLDataType.h>
+#include <Metal/MTLEnums.h>
+#include <Metal/MTLTypes.h>
+
+#ifdef __OBJC__
+#pragma clang system_header
+
+@protocol MTLArgumentEncoder
+, MTLBinaryArchive, MTLBlitCommandEncoder, MTLBuffer, MTLBufferBinding, MTLCaptureScope,
+    MTLCommandBuffer, MTLCommandQueue, MTLComputeCommandEncoder, MTLComputePipelineState,
+    MTLCounterSampleBuffer, MTLCounterSet, MTLDevice, MTLEvent, MTLFence, MTLFunction, MTLHeap,
+    MTLIndirectCommandBuffer, MTLLibrary, MTLLogState, MTLResidencySet, MTLSharedEvent;
+/* Only so that code which mentions them compiles. */
+@protocol MTLDrawable
+, MTLSamplerState, MTLTexture;
+
+/* In the order in which they need each other. */
+/* clang-format off */
+#include "MTLResource.def"
+#include "MTLReflection.def"
+#include "MTLLibrary.def"
+#include "MTLPipeline.def"
+#include "MTLEvent.def"
+#include "MTLTools.def"
+#include "MTLIndirect.def"
+#include "MTLEncoder.def"
+#include "MTLCommandBuffer.def"
+#include "MTLDevice.def"
+/* clang-format on */
+
+FOUNDATION_EXPORT id<MTLDevice> MTLCreateSystemDefaultDevice(void) NS_RETURNS_RETAINED;
+FOUNDATION_EXPORT NSArray<id<MTLDevice>> *MTLCopyAllDevices(void) NS_RETURNS_RETAINED;
+FOUNDATION_EXPORT NSArray<id<MTLDevice>> *
+MTLCopyAllDevicesWithObserver(id<NSObject> __strong *observer,
+                              MTLDeviceNotificationHandler handler) NS_RETURNS_RETAINED;
+FOUNDATION_EXPORT void MTLRemoveDeviceObserver(id<NSObject> observer);
+
+FOUNDATION_EXPORT NSString *const MTLBinaryArchiveDomain;
+FOUNDATION_EXPORT NSString *const MTLCaptureErrorDomain;
+FOUNDATION_EXPORT NSString *const MTLCommandBufferErrorDomain;
+FOUNDATION_EXPORT NSString *const MTLCounterErrorDomain;
+FOUNDATION_EXPORT NSString *const MTLLibraryErrorDomain;
+FOUNDATION_EXPORT NSString *const MTLLogStateErrorDomain;
+FOUNDATION_EXPORT NSString *const MTLCommandBufferEncoderInfoErrorKey;
+FOUNDATION_EXPORT NSString *const MTLCommonCounterSetTimestamp;
+FOUNDATION_EXPORT NSString *const MTLCommonCounterTimestamp;
+FOUNDATION_EXPORT NSString *const MTLDeviceRemovalRequestedNotification;
+FOUNDATION_EXPORT NSString *const MTLDeviceWasAddedNotification;
+FOUNDATION_EXPORT NSString *const MTLDeviceWasRemovedNotification;
+#endif
+
+#endif

@@ -1,0 +1,141 @@
+/* Counters. As on Apple silicon there are only timestamps, taken where a pass starts or ends. They
+ * are nanoseconds on the host's clock. */
+#include "emulator/framework/metal/commands.h"
+
+#include <stdlib.h>
+
+enum { ATTACHMENT_COUNT = 4, MOST_SAMPLES = 4096 };
+
+EXPORT_STRING(MTLCounterErrorDomain, "MTLCounterErrorDomain");
+EXPORT_STRING(MTLCommonCounterSetTimestamp, "timestamp");
+EXPORT_STRING(MTLCommonCounterTimestamp, "GPUTimestamp");
+
+typedef struct mtl_sample_buffer_descriptor {
+    ns_object base;
+    ns_string *label;
+    ns_object *counter_set;
+    uint64_t count;
+    MTLStorageMode storage_mode;
+} mtl_sample_buffer_descriptor;
+
+typedef struct mtl_sample_buffer {
+    mtl_object object;
+    uint64_t count;
+    _Atomic uint64_t *timestamps;
+} mtl_sample_buffer;
+
+typedef struct mtl_attachment {
+    ns_object base;
+    mtl_sample_buffer *samples;
+    uint64_t start_index, end_index;
+} mtl_attachment;
+
+static void sample_timestamps(RECEIVER(mtl_device), uint64_t *cpu, uint64_t *gpu) {
+    REQUIRE_POINTER(cpu);
+    REQUIRE_POINTER(gpu);
+    *cpu = *gpu = dispatch_time(0, 0);
+}
+
+static bool supports_sampling(RECEIVER(mtl_device), MTLCounterSamplingPoint point) {
+    return point == MTLCounterSamplingPointAtStageBoundary;
+}
+
+static ns_array *list_of_one(RECEIVER(void), const class_spec *kind) {
+    ns_array *list = array_new();
+    array_adopt(list, object_new(kind));
+    return object_autorelease(list);
+}
+
+static void destroy(void *object) {
+    free((void *)((mtl_sample_buffer *)object)->timestamps);
+}
+
+class_spec mtl_sample_buffer_class = {
+    .name = "MTLCounterSampleBuffer",
+    .super = &mtl_object_class,
+    .is_protocol = true,
+    .size = sizeof(mtl_sample_buffer),
+    .destroy = destroy,
+};
+
+static mtl_sample_buffer *new_sample_buffer(RECEIVER(mtl_device),
+                                            const mtl_sample_buffer_descriptor *descriptor,
+                                            ns_error **error) {
+    const bool is_valid = descriptor->counter_set != NULL && descriptor->count > 0 &&
+                          descriptor->count <= MOST_SAMPLES;
+    if (!give_error(is_valid ? NULL
+                             : error_new(MTLCounterErrorDomain, MTLCounterSampleBufferErrorInvalid,
+                                         "a sample buffer needs a counter set and 1 to %d samples",
+                                         MOST_SAMPLES),
+                    error))
+        return NULL;
+    mtl_sample_buffer *buffer = mtl_object_new(&mtl_sample_buffer_class, self);
+    buffer->object.label = object_retain(descriptor->label);
+    buffer->count = descriptor->count;
+    buffer->timestamps = (_Atomic uint64_t *)allocate(buffer->count, sizeof(uint64_t));
+    return buffer;
+}
+
+static void *resolve(RECEIVER(mtl_sample_buffer), NSRange range) {
+    if (!EXPECT(range.location <= self->count && range.length <= self->count - range.location,
+                "the range must lie within the buffer's %" PRIu64 " samples", self->count))
+        return NULL;
+    uint64_t *results = allocate(range.length, sizeof *results);
+    for (uint64_t i = 0; i < range.length; i++)
+        results[i] = self->timestamps[range.location + i];
+    void *data = dispatch_data_create(results, range.length * sizeof *results, NULL, NULL);
+    free(results);
+    return object_autorelease(data);
+}
+
+void encode_samples(RECEIVER(const mtl_encoder), bool is_end) {
+    for (int i = 0; self->attachments != NULL && i < ATTACHMENT_COUNT; i++) {
+        const mtl_attachment *attachment = self->attachments->slots[i];
+        if (attachment == NULL || attachment->samples == NULL)
+            continue;
+        mtl_sample_buffer *samples = attachment->samples;
+        const uint64_t index = is_end ? attachment->end_index : attachment->start_index;
+        if (index == MTLCounterDontSample ||
+            !EXPECT(index < samples->count,
+                    "the sample index (%" PRIu64 ") must be less than %" PRIu64, index,
+                    samples->count))
+            continue;
+        command_buffer_adopt(self->commands, object_retain(samples));
+        command_buffer_add(self->commands, (command){.kind = COMMAND_SAMPLE,
+                                                     .timestamp = &samples->timestamps[index]});
+    }
+}
+
+static void set_attachment_defaults(void *object) {
+    mtl_attachment *self = object;
+    self->start_index = self->end_index = MTLCounterDontSample;
+}
+
+class_spec mtl_counter_class = {
+    .name = "MTLCounter", .is_protocol = true, .size = sizeof(ns_object)};
+
+class_spec mtl_counter_set_class = {
+    .name = "MTLCounterSet", .is_protocol = true, .size = sizeof(ns_object)};
+
+class_spec mtl_sample_buffer_descriptor_class = {
+    .name = "MTLCounterSampleBufferDescriptor",
+    .is_mutable = true,
+    .size = sizeof(mtl_sample_buffer_descriptor),
+};
+
+class_spec mtl_attachment_class = {
+    .name = "MTLComputePassSampleBufferAttachmentDescriptor",
+    .is_mutable = true,
+    .size = sizeof(mtl_attachment),
+    .set_defaults = set_attachment_defaults,
+};
+
+class_spec mtl_attachments_class = {
+    .name = "MTLComputePassSampleBufferAttachmentDescriptorArray",
+    .is_mutable = true,
+    .size = sizeof(descriptor_array),
+    .finish_copy = descriptor_array_finish_copy,
+    .destroy = descriptor_array_destroy,
+};
+
+#include "methods/metal/counters.inc"
