@@ -77,6 +77,7 @@ TEST(damaged_newer_and_foreign_library_files_are_refused) {
     OK(foil_library_serialize(test_library("kernel void nothing() {}"), &data, &length));
     test_defer(foil_free, data);
     OK(load(data, (size_t)length));
+    OK(load(data, (size_t)length + 1)); /* with the NUL that embedding often adds */
     for (int64_t cut = 0; cut < length; cut++)
         FAILS(load(data, (size_t)cut), FOIL_ERROR_FORMAT, "library file");
     static const char newer[] = "{\"foil_library\":99}";

@@ -118,7 +118,8 @@ FRAMEWORK_LAUNCHER = emulator/framework/liblauncher.la
 
 metalpythondir = $(pkglibdir)/python
 dist_metalpython_DATA = \
-	emulator/framework/python/foil_tinygrad.py emulator/framework/python/sitecustomize.py
-BUILT_SOURCES += .libs/foil/python/sitecustomize.py .libs/foil/python/foil_tinygrad.py
+	emulator/framework/python/foil_mac.py emulator/framework/python/foil_tinygrad.py \
+	emulator/framework/python/sitecustomize.py
+BUILT_SOURCES += $(addprefix .libs/foil/python/,$(notdir $(dist_metalpython_DATA)))
 .libs/foil/python/%.py: emulator/framework/python/%.py
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp -f $< $@

@@ -68,7 +68,7 @@ static bool is_version(const char *text) {
 
 static int run(int argc, char **argv) {
     bool prints_path = false;
-    const char *macos = NULL;
+    const char *macos = SDK_DEFAULT_MACOS;
     cli_list pretend = {0};
     cli_list command = {0};
     cli_parse_until_operand(&sdk_command, argc, argv,
@@ -79,7 +79,7 @@ static int run(int argc, char **argv) {
                             &command);
     if (prints_path == (command.count > 0))
         return cli_usage_error(&sdk_command, "give either a command to run or --path");
-    if (macos && !is_version(macos))
+    if (!is_version(macos))
         return cli_error("--macos takes a version such as %s, not '%s'", SDK_DEFAULT_MACOS, macos);
     const char *library = cli_keep(path_of_code(foil_version()));
     const char *sdk = cli_keep(path_join(cli_keep(path_directory(library)), SDK_FOLDER));
@@ -94,8 +94,7 @@ static int run(int argc, char **argv) {
     }
     if (set_pretences(&pretend, sdk) != CLI_OK)
         return CLI_REFUSED;
-    if (macos)
-        set_variable(SDK_MACOS_VARIABLE, macos);
+    set_variable(SDK_MACOS_VARIABLE, macos);
     choose_tools(sdk);
     execvp(command.items[0], (char **)command.items);
     return cli_error("cannot run '%s': %s", command.items[0], strerror(errno));

@@ -49,6 +49,10 @@ prints "examples/broadcast.c" "$(printf '11 41 91\n41 101 181')" example broadca
 if [ -f "$libdir/pkgconfig/foil-metal.pc" ]; then
     # shellcheck disable=SC2086
     says "foil-metal.pc moves too" 0 "-I$prefix/include/foil-metal" $PKG_CONFIG --cflags foil-metal
+    printf '#include <dispatch/dispatch.h>\nint main(void) { dispatch_semaphore_create(0); }\n' >mac.c
+    succeeds "and so does the SDK" "$prefix/bin/foil" sdk -- \
+        sh -c 'cc mac.c -framework Metal -o mac && xcrun metal examples/kernels/saxpy.metal'
+    says "whose programs use the moved library" 0 "$libdir/libfoil-metal.so" ldd mac
 fi
 
 downstream() { make -s -C examples/downstream check PKG_CONFIG="$PKG_CONFIG"; }

@@ -24,9 +24,12 @@ echo 'int main(void) { return 0; }' >plain.c
 needed() { cc plain.c -o plain && readelf -d plain | sed -n 's/.*NEEDED.*\[\(.*\)\.so.*/\1/p'; }
 prints "a plain program stays plain" libc needed
 
-echo '-Wl,-framework,Foundation "-mmacosx-version-min=13.0"' >flags.txt
+echo '-Wl,-framework,Foundation "-mmacosx-version-min=13.0" -Wl,@symbols.txt' >flags.txt
+echo '-U _PyErr_Clear' >symbols.txt
 prints "Apple's flags are taken" "" built plain.c -arch arm64 -isysroot "$("$tools/xcrun" --show-sdk-path)" \
     -framework Metal -lobjc -Wl,-dead_strip -Xlinker -framework -Xlinker Cocoa @flags.txt
+echo "int f(void);" >header.h
+prints "a header is precompiled" "" cc header.h -o header.pch
 says "a flag that GNU ld would misread is refused" 2 "'-order_file' is not supported" \
     cc plain.c -Wl,-order_file,order.txt
 says "clang refuses what it does not know" 1 "-fno-such-thing" cc -fno-such-thing plain.c

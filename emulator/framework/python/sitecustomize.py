@@ -1,4 +1,4 @@
-"""Python's start-up hook under `foil exec`, which puts this folder on PYTHONPATH."""
+"""Python's start-up hook under `foil exec` and `foil sdk`, which put this folder on PYTHONPATH."""
 
 import importlib.machinery
 import importlib.util
@@ -21,4 +21,8 @@ def run_shadowed_hook() -> None:
 
 if framework := os.environ.get("FOIL_METAL_LIBRARY"):
     foil_tinygrad.install(framework)
+if "python" in (pretences := os.environ.get("FOIL_SDK_PRETEND", "").split(",")):
+    import foil_mac
+
+    foil_mac.install(os.environ["FOIL_SDK_MACOS"], is_arm="arm64" in pretences)
 run_shadowed_hook()

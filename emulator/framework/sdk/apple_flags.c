@@ -95,11 +95,13 @@ static const struct {
      .value_count = 0},
     /* These describe, trim or sign a Mach-O file. */
     {"-compatibility_version -current_version -undefined -bundle_loader -exported_symbol "
-     "-exported_symbols_list -unexported_symbol -unexported_symbols_list -object_path_lto",
+     "-exported_symbols_list -unexported_symbol -unexported_symbols_list -object_path_lto "
+     "-headerpad " FOR_LINKER "-U",
      .value_count = 1},
     {"-dead_strip -dead_strip_dylibs -headerpad_max_install_names -search_paths_first "
      "-flat_namespace -twolevel_namespace -single_module -no_warn_duplicate_libraries "
-     "-no_compact_unwind -no_deduplicate -ld_classic -ld_new -adhoc_codesign -no_adhoc_codesign "
+     "-no_compact_unwind -no_deduplicate -no_fixup_chains -ld_classic -ld_new -adhoc_codesign "
+     "-no_adhoc_codesign "
      "-fembed-bitcode* -fapplication-extension " FOR_LINKER "-ObjC",
      .value_count = 0},
 };
@@ -112,15 +114,21 @@ bool flag_has_separate_value(const char *flag) {
                      "--serialize-diagnostics");
 }
 
+static void mark_for_linker(word_list *words, const char *word) {
+    const word_list expanded = expand_response_files((char *[]){(char *)word, NULL});
+    for (size_t i = 0; i < expanded.count; i++)
+        words_add(words, tool_format(FOR_LINKER "%s", expanded.items[i]));
+}
+
 static word_list split_linker_flags(word_list arguments) {
     word_list words = {0};
     for (size_t i = 0; i < arguments.count; i++) {
         const char *word = arguments.items[i];
         if (strcmp(word, "-Xlinker") == 0 && i + 1 < arguments.count)
-            words_add(&words, tool_format(FOR_LINKER "%s", arguments.items[++i]));
+            mark_for_linker(&words, arguments.items[++i]);
         else if (text_starts_with(word, "-Wl,"))
             for (char *rest = tool_format("%s", word + strlen("-Wl,")); rest;)
-                words_add(&words, tool_format(FOR_LINKER "%s", strsep(&rest, ",")));
+                mark_for_linker(&words, strsep(&rest, ","));
         else
             words_add(&words, word);
     }

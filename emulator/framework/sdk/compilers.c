@@ -26,6 +26,12 @@ static bool is_input(const char *word) {
     return word[0] != '-' || word[1] == '\0';
 }
 
+/* clang precompiles a header, and links nothing. */
+static bool is_header(const char *path) {
+    const char *extension = strrchr(path, '.');
+    return extension && is_one_of(extension, ".h .hh .hpp .hxx");
+}
+
 /* How many words the argument at `words` takes up. */
 static size_t argument_length(const char *const *words) {
     return 1 + (flag_has_separate_value(words[0]) && words[1]);
@@ -39,7 +45,7 @@ static command_summary summarize(word_list words) {
     command_summary summary = {0};
     for (size_t i = 0; i < words.count; i += argument_length(&words.items[i])) {
         const char *word = words.items[i];
-        summary.has_input |= is_input(word) || text_starts_with(word, "-l");
+        summary.has_input |= (is_input(word) && !is_header(word)) || text_starts_with(word, "-l");
         summary.names_dependent |= is_one_of(word, "-MT* -MQ*");
         summary.only_preprocesses |= is_one_of(word, "-E -M -MM");
         summary.stops_before_linking |=

@@ -9,8 +9,6 @@ const char *macho_translate(const char *source);
 const char *macho_section_from_file(const char *segment, const char *section, const char *file);
 
 /* A linker flag that lets getsectiondata find the sections that these two make. */
-#define MACHO_EXPORT_SECTIONS                                                                      \
-    "-Wl,--export-dynamic-symbol=__start_foil_section_*"                                           \
-    ",--export-dynamic-symbol=__stop_foil_section_*"
+#define MACHO_EXPORT_SECTIONS "-Wl,--export-dynamic-symbol=__st*_foil_section_*"
 
 #endif

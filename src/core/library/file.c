@@ -263,7 +263,8 @@ foil_status core_library_file_parse(const char *bytes, size_t size, const char *
     if (!core_is_library_file(bytes, size))
         return core_fail(FOIL_ERROR_FORMAT, "%s is not a Foil library file", name);
     errno = 0;
-    *file = json_loadb(bytes, size, 0, NULL);
+    /* A file that is embedded in a program often has a NUL or padding after it. */
+    *file = json_loadb(bytes, size, JSON_DISABLE_EOF_CHECK, NULL);
     const foil_status status =
         errno == ENOMEM ? core_out_of_memory() : core_library_desc_from_json(*file, desc);
     if (status == FOIL_ERROR_FORMAT)
