@@ -4,6 +4,7 @@ import math
 import random
 import sys
 
+from claims import conclude
 from tinygrad import Context, Tensor, nn
 from tinygrad.runtime.ops_metal import MetalProgram
 
@@ -85,11 +86,7 @@ def main():
         f"losses differ from CPU's by at most {loss_error:.1e}": loss_error < TOLERANCE,
         f"weights differ from CPU's by at most {weight_error:.1e}": weight_error < TOLERANCE,
     }
-    for claim, holds in results.items():
-        print("ok" if holds else "not ok", "-", claim)
-    passed = sum(results.values())
-    print(f"{passed} passed, {len(results) - passed} failed")
-    return passed != len(results)
+    return conclude(results)
 
 
 if __name__ == "__main__":
