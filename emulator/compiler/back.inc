@@ -58,7 +58,6 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/passes/scalar_replacement.c \
 	emulator/compiler/passes/simplify.c \
 	emulator/compiler/passes/sites.c \
-	emulator/compiler/passes/spill.c \
 	emulator/compiler/passes/unroll.c \
 	emulator/compiler/passes/value_numbering.c \
 	emulator/compiler/vectorise/address_expression.c \
@@ -73,6 +72,7 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/vectorise/masks.c \
 	emulator/compiler/vectorise/merge.c \
 	emulator/compiler/vectorise/separate.c \
+	emulator/compiler/vectorise/spill.c \
 	emulator/compiler/vectorise/vectorise.h \
 	emulator/compiler/emit/accesses.c \
 	emulator/compiler/emit/coalesced.c \
@@ -83,7 +83,11 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/emit/expressions.c \
 	emulator/compiler/emit/fissioned.c \
 	emulator/compiler/emit/program.c \
-	emulator/compiler/emit/reference.c \
+	emulator/compiler/emit/functions.c \
+	emulator/compiler/emit/gathers.c \
+	emulator/compiler/emit/partition.c \
+	emulator/compiler/emit/streams.c \
+	emulator/compiler/emit/symbols.c \
 	emulator/compiler/emit/source.c \
 	emulator/compiler/emit/statements.c \
 	emulator/compiler/emit/vectorised.c \

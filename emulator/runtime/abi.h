@@ -63,6 +63,7 @@ typedef struct {
     int64_t fuel;
     uint32_t simdgroup, lane; /* who is running */
     uint32_t may_pass_barriers;
+    uint32_t is_alone; /* no other worker runs this launch */
 
     uint32_t grid_threads[3], grid_groups[3], requested_size[3];
     uint32_t group[3], group_size[3];

@@ -39,6 +39,19 @@ INLINE bool fits(u64 offset, u64 span, u64 length) {
     return offset < (length < span ? 0 : length - span + 1);
 }
 
+/* Who is running and how far the turns have got, which every part of a kernel needs. */
+#define CONTROL(X)                                                                                 \
+    X(s64, fuel) X(u64, frame) X(u64, frames) X(u32, m) X(u32, simdgroup) X(u32, simdgroups)       \
+    X(u32, stop) X(u32, may_agree) X(u32, left) X(u32, agreed) X(u32, passed)
+#define CONTROL_FIELD(type, name) type name;
+#define LOAD_CONTROL(type, name) type name = s->name;
+#define SAVE_CONTROL(type, name) s->name = name;
+
+#define LOCALS                                                                                     \
+    const emu_object *objects = (const emu_object *)w->objects;                                    \
+    u64 offset, base, stride0, stride1;                                                            \
+    u32 taken;
+
 #define SPEND(cost, site)                                                                          \
     if (UNLIKELY((fuel -= (cost)) < 0)) {                                                          \
         w->fuel = fuel;                                                                            \

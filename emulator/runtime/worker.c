@@ -85,6 +85,7 @@ static void begin_worker(worker *self) {
     self->turn = self->claimed_end = 0;
     self->fault_count = 0;
     emu_worker *abi = &self->abi;
+    abi->is_alone = launch->wanted_workers == 1;
     abi->fuel = FIRST_FUEL_SLICE;
     memcpy(abi->grid_threads, dispatch->threads, sizeof abi->grid_threads);
     memcpy(abi->grid_groups, launch->grid_groups, sizeof abi->grid_groups);

@@ -17,6 +17,7 @@ SHAPES = [(64, 1), (69, 1), (29, 1), (96, 1), (16, 4), (8, 9), (32, 2), (5, 11)]
 FEATURES = ["collectives", "switch", "calls", "return", "barriers", "structs", "pointers"]
 FEATURES += ["atomics", "arrays", "stores"]
 STATEMENTS = 14  # about; a statement that is begun is finished
+LONG = 4  # one kernel in ten is this many times as long, so that the emitter cuts it into parts
 MAX_DEPTH = 3
 
 
@@ -54,7 +55,7 @@ class Kernel:
         self.calls = []
         self.in_call = False
         self.regions = 0
-        self.budget = STATEMENTS
+        self.budget = STATEMENTS * (LONG if seed % 10 == 9 else 1)
         self.body = self.whole_body()
 
     def has(self, feature):
@@ -108,12 +109,18 @@ class Kernel:
         centred = formula("(200 + char({}))", lambda i: 200 + i.astype(np.int8).astype(int), index)
         return memory.element(type, self.rng.choice([masked(index, 32767), clamped, centred]))
 
+    def row_element(self, type, counter):
+        """Each thread walks along a row of its own."""
+        row = formula("({} * ({} + 37))", lambda tid, n: tid * (n + 37), TID, builtin("n"))
+        return memory.element(type, add(row, convert("uint", counter)))
+
     def read(self, type):
         def through_cursor():
             return memory.device_word(memory.offset(memory.CURSOR, masked(self.any_index(), 255)))
 
         value = self.choose(
             (4, lambda: self.input(type)),
+            (2 * bool(self.visible), lambda: self.row_element(type, self.visible[-1])),
             (0.5, lambda: memory.vector_total(self.any_index())),
             (0.5, lambda: memory.neighbours(self.index(0), self.rng.choice([2, 3]))),
             (3 * self.has("pointers"), through_cursor),
@@ -390,7 +397,7 @@ class Kernel:
         type = rng.choice(["uint", *(type for type in self.types if type in INTEGERS)])
         counter, end, size = self.new_counter(type), self.new_counter(type), rng.choice([1, 1, 8])
         start = rng.choice([word(0), masked(self.index(0), 63)])
-        trips = rng.choice([word(3), masked(self.leaf("uint"), 3), masked(self.index(0), 3)])
+        trips = rng.choice([word(3 if self.visible else 20 // size), masked(self.leaf("uint"), 3), masked(self.index(0), 3)])
         span = formula(f"({{}} * {size})", lambda count: count * size, trips)
         setup = [
             Assignment(counter, convert(type, start)),
@@ -412,6 +419,9 @@ class Kernel:
         body = Block([]) if is_empty else self.block(depth, ["break", "continue"], [counter])
         loop = Loop(self.rng.choice(["for", "for", "while", "do"]), test, step, body)
         leaves = is_empty or self.rng.random() < 0.5
+        if not is_empty and self.rng.random() < 0.2:
+            element = self.row_element(self.rng.choice(self.types), counter)
+            loop.body.statements.insert(0, self.absorb(element))
         return Block([*setup, loop, *([self.absorb(counter)] if leaves else [])])
 
     def call(self, depth):

@@ -7,7 +7,7 @@
  *     KERNEL GROUPS WIDTH HEIGHT N RESULT_BYTES
  *
  * is one launch. Its results go to a file named after the kernel, and it gets one line in reply:
- * "ran" and how the pipeline says that it runs, or else what went wrong. */
+ * "ran", or what went wrong. */
 #include "core/error.h"
 #include "support/file.h"
 
@@ -47,14 +47,6 @@ static foil_status start(launcher *self, const char *source, const char *inputs,
     return status;
 }
 
-static const char *case_of(const foil_pipeline *pipeline) {
-    const foil_pipeline_info *info = foil_pipeline_get_info(pipeline);
-    for (int64_t i = 0; i < info->detail_count; i++)
-        if (strcmp(info->details[i].name, "case") == 0)
-            return info->details[i].value;
-    return "unknown";
-}
-
 static int64_t next_number(char **line) {
     return strtoll(*line, line, 10);
 }
@@ -78,10 +70,16 @@ static foil_status run(launcher *self, char *line, foil_pipeline **pipeline) {
     void *words = NULL;
     TRY(foil_buffer_map(self->arguments[RESULTS].buffer, &words));
     if (file_write_atomic(kernel, words, (size_t)results.length))
-        printf("ran %s\n", case_of(*pipeline));
+        puts("ran");
     else
         printf("cannot write '%s'\n", kernel);
     return FOIL_OK;
+}
+
+static void put_as_one_line(const char *text) {
+    for (; *text; text++)
+        putchar(*text == '\n' ? ' ' : *text);
+    putchar('\n');
 }
 
 int main(int argc, char **argv) {
@@ -94,7 +92,7 @@ int main(int argc, char **argv) {
         foil_pipeline *pipeline = NULL;
         self.arguments[RESULTS].buffer = NULL;
         if (run(&self, line, &pipeline) != FOIL_OK)
-            printf("failed: %.*s\n", (int)strcspn(foil_last_error(), "\n"), foil_last_error());
+            put_as_one_line(foil_last_error());
         (void)fflush(stdout);
         foil_pipeline_release(pipeline);
         foil_buffer_release(self.arguments[RESULTS].buffer);

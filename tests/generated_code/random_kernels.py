@@ -1,7 +1,7 @@
 """Runs seeded random kernels on each executor, compares them with the oracle, and prints TAP.
 
-Kernels go to launcher.c many to a file. A crash or a hang fails the kernel that was running, and the
-rest go on. A kernel that fails is kept in the working directory, with the command that repeats it."""
+Kernels go to launcher.c many to a file. A crash or a hang fails the kernel that was running, and
+the rest go on. A kernel that fails is kept in the working directory."""
 
 import argparse
 import os
@@ -21,10 +21,12 @@ HEADER = Path(__file__).with_name("random_kernels.h")
 KERNELS_PER_FILE = 25
 SECONDS_PER_FILE = 3600  # only so that a hang ends
 
-# Each way to run: what the pipeline must say of itself, and the device's options.
+# Each way to run: what Foil must say of it, and the device's options.
 EXECUTORS = {
-    "pocl": ("tuned", ["checks=default", "executor=pocl"]),
-    "interpreter": ("general", ["checks=default", "tuned=off"]),
+    "pocl": ("runs as machine code", ["executor=pocl", "checks=default"]),
+    "interpreter": ("runs on the interpreter", ["executor=interpreter", "checks=default"]),
+    # Not `overflow`: the kernels' integers wrap.
+    "deep-checks": ("runs on the interpreter", ["checks=default,race,uninitialized,inactive-lane"]),
 }
 
 
@@ -33,8 +35,8 @@ def source(kernels):
 
 
 def launch(launcher, work, options, plan):
-    """Gives the launcher's line for each kernel that it finished, and its standard error."""
-    command = [launcher, "random.metal", "inputs.bin", "contraction=off", *options]
+    """Gives the launcher's line for each kernel that it finished, its errors and its status."""
+    command = [launcher, "random.metal", "inputs.bin", "contraction=off", "verbose=on", *options]
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen(command, cwd=work, text=True, start_new_session=True, **pipes) as child:
         try:
@@ -42,7 +44,7 @@ def launch(launcher, work, options, plan):
         except subprocess.TimeoutExpired:
             os.killpg(child.pid, signal.SIGKILL)
             output, errors = child.communicate()
-    return output.splitlines(), f"the launcher ended with status {child.returncode}\n{errors}"
+    return output.splitlines(), errors, child.returncode
 
 
 def difference(kernel, found, expected):
@@ -58,20 +60,23 @@ def difference(kernel, found, expected):
 
 def problems(launcher, work, executor, kernels, expected):
     """Yields what is wrong with each kernel, or None."""
-    path, options = EXECUTORS[executor]
+    notice, options = EXECUTORS[executor]
     plan = [
         f"{kernel.name} {GROUPS} {kernel.shape[0]} {kernel.shape[1]} {kernel.n} {words.nbytes}\n"
         for kernel, words in zip(kernels, expected, strict=True)
     ]
     done = 0
     while done < len(kernels):
-        lines, ending = launch(launcher, work, options, plan[done:])
-        for line in [*lines, ending][: len(kernels) - done]:
-            if line == f"ran {path}":
-                found = np.fromfile(work / kernels[done].name, np.uint32)
-                yield difference(kernels[done], found, expected[done])
+        lines, errors, status = launch(launcher, work, options, plan[done:])
+        for line in [*lines, f"the launcher ended with status {status}"][: len(kernels) - done]:
+            kernel = kernels[done]
+            if line != "ran":
+                said = [each for each in errors.splitlines() if not each.startswith("foil: random")]
+                yield "\n".join([line, *said])
+            elif f"{kernel.name}: {notice}" not in errors:
+                yield f"Foil does not say that it {notice}"
             else:
-                yield line
+                yield difference(kernel, np.fromfile(work / kernel.name, np.uint32), expected[done])
             done += 1
 
 
@@ -93,6 +98,7 @@ def main():
     parser.add_argument("--executor", action="append", choices=list(EXECUTORS))
     arguments = parser.parse_args()
     seeds = range(arguments.first, arguments.first + arguments.count)
+    os.environ["FOIL_VERIFY_IR"] = "1"
     inputs, failed = memory.inputs(), False
     for start in range(0, len(seeds), KERNELS_PER_FILE):
         kernels = [Kernel(seed) for seed in seeds[start : start + KERNELS_PER_FILE]]

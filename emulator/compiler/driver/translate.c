@@ -100,7 +100,7 @@ static void prepare(pass_manager *m, const msl_translation *translation, bool ma
     vectorise(m);
     if (!wants(translation, "shuffled"))
         RUN(m, vectorise_fission_barriers);
-    RUN(m, pass_spill);
+    RUN(m, vectorise_spill);
 }
 
 static void append_runtime(ir_function *fn, const msl_translation *translation, const char *name,
@@ -150,6 +150,7 @@ static json_t *translate(workspace *work, const msl_translation *translation, bo
     append_runtime(fn, translation, "abi.h", &work->source);
     append_runtime(fn, translation, "scalars.cl", &work->source);
     append_runtime(fn, translation, "vectors.cl", &work->source);
+    append_runtime(fn, translation, "gathers.cl", &work->source);
     emit_source(fn, &work->source);
     if (work->source.failed)
         return NULL;

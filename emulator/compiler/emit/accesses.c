@@ -1,8 +1,53 @@
-/* Memory accesses: an inline path where one check can cover them, and the host for the rest. */
+/* Chooses how each load, store and atomic is done, and writes those with one address.
+ *
+ * Every access has a fast path behind one test, and the host behind that, which checks each lane,
+ * reports, and gives a bad read zeros. The host also sets an object's lengths to 0 to see all of
+ * its accesses. So the fast paths need only be right where they apply.
+ *
+ *     The lanes' addresses are      Fast path
+ *     one, in shared memory         a scalar access
+ *     one, in a thread variable     a row of the frame, which has a word for each lane
+ *     in a few runs                 whole vectors: coalesced.c
+ *     anywhere in one object        gathers.c
+ *     in several objects            none
+ *
+ *     %x = load %p        if (LIKELY(fits(v4 - o1.first, 4, o1.read_length) && v4 % 4 == 0))
+ *                             v5_0 = AT(u32, o1.host - o1.first + v4);
+ *                         else { CALL(load, site, 1, v4, m); v5_0 = AT(u32, w->data); }
+ */
 #include "emulator/compiler/emit/writer.h"
 
-const char *emit_element(writer *out, const ir_value *load, int index) {
-    return EMIT_TEXT(out, "v%d_%d", load->id, index);
+enum { MAX_DEPTH = 8, INLINE_BUDGET = 40 };
+
+static int loop_depth(const ir_block *block) {
+    int depth = 0;
+    for (const ir_loop *loop = block->loop; loop && depth < MAX_DEPTH; loop = loop->parent)
+        depth++;
+    return depth;
+}
+
+static int inline_cost(const writer *out, const ir_value *value) {
+    if (value->op != IR_LOAD && value->op != IR_STORE)
+        return 0;
+    const ir_access *shape = value->access;
+    if (shape->coalescing)
+        return shape->coalescing->count + 2 * shape->count;
+    return value->op == IR_LOAD && emit_can_gather(out, value) ? 4 + 2 * shape->count : 0;
+}
+
+/* Inline accesses are what LLVM spends most of its time on, so only the deepest loops get them. */
+void emit_plan_inlining(writer *out) {
+    int64_t costs[MAX_DEPTH + 1] = {0}, total = 0;
+    IR_EACH_BLOCK (block, out->fn)
+        IR_EACH_VALUE (value, block)
+            costs[loop_depth(block)] += inline_cost(out, value);
+    out->inline_depth = MAX_DEPTH + 1;
+    while (out->inline_depth > 0 && (total += costs[out->inline_depth - 1]) <= INLINE_BUDGET)
+        out->inline_depth--;
+}
+
+bool emit_is_inline(const writer *out, const ir_value *access) {
+    return loop_depth(access->block) >= out->inline_depth;
 }
 
 static const char *stored(writer *out, const ir_value *store, int index, bool varying) {
@@ -13,7 +58,7 @@ static const char *stored(writer *out, const ir_value *store, int index, bool va
     return emit_operand(out, element, varying);
 }
 
-/* Moves the elements to or from consecutive values of `type` at `address`. */
+/* Moves the elements to or from consecutive scalars, or vectors, at `address`. */
 static void transfer(writer *out, const ir_value *access, const char *address, bool varying) {
     int width = access->access->width;
     const char *type = emit_type(out, 'u', 8 * width, varying);
@@ -28,20 +73,8 @@ static void transfer(writer *out, const ir_value *access, const char *address, b
     }
 }
 
-static void pass_shadows(writer *out, const ir_value *access, int first, int bits) {
-    int count = access->access->count;
-    for (int i = 0; i < count && out->fn->has_shadows; i++) {
-        EMIT(out, "AT(u%d, (u64)w->data_shadow + %d) = %s;", bits, i * bits / 8,
-             emit_name(out, ir_arg(access, first + i)));
-        EMIT(out, "w->data_origins[%d] = %s;", i,
-             emit_name(out, ir_arg(access, first + count + i)));
-    }
-}
-
-static void call_for_one(writer *out, const ir_value *access, const char *call) {
-    EMIT(out, "CALL(%s, %d, %s, %s, %s);", call, access->site,
-         emit_name(out, ir_arg(access, IR_OWNER)), emit_name(out, ir_arg(access, IR_POINTER)),
-         out->fn->is_vectorised ? "m" : "0");
+void emit_transfer_lanes(writer *out, const ir_value *access) {
+    transfer(out, access, "w->data", true);
 }
 
 static void call_for_lanes(writer *out, const ir_value *access, const char *call) {
@@ -63,99 +96,41 @@ static void call_for_lanes(writer *out, const ir_value *access, const char *call
 }
 
 static void through_host(writer *out, const ir_value *access, bool by_lanes) {
-    bool is_store = access->op == IR_STORE;
-    if (is_store) {
+    const bool is_store = access->op == IR_STORE;
+    const char *call = is_store ? "store" : "load";
+    if (is_store)
         transfer(out, access, "w->data", by_lanes);
-        pass_shadows(out, access, ir_own_count(access), 8 * access->access->width);
-    }
-    (by_lanes ? call_for_lanes : call_for_one)(out, access, is_store ? "store" : "load");
+    if (by_lanes)
+        call_for_lanes(out, access, call);
+    else
+        EMIT(out, "CALL(%s, %d, %s, %s, m);", call, access->site,
+             emit_name(out, ir_arg(access, IR_OWNER)), emit_name(out, ir_arg(access, IR_POINTER)));
     if (!is_store)
         transfer(out, access, "w->data", by_lanes);
 }
 
-/* The shared function and the host both use `data`, so their paths join without any vectors. */
+/* The helper and the host both use `data`, so their paths join without any vectors. */
 static void through_coalesced_call(writer *out, const ir_value *access) {
     bool is_store = access->op == IR_STORE;
     if (is_store)
-        transfer(out, access, "w->data", true);
+        emit_transfer_lanes(out, access);
     EMIT(out, "if (UNLIKELY(!(%s))) {", emit_coalesced_call(out, access));
     call_for_lanes(out, access, is_store ? "store" : "load");
     EMIT(out, "}");
     if (!is_store)
-        transfer(out, access, "w->data", true);
-}
-
-/* What a race-free read also needs before it can do without the host. */
-static const char *race_free_condition(writer *out, const ir_access *shape, const char *address) {
-    const char *text = " && !w->has_strays";
-    for (int i = 0; i < shape->count && out->fn->has_shadows; i++)
-        text = EMIT_TEXT(out, "%s && !AT(u%d, %s + w->shadow_distance + %d)", text,
-                         8 * shape->width, address, i * shape->width);
-    return text;
+        emit_transfer_lanes(out, access);
 }
 
 static void through_address(writer *out, const ir_value *access) {
     const ir_access *shape = access->access;
     const char *object = emit_object(out, ir_arg(access, IR_OWNER));
     const char *pointer = emit_name(out, ir_arg(access, IR_POINTER));
-    const char *address = EMIT_TEXT(out, "(%s.host - %s.first + %s)", object, object, pointer);
-    const char *limit = access->op == IR_STORE ? "write" : shape->is_race_free ? "whole" : "read";
-    EMIT(out, "if (LIKELY(fits(%s - %s.first, %d, %s.%s_length) && %s %% %d == 0%s)) {", pointer,
-         object, shape->width * shape->count, object, limit, pointer, shape->alignment,
-         shape->is_race_free ? race_free_condition(out, shape, address) : "");
-    transfer(out, access, address, false);
-    for (int i = 0; i < shape->count && out->fn->has_shadows; i++)
-        EMIT(out, "AT(u%d, (u64)w->data_shadow + %d) = 0;", 8 * shape->width, i * shape->width);
+    EMIT(out, "if (LIKELY(fits(%s - %s.first, %d, %s.%s_length) && %s %% %d == 0)) {", pointer,
+         object, shape->width * shape->count, object, access->op == IR_STORE ? "write" : "read",
+         pointer, shape->alignment);
+    transfer(out, access, EMIT_TEXT(out, "(%s.host - %s.first + %s)", object, object, pointer),
+             false);
     EMIT(out, "} else {");
-}
-
-static bool is_plain_read(const ir_value *access) {
-    if (access->op != IR_LOAD)
-        return false;
-    const ir_value *owner = ir_arg(access, IR_OWNER);
-    return owner->op == IR_OBJECT_NUMBER &&
-           (access->access->is_race_free ||
-            ((owner->object->kind == IR_BUFFER || owner->object->kind == IR_CONSTANT) &&
-             !owner->object->may_be_written));
-}
-
-void emit_plan_reads(writer *out) {
-    enum { FEW_READS = 16 };
-    int count = 0;
-    IR_EACH_BLOCK (block, out->fn)
-        IR_EACH_VALUE (value, block)
-            count += is_plain_read(value);
-    out->has_few_reads = count <= FEW_READS;
-}
-
-/* With shadows, an inline path is worth its compile time only for these. */
-static bool deserves_inline_path(const writer *out, const ir_value *access) {
-    return is_plain_read(access) && (access->block->loop || out->has_few_reads);
-}
-
-static void move_in_rows(writer *out, const ir_value *access, const char *variable, int index) {
-    int bits = 8 * access->access->width;
-    const char *byte = EMIT_TEXT(out, "(offset + %d)", index * bits / 8);
-    bool is_load = access->op == IR_LOAD;
-    const char *element = is_load ? emit_element(out, access, index)
-                                  : stored(out, access, index, out->fn->is_vectorised);
-    if (out->fn->is_vectorised) {
-        if (is_load)
-            EMIT(out, "%s = load_row%d(%s, %s);", element, bits, variable, byte);
-        else
-            EMIT(out, "store_row%d(%s, %s, %s, m);", bits, variable, byte, element);
-        return;
-    }
-    const char *low = EMIT_TEXT(out, "AT(u%d, ROW(%s, %s) + lane * 4 + %s %% 4)",
-                                bits < 32 ? bits : 32, variable, byte, byte);
-    const char *high = EMIT_TEXT(out, "AT(u32, ROW(%s, %s + 4) + lane * 4)", variable, byte);
-    if (is_load)
-        EMIT(out, "%s = %s%s%s%s;", element, low, bits == 64 ? " | (u64)" : "",
-             bits == 64 ? high : "", bits == 64 ? " << 32" : "");
-    else
-        EMIT(out, "%s = %s;", low, element);
-    if (!is_load && bits == 64)
-        EMIT(out, "%s = %s >> 32;", high, element);
 }
 
 /* True if the access cannot fail, and needs no other path. */
@@ -170,8 +145,16 @@ static bool through_rows(writer *out, const ir_value *access, const ir_object *o
         EMIT(out, "if (LIKELY(fits(offset, %d, %" PRId64 ") && offset %% %d == 0)) {",
              shape->width * shape->count, object->size,
              shape->alignment > within_row ? shape->alignment : within_row);
-    for (int i = 0; i < shape->count; i++)
-        move_in_rows(out, access, EMIT_TEXT(out, "frame + %" PRId64, object->frame_offset), i);
+    for (int i = 0; i < shape->count; i++) {
+        const char *place = EMIT_TEXT(out, "frame + %" PRId64 ", offset + %d", object->frame_offset,
+                                      i * shape->width);
+        if (access->op == IR_LOAD)
+            EMIT(out, "%s = load_row%d(%s);", emit_element(out, access, i), 8 * shape->width,
+                 place);
+        else
+            EMIT(out, "store_row%d(%s, %s, m);", 8 * shape->width, place,
+                 stored(out, access, i, true));
+    }
     if (!is_safe)
         EMIT(out, "} else {");
     return is_safe;
@@ -179,25 +162,25 @@ static bool through_rows(writer *out, const ir_value *access, const ir_object *o
 
 void emit_access(writer *out, const ir_value *access) {
     const ir_value *owner = ir_arg(access, IR_OWNER);
-    bool has_one_address =
-        !ir_arg(access, IR_POINTER)->varying && !owner->varying && !access->access->coalescing;
-    bool by_lanes = out->fn->is_vectorised && (!has_one_address || ir_may_reach_thread(access));
-    for (int i = 0; access->op == IR_LOAD && i < access->access->count; i++)
-        emit_declaration(out, emit_element(out, access, i), 8 * access->access->width, by_lanes);
-
-    if (access->access->coalescing && !emit_inlines_coalesced(out, access)) {
+    const bool is_coalesced = access->access->coalescing != NULL;
+    if (emit_can_gather(out, access)) {
+        emit_gather(out, access);
+        return;
+    }
+    if (is_coalesced && !emit_is_inline(out, access)) {
         through_coalesced_call(out, access);
         return;
     }
-    bool is_inline =
-        has_one_address && (!out->fn->has_shadows || deserves_inline_path(out, access));
-    if (access->access->coalescing) {
+    const bool has_one_address =
+        !ir_arg(access, IR_POINTER)->varying && !owner->varying && !is_coalesced;
+    const bool by_lanes = !has_one_address || ir_may_reach_thread(access);
+    if (is_coalesced) {
         emit_coalesced(out, access);
-    } else if (is_inline && owner->op == IR_OBJECT_NUMBER && owner->object->kind == IR_THREAD) {
+    } else if (!by_lanes) {
+        through_address(out, access);
+    } else if (has_one_address && owner->op == IR_OBJECT_NUMBER) {
         if (through_rows(out, access, owner->object))
             return;
-    } else if (is_inline && !by_lanes) {
-        through_address(out, access);
     } else {
         EMIT(out, "{");
     }
@@ -206,12 +189,13 @@ void emit_access(writer *out, const ir_value *access) {
 }
 
 void emit_atomic(writer *out, const ir_value *atomic) {
-    enum { OPERAND = IR_FIRST_ELEMENT, EXPECTED, SHADOW };
-    bool by_lanes = out->fn->is_vectorised;
-    for (int i = 0; i < 2; i++)
-        EMIT(out, "AT(%s, &w->data[%d]) = %s;", emit_type(out, 'u', 64, by_lanes),
-             by_lanes ? i * EMU_LANES : i,
-             emit_operand(out, ir_arg(atomic, i ? EXPECTED : OPERAND), by_lanes));
-    pass_shadows(out, atomic, SHADOW, 64);
-    (by_lanes ? call_for_lanes : call_for_one)(out, atomic, "atomic");
+    enum { OPERAND = IR_FIRST_ELEMENT, EXPECTED };
+    EMIT(out, "AT(vu64, w->data) = %s;", emit_operand(out, ir_arg(atomic, OPERAND), true));
+    if (ir_site_of(out->fn, atomic)->operation == OPERATOR_COMPARE_EXCHANGE)
+        EMIT(out, "AT(vu64, &w->data[EMU_LANES]) = %s;",
+             emit_operand(out, ir_arg(atomic, EXPECTED), true));
+    if (emit_can_gather(out, atomic))
+        emit_gather(out, atomic);
+    else
+        call_for_lanes(out, atomic, "atomic");
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LINE_BYTES = 64, MAX_DEPTH = 8, INLINE_BUDGET = 40, PREFETCH_BYTES = 4096 };
+enum { LINE_BYTES = 64, PREFETCH_BYTES = 4096 };
 
 static const char *index_list(writer *out, const int *indices, int count) {
     enum { MAX_INDEX_TEXT = sizeof ",1023" };
@@ -48,7 +48,7 @@ static const char *chunk_address(writer *out, const ir_value *access, int chunk)
 }
 
 static const char *element_text(writer *out, const ir_value *access, int index) {
-    if (out->current == &out->functions)
+    if (out->current == &out->helpers)
         return EMIT_TEXT(out, "((vu%d *)w->data)[%d]", 8 * access->access->width, index);
     if (access->op == IR_LOAD)
         return emit_element(out, access, index);
@@ -59,8 +59,8 @@ static void load_chunks(writer *out, const ir_value *load) {
     const ir_coalescing *coalescing = load->access->coalescing;
     const char *vectors[IR_MAX_CHUNKS];
     for (int i = 0; i < coalescing->count; i++) {
-        vectors[i] = EMIT_TEXT(out, "w%d", i);
-        EMIT(out, "window w%d = AT(window, %s);", i, chunk_address(out, load, i));
+        vectors[i] = EMIT_TEXT(out, "c%d", i);
+        EMIT(out, "chunk c%d = AT(chunk, %s);", i, chunk_address(out, load, i));
     }
     join(out, vectors, coalescing->count, coalescing->length, 8 * load->access->width);
     for (int e = 0; e < load->access->count; e++) {
@@ -104,7 +104,7 @@ static void store_chunk(writer *out, const ir_value *store, int chunk, bool all_
     uint32_t places = chunk_sources(shape, chunk, sources);
     const char *address = chunk_address(out, store, chunk);
     if (all_lanes_run && places == ir_ones(length)) {
-        EMIT(out, "AT(window, %s) = __builtin_shufflevector(all, all%s);", address,
+        EMIT(out, "AT(chunk, %s) = __builtin_shufflevector(all, all%s);", address,
              index_list(out, sources, length));
         return;
     }
@@ -170,9 +170,9 @@ static void try_chunks(writer *out, const ir_value *access, const char *object, 
     EMIT(out, "if (LIKELY(%s && (base | %s) %% %d == 0 && %s >> 40 == 0 && %s%s)) {", holds,
          strides, shape->alignment, strides, fits,
          is_load || follows_lanes(shape) ? "" : " && m == ~0u");
-    EMIT(out, "typedef u%d VECTOR(%d) window;", 8 * shape->width, coalescing->length);
+    EMIT(out, "typedef u%d VECTOR(%d) chunk;", 8 * shape->width, coalescing->length);
     EMIT(out, "u64 host = %s.host - %s.first + base;", object, object);
-    /* The rounds after this one touch no buffer, which leaves time to fetch the next group's. */
+    /* The regions after this one touch no buffer, which leaves time to fetch the next group's. */
     if (is_load && out->fn->is_fissioned && is_contiguous(shape) && !is_private_run(access))
         for (int line = 0; line < EMU_LANES * shape->width; line += LINE_BYTES)
             EMIT(out, "__builtin_prefetch((void *)(host + %d));", PREFETCH_BYTES + line);
@@ -202,47 +202,25 @@ static bool move_alike(const ir_value *a, const ir_value *b) {
 
 const char *emit_coalesced_call(writer *out, const ir_value *access) {
     size_t number = 0;
-    while (number < out->shared_count && !move_alike(out->shared[number], access))
+    while (number < out->coalesced_helper_count &&
+           !move_alike(out->coalesced_helpers[number], access))
         number++;
-    if (number == out->shared_count) {
-        ARENA_PUSH(&out->fn->memory, out->shared, out->shared_count, access);
-        out->current = &out->functions;
-        EMIT(
-            out,
-            "OUT_OF_LINE bool windows%zu(emu_worker *w, const emu_object *object, u32 m, u64 base, "
-            "u64 stride0, u64 stride1) { u64 offset;",
-            number);
+    if (number == out->coalesced_helper_count) {
+        ARENA_PUSH(&out->fn->memory, out->coalesced_helpers, out->coalesced_helper_count, access);
+        section *kernel = out->current;
+        out->current = &out->helpers;
+        EMIT(out,
+             "OUT_OF_LINE bool chunks%zu(emu_worker *w, const emu_object *object, u32 m, u64 base, "
+             "u64 stride0, u64 stride1) { u64 offset;",
+             number);
         try_chunks(out, access, "object[0]", "true");
         EMIT(out, "return true; }\nreturn false; }");
-        out->current = &out->body;
+        out->current = kernel;
     }
-    return EMIT_TEXT(out, "%s && windows%zu(w, objects + %s, m, %s, %s, %s)",
+    return EMIT_TEXT(out, "%s && chunks%zu(w, objects + %s, m, %s, %s, %s)",
                      coalesced_operand(out, access, IR_COALESCED_HOLDS), number,
                      emit_name(out, ir_arg(access, IR_OWNER)),
                      coalesced_operand(out, access, IR_COALESCED_BASE),
                      coalesced_operand(out, access, IR_FIRST_STRIDE),
                      coalesced_operand(out, access, IR_FIRST_STRIDE + 1));
-}
-
-static int loop_depth(const ir_block *block) {
-    int depth = 0;
-    for (const ir_loop *loop = block->loop; loop && depth < MAX_DEPTH; loop = loop->parent)
-        depth++;
-    return depth;
-}
-
-void emit_plan_coalesced(writer *out) {
-    int costs[MAX_DEPTH + 1] = {0}, total = 0;
-    IR_EACH_BLOCK (block, out->fn)
-        IR_EACH_VALUE (value, block)
-            if (ir_is_access(value) && value->access->coalescing)
-                costs[loop_depth(block)] +=
-                    value->access->coalescing->count + 2 * value->access->count;
-    out->inline_depth = MAX_DEPTH + 1;
-    while (out->inline_depth > 0 && (total += costs[out->inline_depth - 1]) <= INLINE_BUDGET)
-        out->inline_depth--;
-}
-
-bool emit_inlines_coalesced(const writer *out, const ir_value *access) {
-    return loop_depth(access->block) >= out->inline_depth;
 }

@@ -1,4 +1,13 @@
-/* Pure operations as OpenCL C, on scalars or on vectors of lanes. */
+/* Pure operations as OpenCL C, on scalars or on vectors of lanes. runtime/ops.def has their
+ * meanings, and a generated test holds this file to them.
+ *
+ * Every variable is unsigned. An operation casts its operands to the kind that it reads, and its
+ * result back, which costs nothing. A uniform operand of a varying operation is broadcast. A true
+ * scalar is 1, and a true lane has all its bits set. It assumes that the importer has guarded
+ * divisors, shift counts and conversions, in the lanes that do not run as well.
+ *
+ *     %5 = fadd %3, %4     (%4 uniform)      AS(vu32, AS(vf32, v3) + AS(vf32, (vu32)(v4)))
+ */
 #include "emulator/compiler/emit/writer.h"
 
 const char *emit_type(writer *out, char kind, int bits, bool varying) {
@@ -8,12 +17,6 @@ const char *emit_type(writer *out, char kind, int bits, bool varying) {
 static const char *literal(writer *out, int bits, uint64_t value) {
     return bits >= 32 ? EMIT_TEXT(out, "0x%" PRIx64 "%s", value, bits == 64 ? "ul" : "u")
                       : EMIT_TEXT(out, "(u%d)%" PRIu64, bits, value);
-}
-
-const char *emit_object(writer *out, const ir_value *number) {
-    if (number->op == IR_OBJECT_NUMBER && out->fn->is_vectorised)
-        return EMIT_TEXT(out, "o%d", number->object->number);
-    return EMIT_TEXT(out, "objects[%s]", emit_name(out, number));
 }
 
 static const char *grid_name(writer *out, const ir_value *leaf) {
@@ -28,23 +31,18 @@ static const char *grid_name(writer *out, const ir_value *leaf) {
 }
 
 const char *emit_name(writer *out, const ir_value *value) {
-    bool is_vectorised = out->fn->is_vectorised;
     switch (value->op) {
     case IR_CONST: return literal(out, value->bits, value->imm);
     case IR_OBJECT:
         if (value->object->kind != IR_BUFFER)
             return literal(out, 64, emit_pointer_to(value->object));
-        return EMIT_TEXT(out, is_vectorised ? "o%d.pointer" : "objects[%d].pointer",
-                         value->object->number);
+        return EMIT_TEXT(out, "%s.pointer", emit_object(out, value));
     case IR_OBJECT_NUMBER: return literal(out, 32, (uint64_t)value->object->number);
     case IR_GRID: return grid_name(out, value);
-    case IR_LANE: return is_vectorised ? "LANE_NUMBERS" : "lane";
+    case IR_LANE: return "LANE_NUMBERS";
     case IR_LOCAL:
-        return EMIT_TEXT(out,
-                         is_vectorised ? "AT(vu32, &w->positions[%d][simdgroup * 32])"
-                                       : "w->positions[%d][simdgroup * 32 + lane]",
-                         (int)value->imm);
-    default: return EMIT_TEXT(out, "v%d", value->id);
+        return EMIT_TEXT(out, "AT(vu32, &w->positions[%d][simdgroup * 32])", (int)value->imm);
+    default: return emit_value_variable(out, value);
     }
 }
 
@@ -170,7 +168,7 @@ static const char *extension(writer *out, const ir_value *value) {
     return convert(out, value, 'u', text);
 }
 
-static const char *part(writer *out, const ir_value *value) {
+static const char *bits_from(writer *out, const ir_value *value) {
     const char *text = read_as(out, value, 0, 'u');
     if (value->imm)
         text = EMIT_TEXT(out, "%s >> %s", text, literal(out, ir_arg(value, 0)->bits, value->imm));
@@ -217,7 +215,7 @@ const char *emit_expression(writer *out, const ir_value *value) {
     switch (value->op) {
     case IR_ZEXT:
     case IR_SEXT: return extension(out, value);
-    case IR_PART: return part(out, value);
+    case IR_PART: return bits_from(out, value);
     case IR_CONCAT:
         return EMIT_TEXT(out, "%s | %s << %s",
                          convert(out, value, 'u', read_as(out, value, 0, 'u')),

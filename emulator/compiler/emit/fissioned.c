@@ -1,15 +1,28 @@
-/* The vector path when barriers are loops over SIMD-groups; vectorise/barrier_fission.c says when
- * they can be. */
+/* Control flow for a kernel whose barriers have been fissioned. Each region is a plain loop over
+ * the threadgroup's SIMD-groups, and the branches between regions run once for the whole group, so
+ * nothing suspends. Inside a region, lanes part and meet as in vectorised.c.
+ *
+ *     A; barrier; B         simdgroup = 0; region1: A; if (++simdgroup < simdgroups) goto region1;
+ *                           simdgroup = 0; region2: B; if (++simdgroup < simdgroups) goto region2;
+ *
+ * It assumes the marks of vectorise/barrier_fission.c, and that the host hands over a whole
+ * threadgroup at once. */
 #include "emulator/compiler/emit/writer.h"
 
+static void open_run(writer *out) {
+    EMIT(out, "simdgroups = 32 - __builtin_clz(mask); frames = w->frames;");
+    emit_clear_masks(out);
+}
+
 static void start_region(writer *out) {
-    EMIT(out, "simdgroup = 0; round%d:", ++out->region);
+    EMIT(out, "simdgroup = 0;");
+    emit_label(out, LABEL_REGION, ++out->region);
     EMIT(out, "frame = frames + simdgroup * %" PRId64 "ul; m = w->existing_lanes[simdgroup];",
          emit_frame_bytes(out->fn));
 }
 
 static bool runs_once(const ir_value *value) {
-    return value->is_per_group || value->is_invariant || value->lanes || value->op == IR_OBJECT ||
+    return value->is_per_group || emit_is_up_front(value) || value->op == IR_OBJECT ||
            value->op == IR_BARRIER || (value->op == IR_PHI && value->spill_slot) ||
            (value->op == IR_FUEL && value->block->ends_region) ||
            (value->op == IR_LOAD && !value->varying && runs_once(ir_arg(value, IR_POINTER)));
@@ -25,7 +38,7 @@ static void end_region(writer *out) {
     bool repeats = out->region_has_work;
     out->region_has_work = false;
     if (repeats)
-        EMIT(out, "if (++simdgroup < simdgroups) goto round%d;", out->region);
+        EMIT(out, "if (++simdgroup < simdgroups) %s", emit_jump(out, LABEL_REGION, out->region));
 }
 
 static void enter(writer *out, const ir_block *block) {
@@ -55,7 +68,9 @@ static void take_edges(writer *out, const ir_block *block, bool for_group) {
             out->region_has_work |= !for_group && !phi->is_per_group;
         }
         if (for_group)
-            EMIT(out, to->starts_region ? "goto b%d;" : "goto done;", to->index);
+            EMIT(out, "%s",
+                 to->starts_region ? emit_jump(out, LABEL_BLOCK, to->index)
+                                   : emit_jump(out, LABEL_DONE, 0));
         EMIT(out, "}");
     }
 }
@@ -63,7 +78,8 @@ static void take_edges(writer *out, const ir_block *block, bool for_group) {
 static void leave(writer *out, const ir_block *block) {
     if (block == out->fn->last) {
         end_region(out);
-        EMIT(out, "done: AT(vu32, w->stops) = EMU_FINISHED; w->fuel = fuel;");
+        emit_label(out, LABEL_DONE, 0);
+        EMIT(out, "AT(vu32, w->stops) = EMU_FINISHED; w->fuel = fuel; return;");
         return;
     }
     if (!block->ends_region) {
@@ -80,11 +96,4 @@ static void leave(writer *out, const ir_block *block) {
 }
 
 const emit_schedule emit_fissioned = {
-    .opening = "u32 simdgroup, m, taken, simdgroups = 32 - __builtin_clz(mask);\n"
-               "u64 frame, frames = w->frames;\n"
-               "RESET_MASKS\n"
-               "switch (EMU_AT_START)",
-    .enter = enter,
-    .yield = yield,
-    .leave = leave,
-};
+    .open = open_run, .enter = enter, .yield = yield, .leave = leave};

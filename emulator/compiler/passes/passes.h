@@ -53,7 +53,4 @@ void pass_define_undefined(ir_function *fn);
 /* Numbers the objects that are still in use, and places the thread ones in the frame. */
 void pass_number_objects(ir_function *fn);
 
-/* Keeps in the frame whatever must outlive a return to the scheduler. */
-void pass_spill(ir_function *fn);
-
 #endif

@@ -128,14 +128,6 @@ void vectorise_find_divergence(ir_function *fn) {
     }
 }
 
-void vectorise_make_scalar(ir_function *fn) {
-    for (size_t i = 0; i < fn->leaf_count; i++)
-        fn->leaf_list[i]->varying = false;
-    IR_EACH_BLOCK (block, fn)
-        IR_EACH_VALUE (value, block)
-            value->varying = false;
-}
-
 static void use_exit_copy(ir_function *fn, ir_value_map *copies, ir_value **use,
                           const ir_block *user) {
     ir_value *value = ir_current(*use);

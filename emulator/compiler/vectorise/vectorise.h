@@ -23,9 +23,6 @@ void vectorise_find_divergence(ir_function *fn);
  * has left a diverging loop, so until exit copies are added, `varying` alone does not tell. */
 bool vectorise_varies_at(const ir_value *value, const ir_block *user);
 
-/* For the scalar reference, where a value is one lane's. */
-void vectorise_make_scalar(ir_function *fn);
-
 /* Makes a varying counter with a uniform step into its start plus a uniform counter. */
 bool vectorise_split_counters(ir_function *fn);
 
@@ -56,6 +53,9 @@ void vectorise_find_invariants(ir_function *fn);
 
 /* Sets `runs_in_rounds` if every barrier can be a loop over SIMD-groups. */
 void vectorise_fission_barriers(ir_function *fn);
+
+/* Keeps in the frame whatever must outlive a barrier or a poll. */
+void vectorise_spill(ir_function *fn);
 
 /* Whether a leaf is the same throughout a threadgroup. */
 static inline bool vectorise_is_group_leaf(const ir_value *leaf) {

@@ -1,4 +1,4 @@
-// A kernel with this many loops is optimised for size. Each thread takes 256 * t steps.
+// A kernel with this many loops is cut into several functions. Each thread takes 256 * t steps.
 // RUN: steps --threads 4 --arg out=zeros:4 --print out
 #define FOUR(body) body body body body
 

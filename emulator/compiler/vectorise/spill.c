@@ -1,12 +1,24 @@
-/* A value is saved where it is made, and restored, or made again, after a yield point that it
- * outlives. Positions in source order stand in for liveness. */
-#include "emulator/compiler/passes/passes.h"
+/* Keeps values in the SIMD-group's frame across the points where other SIMD-groups run: barriers,
+ * polls, and the ends of fissioned regions.
+ *
+ * Those points are counted in source order, which stands in for liveness. A use needs a reload if
+ * the count has moved since the definition, or if it is in a loop that has such a point and the
+ * definition is not. A value that a few cheap operations make is made again instead.
+ *
+ *     %a = load ...; barrier; use %a       %a = load ...; spill %a; barrier; %b = reload; use %b
+ *
+ * Lanes that wait elsewhere meanwhile have state too: their mask, their inputs to phis, and their
+ * exit copies. Those get a `spill_slot`, and live there. It assumes reducible flow, and runs last,
+ * as it keeps the results of divergence analysis true by hand. */
+#include "emulator/compiler/vectorise/vectorise.h"
 
 enum { MAX_RECOMPUTED = 6 };
 
 typedef struct {
     ir_function *fn;
     int *yields_before, *yields_after; /* by block index: how many lie before its start, its end */
+    ir_int_map yields_at;              /* how many lie before each value */
+    ir_value_map spills;
     table copies;
 } spiller;
 
@@ -30,24 +42,21 @@ static int recomputing_cost(const ir_value *value, int limit) {
     return cost;
 }
 
-/* `stops` counts those before the use. A value's mark does the same for its definition. */
-static bool outlives_yield(const spiller *s, const ir_value *value, const ir_block *user,
-                           int yields) {
+/* `yields` counts those before the use. */
+static bool outlives_yield(spiller *s, const ir_value *value, const ir_block *user, int yields) {
     if (is_at_hand(value))
         return false;
-    if (s->fn->is_irreducible)
-        return value->block != user || value->mark != yields;
     const ir_loop *loop = ir_loop_between(user, value->block);
-    return value->mark != (loop ? s->yields_after[loop->latch->index] : yields);
+    return IR_AT(s->yields_at, value) != (loop ? s->yields_after[loop->latch->index] : yields);
 }
 
-static int64_t bytes_in_frame(const ir_function *fn, const ir_value *value) {
+static int64_t bytes_in_frame(const ir_value *value) {
     int64_t width = value->bits == 1 ? 4 : value->bits / 8;
-    return fn->is_vectorised && !value->varying ? 8 : width * EMU_LANES;
+    return value->varying ? width * EMU_LANES : 8;
 }
 
 static void give_spill_slot(ir_function *fn, ir_value *value) {
-    value->spill_slot = ir_reserve_frame(fn, bytes_in_frame(fn, value)) + 1;
+    value->spill_slot = ir_reserve_frame(fn, bytes_in_frame(value)) + 1;
 }
 
 static ir_value *bring_back(spiller *s, ir_builder *b, ir_value *value, int yields) {
@@ -66,18 +75,17 @@ static ir_value *bring_back(spiller *s, ir_builder *b, ir_value *value, int yiel
     } else if (value->op == IR_PHI && value->block->starts_region) {
         copy = ir_emit(b, IR_RELOAD, value->bits, (uint64_t)value->spill_slot - 1, IR_ARGS(value));
     } else {
-        if (!value->scratch) {
+        ir_value **spill = &IR_AT(s->spills, value);
+        if (!*spill) {
             ir_builder after = ir_after(fn, value);
-            uint64_t offset = (uint64_t)ir_reserve_frame(fn, bytes_in_frame(fn, value));
-            ir_value *save = ir_emit(&after, IR_SPILL, 0, offset, IR_ARGS(value));
-            save->mark = value->mark;
-            value->scratch = save;
+            uint64_t offset = (uint64_t)ir_reserve_frame(fn, bytes_in_frame(value));
+            *spill = ir_emit(&after, IR_SPILL, 0, offset, IR_ARGS(value));
         }
-        copy = ir_emit(b, IR_RELOAD, value->bits, ((ir_value *)value->scratch)->imm, 0, NULL);
+        copy = ir_emit(b, IR_RELOAD, value->bits, (*spill)->imm, 0, NULL);
     }
     copy->varying = value->varying;
-    copy->mark = yields;
-    *table_slot(&fn->memory, &s->copies, (uint64_t)value->id, segment) = copy;
+    IR_AT(s->yields_at, copy) = yields;
+    *table_slot(&fn->scratch, &s->copies, (uint64_t)value->id, segment) = copy;
     return copy;
 }
 
@@ -91,11 +99,9 @@ static void fix_block(spiller *s, ir_block *block) {
     int yields = s->yields_before[block->index];
     IR_EACH_VALUE (value, block) {
         ir_builder b = ir_before(s->fn, value);
-        bool names_producer = value->op == IR_ELEMENT || value->op == IR_SHADOW ||
-                              value->op == IR_ORIGIN || value->op == IR_RELOAD;
-        for (int i = 0; i < value->arg_count && value->op != IR_PHI && value->op != IR_SPILL &&
-                        !names_producer;
-             i++)
+        const bool uses_operands = value->op != IR_PHI && value->op != IR_SPILL &&
+                                   value->op != IR_ELEMENT && value->op != IR_RELOAD;
+        for (int i = 0; uses_operands && i < value->arg_count; i++)
             fix_use(s, &b, &value->args[i], yields);
         yields += ir_suspends(s->fn, value);
     }
@@ -132,16 +138,15 @@ static void spill_exit_copies(spiller *s, ir_block *block) {
             give_spill_slot(s->fn, value);
 }
 
-void pass_spill(ir_function *fn) {
-    spiller s = {.fn = fn};
-    s.yields_before = ARENA_NEW(&fn->memory, int, (size_t)fn->block_count);
-    s.yields_after = ARENA_NEW(&fn->memory, int, (size_t)fn->block_count);
+void vectorise_spill(ir_function *fn) {
+    spiller s = {.fn = fn, .yields_at = IR_NEW_MAP(fn), .spills = IR_NEW_MAP(fn)};
+    s.yields_before = ARENA_NEW(&fn->scratch, int, (size_t)fn->block_count);
+    s.yields_after = ARENA_NEW(&fn->scratch, int, (size_t)fn->block_count);
     int yields = 0;
-    ir_clear_marks(fn);
     IR_EACH_BLOCK (block, fn) {
         s.yields_before[block->index] = yields;
         IR_EACH_VALUE (value, block) {
-            value->mark = yields += ir_suspends(fn, value);
+            IR_AT(s.yields_at, value) = yields += ir_suspends(fn, value);
             if (value->op == IR_PHI && block->starts_region && !value->is_per_group)
                 give_spill_slot(fn, value);
         }
@@ -152,7 +157,7 @@ void pass_spill(ir_function *fn) {
         return;
     IR_EACH_BLOCK (block, fn) {
         fix_block(&s, block);
-        if (fn->is_vectorised && s.yields_before[block->index] != s.yields_after[block->index])
+        if (s.yields_before[block->index] != s.yields_after[block->index])
             spill_waiting_lanes(&s, block);
         spill_exit_copies(&s, block);
     }
