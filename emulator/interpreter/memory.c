@@ -293,18 +293,41 @@ static void access_by_lane(interpreter *self, const instruction *now) {
     interp_access_by_lane(self, now);
 }
 
+SPECIALISED void interleave(uint8_t *restrict to, const uint8_t *restrict lanes, size_t size,
+                            size_t width) {
+    for (size_t lane = 0; lane < EMU_LANES; lane++)
+        memcpy(to + lane * size, lanes + lane * width, width);
+}
+
+static void watch_store(const interpreter *self, const lane_access *access,
+                        const uint32_t *elements) {
+    const size_t width = access->site->width, count = access->site->count;
+    uint8_t bytes[EMU_LANES * MAX_ACCESS_BYTES];
+    for (size_t i = 0; count > 1 && i < count; i++) {
+        const uint8_t *lanes = interp_register(self, elements[i]);
+        if (width == WORD)
+            interleave(bytes + i * width, lanes, access->size, WORD);
+        else if (width == 2)
+            interleave(bytes + i * width, lanes, access->size, 2);
+        else
+            interleave(bytes + i * width, lanes, access->size, width);
+    }
+    emu_race_access(self->host, access, count > 1 ? bytes : interp_register(self, elements[0]));
+}
+
 SPECIALISED void load(cpu_isa isa, interpreter *self, const instruction *now) {
     const uint32_t *elements = interp_list(self, now);
     lane_access access;
     uint8_t *start = locate(self, now, &access) ? start_of(self, access.object) : NULL;
-    if (!start || (self->undefined && !is_defined(isa, self, &access, start, elements)) ||
-        emu_may_race(self->host, access.site, access.object)) {
+    if (!start || (self->undefined && !is_defined(isa, self, &access, start, elements))) {
         access_by_lane(self, now);
         return;
     }
     move_elements(isa, self, &access, start, elements, false);
     for (uint32_t i = 0; self->undefined && i < access.site->count; i++)
         self->undefined[elements[i]] = 0;
+    if (emu_may_race(self->host, access.site, access.object))
+        emu_race_access(self->host, &access, NULL);
 }
 
 SPECIALISED void store(cpu_isa isa, interpreter *self, const instruction *now) {
@@ -314,13 +337,14 @@ SPECIALISED void store(cpu_isa isa, interpreter *self, const instruction *now) {
     for (uint32_t i = 0; self->undefined && i < elements[-1]; i++)
         undefined |= interp_undefined(self, elements[i]);
     lane_access access;
-    if (undefined || !locate(self, now, &access) || access.object->declaration->read_only ||
-        access.object->order) {
+    if (undefined || !locate(self, now, &access) || access.object->declaration->read_only) {
         access_by_lane(self, now);
         return;
     }
     const bound_object *object = access.object;
     uint8_t *start = start_of(self, object);
+    if (object->is_watched)
+        watch_store(self, &access, elements);
     move_elements(isa, self, &access, start, elements, true);
     if (object->buffer && !emu_buffer_is_all_written(object->buffer))
         emu_buffer_mark_lanes_written(&access);

@@ -24,12 +24,13 @@ libruntime_la_SOURCES = \
 	emulator/runtime/checks/inactive_lane.c emulator/runtime/checks/inactive_lane.h \
 	emulator/runtime/checks/overflow.c emulator/runtime/checks/overflow.h \
 	emulator/runtime/checks/race/conflict.c \
+	emulator/runtime/checks/race/detector.c emulator/runtime/checks/race/detector.h \
 	emulator/runtime/checks/race/history.c emulator/runtime/checks/race/history.h \
 	emulator/runtime/checks/race/order.c emulator/runtime/checks/race/order.h \
-	emulator/runtime/checks/race/quick.h \
 	emulator/runtime/checks/race/race.c emulator/runtime/checks/race/race.h \
 	emulator/runtime/checks/race/report.c \
-	emulator/runtime/checks/race/state.h \
+	emulator/runtime/checks/race/runs.c \
+	emulator/runtime/checks/race/turns.c emulator/runtime/checks/race/turns.h \
 	emulator/runtime/checks/timeout.c emulator/runtime/checks/timeout.h \
 	emulator/runtime/checks/uninitialized/memory.c \
 	emulator/runtime/checks/uninitialized/uninitialized.h \

@@ -4,7 +4,7 @@
 
 #include "emulator/runtime/buffer_shadow.h"
 #include "emulator/runtime/checks/bounds.h"
-#include "emulator/runtime/checks/race/state.h"
+#include "emulator/runtime/checks/race/race.h"
 #include "emulator/runtime/checks/timeout.h"
 #include "emulator/runtime/checks/uninitialized/uninitialized.h"
 #include "emulator/runtime/objects.h"
@@ -24,7 +24,7 @@ static void read_part(worker *self, const program_site *site, const bound_object
     if (self->has_shadows)
         emu_shadow_load(self, site, object, offset);
     if (emu_may_race(self, site, object))
-        emu_race_check(self, site, object, offset, ACCESS_READ, NULL);
+        emu_race_thread_access(self, site, object, offset, NULL);
 }
 
 static void write_part(worker *self, const program_site *site, const bound_object *object,
@@ -33,8 +33,8 @@ static void write_part(worker *self, const program_site *site, const bound_objec
     uint64_t offset = 0;
     if (!emu_bounds_check(self, site, object, pointer, &offset))
         return;
-    if (object->order)
-        emu_race_check(self, site, object, offset, ACCESS_WRITE, from);
+    if (object->is_watched)
+        emu_race_thread_access(self, site, object, offset, from);
     emu_object_write(self, object, offset, from, size);
     if (self->has_shadows)
         emu_shadow_store(self, site, object, offset);

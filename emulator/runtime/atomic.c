@@ -82,7 +82,7 @@ static uint64_t update_checked(worker *self, const program_site *site, const bou
     if (object->buffer && emu_access_writes(site))
         emu_buffer_mark_written(object->buffer, offset, site->width);
     const bool wrote = update(self, site, object, offset, is_atomic, with, &old);
-    if (object->order)
+    if (object->is_watched)
         emu_race_atomic(self, site, object, offset, wrote);
     return old;
 }

@@ -1,3 +1,5 @@
+/* Each worker keeps one record for each site, kind and gravity, with its first offender and a
+ * count. They are merged by turn, so reports do not depend on how the workers shared the launch. */
 #include "emulator/runtime/fault.h"
 
 #include "support/grow.h"
@@ -26,30 +28,40 @@ static fault_record *find_record(const worker *self, emu_check kind, uint32_t si
     return NULL;
 }
 
-static fault_record *count_fault(worker *self, emu_check kind, uint32_t site, bool is_warning) {
+static bool is_earlier(const fault_origin *a, const fault_origin *b) {
+    return a->turn != b->turn ? a->turn < b->turn : a->moment < b->moment;
+}
+
+fault_record *emu_fault_at(worker *self, const fault_origin *origin, emu_check kind, uint32_t site,
+                           bool is_warning) {
     if (!emu_checks(self, kind))
         return NULL;
     fault_record *fault = find_record(self, kind, site, is_warning);
-    if (fault) {
-        fault->count++;
+    const uint64_t count = fault ? ++fault->count : 1;
+    if (fault && !is_earlier(origin, &fault->first))
         return NULL;
-    }
-    if (!GROW(self->faults, self->fault_capacity, self->fault_count + 1)) {
+    if (!fault && !GROW(self->faults, self->fault_capacity, self->fault_count + 1)) {
         emu_out_of_memory(self->launch);
         return NULL;
     }
-    fault = &self->faults[self->fault_count++];
+    fault = fault ? fault : &self->faults[self->fault_count++];
     *fault = (fault_record){.program = self->program,
                             .site = site,
                             .kind = kind,
                             .is_warning = is_warning,
-                            .turn = self->turn,
-                            .count = 1,
+                            .first = *origin,
+                            .count = count,
                             .note_program = self->program};
+    return fault;
+}
+
+static fault_record *count_fault(worker *self, emu_check kind, uint32_t site, bool is_warning) {
     const emu_worker *abi = &self->abi;
-    for (int axis = 0; axis < 3; axis++) {
-        fault->group[axis] = abi->group[axis];
-        fault->thread[axis] =
+    fault_origin origin = {.turn = self->turn, .moment = self->moment++};
+    fault_record *fault = emu_fault_at(self, &origin, kind, site, is_warning);
+    for (int axis = 0; fault && axis < 3; axis++) {
+        fault->first.group[axis] = abi->group[axis];
+        fault->first.thread[axis] =
             abi->group[axis] * abi->requested_size[axis] + position_in_group(self, axis);
     }
     return fault;
@@ -95,8 +107,8 @@ static void deliver(const fault_record *record, const emu_sink *sink) {
         .message = record->message,
         .frames = frames,
         .frame_count = list_frames(record->program, record->site, frames),
-        .thread = {record->thread[0], record->thread[1], record->thread[2]},
-        .group = {record->group[0], record->group[1], record->group[2]},
+        .thread = {record->first.thread[0], record->first.thread[1], record->first.thread[2]},
+        .group = {record->first.group[0], record->first.group[1], record->first.group[2]},
         .count = record->count,
         .note = record->note[0] ? record->note : NULL,
         .note_frames = note_frames,
@@ -111,7 +123,8 @@ static fault_record *earliest_record(const emu_launch *launch) {
     for (uint32_t w = 0; w < launch->started_workers; w++) {
         const worker *each = launch->workers[w];
         for (size_t i = 0; i < each->fault_count; i++)
-            if (each->faults[i].count && (!earliest || each->faults[i].turn < earliest->turn))
+            if (each->faults[i].count &&
+                (!earliest || is_earlier(&each->faults[i].first, &earliest->first)))
                 earliest = &each->faults[i];
     }
     return earliest;

@@ -6,13 +6,19 @@
 
 enum { FAULT_TEXT_SIZE = 320 };
 
+/* Who did it, and when. Moments count up within a turn. */
+typedef struct {
+    uint64_t turn, moment;
+    uint32_t thread[3], group[3];
+} fault_origin;
+
 struct fault_record {
     const emu_program *program;
     uint32_t site;
     emu_check kind;
     bool is_warning;
-    uint64_t turn, count;
-    uint32_t thread[3], group[3];
+    uint64_t count;
+    fault_origin first;
     char message[FAULT_TEXT_SIZE], note[FAULT_TEXT_SIZE];
     const emu_program *note_program; /* the running one, unless the caller changes it */
     uint32_t note_site;
@@ -22,6 +28,9 @@ struct fault_record {
  * there is one already or the check is off. */
 fault_record *emu_fault_error(worker *self, emu_check kind, uint32_t site);
 fault_record *emu_fault_warning(worker *self, emu_check kind, uint32_t site);
+/* The same for what some thread did earlier. It also gives a record if that is now the first. */
+fault_record *emu_fault_at(worker *self, const fault_origin *origin, emu_check kind, uint32_t site,
+                           bool is_warning);
 
 void emu_fault_say(fault_record *fault, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -26,9 +26,9 @@ static uint32_t threads_per_group(const emu_dispatch *dispatch) {
     return dispatch->group_size[0] * dispatch->group_size[1] * dispatch->group_size[2];
 }
 
-/* One worker makes a seed's order reproducible, and gives `race` a single history. */
+/* One worker makes a seed's order reproducible. */
 int emu_useful_workers(const emu_dispatch *dispatch) {
-    if (dispatch->max_workers <= 1 || dispatch->seed || dispatch->checks >> EMU_RACE & 1)
+    if (dispatch->max_workers <= 1 || dispatch->seed)
         return 1;
     const uint64_t groups = count_groups(dispatch);
     return groups < (uint64_t)dispatch->max_workers ? (int)groups : dispatch->max_workers;
@@ -41,6 +41,13 @@ bool emu_is_short(const emu_program *program, const emu_dispatch *dispatch) {
     return count_groups(dispatch) <= FIRST_FUEL_SLICE / (simdgroups * cost + HOST_CALL_FUEL);
 }
 
+/* `race` checks threadgroups in the order of their turns. Those that can tell which ran first must
+ * really run in that order. */
+static bool needs_one_worker(const emu_launch *launch) {
+    const emu_program *program = launch->program;
+    return launch->dispatch->checks >> EMU_RACE & 1 && (program->sees_order || program->polls);
+}
+
 uint32_t emu_groups_plan(emu_launch *launch) {
     const emu_dispatch *dispatch = launch->dispatch;
     launch->has_edge_groups = false;
@@ -49,7 +56,7 @@ uint32_t emu_groups_plan(emu_launch *launch) {
         launch->has_edge_groups |= dispatch->threads[axis] % dispatch->group_size[axis] != 0;
     }
     const uint64_t groups = launch->group_count = count_groups(dispatch);
-    const uint64_t workers = (uint64_t)emu_useful_workers(dispatch);
+    const uint64_t workers = needs_one_worker(launch) ? 1 : (uint64_t)emu_useful_workers(dispatch);
     atomic_store_explicit(&launch->next_turn, 0, memory_order_relaxed);
 
     /* Groups that poll may wait for their neighbours, which must then run beside them. */
@@ -100,15 +107,22 @@ static void locate(worker *self, uint64_t index) {
 
 static bool claim(worker *self) {
     emu_launch *launch = self->launch;
+    const bool races = emu_checks(self, EMU_RACE);
+    if (races)
+        emu_race_end_claim(self);
     const uint64_t first = atomic_fetch_add(&launch->next_turn, launch->claim_size);
     const bool claimed = first < launch->group_count && !emu_is_stopped(launch);
     atomic_store_explicit(&self->oldest_turn, claimed ? first : UINT64_MAX, memory_order_relaxed);
+    if (!claimed && races)
+        emu_race_end_claim(self);
     if (!claimed)
         return false;
     const uint64_t left = launch->group_count - first;
     self->turn = first;
     self->claimed_end = first + (left < launch->claim_size ? left : launch->claim_size);
     locate(self, first);
+    if (races)
+        emu_race_begin_claim(self);
     return true;
 }
 

@@ -77,11 +77,13 @@ int emu_launch_begin(emu_launch *launch, const emu_program *program, const emu_d
     atomic_store_explicit(&launch->stopped, false, memory_order_relaxed);
     atomic_store_explicit(&launch->out_of_memory, false, memory_order_relaxed);
     launch->wanted_workers = emu_groups_plan(launch);
-    if (!emu_objects_bind(launch) || (dispatch->checks >> EMU_RACE & 1 && !emu_race_begin(launch)))
+    if (!emu_objects_bind(launch))
         return 0;
     while (launch->worker_count < launch->wanted_workers)
         if (!add_worker(launch))
             return 0;
+    if (dispatch->checks >> EMU_RACE & 1 && !emu_race_begin(launch))
+        return 0;
     emu_timeout_begin(launch);
     return (int)launch->wanted_workers;
 }

@@ -81,7 +81,7 @@ bool emu_objects_bind(emu_launch *launch) {
 void emu_objects_publish(worker *self) {
     for (size_t i = 0; i < self->launch->object_count; i++) {
         const bound_object *object = &self->objects[i];
-        const uint64_t length = object->order || object->is_in_frame ? 0 : object->length;
+        const uint64_t length = object->is_watched || object->is_in_frame ? 0 : object->length;
         /* Stores to a buffer with a shadow must mark it, even once the check is off. */
         const bool hides_writes =
             object->declaration->read_only || (object->buffer && object->buffer->shadow);

@@ -178,6 +178,7 @@ static bool read_lists(emu_program *self) {
         program_site *site = &self->sites[i];
         if (!read_site(self, site, json_array_get(sites, i - 1)))
             return false;
+        self->fences |= site->is_ordered || site->scope > SCOPE_SIMDGROUP;
         self->polls |= site->kind == SITE_POLL;
         self->loops |= site->kind == SITE_POLL || site->kind == SITE_LOOP;
         if (site->formula_length > self->longest_formula)
@@ -198,6 +199,7 @@ emu_program *emu_program_create(const json_t *description, emu_variant variant) 
         .variant = variant,
         .vectorisable = flag(description, "vectorisable"),
         .sees_packing = flag(description, "sees_packing"),
+        .sees_order = flag(description, "sees_order"),
         .shadows = flag(description, "shadows"),
         .resumes = flag(description, "resumes"),
         .frame_bytes = json_integer_at(description, "frame_bytes"),

@@ -17,6 +17,7 @@ worker *emu_worker_create(emu_launch *launch) {
         return NULL;
     memset(self, 0, sizeof *self);
     self->launch = launch;
+    self->number = launch->worker_count;
     self->oldest_turn = UINT64_MAX;
     return self;
 }
@@ -80,7 +81,6 @@ static void begin_worker(worker *self) {
     const emu_launch *launch = self->launch;
     const emu_dispatch *dispatch = launch->dispatch;
     self->objects = launch->objects;
-    self->race = launch->race;
     self->checks = dispatch->checks | (dispatch->timeout > 0 ? 1U << EMU_TIMEOUT : 0);
     self->turn = self->claimed_end = 0;
     self->fault_count = 0;

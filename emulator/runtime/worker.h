@@ -32,7 +32,6 @@ SPECIALISED bool emu_has_lane(uint32_t mask, uint32_t lane) {
 
 typedef struct fault_record fault_record;
 typedef struct race_state race_state;
-typedef struct race_order race_order;
 
 /* An object as one dispatch binds it. */
 typedef struct {
@@ -41,9 +40,16 @@ typedef struct {
     uint64_t pointer, first, length;
     uint8_t *host;           /* NULL for what lies in a worker's scratch */
     uint64_t scratch_offset; /* a thread object's is that of SIMD-group 0 */
-    race_order *order;       /* NULL unless `race` watches it */
+    bool is_watched;         /* by `race` */
     bool is_in_frame;
 } bound_object;
+
+typedef enum {
+    LANES_IN_ORDER, /* each is just after the one before */
+    LANES_TOGETHER, /* all have one address */
+    LANES_NEARBY,   /* none is before the first, or 128 bytes after it */
+    LANES_SCATTERED
+} lane_pattern;
 
 /* A SIMD-group's load or store, with every lane aligned and within the object. */
 typedef struct {
@@ -52,12 +58,7 @@ typedef struct {
     const bound_object *object;
     uint64_t offset; /* of the first lane of `mask` */
     uint32_t mask, size, alignment;
-    enum {
-        LANES_IN_ORDER, /* each is `size` bytes after the one before */
-        LANES_TOGETHER, /* all have one address */
-        LANES_NEARBY,   /* none is before the first, or 128 bytes after it */
-        LANES_SCATTERED
-    } pattern;
+    lane_pattern pattern;
 } lane_access;
 
 typedef struct {
@@ -79,16 +80,17 @@ typedef struct {
     _Alignas(CACHE_LINE)
         emu_worker abi; /* first, so that the program's pointer serves as one to this */
     emu_launch *launch;
+    size_t number; /* among the launch's workers */
     enum { WORKER_FREE, WORKER_BUSY, WORKER_HANDED_OVER } state;
     const emu_program *program; /* the launch's, or the one that took over */
     const program_site *sites;
     const bound_object *objects;
-    race_state *race;
     unsigned checks;
     bool has_shadows;
 
     /* A turn is a threadgroup's position in the order of running. */
     uint64_t turn, claimed_end;
+    uint64_t moment;                  /* counts whatever may be reported */
     atomic_uint_fast64_t oldest_turn; /* for other workers; UINT64_MAX when idle */
     bool has_run_a_group;             /* of this dispatch */
     uint32_t row, laid_out_row, simdgroup_count;
@@ -171,6 +173,12 @@ void emu_worker_destroy(worker *self);
 
 static inline bool emu_checks(const worker *self, emu_check check) {
     return self->checks >> check & 1;
+}
+
+/* Whether the dispatch timed out, was cancelled or ran out of memory. */
+static inline bool emu_is_stopped(const emu_launch *launch) {
+    const atomic_bool *cancelled = launch->dispatch->cancelled;
+    return launch->stopped || (cancelled && *cancelled);
 }
 
 /* Ends the dispatch, and makes emu_launch_end fail. */

@@ -95,6 +95,18 @@ static int count_values(const ir_function *fn) {
     return count;
 }
 
+/* Whether a compare-exchange writes depends on the order too. */
+static bool sees_order(ir_function *fn) {
+    ir_int_map uses = ir_count_uses(fn);
+    IR_EACH_BLOCK (block, fn)
+        IR_EACH_VALUE (value, block)
+            if (value->op == IR_ATOMIC && !ir_is_in_threadgroup(value) &&
+                (IR_AT(uses, value) ||
+                 ir_site_of(fn, value)->operation == OPERATOR_COMPARE_EXCHANGE))
+                return true;
+    return false;
+}
+
 json_t *emit_program(ir_function *fn, json_t *code, bool is_vectorisable) {
     int *numbers = ARENA_NEW(&fn->memory, int, fn->location_count);
     json_t *objects = json_array(), *sites = json_array(), *locations = json_array();
@@ -110,9 +122,10 @@ json_t *emit_program(ir_function *fn, json_t *code, bool is_vectorisable) {
         json_array_append_new(
             sites, describe_site(site, list_location(fn, locations, numbers, site->location)));
     }
-    return json_pack("{s:b, s:b, s:b, s:b, s:i, s:I, s:I, s:o, s:o, s:o, s:o*}", "vectorisable",
-                     is_vectorisable, "sees_packing", fn->sees_packing, "shadows", fn->has_shadows,
-                     "resumes", fn->resumes, "cost", count_values(fn), "frame_bytes",
+    return json_pack("{s:b, s:b, s:b, s:b, s:b, s:i, s:I, s:I, s:o, s:o, s:o, s:o*}",
+                     "vectorisable", is_vectorisable, "sees_order", code && sees_order(fn),
+                     "sees_packing", fn->sees_packing, "shadows", fn->has_shadows, "resumes",
+                     fn->resumes, "cost", count_values(fn), "frame_bytes",
                      (json_int_t)emit_frame_bytes(fn), "threadgroup_bytes",
                      (json_int_t)round_up(threadgroup_bytes, THREADGROUP_ALIGNMENT), "objects",
                      objects, "sites", sites, "places", locations, "bytecode", code);

@@ -17,11 +17,6 @@ void emu_timeout_begin(emu_launch *launch) {
         launch->deadline = clock_seconds() + launch->dispatch->timeout;
 }
 
-bool emu_is_stopped(const emu_launch *launch) {
-    const atomic_bool *cancelled = launch->dispatch->cancelled;
-    return launch->stopped || (cancelled && *cancelled);
-}
-
 static bool is_oldest(const worker *self) {
     const emu_launch *launch = self->launch;
     for (uint32_t i = 0; i < launch->wanted_workers; i++)

@@ -13,9 +13,6 @@ enum {
 
 void emu_timeout_begin(emu_launch *launch);
 
-/* Whether the dispatch timed out, was cancelled or ran out of memory. */
-bool emu_is_stopped(const emu_launch *launch);
-
 uint64_t emu_refuel(worker *self, uint64_t site);
 
 /* Notes a turn of a polling loop, which may be waiting for another worker. */

@@ -1,49 +1,70 @@
+/* Pages and their planes come from large blocks, which are given back all at once. */
 #include "emulator/runtime/checks/race/history.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_CELLS = 1 << 15, KEPT_BLOCKS = 16 };
+enum { BLOCK_BYTES = 1 << 20, KEPT_BLOCKS = 64, ALIGNMENT = 64 };
 
 struct history_block {
+    _Alignas(ALIGNMENT) uint8_t bytes[BLOCK_BYTES];
     history_block *next;
-    history_cell cells[BLOCK_CELLS];
 };
 
-static history_cell *take_cells(race_history *history, size_t count) {
-    if (!history->current || history->used + count > BLOCK_CELLS) {
+static void *take(race_history *history, size_t size) {
+    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (!history->current || history->used + size > BLOCK_BYTES) {
         history_block **next = history->current ? &history->current->next : &history->blocks;
-        if (!*next && !(*next = calloc(1, sizeof **next)))
+        if (!*next && (*next = aligned_alloc(ALIGNMENT, sizeof **next)))
+            (*next)->next = NULL;
+        if (!*next)
             return NULL;
         history->current = *next;
         history->used = 0;
     }
-    history->used += count;
-    history->taken += count;
-    return history->current->cells + history->used - count;
+    history->used += size;
+    history->taken += size;
+    return history->current->bytes + history->used - size;
 }
 
-history_cell *history_cells(race_history *history, uintptr_t address, unsigned *shift) {
-    uint64_t *page = table_number_slot(NULL, &history->pages, address / HISTORY_PAGE, 0);
-    if (!page)
+/* Each new cell has the history of the one that it is part of in `coarser`, which may be NULL. */
+static uint32_t *take_planes(race_history *history, size_t planes, unsigned shift,
+                             const uint32_t *coarser, unsigned coarser_shift) {
+    const size_t count = 2 * planes * (HISTORY_PAGE >> shift);
+    uint32_t *words = take(history, count * sizeof *words);
+    if (words && !coarser)
+        memset(words, 0, count * sizeof *words);
+    for (size_t i = 0; words && coarser && i < count; i++)
+        words[i] = coarser[i >> (coarser_shift - shift)];
+    return words;
+}
+
+static bool refine(race_history *history, history_page *page, unsigned shift) {
+    history_page finer = *page;
+    finer.shift = shift;
+    if ((page->write &&
+         !(finer.write = take_planes(history, 1, shift, page->write, page->shift))) ||
+        (page->shared &&
+         !(finer.shared = take_planes(history, SHARED_ACCESSES, shift, page->shared, page->shift))))
+        return false;
+    *page = finer;
+    return true;
+}
+
+history_page *history_make_page(race_history *history, uintptr_t number, unsigned shift,
+                                bool writes) {
+    history_page **slot = (history_page **)table_slot(NULL, &history->pages, number, 0);
+    if (slot && !*slot && (*slot = take(history, sizeof **slot)))
+        **slot = (history_page){.number = number, .shift = shift};
+    history_page *page = slot ? *slot : NULL;
+    if (!page || (page->shift > shift && !refine(history, page, shift)))
         return NULL;
-    const unsigned old_shift = *page % sizeof(uint64_t);
-    history_cell *old = (history_cell *)(uintptr_t)(*page - old_shift);
-    history_cell *cells = old;
-    if (old && old_shift <= *shift) {
-        *shift = old_shift;
-    } else {
-        const size_t count = HISTORY_PAGE >> *shift;
-        if (!(cells = take_cells(history, count)))
-            return NULL;
-        for (size_t i = 0; old && i < count; i++)
-            cells[i] = old[i >> (old_shift - *shift)];
-        *page = (uintptr_t)cells + *shift;
-    }
-    const size_t slot = address / HISTORY_PAGE % RECENT_PAGES;
-    history->recent[slot].key = history_key(address, *shift);
-    history->recent[slot].cells = cells;
-    return cells + (address % HISTORY_PAGE >> *shift);
+    if (writes && !page->write && (page->bytes = take(history, HISTORY_PAGE)))
+        page->write = take_planes(history, 1, page->shift, NULL, 0);
+    if (!writes && !page->shared)
+        page->shared = take_planes(history, SHARED_ACCESSES, page->shift, NULL, 0);
+    history->recent[number % RECENT_PAGES] = page;
+    return (writes ? page->write : page->shared) ? page : NULL;
 }
 
 static void free_blocks(history_block **first) {
@@ -57,7 +78,7 @@ static void free_blocks(history_block **first) {
 void history_clear(race_history *history) {
     if (history->pages.count == 0)
         return;
-    memset(history->recent, 0, sizeof history->recent);
+    memset((void *)history->recent, 0, sizeof history->recent);
     history_block **rest = &history->blocks;
     for (int i = 0; i < KEPT_BLOCKS && *rest; i++)
         rest = &(*rest)->next;

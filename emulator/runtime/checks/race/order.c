@@ -59,8 +59,8 @@ static bool covers(const release_node *node, past_access past) {
     if (past.time < node->group_start || past.time >= node->time)
         return false;
     return past.time < node->barrier_time ||
-           (past.thread / EMU_LANES == node->simdgroup &&
-            (past.time < node->simdgroup_time || node->lanes >> past.thread % EMU_LANES & 1));
+           (past_thread(past) / EMU_LANES == node->simdgroup &&
+            (past.time < node->simdgroup_time || node->lanes >> past_thread(past) % EMU_LANES & 1));
 }
 
 static bool search(race_order *order, uint32_t root, past_access past) {
@@ -124,6 +124,7 @@ void order_barrier(race_order *order, uint32_t thread_count, uint32_t time) {
 static void join_lane_times(race_order *order, lane_event event) {
     uint32_t(*rows)[EMU_LANES] = &order->lane_times[event.simdgroup * EMU_LANES];
     uint32_t joined[EMU_LANES] = {0};
+    order->latest_lane_time = event.time;
     FOR_EACH_LANE (lane, event.lanes)
         for (int other = 0; other < EMU_LANES; other++)
             joined[other] = rows[lane][other] > joined[other] ? rows[lane][other] : joined[other];

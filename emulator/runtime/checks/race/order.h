@@ -1,6 +1,6 @@
 /* Happens-before, for one address space.
  *
- * One worker runs the threadgroups in turn, so a single clock, which ticks at each synchronisation,
+ * A detector sees the threadgroups in turn, so a single clock, which ticks at each synchronisation,
  * dates every access. Barriers then need only a time: what was done before it is ordered. Fences
  * and atomics build a graph, in which a thread knows of every release that it can reach. */
 #ifndef FOIL_RACE_ORDER_H
@@ -23,11 +23,12 @@ typedef struct {
     uint32_t released[REACHES]; /* fenced, and waiting for an atomic write */
 } knowledge;
 
-typedef struct race_order {
+typedef struct {
     uint32_t horizon; /* earlier accesses are ordered, or forgotten */
     uint32_t group_start, barrier_time;
     uint32_t simdgroup_times[EMU_MAX_SIMDGROUPS];
     uint32_t lane_times[EMU_MAX_THREADS][EMU_LANES]; /* from barriers that only some lanes pass */
+    uint32_t latest_lane_time;
 
     knowledge group, threads[EMU_MAX_THREADS];
     bool any_knowledge;
@@ -44,14 +45,38 @@ bool order_was_acquired(race_order *order, past_access past, uint32_t thread);
 /* Whether `past` happens before what `thread`, of the running threadgroup, does now. */
 static inline bool order_precedes(race_order *order, past_access past, uint32_t thread) {
     if (past.time >= order->group_start) {
-        if (past.thread == thread || past.time < order->barrier_time)
+        if (past_thread(past) == thread || past.time < order->barrier_time)
             return true;
-        if (past.thread / EMU_LANES == thread / EMU_LANES &&
+        if (past_thread(past) / EMU_LANES == thread / EMU_LANES &&
             (past.time < order->simdgroup_times[thread / EMU_LANES] ||
-             past.time < order->lane_times[thread][past.thread % EMU_LANES]))
+             past.time < order->lane_times[thread][past_thread(past) % EMU_LANES]))
             return true;
     }
     return order->any_knowledge && order_was_acquired(order, past, thread);
+}
+
+/* Whether only threadgroup barriers, and those of whole SIMD-groups, order anything just now. */
+static inline bool order_is_plain(const race_order *order) {
+    return !order->any_knowledge && (order->latest_lane_time < order->group_start ||
+                                     order->latest_lane_time < order->barrier_time);
+}
+
+/* How much an access is worth keeping in a sample, beside a new one by some thread. */
+typedef enum {
+    WORTH_ORDERED,
+    WORTH_FORGOTTEN,
+    WORTH_SAME_SIMDGROUP,
+    WORTH_SAME_GROUP,
+    WORTH_FAR,
+    WORTH_OTHER_KIND
+} access_worth;
+
+static inline access_worth order_distance(const race_order *order, past_access past,
+                                          uint32_t thread) {
+    if (past.time < order->group_start)
+        return WORTH_FAR;
+    return past_thread(past) / EMU_LANES == thread / EMU_LANES ? WORTH_SAME_SIMDGROUP
+                                                               : WORTH_SAME_GROUP;
 }
 
 /* Some lanes of one SIMD-group, acting together at a time later than every access so far. */

@@ -1,54 +1,32 @@
-/* Turns what a dispatch does into ticks of the clock and edges of happens-before. */
-#include "emulator/runtime/checks/race/state.h"
+/* Picks the objects to watch, and turns what a worker does into events for the detectors. */
+#include "emulator/runtime/checks/race/race.h"
 
-#include "emulator/runtime/objects.h"
+#include "emulator/runtime/checks/race/turns.h"
 #include "support/grow.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-/* Past these, a kernel that fences without end, or touches gigabytes, would fill memory. */
-enum { MAX_NODES = 1 << 22, MAX_CELLS = 1 << 26 };
+/* Keeps the count of steps near real time. */
+enum { EVENT_FUEL = 40 };
 
-static void forget(race_state *race) {
-    race->now++;
-    history_clear(&race->history);
-    for (int space = 0; space < SPACES; space++)
-        order_forget(&race->orders[space], race->now);
-}
+typedef struct {
+    race_detector threadgroup;
+    race_journal journal;
+} race_worker;
 
-/* Only the running threadgroup and its dispatch survive. */
-static void restart_clock(race_state *race) {
-    history_free(&race->history);
-    for (int space = 0; space < SPACES; space++) {
-        order_free(&race->orders[space]);
-        memset(&race->orders[space], 0, sizeof race->orders[space]);
-        order_forget(&race->orders[space], 1);
-    }
-    if (race->group_count) {
-        race->groups[0] = race->groups[race->group_count - 1];
-        race->groups[0].start = 0;
-        race->group_count = 1;
-    }
-    race->now = race->last_barrier_time = 1;
-}
-
-static uint32_t tick(race_state *race) {
-    if (race->now >= UINT32_MAX - 2)
-        restart_clock(race);
-    const size_t nodes =
-        race->orders[SPACE_DEVICE].node_count + race->orders[SPACE_THREADGROUP].node_count;
-    if (nodes > MAX_NODES || race->history.taken > MAX_CELLS)
-        forget(race);
-    return ++race->now;
-}
+struct race_state {
+    shared_detector device;
+    bool watches_device; /* if not, workers need not keep their turns */
+    race_worker **workers;
+    size_t worker_count, worker_capacity;
+};
 
 static bool overlap(const bound_object *a, const bound_object *b) {
     return (uintptr_t)a->host < (uintptr_t)b->host + b->length &&
            (uintptr_t)b->host < (uintptr_t)a->host + a->length;
 }
 
-static bool is_tracked(const emu_launch *launch, const bound_object *object) {
+static bool can_race(const emu_launch *launch, const bound_object *object) {
     const object_kind kind = object->declaration->kind;
     if (kind != OBJECT_BUFFER)
         return kind == OBJECT_THREADGROUP || kind == OBJECT_THREADGROUP_ARGUMENT;
@@ -65,126 +43,165 @@ static bool is_tracked(const emu_launch *launch, const bound_object *object) {
     return false;
 }
 
+static race_state *create_state(void) {
+    race_state *race = calloc(1, sizeof *race);
+    if (!race)
+        return NULL;
+    race->device.detector.is_device = true;
+    pthread_mutex_init(&race->device.lock, NULL);
+    pthread_cond_init(&race->device.advanced, NULL);
+    return race;
+}
+
+static bool add_worker(race_state *race) {
+    if (!GROW(race->workers, race->worker_capacity, race->worker_count + 1))
+        return false;
+    race_worker *added = race->workers[race->worker_count] = calloc(1, sizeof *added);
+    race->worker_count += added != NULL;
+    return added != NULL;
+}
+
 bool emu_race_begin(emu_launch *launch) {
-    if (!launch->race && !(launch->race = calloc(1, sizeof *launch->race)))
+    if (!launch->race && !(launch->race = create_state()))
         return false;
     race_state *race = launch->race;
-    const emu_dispatch *dispatch = launch->dispatch;
-    for (bound_object *each = launch->objects + 1; each < launch->objects + launch->object_count;
-         each++)
-        if (is_tracked(launch, each))
-            each->order = &race->orders[each->buffer ? SPACE_DEVICE : SPACE_THREADGROUP];
-    tick(race);
-    if (!dispatch->concurrent || race->dispatch_count == 0) {
-        forget(race);
-        race->dispatch_count = race->group_count = 0;
+    race->watches_device = false;
+    for (size_t i = 1; i < launch->object_count; i++) {
+        bound_object *object = &launch->objects[i];
+        object->is_watched = can_race(launch, object);
+        race->watches_device |= object->is_watched && object->buffer;
     }
-    if (!GROW(race->dispatches, race->dispatch_capacity, race->dispatch_count + 1))
-        return false;
-    past_dispatch *entry = &race->dispatches[race->dispatch_count++];
-    entry->program = launch->program;
-    memcpy(entry->threads, dispatch->threads, sizeof entry->threads);
-    memcpy(entry->group_size, dispatch->group_size, sizeof entry->group_size);
-    return true;
+    for (size_t i = 0; i < launch->wanted_workers; i++)
+        if ((i == race->worker_count && !add_worker(race)) ||
+            !detector_begin(&race->workers[i]->threadgroup, launch, false))
+            return false;
+    race->device.next_turn = 0;
+    return detector_begin(&race->device.detector, launch, launch->dispatch->concurrent);
 }
 
 void emu_race_end(emu_launch *launch) {
-    race_state *race = launch->race;
-    for (int space = 0; space < SPACES; space++)
-        if (race->orders[space].out_of_memory)
-            emu_out_of_memory(launch);
-    if (!launch->dispatch->concurrent_with_next) {
-        forget(race);
-        race->dispatch_count = 0;
-    }
+    race_detector *device = &launch->race->device.detector;
+    if (launch->dispatch->concurrent_with_next)
+        return;
+    detector_forget(device);
+    device->dispatch_count = 0;
 }
 
 void emu_race_destroy(race_state *race) {
     if (!race)
         return;
-    history_free(&race->history);
-    for (int space = 0; space < SPACES; space++)
-        order_free(&race->orders[space]);
-    free(race->dispatches);
-    free(race->groups);
+    for (size_t i = 0; i < race->worker_count; i++) {
+        detector_free(&race->workers[i]->threadgroup);
+        free(race->workers[i]->journal.bytes);
+        free(race->workers[i]);
+    }
+    free((void *)race->workers);
+    detector_free(&race->device.detector);
+    pthread_cond_destroy(&race->device.advanced);
+    pthread_mutex_destroy(&race->device.lock);
     free(race);
 }
 
-void emu_race_begin_group(worker *self) {
-    race_state *race = self->launch->race;
-    const uint32_t time = tick(race);
-    for (int space = 0; space < SPACES; space++)
-        order_begin_group(&race->orders[space], time);
-    race->orders[SPACE_THREADGROUP].horizon = time;
-    if (!GROW(race->groups, race->group_capacity, race->group_count + 1)) {
-        emu_out_of_memory(self->launch);
-        return;
-    }
-    const uint32_t *position = self->abi.group;
-    race->groups[race->group_count++] =
-        (past_group){.start = time,
-                     .dispatch = (uint32_t)race->dispatch_count - 1,
-                     .position = {position[0], position[1], position[2]}};
+static race_worker *part_of(const worker *self) {
+    return self->launch->race->workers[self->number];
 }
 
-static bool orders_space(const worker *self, const program_site *site, int space) {
-    return site->kind == SITE_ATOMIC || self->launch->dispatch->options.lenient_barriers ||
-           site->flags & (space == SPACE_DEVICE ? MEMORY_DEVICE : MEMORY_THREADGROUP);
+void emu_race_begin_claim(worker *self) {
+    if (self->launch->race->watches_device)
+        turns_begin_claim(&self->launch->race->device, &part_of(self)->journal, self);
+}
+
+void emu_race_end_claim(worker *self) {
+    if (self->launch->race->watches_device)
+        turns_end_claim(&self->launch->race->device, &part_of(self)->journal, self);
+}
+
+static void submit(worker *self, const race_event *event, unsigned spaces) {
+    const emu_launch *launch = self->launch;
+    self->abi.fuel -= EVENT_FUEL;
+    if (spaces & MEMORY_THREADGROUP && launch->threadgroup_bytes)
+        detector_apply(&part_of(self)->threadgroup, self, event);
+    if (spaces & MEMORY_DEVICE && launch->race->watches_device)
+        turns_submit(&launch->race->device, &part_of(self)->journal, self, event);
+}
+
+enum { BOTH_SPACES = MEMORY_DEVICE | MEMORY_THREADGROUP };
+
+void emu_race_begin_group(worker *self) {
+    const uint32_t *position = self->abi.group;
+    const race_event event = {.type = EVENT_GROUP,
+                              .group = {.turn = self->turn,
+                                        .position = {position[0], position[1], position[2]},
+                                        .thread_count = self->simdgroup_count * EMU_LANES}};
+    submit(self, &event, BOTH_SPACES);
 }
 
 void emu_race_barrier(worker *self, const program_site *site) {
-    race_state *race = self->launch->race;
-    race->last_barrier_time = tick(race);
-    for (int space = 0; space < SPACES; space++)
-        if (orders_space(self, site, space))
-            order_barrier(&race->orders[space], self->simdgroup_count * EMU_LANES, race->now);
-}
-
-static site_scope scope_of(const program_site *site) {
-    if (site->kind == SITE_FENCE)
-        return site->scope;
-    return site->kind == SITE_ATOMIC ? SCOPE_DEVICE : SCOPE_SIMDGROUP;
+    submit(self, &(race_event){.type = EVENT_BARRIER, .site = site}, BOTH_SPACES);
 }
 
 /* Lanes that have finished take part in a barrier, as finished threads do in a threadgroup's. */
 void emu_race_synchronize(worker *self, const program_site *site, uint32_t lanes,
                           uint32_t finished) {
-    race_state *race = self->launch->race;
-    const site_scope scope = scope_of(site);
-    if (scope == SCOPE_THREAD)
-        return;
-    const lane_event event = {
+    const race_event event = {
+        .type = EVENT_SYNCHRONIZE,
         .simdgroup = self->abi.simdgroup,
         .lanes = lanes,
-        .time = tick(race),
+        .site = site,
         .is_whole = lanes == self->abi.existing_lanes[self->abi.simdgroup] ||
-                    (site->kind == SITE_SIMD_BARRIER && (lanes | finished) == UINT32_MAX),
-    };
-    for (int space = 0; space < SPACES; space++) {
-        if (!orders_space(self, site, space))
-            continue;
-        order_join_lanes(&race->orders[space], event);
-        if (scope > SCOPE_SIMDGROUP)
-            order_fence(&race->orders[space], event,
-                        scope == SCOPE_DEVICE && space == SPACE_DEVICE ? REACH_DEVICE
-                                                                       : REACH_GROUP);
-    }
+                    (site->kind == SITE_SIMD_BARRIER && (lanes | finished) == UINT32_MAX)};
+    if (site->kind != SITE_FENCE || site->scope != SCOPE_THREAD)
+        submit(self, &event, BOTH_SPACES);
+}
+
+static unsigned space_of(const bound_object *object) {
+    return object->buffer ? MEMORY_DEVICE : MEMORY_THREADGROUP;
+}
+
+void emu_race_access(worker *self, const lane_access *access, const uint8_t *written) {
+    const bool is_regular = access->pattern == LANES_IN_ORDER || access->pattern == LANES_TOGETHER;
+    const race_event event = {
+        .type = EVENT_ACCESS,
+        .simdgroup = self->abi.simdgroup,
+        .lanes = access->mask,
+        .site = access->site,
+        .object = access->object,
+        .offset = access->offset,
+        .moment = self->moment++,
+        .size = access->size,
+        .kind = written ? ACCESS_WRITE : ACCESS_READ,
+        .pattern = access->pattern,
+        .distances = is_regular ? NULL : access->distances,
+        .written = written ? written + (size_t)__builtin_ctz(access->mask) * access->size : NULL};
+    submit(self, &event, space_of(access->object));
+}
+
+static race_event thread_event(worker *self, const program_site *site, const bound_object *object,
+                               uint64_t offset) {
+    return (race_event){.type = EVENT_ACCESS,
+                        .simdgroup = self->abi.simdgroup,
+                        .lanes = UINT32_C(1) << self->abi.lane,
+                        .site = &self->sites[site->number],
+                        .object = object,
+                        .offset = offset,
+                        .moment = self->moment++,
+                        .size = site->count * site->width,
+                        .pattern = LANES_TOGETHER};
+}
+
+void emu_race_thread_access(worker *self, const program_site *site, const bound_object *object,
+                            uint64_t offset, const uint8_t *written) {
+    race_event event = thread_event(self, site, object, offset);
+    event.kind = written ? ACCESS_WRITE : ACCESS_READ;
+    event.written = written;
+    submit(self, &event, space_of(object));
 }
 
 void emu_race_atomic(worker *self, const program_site *site, const bound_object *object,
                      uint64_t offset, bool wrote) {
-    const uint32_t lane = UINT32_C(1) << self->abi.lane;
-    const atomic_event event = {.address = (uintptr_t)emu_object_byte(self, object, offset),
-                                .thread = emu_running_thread(self),
-                                .reach = object->buffer ? REACH_DEVICE : REACH_GROUP,
-                                .reads = site->operation != OPERATOR_STORE,
-                                .writes = wrote};
-    if (site->is_ordered && wrote)
-        emu_race_synchronize(self, site, lane, 0);
-    for (int space = 0; space < SPACES; space++)
-        order_atomic(&self->launch->race->orders[space], event);
-    if (site->is_ordered && event.reads)
-        emu_race_synchronize(self, site, lane, 0);
-    emu_race_check(self, site, object, offset, wrote ? ACCESS_ATOMIC_WRITE : ACCESS_ATOMIC_READ,
-                   NULL);
+    race_event event = thread_event(self, site, object, offset);
+    event.type = EVENT_ATOMIC;
+    event.kind = wrote ? ACCESS_ATOMIC_WRITE : ACCESS_ATOMIC_READ;
+    /* Without a fence, an atomic orders nothing in the other address space. */
+    submit(self, &event, self->program->fences ? BOTH_SPACES : space_of(object));
 }

@@ -1,5 +1,5 @@
 /* Words both sides of a race. */
-#include "emulator/runtime/checks/race/state.h"
+#include "emulator/runtime/checks/race/detector.h"
 
 #include "emulator/runtime/checks/bounds.h"
 #include "emulator/runtime/fault.h"
@@ -7,10 +7,11 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { POSITION_TEXT_SIZE = 48 };
 
-static const past_group *group_at(const race_state *race, uint32_t time) {
+static const past_group *group_at(const race_detector *race, uint32_t time) {
     size_t low = 0;
     for (size_t high = race->group_count; high - low > 1;) {
         const size_t middle = low + (high - low) / 2;
@@ -40,16 +41,17 @@ static const char *print_position(const uint32_t position[3], char text[POSITION
     return text;
 }
 
-static const char *relation(const race_state *race, const past_group *group, past_access other,
+static const char *relation(const race_detector *race, const past_group *group, past_access other,
                             uint32_t thread) {
     if (group->dispatch + 1 < race->dispatch_count)
         return "a concurrent launch";
     if (group != &race->groups[race->group_count - 1])
         return "another threadgroup";
-    return other.thread / EMU_LANES == thread / EMU_LANES ? "another lane" : "another SIMD-group";
+    return past_thread(other) / EMU_LANES == thread / EMU_LANES ? "another lane"
+                                                                : "another SIMD-group";
 }
 
-static const char *advice(const race_state *race, const past_group *group,
+static const char *advice(const race_detector *race, const past_group *group,
                           const bound_object *object, past_access other) {
     if (group != &race->groups[race->group_count - 1] || other.time >= race->last_barrier_time)
         return "";
@@ -57,37 +59,42 @@ static const char *advice(const race_state *race, const past_group *group,
                           : "; the barrier between them lacks mem_flags::mem_threadgroup";
 }
 
-void emu_race_report(worker *self, const program_site *site, const bound_object *object,
-                     race_conflict conflict) {
+void race_report(const race_detector *self, worker *reporter, const race_event *event,
+                 race_conflict conflict) {
     static const char *const mitigations[] = {
         [RACE_SAME_VALUE] = ", though the value is the same",
         [RACE_AFTER_READ] = ", unless that read ends before the barrier",
         [RACE_LOCK_STEP] = ", unless the lanes run in lock-step",
         [RACE_HARMFUL] = "",
     };
-    const race_state *race = self->launch->race;
-    if (self->launch->out_of_memory)
+    if (reporter->launch->out_of_memory)
         return;
-    fault_record *fault = conflict.gravity == RACE_HARMFUL
-                              ? emu_fault_error(self, EMU_RACE, site->number)
-                              : emu_fault_warning(self, EMU_RACE, site->number);
+    const program_site *site = event->site;
+    const bound_object *object = event->object;
+    const past_group *own = &self->groups[self->group_count - 1];
+    fault_origin origin = {.turn = self->turn, .moment = event->moment};
+    memcpy(origin.group, own->position, sizeof origin.group);
+    locate_thread(&self->dispatches[own->dispatch], own, past_thread(conflict.access),
+                  origin.thread);
+    fault_record *fault =
+        emu_fault_at(reporter, &origin, EMU_RACE, site->number, conflict.gravity != RACE_HARMFUL);
     if (!fault)
         return;
     const past_access other = conflict.other;
-    const past_group *group = group_at(race, other.time);
-    const past_dispatch *dispatch = &race->dispatches[group->dispatch];
-    const char *verb = emu_access_verb(&dispatch->program->sites[other.site]);
+    const past_group *group = group_at(self, other.time);
+    const past_dispatch *dispatch = &self->dispatches[group->dispatch];
+    const char *verb = emu_access_verb(&dispatch->program->sites[past_site(other)]);
     char part[OBJECT_TEXT_SIZE];
     emu_fault_say(fault, "%s of %s races with %s %s by %s%s", emu_access_verb(site),
                   emu_object_part(object, conflict.offset, part), verb[0] == 'a' ? "an" : "a", verb,
-                  relation(race, group, other, emu_running_thread(self)),
+                  relation(self, group, other, past_thread(conflict.access)),
                   mitigations[conflict.gravity]);
 
     uint32_t thread[3];
     char texts[2][POSITION_TEXT_SIZE];
-    locate_thread(dispatch, group, other.thread, thread);
-    emu_fault_note(fault, other.site, "that %s is here, in thread %s of group %s%s", verb,
+    locate_thread(dispatch, group, past_thread(other), thread);
+    emu_fault_note(fault, past_site(other), "that %s is here, in thread %s of group %s%s", verb,
                    print_position(thread, texts[0]), print_position(group->position, texts[1]),
-                   advice(race, group, object, other));
+                   advice(self, group, object, other));
     fault->note_program = dispatch->program;
 }
