@@ -15,6 +15,7 @@ EXTRA_DIST += $(wildcard $(srcdir)/bench/kernels/*)
 BENCH_TOPICS = bench/kernels.c
 BENCH_TOPICS += bench/arrays.c
 EXTRA_DIST += bench/numpy_peer.py
+BENCH_TOPICS += bench/interpreter.c
 BENCH_TOPICS += bench/latency.c
 BENCH_TOPICS += bench/oclgrind.c
 BENCH_TOPICS += bench/storage.c

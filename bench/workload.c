@@ -62,7 +62,7 @@ workload workload_named(const char *kernel, double scale) {
         work.output_count = count / GROUP;
         work.group_size = foil_1d(GROUP);
     } else if (strcmp(kernel, "lookup") == 0 || strcmp(kernel, "histogram") == 0 ||
-               strcmp(kernel, "collatz") == 0) {
+               strcmp(kernel, "collatz") == 0 || strcmp(kernel, "scan") == 0) {
         work = linear(kernel, count);
         work.group_size = foil_1d(GROUP);
     } else if (strcmp(kernel, "row_dot") == 0) {
