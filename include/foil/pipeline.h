@@ -46,7 +46,8 @@ foil_status foil_pipeline_create(foil_library *library, const foil_pipeline_desc
 foil_status foil_pipeline_from_kernel(foil_library *library, const char *kernel,
                                       foil_pipeline **pipeline);
 
-/* Finishes any compiling that the back end would do in the background or at the first launch. */
+/* Finishes any compiling that the back end would do in the background or at the first launch. On
+ * the emulator that is a build by PoCL, which is worth it only before a long or a timed launch. */
 foil_status foil_pipeline_prepare(foil_pipeline *pipeline);
 
 foil_pipeline *foil_pipeline_retain(foil_pipeline *pipeline);

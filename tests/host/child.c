@@ -34,7 +34,7 @@ child child_start(void (*program)(void), const char *const *settings) {
     if (!freopen(latest_output, "w", stdout) || dup2(STDOUT_FILENO, STDERR_FILENO) < 0)
         _exit(EXIT_FAILURE);
     setvbuf(stdout, NULL, _IONBF, 0);
-    alarm(SECONDS_UNTIL_HUNG);
+    alarm(test_is_full() ? 0 : SECONDS_UNTIL_HUNG);
     setenv("FOIL_CACHE_DIR", cache, 1);
     unsetenv("FOIL_EXECUTOR");
     for (; *settings; settings++)
