@@ -69,13 +69,10 @@ static bool is_current(const json_t *manifest) {
 
 static foil_status compile(compiled_library *self, json_t *request, json_t **reply) {
     char *output = NULL;
-    foil_status status = workdir_new_path(&output);
-    if (status != FOIL_OK)
-        return status;
-    if (request_place_library(request, output))
-        status = helpers_call(HELPER_COMPILER, request, reply);
-    else
-        status = core_out_of_memory();
+    TRY(workdir_new_path(&output));
+    const foil_status status = request_place_library(request, output)
+                                   ? helpers_call(HELPER_COMPILER, request, reply)
+                                   : core_out_of_memory();
     if (status == FOIL_OK) {
         self->file = output;
     } else {
@@ -103,22 +100,19 @@ static foil_status compile_and_store(compiled_library *self, json_t *request, ha
                                      json_t **manifest) {
     struct timespec started;
     clock_gettime(CLOCK_REALTIME, &started);
-    foil_status status = compile(self, request, manifest);
-    if (status == FOIL_OK)
-        status = store_library(self);
+    TRY(compile(self, request, manifest));
+    TRY(store_library(self));
     hash128 contents = {0};
-    if (status == FOIL_OK && hash_files(json_object_get(*manifest, "read"), &started, &contents) &&
+    if (hash_files(json_object_get(*manifest, "read"), &started, &contents) &&
         json_object_set_new(*manifest, "contents", cache_key_to_json(contents)) == 0 &&
         json_object_set_new(*manifest, "library", cache_key_to_json(self->key)) == 0)
         cache_write_json(request_key, *manifest);
-    return status;
+    return FOIL_OK;
 }
 
 static foil_status find_manifest(compiled_library *self, json_t *request, json_t **manifest) {
     const toolchain *tools = NULL;
-    const foil_status status = toolchain_get(&tools);
-    if (status != FOIL_OK)
-        return status;
+    TRY(toolchain_get(&tools));
     hash128 request_key = tools->identity;
     if (!request || !cache_key_add_json(&request_key, request))
         return core_out_of_memory();

@@ -2,8 +2,6 @@
  * and the handlers go through that list. */
 #include "core/process.h"
 
-#include <stdlib.h>
-
 static struct {
     pthread_once_t once;
     pthread_mutex_t lock;
@@ -44,7 +42,8 @@ static void in_child(void) {
     unlock_until(NULL);
 }
 
-static void at_exit(void) {
+/* This follows the program's own exit handlers and static destructors, which may still use Foil. */
+__attribute__((destructor)) static void at_exit(void) {
     pthread_mutex_lock(&process.lock);
     core_shared *first = process.first;
     pthread_mutex_unlock(&process.lock);
@@ -59,7 +58,6 @@ static void at_exit(void) {
 
 static void install_handlers(void) {
     pthread_atfork(before_fork, in_parent, in_child);
-    atexit(at_exit);
 }
 
 static void enlist(core_shared *shared) {

@@ -56,7 +56,7 @@ bool process_is_exiting(void) {
     return atomic_load(&exiting);
 }
 
-/* Work that nothing waited for still gives its reports, and ends before PoCL is torn down. */
+/* Work that nothing waited for still gives its reports. */
 static void finish_work(void) {
     atomic_store(&exiting, true);
     if (getpid() == default_device_process && !job_is_running_here())

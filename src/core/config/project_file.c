@@ -196,16 +196,16 @@ static foil_status save(const project_file *file) {
 }
 
 static foil_status apply(project_file *file, const foil_option *changes, size_t count) {
-    foil_status status = read_contents(file);
+    TRY(read_contents(file));
     bool changed = false;
-    for (size_t i = 0; i < count && status == FOIL_OK; i++) {
+    for (size_t i = 0; i < count; i++) {
         changed |= changes[i].value || project_file_get(file, changes[i].name);
         if (changes[i].value)
-            status = set_key(file->root, changes[i].name, changes[i].value);
+            TRY(set_key(file->root, changes[i].name, changes[i].value));
         else
             remove_key(file->root, changes[i].name);
     }
-    return status == FOIL_OK && changed ? save(file) : status;
+    return changed ? save(file) : FOIL_OK;
 }
 
 foil_status project_file_edit(project_file *file, const char *path, const foil_option *changes,

@@ -69,9 +69,9 @@ static foil_status find_place(const foil_launch_desc *desc, const foil_argument 
         is_threadgroup = wants_threadgroup;
         slot = parameter->slot;
     }
-    const foil_status status = check_argument(desc, argument, slot);
-    *place = status == FOIL_OK ? slot + (is_threadgroup ? SLOT_COUNT : 0) : 0;
-    return status;
+    TRY(check_argument(desc, argument, slot));
+    *place = slot + (is_threadgroup ? SLOT_COUNT : 0);
+    return FOIL_OK;
 }
 
 static foil_status check_fit(const foil_launch_desc *desc, const backend_binding *binding) {
@@ -117,17 +117,16 @@ foil_status core_launch_arguments(const foil_launch_desc *desc,
     const foil_pipeline *pipeline = desc->pipeline;
     const foil_argument *given[CORE_MAX_BINDINGS];
     uint64_t places = 0;
-    foil_status status =
-        core_check_list(desc->arguments, desc->argument_count, "foil_launch", "arguments");
-    for (int64_t i = 0; i < desc->argument_count && status == FOIL_OK; i++) {
+    TRY(core_check_list(desc->arguments, desc->argument_count, "foil_launch", "arguments"));
+    for (int64_t i = 0; i < desc->argument_count; i++) {
         int place = 0;
-        status = find_place(desc, &desc->arguments[i], &place);
+        TRY(find_place(desc, &desc->arguments[i], &place));
         given[place] = &desc->arguments[i];
         places |= (uint64_t)1 << place;
     }
     int64_t threadgroup = pipeline->base.info.static_threadgroup_memory;
     *count = 0;
-    for (; places && status == FOIL_OK; places &= places - 1) {
+    for (; places; places &= places - 1) {
         const int place = __builtin_ctzll(places);
         const foil_argument *argument = given[place];
         const foil_parameter *parameter =
@@ -137,11 +136,11 @@ foil_status core_launch_arguments(const foil_launch_desc *desc,
             continue;
         threadgroup += argument->threadgroup_length;
         bindings[*count] = make_binding(argument, parameter);
-        status = check_fit(desc, &bindings[*count]);
+        TRY(check_fit(desc, &bindings[*count]));
         *count += argument->buffer || bindings[*count].length > 0;
     }
-    if (status != FOIL_OK || threadgroup <= limits_of(desc)->max_threadgroup_memory)
-        return status;
+    if (threadgroup <= limits_of(desc)->max_threadgroup_memory)
+        return FOIL_OK;
     return core_refuse_launch(
         desc,
         "it has %lld bytes of threadgroup memory (%lld of them static), and the limit is %lld",

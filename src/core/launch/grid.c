@@ -46,10 +46,9 @@ foil_status foil_launch_configuration(const foil_pipeline *pipeline, foil_extent
     if (max_threads < 0)
         return core_fail(FOIL_ERROR_INVALID, "%s: max_threads is %lld", __func__,
                          (long long)max_threads);
-    const foil_status status = check_extent(&threads, 0, "the thread count", pipeline);
-    if (status == FOIL_OK)
-        *group_size = suggest(pipeline, &threads, max_threads);
-    return status;
+    TRY(check_extent(&threads, 0, "the thread count", pipeline));
+    *group_size = suggest(pipeline, &threads, max_threads);
+    return FOIL_OK;
 }
 
 static foil_status set_group_size(const foil_launch_desc *desc, backend_dispatch *dispatch) {
@@ -122,14 +121,9 @@ foil_status core_launch_grid(const foil_launch_desc *desc, backend_dispatch *dis
         return core_refuse_launch(
             desc, "give %s one of a thread count, a group count and an indirect buffer",
             given ? "only" : "the grid as");
-    foil_status status = check_extent(&desc->threads, 0, "the thread count", desc->pipeline);
-    if (status == FOIL_OK)
-        status = check_extent(&desc->groups, 0, "the group count", desc->pipeline);
-    if (status == FOIL_OK)
-        status = check_extent(&desc->group_size, 1, "the group size", desc->pipeline);
-    if (status == FOIL_OK)
-        status = set_group_size(desc, dispatch);
-    if (status != FOIL_OK)
-        return status;
+    TRY(check_extent(&desc->threads, 0, "the thread count", desc->pipeline));
+    TRY(check_extent(&desc->groups, 0, "the group count", desc->pipeline));
+    TRY(check_extent(&desc->group_size, 1, "the group size", desc->pipeline));
+    TRY(set_group_size(desc, dispatch));
     return desc->indirect ? set_indirect(desc, dispatch) : set_size(desc, dispatch);
 }

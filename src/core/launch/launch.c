@@ -103,17 +103,11 @@ foil_status foil_launch(const foil_launch_desc *desc) {
     backend_dispatch dispatch = {.pipeline = &desc->pipeline->base,
                                  .bindings = bindings,
                                  .declared_count = (size_t)desc->declared_count};
-    foil_status status = core_check_reserved(desc, __func__);
-    if (status == FOIL_OK)
-        status = core_queue_resolve(desc->pipeline->library->device, &queue, __func__);
-    if (status == FOIL_OK)
-        status = core_launch_grid(desc, &dispatch);
-    if (status == FOIL_OK)
-        status = core_launch_arguments(desc, bindings, &dispatch.binding_count);
-    if (status == FOIL_OK)
-        status = check_declared(desc);
-    if (status != FOIL_OK)
-        return status;
+    TRY(core_check_reserved(desc, __func__));
+    TRY(core_queue_resolve(desc->pipeline->library->device, &queue, __func__));
+    TRY(core_launch_grid(desc, &dispatch));
+    TRY(core_launch_arguments(desc, bindings, &dispatch.binding_count));
+    TRY(check_declared(desc));
     if (dispatch.indirect || dispatch.size[0] > 0)
         return enqueue(queue, desc, &dispatch, bindings);
     return desc->commit ? foil_queue_commit(queue) : FOIL_OK;

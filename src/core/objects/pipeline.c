@@ -9,12 +9,10 @@
 
 static foil_status check_desc(const foil_library *library, const foil_pipeline_desc *desc) {
     const int64_t limit = library->device->base.info.limits.max_threads_per_group;
-    foil_status status =
-        desc->kernel ? core_check_reserved(desc, CALL) : core_null(CALL, "the kernel's name");
-    if (status == FOIL_OK)
-        status = core_check_list(desc->constants, desc->constant_count, CALL, "constants");
-    if (status != FOIL_OK)
-        return status;
+    if (!desc->kernel)
+        return core_null(CALL, "the kernel's name");
+    TRY(core_check_reserved(desc, CALL));
+    TRY(core_check_list(desc->constants, desc->constant_count, CALL, "constants"));
     if (desc->max_threads_per_group < 0 || desc->max_threads_per_group > limit)
         return core_fail(FOIL_ERROR_INVALID,
                          CALL ": max_threads_per_group is %lld, and the limit is %lld",
@@ -74,9 +72,7 @@ static foil_status copy_desc(foil_pipeline *self, const foil_library_info *libra
         const foil_constant *value = find_value(library, desc, index, &declared);
         if (!value || has_index(constants, count, index) || count == desc->constant_count)
             continue;
-        const foil_status status = check_value(value, declared);
-        if (status != FOIL_OK)
-            return status;
+        TRY(check_value(value, declared));
         const size_t size = (size_t)(foil_scalar_size(declared->scalar) * declared->components);
         constants[count++] =
             (foil_constant){.name = declared->name,
@@ -99,9 +95,7 @@ static int64_t lowered(int64_t limit, int64_t cap) {
 static foil_status describe(foil_pipeline *self) {
     const foil_device_info *device = &self->library->device->base.info;
     foil_pipeline_info *info = &self->base.info;
-    const foil_status status = core_reflect_pipeline(self->base.reflection, &self->memory, info);
-    if (status != FOIL_OK)
-        return status;
+    TRY(core_reflect_pipeline(self->base.reflection, &self->memory, info));
     info->kernel = self->base.desc.kernel;
     info->sub_group_size = device->sub_group_size;
     info->max_threads_per_group =
@@ -136,12 +130,9 @@ foil_status foil_pipeline_create(foil_library *library, const foil_pipeline_desc
         return core_null(CALL, library ? "desc" : "the library");
     foil_device *device = library->device;
     core_settings settings;
-    foil_status status = core_device_check(device, CALL);
-    if (status == FOIL_OK)
-        status = check_desc(library, desc);
-    if (status == FOIL_OK)
-        status = core_settings_get(device, &settings);
-    TRY(status);
+    TRY(core_device_check(device, CALL));
+    TRY(check_desc(library, desc));
+    TRY(core_settings_get(device, &settings));
     core_part *part = NULL;
     TRY(core_library_find_kernel(library, desc->kernel, &part));
     foil_pipeline *self = calloc(1, sizeof *self);
@@ -150,7 +141,7 @@ foil_status foil_pipeline_create(foil_library *library, const foil_pipeline_desc
     self->base.id = core_new_id(device);
     self->base.library = &part->base;
     self->library = library;
-    status = copy_desc(self, &part->info, desc);
+    foil_status status = copy_desc(self, &part->info, desc);
     if (status == FOIL_OK)
         status = device->base.ops->pipeline_create(&device->base, &settings.backend, &self->base);
     if (status != FOIL_OK) {
@@ -178,11 +169,10 @@ foil_status foil_pipeline_prepare(foil_pipeline *pipeline) {
         return core_null(__func__, "the pipeline");
     foil_device *device = pipeline->library->device;
     core_settings settings;
-    foil_status status = core_device_check(device, __func__);
-    if (status == FOIL_OK)
-        status = core_settings_get(device, &settings);
-    if (status != FOIL_OK || !device->base.ops->pipeline_prepare)
-        return status;
+    TRY(core_device_check(device, __func__));
+    TRY(core_settings_get(device, &settings));
+    if (!device->base.ops->pipeline_prepare)
+        return FOIL_OK;
     return device->base.ops->pipeline_prepare(&device->base, &settings.backend, &pipeline->base);
 }
 

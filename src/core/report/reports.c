@@ -106,9 +106,7 @@ foil_status foil_device_add_report(foil_device *device, const foil_pipeline *pip
 
 foil_status foil_device_set_report_handler(
     foil_device *device, void (*handler)(const foil_report *report, void *context), void *context) {
-    const foil_status status = core_device_check(device, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(core_device_check(device, __func__));
     pthread_mutex_lock(&device->reports->output_lock);
     device->reports->report_handler = handler;
     device->reports->report_context = context;
@@ -119,9 +117,7 @@ foil_status foil_device_set_report_handler(
 foil_status foil_device_set_log_handler(foil_device *device,
                                         void (*handler)(const char *line, void *context),
                                         void *context) {
-    const foil_status status = core_device_check(device, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(core_device_check(device, __func__));
     pthread_mutex_lock(&device->reports->output_lock);
     device->reports->log_handler = handler;
     device->reports->log_context = context;
@@ -133,9 +129,7 @@ foil_status foil_device_take_reports(foil_device *device, foil_reports **reports
     if (!reports)
         return core_null(__func__, "the result's address");
     *reports = NULL;
-    const foil_status status = core_device_check(device, __func__);
-    if (status != FOIL_OK)
-        return status;
+    TRY(core_device_check(device, __func__));
     if (!(*reports = malloc(sizeof **reports)))
         return core_out_of_memory();
     pthread_mutex_lock(&device->reports->lock);

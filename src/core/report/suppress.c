@@ -65,9 +65,7 @@ static foil_status read_rule(rule *self, json_t *entry) {
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach(entry, key, value) {
-        const foil_status status = read_key(self, key, value);
-        if (status != FOIL_OK)
-            return status;
+        TRY(read_key(self, key, value));
     }
     if (self->kinds == UINT32_MAX)
         return core_fail(FOIL_ERROR_INVALID, "it needs a 'kind', which may be \"all\"");
