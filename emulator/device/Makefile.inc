@@ -1,12 +1,15 @@
 libinternal_la_SOURCES += \
 	emulator/device/backend.c \
 	emulator/device/buffer.c \
-	emulator/device/cache.c emulator/device/cache.h \
-	emulator/device/cache_store.c emulator/device/cache_store.h \
+	emulator/device/cache/cache.c emulator/device/cache/cache.h \
+	emulator/device/cache/store.c emulator/device/cache/store.h \
 	emulator/device/compiled.c emulator/device/compiled.h \
 	emulator/device/emulator.h \
 	emulator/device/faults.c \
-	emulator/device/helpers.c emulator/device/helpers.h \
+	emulator/device/helpers/helpers.c emulator/device/helpers/helpers.h \
+	emulator/device/helpers/process.c emulator/device/helpers/process.h \
+	emulator/device/helpers/toolchain.c emulator/device/helpers/toolchain.h \
+	emulator/device/helpers/workdir.c emulator/device/helpers/workdir.h \
 	emulator/device/host.c emulator/device/host.h \
 	emulator/device/library.c \
 	emulator/device/notices.c \
@@ -17,12 +20,9 @@ libinternal_la_SOURCES += \
 	emulator/device/pocl/pocl.h \
 	emulator/device/pool.c emulator/device/pool.h \
 	emulator/device/preprocess.c \
-	emulator/device/process.c emulator/device/process.h \
 	emulator/device/requests.c emulator/device/requests.h \
 	emulator/device/run.c \
-	emulator/device/toolchain.c emulator/device/toolchain.h \
-	emulator/device/translation.c emulator/device/translation.h \
-	emulator/device/workdir.c emulator/device/workdir.h
+	emulator/device/translation.c emulator/device/translation.h
 EMBEDDED += emulator/device/pocl/builder/entry.cl
 
 pkglibexec_PROGRAMS += emulator/device/pocl/foil-builder

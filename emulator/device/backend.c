@@ -2,9 +2,9 @@
  */
 #include "emulator/device/emulator.h"
 
-#include "emulator/device/cache_store.h"
-#include "emulator/device/helpers.h"
-#include "emulator/device/toolchain.h"
+#include "emulator/device/cache/store.h"
+#include "emulator/device/helpers/helpers.h"
+#include "emulator/device/helpers/toolchain.h"
 
 #include <stdlib.h>
 #include <unistd.h>

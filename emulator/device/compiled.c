@@ -3,7 +3,7 @@
  * the text, so it is of use only while the machine code is cached too. */
 #include "emulator/device/compiled.h"
 
-#include "emulator/device/cache.h"
+#include "emulator/device/cache/cache.h"
 #include "emulator/device/translation.h"
 #include "support/clock.h"
 

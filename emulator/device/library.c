@@ -4,11 +4,11 @@
  * at, and the key of the compiled library. That is fetched only if a pipeline is not cached too. */
 #include "emulator/device/emulator.h"
 
-#include "emulator/device/cache.h"
-#include "emulator/device/helpers.h"
+#include "emulator/device/cache/cache.h"
+#include "emulator/device/helpers/helpers.h"
+#include "emulator/device/helpers/toolchain.h"
+#include "emulator/device/helpers/workdir.h"
 #include "emulator/device/requests.h"
-#include "emulator/device/toolchain.h"
-#include "emulator/device/workdir.h"
 #include "support/file.h"
 #include "support/json.h"
 

@@ -3,7 +3,7 @@
  * that machine code could serve also has a compiled variant, which may have no code yet. */
 #include "emulator/device/emulator.h"
 
-#include "emulator/device/cache.h"
+#include "emulator/device/cache/cache.h"
 #include "emulator/device/compiled.h"
 #include "emulator/device/translation.h"
 

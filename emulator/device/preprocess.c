@@ -3,7 +3,7 @@
  * compiler. The result compiles anywhere that the source does. */
 #include "emulator/device/emulator.h"
 
-#include "emulator/device/helpers.h"
+#include "emulator/device/helpers/helpers.h"
 #include "emulator/device/requests.h"
 #include "support/json.h"
 

@@ -1,7 +1,7 @@
 #include "emulator/device/translation.h"
 
-#include "emulator/device/cache.h"
-#include "emulator/device/helpers.h"
+#include "emulator/device/cache/cache.h"
+#include "emulator/device/helpers/helpers.h"
 #include "emulator/device/requests.h"
 #include "support/file.h"
 #include "support/text.h"

@@ -17,11 +17,6 @@ const char *child_own_cache(void) {
     return test_format("%s/cache", test_directory());
 }
 
-const char *child_shared_cache(void) {
-    const char *directory = getenv("FOIL_CACHE_DIR");
-    return test_format("FOIL_CACHE_DIR=%s", directory ? directory : child_own_cache());
-}
-
 child child_start(void (*program)(void), const char *const *settings) {
     static int count;
     latest_output = test_format("%s/output-%d", test_directory(), count++);

@@ -20,9 +20,8 @@ const char *child_finish(child process);
 #define RUN(program, ...)                                                                          \
     child_finish(child_start(program, (const char *const[]){__VA_ARGS__, NULL}))
 
-/* Where the case's children have their cache, and the setting for the test suite's in its place. */
+/* Where the case's children have their cache. */
 const char *child_own_cache(void);
-const char *child_shared_cache(void);
 
 /* For use in a child: whether its output has `text` so far. */
 bool child_has_printed(const char *text);

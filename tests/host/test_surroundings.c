@@ -78,9 +78,16 @@ TEST(without_pocl_foil_says_so_once_and_interprets) {
                       "pocl-opencl-icd");
 }
 
+static void compute_on_two_devices(void) {
+    foil_device *other = NULL; /* which keeps the same helpers alive */
+    foil_device_open(&(foil_device_desc){.backend = "emulator"}, &other);
+    compute_twice();
+    foil_device_close(other);
+}
+
 TEST(a_cache_that_cannot_be_written_only_costs_time) {
-    const char *blocker = test_write_file("a file", "");
-    CHECK_STR(RUN(compute, test_format("FOIL_CACHE_DIR=%s/cache", blocker)), "right\n");
+    const char *cache = test_format("FOIL_CACHE_DIR=%s/cache", test_write_file("a file", ""));
+    CHECK_STR(RUN(compute_on_two_devices, cache, "FOIL_EXECUTOR=pocl"), "right\nright\n");
 }
 
 /* A disk that fills up or a machine that stops can leave any of these. */

@@ -5,9 +5,9 @@
 
 #include "core/error.h"
 #include "core/process.h"
-#include "emulator/device/cache.h"
-#include "emulator/device/helpers.h"
-#include "emulator/device/workdir.h"
+#include "emulator/device/cache/cache.h"
+#include "emulator/device/helpers/helpers.h"
+#include "emulator/device/helpers/workdir.h"
 #include "support/file.h"
 #include "support/json.h"
 

@@ -3,7 +3,7 @@
 #include "emulator/device/pocl/pocl.h"
 
 #include "core/error.h"
-#include "emulator/device/helpers.h"
+#include "emulator/device/helpers/helpers.h"
 #include "emulator/device/host.h"
 #include "support/file.h"
 #include "support/text.h"

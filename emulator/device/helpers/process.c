@@ -1,7 +1,7 @@
-#include "emulator/device/process.h"
+#include "emulator/device/helpers/process.h"
 
 #include "core/error.h"
-#include "emulator/device/workdir.h"
+#include "emulator/device/helpers/workdir.h"
 #include "support/clock.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "emulator/device/workdir.h"
+#include "emulator/device/helpers/workdir.h"
 
 #include "core/error.h"
 #include "core/process.h"

@@ -1,9 +1,9 @@
-#include "emulator/device/toolchain.h"
+#include "emulator/device/helpers/toolchain.h"
 
 #include "core/error.h"
 #include "core/process.h"
-#include "emulator/device/cache.h"
-#include "emulator/device/process.h"
+#include "emulator/device/cache/cache.h"
+#include "emulator/device/helpers/process.h"
 #include "install_dirs.h"
 #include "support/file.h"
 #include "support/path.h"

@@ -1,6 +1,6 @@
-#include "emulator/device/cache.h"
+#include "emulator/device/cache/cache.h"
 
-#include "emulator/device/cache_store.h"
+#include "emulator/device/cache/store.h"
 #include "support/file.h"
 #include "support/json.h"
 #include "support/packed.h"

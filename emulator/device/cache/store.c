@@ -1,4 +1,4 @@
-#include "emulator/device/cache_store.h"
+#include "emulator/device/cache/store.h"
 
 #include "core/error.h"
 #include "support/file.h"

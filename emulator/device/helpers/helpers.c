@@ -1,12 +1,12 @@
-#include "emulator/device/helpers.h"
+#include "emulator/device/helpers/helpers.h"
 
 #include "core/error.h"
 #include "core/process.h"
-#include "emulator/device/cache_store.h"
+#include "emulator/device/cache/store.h"
+#include "emulator/device/helpers/process.h"
+#include "emulator/device/helpers/toolchain.h"
+#include "emulator/device/helpers/workdir.h"
 #include "emulator/device/host.h"
-#include "emulator/device/process.h"
-#include "emulator/device/toolchain.h"
-#include "emulator/device/workdir.h"
 #include "support/json.h"
 
 #include <stdlib.h>
