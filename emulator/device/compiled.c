@@ -1,6 +1,7 @@
 /* A build has two stages: Foil's compiler translates the kernel to OpenCL C, and PoCL builds that.
  * Only the first needs the pipeline. The cached translation has the key of its source in place of
- * the text, so it is of use only while the machine code is cached too. */
+ * the text, so it is of use only while the machine code is cached too. Without that code, it
+ * only shows that the kernel has been hot before. */
 #include "emulator/device/compiled.h"
 
 #include "emulator/device/cache/cache.h"
@@ -15,6 +16,10 @@
 static const uint64_t nanoseconds_per_build = 100000000;
 static const uint64_t nanoseconds_per_instruction = 1000000;
 
+/* A program that ends while its kernel is being built would do so every time, unless the build
+ * started earlier in the next run. */
+enum { HEAD_START = 16 };
+
 typedef enum {
     COLD,
     HOT, /* a background build has been asked for; if that fails, it stays so */
@@ -27,7 +32,7 @@ struct compiled_variant {
     emu_variant id;
     hash128 key; /* of the translation */
     pocl_recipe recipe;
-    bool is_verbose;
+    bool is_verbose, was_hot;
     uint64_t hot_from;
 
     _Atomic build_state state;
@@ -75,8 +80,18 @@ static foil_status look_in_cache(compiled_variant *self) {
                           : NULL;
     const foil_status status =
         code || (translation && !source) ? adopt(self, translation, code) : FOIL_OK;
+    if (source && !code) {
+        self->hot_from /= HEAD_START;
+        self->was_hot = true;
+    }
     json_decref(translation);
     return status;
+}
+
+static void remember_heat(const compiled_variant *self) {
+    static const char stub[] = "{\"source\": null}";
+    if (!self->was_hot)
+        cache_write(self->key, stub, strlen(stub));
 }
 
 static foil_status translate(compiled_variant *self, const atomic_bool *cancelled,
@@ -164,8 +179,10 @@ void compiled_add_heat(compiled_variant *self, uint64_t nanoseconds) {
     if ((self->heat += nanoseconds) < self->hot_from ||
         !atomic_compare_exchange_strong(&self->state, &expected, HOT))
         return;
+    remember_heat(self);
     if (self->is_verbose)
-        emulator_say("%s: is hot, so PoCL builds it in the background", self->kernel);
+        emulator_say("%s: is hot%s, so PoCL builds it in the background", self->kernel,
+                     self->was_hot ? " again" : "");
     self->references++;
     self->job = (pool_job){.work = build_in_background, .context = self};
     pool_detach(self->device->builders, &self->job);

@@ -179,10 +179,11 @@ static void close_during_a_build(void) {
     tear_down();
 }
 
-TEST(neither_closing_nor_exit_waits_for_a_build) {
-    const char *expected = INTERPRETED "foil: count: is hot, so PoCL builds it in the background\n";
-    CHECK_STR(RUN(close_during_a_build, VERBOSE), expected);
-    CHECK_STR(RUN(start_a_build_that_never_ends, VERBOSE), expected);
+TEST(neither_closing_nor_exit_waits_for_a_build_and_the_next_run_remembers) {
+    CHECK_STR(RUN(close_during_a_build, VERBOSE),
+              INTERPRETED "foil: count: is hot, so PoCL builds it in the background\n");
+    CHECK_STR(RUN(start_a_build_that_never_ends, VERBOSE),
+              INTERPRETED "foil: count: is hot again, so PoCL builds it in the background\n");
 }
 
 static void run_narrow_rows(void) {
