@@ -11,19 +11,23 @@ bench_foil_bench_SOURCES = $(BENCH_TOPICS) \
 	bench/workload.c bench/workload.h
 EXTRA_DIST += $(wildcard $(srcdir)/bench/kernels/*)
 
-# One line for each topic. Rows find the command in $FOIL, and a Python with NumPy in $PYTHON.
+# One line for each topic. Rows find the command in $FOIL, a Python with NumPy in $PYTHON, and what
+# tests/downstream has installed in $DOWNSTREAM.
 BENCH_TOPICS = bench/kernels.c
 BENCH_TOPICS += bench/arrays.c
 EXTRA_DIST += bench/numpy_peer.py
 BENCH_TOPICS += bench/interpreter.c
+BENCH_TOPICS += bench/builds.c
 BENCH_TOPICS += bench/latency.c
 BENCH_TOPICS += bench/oclgrind.c
 BENCH_TOPICS += bench/storage.c
+BENCH_TOPICS += bench/suites.c
+EXTRA_DIST += bench/tinygrad_operators.py
 BENCH_TOPICS += bench/traces.c
 EXTRA_DIST += bench/tinygrad_run.py
 
 bench: bench/foil-bench$(EXEEXT) foil tests/host/test_allocations$(EXEEXT) \
 	 $(filter emulator/%,$(pkglibexec_PROGRAMS)) $(lib_LTLIBRARIES) FORCE
-	-@$(MAKE) $(AM_MAKEFLAGS) -s downstream/installed
-	@set -f; TINYGRAD_PYTHON='$(abs_builddir)/downstream/bin/python' \
+	-@$(MAKE) $(AM_MAKEFLAGS) -s downstream/tinygrad/installed
+	@set -f; DOWNSTREAM='$(abs_builddir)/downstream' \
 		FOIL='$(abs_builddir)/foil' PYTHON='$(PYTHON)' bench/foil-bench $(BENCH_FLAGS) $(ROWS)

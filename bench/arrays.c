@@ -42,6 +42,7 @@ static float *on_host(const foil_array *array) {
 /* Sums are of whole numbers, so that they are exact in any order. */
 static void compare(operation self, bool is_sum, bool gives_one) {
     const int64_t count = (int64_t)(1e7 * bench_scale());
+    bench_use_machine_code();
     float *values = bench_random(count, 1);
     for (int64_t i = 0; i < count && is_sum; i++)
         values[i] = (float)(int)(values[i] * 9);
@@ -146,7 +147,8 @@ static double new_opencl_kernels(void *context) {
 
 BENCH(new_kernels) {
     suite ours = {.values = bench_random(LENGTH, 2)}, peer = ours;
-    bench_compare("100 of them", (bench_side){"Foil", new_array_kernels, &ours},
-                  (bench_side){"OpenCL", new_opencl_kernels, &peer}, AT_MOST(1));
+    peer_queue();
+    bench_compare_once("100 of them", (bench_side){"Foil", new_array_kernels, &ours},
+                       (bench_side){"OpenCL", new_opencl_kernels, &peer}, AT_MOST(0.25));
     bench_agree(ours.results, peer.results, KERNELS, 1e-4);
 }

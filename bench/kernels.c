@@ -4,6 +4,7 @@
 #include "support/text.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <stdlib.h>
 
 static void against_opencl(const char *kernel, double target) {
@@ -15,7 +16,7 @@ static void against_opencl(const char *kernel, double target) {
 }
 
 BENCH(add) {
-    against_opencl("add", AT_MOST(1.2));
+    against_opencl("add", AT_MOST(1.1));
 }
 
 BENCH(stencil) {
@@ -46,11 +47,24 @@ BENCH(matmul_tiled) {
     against_opencl("matmul_tiled", FASTER_BY(3));
 }
 
-/* Lanes that scatter, gather, stride, count atomically and diverge. */
-BENCH(irregular) {
-    static const char *const kernels[] = {"transpose", "lookup", "row_dot", "histogram", "collatz"};
-    for (int i = 0; i < FOIL_COUNT(kernels); i++)
-        against_opencl(kernels[i], NO_TARGET);
+BENCH(transpose) {
+    against_opencl("transpose", AT_MOST(1));
+}
+
+BENCH(lookup) {
+    against_opencl("lookup", AT_MOST(1));
+}
+
+BENCH(row_dot) {
+    against_opencl("row_dot", AT_MOST(1));
+}
+
+BENCH(histogram) {
+    against_opencl("histogram", AT_MOST(1));
+}
+
+BENCH(collatz) {
+    against_opencl("collatz", NO_TARGET);
 }
 
 BENCH(index_width) {
@@ -95,19 +109,30 @@ BENCH(matmul_simdgroup) {
                      workload_input(&work, 1),
                      bench_alloc(work.output_count * (int64_t)sizeof(float))};
     const bench_side ours = workload_on_foil(&work, "Foil");
-    bench_compare(work.size, ours, (bench_side){"OpenBLAS", run_blas, &peer}, AT_MOST(5));
+    bench_compare(work.size, ours, (bench_side){"OpenBLAS", run_blas, &peer}, AT_MOST(2));
     bench_agree(workload_foil_result(ours), peer.c, work.output_count, work.tolerance);
 }
 
-typedef struct {
-    bench_side side;
-    const char *workers;
-} limited_run;
+static double measured(void *seconds) {
+    return *(const double *)seconds;
+}
 
-static double run_limited(void *context) {
-    const limited_run *run = context;
-    OK(foil_device_set_option(bench_device(), "workers", run->workers));
-    return run->side.run(run->side.context);
+/* The other rows ask for machine code. A kernel must get there by itself too: this one starts on
+ * the interpreter with an empty cache, and is timed before anything asks. */
+BENCH(takeover) {
+    enum { SECONDS = 3 };
+    const workload work = workload_named("matmul_tiled", bench_scale());
+    optioned_run chosen = {workload_on_foil(&work, "Foil"), "executor", "auto"};
+    optioned_run forced = {workload_on_foil(&work, "Foil"), "executor", "pocl"};
+    const double first = workload_run_with_option(&chosen);
+    double best = first;
+    for (const double end = bench_now() + SECONDS; bench_now() < end;)
+        best = fmin(best, workload_run_with_option(&chosen));
+    bench_note("the first launch, from an empty cache: %.0f ms", first * 1000);
+    bench_compare(work.kernel, (bench_side){"left to itself", measured, &best},
+                  (bench_side){"executor=pocl", workload_run_with_option, &forced}, AT_MOST(1.1));
+    bench_agree(workload_foil_result(chosen.side), workload_foil_result(forced.side),
+                work.output_count, 0);
 }
 
 BENCH(scaling) {
@@ -116,10 +141,10 @@ BENCH(scaling) {
         text_format("%lld cores", (long long)foil_device_get_info(bench_device())->compute_units);
     for (int i = 0; i < FOIL_COUNT(kernels); i++) {
         const workload work = workload_named(kernels[i], bench_scale());
-        limited_run all = {workload_on_foil(&work, "Foil"), "0"};
-        limited_run one = {workload_on_foil(&work, "Foil"), "1"};
-        bench_compare(kernels[i], (bench_side){cores, run_limited, &all},
-                      (bench_side){"1 core", run_limited, &one}, NO_TARGET);
+        optioned_run all = {workload_on_foil(&work, "Foil"), "workers", "0"};
+        optioned_run one = {workload_on_foil(&work, "Foil"), "workers", "1"};
+        bench_compare(kernels[i], (bench_side){cores, workload_run_with_option, &all},
+                      (bench_side){"1 core", workload_run_with_option, &one}, NO_TARGET);
         bench_agree(workload_foil_result(all.side), workload_foil_result(one.side),
                     work.output_count, 0);
     }

@@ -162,7 +162,7 @@ BENCH(launch_and_wait) {
 }
 
 BENCH(new_kernel) {
-    compare("source to first result", first_result, AT_MOST(2));
+    compare("source to first result", first_result, AT_MOST(0.2));
 }
 
 BENCH_CHILD(start_foil) {

@@ -1,4 +1,8 @@
-"""Trains a small convolutional network on tinygrad's METAL device, and prints the last loss."""
+"""Usage: tinygrad_run.py [DEVICE]
+
+Trains a small convolutional network on a device of tinygrad's, and prints the last loss."""
+
+import sys
 
 from tinygrad import Context, Tensor, nn
 
@@ -7,7 +11,7 @@ STEPS = 20
 
 
 def main() -> None:
-    with Context(DEV="METAL", TRAINING=1):
+    with Context(DEV=sys.argv[1] if len(sys.argv) > 1 else "METAL", TRAINING=1):
         Tensor.manual_seed(1)
         convolution = nn.Conv2d(1, CHANNELS, 3)
         first = nn.Linear(CHANNELS * ((SIDE - 2) // 2) ** 2, HIDDEN)

@@ -147,9 +147,7 @@ BENCH(small_dispatch_on_a_pool) {
 static double run_tinygrad(void *trace) {
     static const char *loss;
     const char *script = bench_path("tinygrad_run.py");
-    const char *python = getenv("TINYGRAD_PYTHON");
-    if (!python || !file_exists(python))
-        bench_skip("tinygrad is not installed");
+    const char *python = bench_downstream("tinygrad/bin/python", "check-tinygrad");
     if (trace)
         file_remove_tree(trace);
     const bench_process run = bench_command(

@@ -148,8 +148,14 @@ bench_side workload_on_foil(const workload *work, const char *name) {
         .macro_count = 1};
     OK(foil_library_create(bench_device(), &source, &library));
     OK(foil_pipeline_from_kernel(library, work->kernel, &run->launch.pipeline));
-    OK(foil_pipeline_prepare(run->launch.pipeline));
+    bench_use_machine_code();
     return (bench_side){name, run_foil, run};
+}
+
+double workload_run_with_option(void *context) {
+    const optioned_run *run = context;
+    OK(foil_device_set_option(bench_device(), run->name, run->value));
+    return run->side.run(run->side.context);
 }
 
 float *workload_foil_result(bench_side side) {

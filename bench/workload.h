@@ -23,10 +23,18 @@ workload workload_named(const char *kernel, double scale);
 /* An input's values, which halves hold exactly. */
 float *workload_input(const workload *work, int index);
 
-/* Sides for bench_compare, and their results so far. */
+/* Sides for bench_compare, and their results so far. Foil's runs as machine code where it can. */
 bench_side workload_on_foil(const workload *work, const char *name);
 bench_side workload_on_opencl(const workload *work);
 float *workload_foil_result(bench_side side);
 float *workload_opencl_result(bench_side side);
+
+/* A side of Foil's that sets an option of the device before each run. */
+typedef struct {
+    bench_side side;
+    const char *name, *value;
+} optioned_run;
+
+double workload_run_with_option(void *context);
 
 #endif

@@ -29,11 +29,19 @@ double bench_now(void);
 /* The row's device, with the default checks and the options of --option. */
 foil_device *bench_device(void);
 
+/* Makes later launches wait for machine code, unless --option names an executor. A row then times
+ * what a hot kernel settles on. */
+void bench_use_machine_code(void);
+
 /* An empty directory that is removed after the row. */
 const char *bench_directory(void);
 
 /* The path of a file in the source tree's bench folder. */
 const char *bench_path(const char *name);
+
+/* A file that tests/downstream installs or builds. Without it the row is skipped, and names the
+ * `make` target that it needs. */
+const char *bench_downstream(const char *name, const char *target);
 
 /* Zeroed memory, and floats in [-1, 1) that depend only on the seed. */
 void *bench_alloc(int64_t bytes);
@@ -52,6 +60,9 @@ typedef struct {
 
 /* Warms both sides up, runs them in turn, and prints their best times and the ratio. */
 void bench_compare(const char *what, bench_side ours, bench_side peer, double target);
+
+/* The same from one run of each, in order and with no warm-up, for work that is long or cold. */
+void bench_compare_once(const char *what, bench_side ours, bench_side peer, double target);
 
 /* Prints a figure that is no ratio of times. */
 void bench_note(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -18,7 +18,7 @@ static const char usage[] =
     "Runs the rows whose TOPIC/NAME contains a match of a shell pattern, or all of them.\n"
     "  --list               only name the rows\n"
     "  --scale N            do N times the work, and show each row's peak memory\n"
-    "  --option NAME=VALUE  set a device option, such as tuned=off\n"
+    "  --option NAME=VALUE  set a device option, such as executor=interpreter\n"
     "  --cpu-time           count the process's CPU time, which a busy machine disturbs less\n";
 
 bench_settings settings = {.scale = 1};

@@ -2,12 +2,14 @@
 #include "bench/harness/bench.h"
 #include "bench/harness/settings.h"
 #include "support/clock.h"
+#include "support/file.h"
 #include "support/path.h"
 #include "support/text.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum { LEAST_ROUNDS = 3, MOST_ROUNDS = 200, SECONDS_PER_COMPARISON = 2 };
@@ -56,6 +58,13 @@ const char *bench_path(const char *name) {
     return path_join(BENCH_SOURCES, name);
 }
 
+const char *bench_downstream(const char *name, const char *target) {
+    const char *folder = getenv("DOWNSTREAM"), *path = folder ? path_join(folder, name) : NULL;
+    if (!path || !file_exists(path))
+        bench_skip(text_format("it needs `make %s`", target));
+    return path;
+}
+
 double bench_now(void) {
     return settings.cpu_time ? (double)clock() / CLOCKS_PER_SEC : clock_seconds();
 }
@@ -69,6 +78,13 @@ foil_device *bench_device(void) {
     if (!device)
         OK(foil_device_open(&desc, &device));
     return device;
+}
+
+void bench_use_machine_code(void) {
+    for (int i = 0; i < settings.option_count; i++)
+        if (strcmp(settings.options[i].name, "executor") == 0)
+            return;
+    OK(foil_device_set_option(bench_device(), "executor", "pocl"));
 }
 
 void *bench_alloc(int64_t bytes) {
@@ -115,16 +131,8 @@ static void put_ratio(text_buffer *line, double ratio) {
         text_printf(line, "%.2fx the time", ratio);
 }
 
-void bench_compare(const char *what, bench_side ours, bench_side peer, double target) {
-    double best_ours = INFINITY, best_peer = INFINITY;
-    ours.run(ours.context);
-    peer.run(peer.context);
-    const double end = clock_seconds() + SECONDS_PER_COMPARISON;
-    for (int round = 0; round < LEAST_ROUNDS || (round < MOST_ROUNDS && clock_seconds() < end);
-         round++) {
-        best_ours = fmin(best_ours, ours.run(ours.context));
-        best_peer = fmin(best_peer, peer.run(peer.context));
-    }
+static void report(const char *what, bench_side ours, double best_ours, bench_side peer,
+                   double best_peer, double target) {
     text_buffer line = {0};
     put_time(&line, ours.name, best_ours);
     text_puts(&line, ", ");
@@ -137,4 +145,22 @@ void bench_compare(const char *what, bench_side ours, bench_side peer, double ta
     }
     bench_note("%s: %s", what, text_string(&line));
     text_free(&line);
+}
+
+void bench_compare(const char *what, bench_side ours, bench_side peer, double target) {
+    double best_ours = INFINITY, best_peer = INFINITY;
+    ours.run(ours.context);
+    peer.run(peer.context);
+    const double end = clock_seconds() + SECONDS_PER_COMPARISON;
+    for (int round = 0; round < LEAST_ROUNDS || (round < MOST_ROUNDS && clock_seconds() < end);
+         round++) {
+        best_ours = fmin(best_ours, ours.run(ours.context));
+        best_peer = fmin(best_peer, peer.run(peer.context));
+    }
+    report(what, ours, best_ours, peer, best_peer, target);
+}
+
+void bench_compare_once(const char *what, bench_side ours, bench_side peer, double target) {
+    const double our_time = ours.run(ours.context);
+    report(what, ours, our_time, peer, peer.run(peer.context), target);
 }

@@ -1,0 +1,63 @@
+/* Real projects' tests from a cold cache, where most of the time can go to compilers. Each run is a
+ * new process under `foil exec`. */
+#include "bench/harness/bench.h"
+
+#include "support/file.h"
+#include "support/number.h"
+
+#include <stdlib.h>
+
+enum { MAX_RESULTS = 256 };
+
+typedef struct {
+    const char *script, *device;
+    float results[MAX_RESULTS];
+    int count;
+} tinygrad_run;
+
+/* Neither Foil nor tinygrad has a cache to start from. */
+static double run_tinygrad(void *context) {
+    tinygrad_run *self = context;
+    const char *python = bench_downstream("tinygrad/bin/python", "check-tinygrad");
+    file_remove_tree(getenv("FOIL_CACHE_DIR"));
+    const bench_process run = bench_command(
+        (const char *[]){getenv("FOIL"), "exec", "--", "env", "CACHELEVEL=0", "CC=" FOIL_CLANG,
+                         python, bench_path(self->script), self->device, NULL});
+    self->count = 0;
+    for (const char *line = run.output; *line && self->count < MAX_RESULTS; line++)
+        self->results[self->count++] = (float)number_scan(line, &line);
+    return run.seconds;
+}
+
+static void against_cpu_device(const char *what, const char *script) {
+    tinygrad_run metal = {.script = script, .device = "METAL"};
+    tinygrad_run cpu = {.script = script, .device = "CPU"};
+    bench_compare_once(what, (bench_side){"METAL on Foil", run_tinygrad, &metal},
+                       (bench_side){"CPU", run_tinygrad, &cpu}, AT_MOST(1));
+    bench_agree(metal.results, cpu.results, MAX_RESULTS, 1e-3);
+}
+
+BENCH(tinygrad_training) {
+    against_cpu_device("20 steps, cold", "tinygrad_run.py");
+}
+
+BENCH(tinygrad_operators) {
+    against_cpu_device("with their gradients, cold", "tinygrad_operators.py");
+}
+
+/* The script fails unless every case agrees with ggml's CPU code. */
+static double run_backend_ops(void *unused) {
+    (void)unused;
+    const char *program = bench_downstream("llama.cpp/build/bin/test-backend-ops", "build-llama");
+    return bench_command((const char *[]){getenv("FOIL"), "exec", "--keep-going", "--",
+                                          bench_downstream("llama_cpp/bin/python", "build-llama"),
+                                          "-B", bench_path("../tests/downstream/llama_cpp_ops.py"),
+                                          program, NULL})
+        .seconds;
+}
+
+/* The first run leaves the cache that the second has. */
+BENCH(ggml_operators) {
+    bench_compare_once("the test-backend-ops sample", (bench_side){"cold", run_backend_ops, NULL},
+                       (bench_side){"warm", run_backend_ops, NULL}, AT_MOST(1.5));
+}
