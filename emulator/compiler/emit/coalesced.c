@@ -1,4 +1,15 @@
-/* An access whose lanes lie in a few runs of memory: whole vectors move, and are shuffled. */
+/* Writes an access whose lanes lie in a few runs of memory. One scalar test covers the span from
+ * its lowest byte to its highest. A load then reads each chunk whole, lays them end to end, and
+ * picks each element's lanes with a constant shuffle. A store does the reverse, under a mask. LLVM
+ * turns the shuffles into whatever the CPU has.
+ *
+ *     load a[i]       if (LIKELY(holds && base % 4 == 0 && fits(offset, 128, o2.read_length))) {
+ *                         chunk c0 = AT(chunk, host), c1 = AT(chunk, host + 64);
+ *                         v9_0 = __builtin_shufflevector(c0, c1, 0, 1, ... 31);
+ *                     } else { the host }
+ *
+ * It assumes the layout that vectorise/coalesce.c attached. Lanes that do not run are inside the
+ * tested span too, so reading their places is safe. */
 #include "emulator/compiler/emit/writer.h"
 
 #include <stdio.h>

@@ -1,4 +1,13 @@
-/* The description of a program that abi.md gives. */
+/* Writes the description of a program that abi.md gives: what the host needs to launch a kernel and
+ * to report on it, whichever executor runs it.
+ *
+ * Objects and sites keep their numbers, which generated code and bytecode use. Source locations are
+ * renumbered, so that only those that sites use are listed, each after its callers. It assumes that
+ * objects are numbered and sites added.
+ *
+ *     site 2 load width=4 at=11       "sites": [..., {"kind": "load", "width": 4, "place": 1}],
+ *     location 11 line=7 ...          "places": [["add.metal", "add", 7, 12, 0]]
+ */
 #include "emulator/compiler/emit/emit.h"
 
 #include "support/json.h"

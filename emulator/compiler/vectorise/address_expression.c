@@ -1,5 +1,15 @@
-/* When coalescing fails, the host works out each lane's pointer from a few uniform values.
- * Generated code then has no vector of pointers to compute, or to carry round loops. */
+/* Describes a coalesced access's pointer to the host, for when its fast path does not apply. The
+ * host then works out each lane's pointer from a few uniform values, and generated code has no
+ * vector of pointers to compute, or to carry round loops.
+ *
+ * The varying part of the pointer's expression is copied into the site as a list of nodes, operands
+ * first. Each uniform value at its edge becomes an argument of the access.
+ *
+ *     load (offset $a, (mul (zext (add %first, lane)), 4))
+ *  => load 0 [..., $a, %first]      site: argument 0, argument 1, lane, add, zext, 4, mul, offset
+ *
+ * It assumes that only the lane varies at the leaves, and gives up on other operations than
+ * runtime/formula.c has. */
 #include "emulator/compiler/vectorise/affine.h"
 
 enum { MAX_NODES = 64 };

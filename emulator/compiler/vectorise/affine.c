@@ -1,5 +1,17 @@
-/* Where a form is only usual, such as a quotient that no lane has carried into, it is assumed,
- * and `holds` tests it. */
+/* Finds how an integer's lanes lie: lane 0's value, plus a known offset for each lane, plus known
+ * multiples of strides that only a launch can tell. It is abstract interpretation of the value's
+ * operands, on demand and remembered.
+ *
+ * Where a form is only usual, such as a sum that does not wrap as it is extended, or a quotient
+ * that no lane has carried into, it is assumed, and the uniform condition `holds` tests it at run
+ * time. The user of a form must have another way for when that is false.
+ *
+ *     zext (add %first, lane)             base     zext %first
+ *                                         offsets  0, 1, ... 31
+ *                                         holds    zext %first + 31 < 2^32
+ *
+ * It assumes a fresh divergence analysis and exit copies in place. Phis and loads that vary have no
+ * form. */
 #include "emulator/compiler/vectorise/affine.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* How an integer's lanes lie, as seen from lane 0. */
+/* How an integer's lanes lie, as seen from lane 0. affine.c says how that is found. */
 #ifndef FOIL_VECTORISE_AFFINE_H
 #define FOIL_VECTORISE_AFFINE_H
 

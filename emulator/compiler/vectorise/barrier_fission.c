@@ -1,6 +1,17 @@
-/* When the whole threadgroup decides every branch around its barriers, those branches can run once
- * for the group, with a plain loop over its SIMD-groups for each stretch of code between them. Such
- * a stretch is a region. Nothing then has to be resumed. */
+/* Barrier loop fission. When the whole threadgroup decides every branch around its barriers, those
+ * branches can run once for the group, with a plain loop over its SIMD-groups for each region of
+ * code between them. Nothing then has to be resumed.
+ *
+ * Regions are cut at barriers. An edge that crosses a cut also ends a region and starts one, which
+ * is repeated until none is left. It works if each branch that ends a region is on a value that all
+ * SIMD-groups share: the greatest set of pure values and region phis that is closed over operands.
+ *
+ *     for (s = 128; s; s /= 2) {          for (s = 128; s; s /= 2)
+ *         A; barrier;                         for (each SIMD-group) A;
+ *     }
+ *
+ * This only sets marks, for spill.c and emit/fissioned.c. It assumes a fresh divergence analysis,
+ * and leaves a kernel that polls to the coroutines. */
 #include "emulator/compiler/vectorise/vectorise.h"
 
 static bool holds(const ir_block *block, ir_op op) {

@@ -1,5 +1,15 @@
-/* Covers the elements of an access with chunks. Lanes whose terms have the same counts are a
- * known distance apart, and can share them. */
+/* Finds the accesses whose lanes lie in a few runs of memory, so that whole vectors can move.
+ *
+ * The pointer's affine form gives each element's place. Lanes whose strides have the same counts
+ * are a known distance apart, so their elements are sorted and covered greedily with chunks of one
+ * power-of-two length. No chunk reaches past its lanes' elements, so one test of the two ends
+ * checks them all. The layout is kept if the chunks are few or dense; otherwise the access stays a
+ * gather.
+ *
+ *     load a[2 * i]         load [coalesced %holds, %base]  chunks=4 length=16
+ *                           starts=[0, 64, 128, 188]  positions=[0, 2, 4, ...]
+ *
+ * It assumes what affine.c does. emit/coalesced.c writes the result. */
 #include "emulator/compiler/vectorise/affine.h"
 
 #include <stdlib.h>

@@ -1,4 +1,16 @@
-/* SIMD-group operations on whole vectors, with the order and the identities that abi.md fixes. */
+/* Lowers SIMD-group operations to permutations of whole vectors.
+ *
+ * Lanes that do not run first get the operator's identity, or 0 for a shuffle. A reduction is then
+ * a butterfly, a scan is Hillis and Steele's, and a matrix product is eight pairs of permutations
+ * and fused multiply-adds. The order and the identities are those of abi.md, so that the bits match
+ * the interpreter's, which shares no code with this.
+ *
+ *     %s = combine %x (quad sum)          %a = select active, %x, 0
+ *                                         %b = add %a, (permute %a, lane ^ 1)
+ *                                         %c = add %b, (permute %b, lane ^ 2)
+ *                                         %s = permute %c, lane & ~3
+ *
+ * It assumes that exit copies are in place, as it reads `varying`. */
 #include "emulator/compiler/vectorise/vectorise.h"
 
 enum { MATRIX_SIZE = 8 };

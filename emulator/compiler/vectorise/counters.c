@@ -1,4 +1,16 @@
-/* `for (i = tid; i < n; i += size)` leaves every lane a fixed distance from the others. */
+/* Splits a varying induction variable into its varying start and a uniform distance.
+ *
+ * `for (i = tid; i < n; i += size)` leaves every lane a fixed distance from the others, which a phi
+ * hides from affine.c. This follows the back edge's operand through sums to the phi. Each sum's
+ * other operand must be uniform where the sum is, and the sum must be in the loop itself, so that
+ * every lane that goes round takes the same step once.
+ *
+ *     %i = phi %tid, %next                %d = phi 0, %more           (uniform)
+ *     %next = add %i, %size               %i = add %tid, %d
+ *                                         %more = add %d, %size
+ *
+ * It assumes a fresh divergence analysis, and outdates it. Each split replaces a varying phi with a
+ * uniform one, so repeating the two ends. */
 #include "emulator/compiler/vectorise/vectorise.h"
 
 enum { MAX_STEPS = 16 };

@@ -1,6 +1,20 @@
-/* Blocks run in source order, so a branch that varies leaves lanes waiting at its later target.
- * Which blocks may have waiting lanes decides which phis vary, and that decides which branches do.
- * Both only grow, until neither changes. */
+/* Divergence analysis: which values vary between lanes, and where lanes wait for one another.
+ *
+ * Blocks run in source order, so a branch that varies leaves lanes waiting at its later target.
+ * Each block gets the set of blocks where lanes may wait while it runs, by forward data flow. A phi
+ * in an awaited block varies, as lanes reach it by different edges. A loop diverges if lanes wait
+ * outside it at its latch, and then whatever it computes varies after it. Those facts make more
+ * branches vary. All of them only grow, so the sweeps end.
+ *
+ * A value that leaves a diverging loop also needs an exit copy, which only the running lanes write.
+ * Inside the loop it can then stay a scalar:
+ *
+ *     loop: %i = phi 0, %next             loop: %i = phi 0, %next          (uniform)
+ *           branch (ult %i, lane) ...           %c = exit_copy %i          (varying)
+ *     out:  store %i                      out:  store %c
+ *
+ * Any change to the function outdates the analysis, though a new value gets `varying` from its
+ * operands. */
 #include "emulator/compiler/vectorise/vectorise.h"
 
 #include <string.h>

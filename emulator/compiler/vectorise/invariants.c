@@ -1,4 +1,15 @@
-/* What a threadgroup computes once, so that loops do not repeat it and barriers do not save it. */
+/* Finds what a threadgroup can compute once, up front, so that loops do not repeat it and barriers
+ * do not spill it. A pure value is invariant if all its operands are, starting from the leaves that
+ * a whole threadgroup shares. Pure operations are total, so computing one early is safe.
+ *
+ * A load has an effect, its check, and cannot move. So a field of a `constant` buffer is read by a
+ * pure `peek`, which gives 0 out of bounds, and the load stays behind only to report. Of loads that
+ * pass or fail together, one that dominates the rest is enough.
+ *
+ *     %l = load $n; %x = element %l       %l = load $n; %x = peek #n            (invariant)
+ *     %m = load $n; %y = element %m       %y = peek #n
+ *
+ * It assumes that a `constant` buffer does not change during a launch. */
 #include "emulator/compiler/vectorise/vectorise.h"
 
 void vectorise_find_invariants(ir_function *fn) {

@@ -1,4 +1,13 @@
-/* `tid < n` holds in a run of lanes, whose mask a few scalar operations give. */
+/* Works out a condition's mask of lanes with scalar arithmetic, where vectors would be compared.
+ *
+ * `tid < n` holds in a run of lanes. If one side of a comparison is uniform and the other is a base
+ * plus the lane, the run's ends give the mask, wrapping included. Masks of `and`, `or` and `xor`
+ * follow from their operands', and a condition on the lane alone is a constant.
+ *
+ *     %c = ult (add %first, lane), %n     %m = select (ult %first, %n), (low n - first bits), 0
+ *     branch %c ...                       branch (spread %m) ...
+ *
+ * It assumes what affine.c does, and uses only forms that always hold. */
 #include "emulator/compiler/vectorise/affine.h"
 
 enum { MAX_DEPTH = 8 };

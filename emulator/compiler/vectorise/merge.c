@@ -1,5 +1,15 @@
-/* `p[4 * i]`, `p[4 * i + 1]`... become one access with several elements, which has one check and
- * far fewer chunks or gathers. The host still reports each under its own site. */
+/* Joins loads, or stores, that lie side by side into one access with several elements, which has
+ * one check and far fewer chunks or gathers. The host still reports each under its own site.
+ *
+ * A first pass pulls constants out of each varying pointer, through extensions only where known
+ * bits show that nothing wraps. Value numbering then makes neighbours' bases one value. The second
+ * pass collects a block's accesses until something may conflict with them, sorts them by base and
+ * offset, and merges each run: loads at the first of them, stores at the last.
+ *
+ *     %a = load p[2 * i]                  %both = load 2 x p[2 * i]
+ *     %b = load p[2 * i + 1]              %a = element.0 %both;  %b = element.1 %both
+ *
+ * It assumes that any two writable buffers may be one, and that lanes do not race. */
 #include "emulator/compiler/vectorise/vectorise.h"
 
 #include <stdlib.h>

@@ -1,5 +1,16 @@
-/* `tid / 32` and `tid % 32` are a SIMD-group's number and a lane's, but only once the sum that
- * makes `tid` has been taken apart again. */
+/* Separates the lane's bits of a value from the SIMD-group's, and tabulates functions of the lane.
+ *
+ * `tid / 32` and `tid % 32` are a SIMD-group's number and a lane's, but only once the sum that
+ * makes `tid` has been taken apart again. So positions are first spelled as lane 0's plus a
+ * function of the lane. Masks, shifts and extensions are then distributed over any sum whose two
+ * sides have no bit in common, in one forward walk, and folding does the rest. A value that depends
+ * on the lane alone is evaluated for all 32, and kept in `lanes`.
+ *
+ *     %s = lshr local.0, 5        %s = add (lshr first_local.0, 5), (lshr lane, 5)
+ *                                    = lshr first_local.0, 5                       (uniform)
+ *
+ * It assumes that the host lays threads out as `fn->row` promises (abi.md). The two questions that
+ * come before vectorising, whether it is possible and whether packing shows, are here too. */
 #include "emulator/compiler/vectorise/vectorise.h"
 
 #include <string.h>

@@ -1,5 +1,9 @@
-/* Passes that make a kernel into vector code for a whole SIMD-group. driver/translate.c gives their
- * order. */
+/* Passes that make a kernel into vector code for a whole SIMD-group: whole-function vectorisation,
+ * with uniform branches kept as branches. driver/translate.c gives their order.
+ *
+ * A value is uniform if all the running lanes have the same one, and otherwise varying. Most passes
+ * here exist to prove more of the kernel uniform, or to find how varying addresses lie. All assume
+ * reducible flow with its loops and dominators analysed, and sites already added. */
 #ifndef FOIL_VECTORISE_H
 #define FOIL_VECTORISE_H
 
