@@ -170,7 +170,8 @@ const cli_command run_command = {
         "  --save NAME=FILE       write a buffer as .npy, or as raw bytes to a .bin file\n"
         "  --expect NAME=FILE     fail unless a buffer matches a .npy or .bin file, or a "
         "VALUE\n" TOLERANCE_FLAGS_HELP
-        "  --repeat N             launch N times on the same buffers, and print the fastest time\n"
+        "  --repeat N             launch N times on the same buffers, and print the fastest time;\n"
+        "                         --option executor=pocl times machine code from the first\n"
         "  --checks LIST          default, all, none, or kinds separated by commas\n"
         "  --record DIR           record a trace\n" SOURCE_FLAGS_HELP DEVICE_FLAGS_HELP "\n"
         "Values:\n"
