@@ -18,21 +18,28 @@ tests_host_test_allocations_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=rea
 	-Wl,--wrap=strdup,--wrap=strndup,--wrap=posix_memalign
 endif
 
-# The host API's suites, with all of libfoil under ThreadSanitizer.
-THREAD_FILES = $(filter %.c,$(libsupport_la_SOURCES) $(libinternal_la_SOURCES) \
-	$(filter conformance/harness/% conformance/host/%,$(conformance_runner_SOURCES)))
-THREAD_PARTS = $(THREAD_FILES:%.c=thread-sanitizer/%.o)
+# The host API's suites and the executors' hand-overs, with all of libfoil under ThreadSanitizer.
+thread_parts = $(patsubst %.c,thread-sanitizer/%.o,$(filter %.c,$(libsupport_la_SOURCES) \
+	$(libinternal_la_SOURCES) $(libruntime_la_SOURCES) $(libtables_la_SOURCES) $(1)))
 THREAD_FLAGS = $(AM_CFLAGS) -O1 -g -fsanitize=thread
+THREAD_LINK = $(AM_V_CCLD)$(CC) $(THREAD_FLAGS) $(LDFLAGS) -o $@ $^ $(CUNIT_LIBS) $(LIBS) \
+	$(filter-out %.la,$(libinternal_la_LIBADD) $(libsupport_la_LIBADD))
 
-thread-sanitizer/%.o: %.c $(filter %.h,$(libinternal_la_SOURCES))
+thread-sanitizer/%.o: %.c $(filter %.h,$(libinternal_la_SOURCES) $(libruntime_la_SOURCES))
 	$(AM_V_CC)$(MKDIR_P) $(@D) && $(CC) -I. $(AM_CPPFLAGS) $(CPPFLAGS) $(THREAD_FLAGS) -c -o $@ $<
 
-thread-sanitizer/runner: $(THREAD_PARTS)
-	$(AM_V_CCLD)$(CC) $(THREAD_FLAGS) $(LDFLAGS) -o $@ $^ $(CUNIT_LIBS) $(LIBS) \
-		$(filter-out %.la,$(libinternal_la_LIBADD) $(libsupport_la_LIBADD))
+thread-sanitizer/runner: $(call thread_parts, \
+		$(filter conformance/harness/% conformance/host/%,$(conformance_runner_SOURCES)))
+	$(THREAD_LINK)
 
-check-threads: thread-sanitizer/runner $(filter emulator/%,$(pkglibexec_PROGRAMS))
-	@$(AM_TESTS_ENVIRONMENT) TSAN_OPTIONS=ignore_noninstrumented_modules=1 thread-sanitizer/runner
+thread-sanitizer/executors: $(call thread_parts,$(tests_host_test_executors_SOURCES)) \
+		conformance/libunit.a
+	$(THREAD_LINK) $(tests_host_test_executors_LDFLAGS)
+
+check-threads: thread-sanitizer/runner thread-sanitizer/executors \
+		$(filter emulator/%,$(pkglibexec_PROGRAMS))
+	@$(AM_TESTS_ENVIRONMENT) export TSAN_OPTIONS=ignore_noninstrumented_modules=1; \
+	thread-sanitizer/executors takes_over,many_small,neither && thread-sanitizer/runner
 
 clean-local: clean-thread-sanitizer
 clean-thread-sanitizer:
