@@ -96,6 +96,7 @@ if WITH_FRAMEWORK
 include emulator/framework/Makefile.inc
 include emulator/framework/sdk/Makefile.inc
 include tests/framework/Makefile.inc
+include tests/objc/Makefile.inc
 include tests/sdk/Makefile.inc
 endif
 include tests/metal/Makefile.inc

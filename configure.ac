@@ -47,10 +47,6 @@ AS_IF([test "$enable_emulator" = yes],
   [FOIL_NEED_MODULE([OPENCL], [OpenCL], [ocl-icd-opencl-dev])
    FOIL_NEED_LLVM
    FOIL_WANT_POCL])
-AS_IF([test "$enable_framework" = yes],
-  [FOIL_NEED_LIBRARY([OBJC], [objc], [objc_allocateClassPair],
-     [libobjc-`$CC -dumpversion | cut -d. -f1`-dev])
-   FOIL_NEED_LIBRARY([BLOCKS], [BlocksRuntime], [_Block_copy], [libblocksruntime-dev])])
 FOIL_REPORT_MISSING
 
 FOIL_WANT_PYTHON

@@ -16,10 +16,6 @@ foil_packages="$foil_packages $2"])
 dnl FOIL_NEED_MODULE(VARIABLE, pkg-config module, Debian package)
 AC_DEFUN([FOIL_NEED_MODULE], [PKG_CHECK_MODULES([$1], [$2], [], [FOIL_MISSING([$2], [$3])])])
 
-dnl FOIL_NEED_LIBRARY(VARIABLE, library, function, Debian package)
-AC_DEFUN([FOIL_NEED_LIBRARY],
-[AC_CHECK_LIB([$2], [$3], [AC_SUBST([$1_LIBS], [-l$2])], [FOIL_MISSING([lib$2], [$4])])])
-
 dnl Finds an LLVM with its C API and the clang of the same version, which writes bitcode that it reads.
 AC_DEFUN([FOIL_NEED_LLVM],
 [AC_ARG_VAR([LLVM_CONFIG], [llvm-config of LLVM 18 or later])

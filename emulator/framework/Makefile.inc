@@ -1,23 +1,58 @@
 lib_LTLIBRARIES += libfoil-metal.la
 libfoil_metal_la_SOURCES = \
-	emulator/framework/objc/autorelease.c emulator/framework/objc/autorelease.h \
-	emulator/framework/objc/block.c emulator/framework/objc/block.h \
+	emulator/framework/objc/arc.c \
+	emulator/framework/objc/autorelease.c \
+	emulator/framework/objc/block.c \
+	emulator/framework/objc/block.h \
 	emulator/framework/objc/class.c \
+	emulator/framework/objc/class.h \
+	emulator/framework/objc/entry_points.h \
+	emulator/framework/objc/exception.c \
+	emulator/framework/objc/image.c \
+	emulator/framework/objc/message.c \
 	emulator/framework/objc/msg_send.S \
-	emulator/framework/objc/object.c emulator/framework/objc/object.h \
-	emulator/framework/objc/property.c emulator/framework/objc/property.h \
-	emulator/framework/objc/validation.c emulator/framework/objc/validation.h \
-	emulator/framework/foundation/collections.c \
-	emulator/framework/foundation/error.c \
-	emulator/framework/foundation/files.c \
-	emulator/framework/foundation/foundation.h \
-	emulator/framework/foundation/number.c \
-	emulator/framework/foundation/register.c \
-	emulator/framework/foundation/string.c \
+	emulator/framework/objc/object.c \
+	emulator/framework/objc/object.h \
+	emulator/framework/objc/root.c \
+	emulator/framework/objc/selector.c \
+	emulator/framework/objc/side_table.c \
+	emulator/framework/objc/spec.c \
+	emulator/framework/objc/validation.c \
+	emulator/framework/objc/validation.h \
 	emulator/framework/dispatch/data.c \
 	emulator/framework/dispatch/dispatch.h \
+	emulator/framework/dispatch/group.c \
 	emulator/framework/dispatch/queue.c \
 	emulator/framework/dispatch/semaphore.c \
+	emulator/framework/dispatch/work.c \
+	emulator/framework/foundation/array.c \
+	emulator/framework/foundation/bundle.c \
+	emulator/framework/foundation/character_set.c \
+	emulator/framework/foundation/core_foundation.c \
+	emulator/framework/foundation/data.c \
+	emulator/framework/foundation/date.c \
+	emulator/framework/foundation/dictionary.c \
+	emulator/framework/foundation/error.c \
+	emulator/framework/foundation/exception.c \
+	emulator/framework/foundation/file_handle.c \
+	emulator/framework/foundation/file_manager.c \
+	emulator/framework/foundation/foundation.h \
+	emulator/framework/foundation/json.c \
+	emulator/framework/foundation/lock.c \
+	emulator/framework/foundation/object.c \
+	emulator/framework/foundation/process_info.c \
+	emulator/framework/foundation/scanner.c \
+	emulator/framework/foundation/string.c \
+	emulator/framework/foundation/string_format.c \
+	emulator/framework/foundation/string_path.c \
+	emulator/framework/foundation/string_text.c \
+	emulator/framework/foundation/thread.c \
+	emulator/framework/foundation/url.c \
+	emulator/framework/foundation/value.c \
+	emulator/framework/system/mach.c \
+	emulator/framework/system/registry.c \
+	emulator/framework/system/sysctl.c \
+	emulator/framework/system/system.h \
 	emulator/framework/metal/argument_encoder.c \
 	emulator/framework/metal/binary_archive.c \
 	emulator/framework/metal/blit_encoder.c \
@@ -53,24 +88,20 @@ libfoil_metal_la_SOURCES = \
 	emulator/framework/metal/queue.c \
 	emulator/framework/metal/reflection.c \
 	emulator/framework/metal/reflection.h \
-	emulator/framework/metal/register.c \
 	emulator/framework/metal/residency.c \
 	emulator/framework/metal/resource.c \
 	emulator/framework/metal/resources.h \
 	emulator/framework/metal/submit.c
-libfoil_metal_la_CPPFLAGS = $(AM_CPPFLAGS) $(OBJC_CPPFLAGS)
-libfoil_metal_la_LIBADD = libfoil.la libsupport.la $(OBJC_LIBS) $(BLOCKS_LIBS)
-# The Objective-C runtime cannot forget a class, so the library is never unloaded.
-libfoil_metal_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete \
+libfoil_metal_la_CPPFLAGS = $(AM_CPPFLAGS) $(OBJC_CPPFLAGS) -Iemulator/framework
+OBJC_CPPFLAGS = -I$(srcdir)/$(METAL_INCLUDE)
+# Objective-C exceptions are libstdc++'s, and pass through this code.
+libfoil_metal_la_CFLAGS = $(AM_CFLAGS) -fexceptions
+libfoil_metal_la_LIBADD = libfoil.la libsupport.la -lstdc++
+# The Objective-C runtime cannot forget a class, so the library is never unloaded. Its calls stay
+# inside it, even if a program also loads GNU libobjc, whose functions have the same names.
+libfoil_metal_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete -Wl,-Bsymbolic-functions \
 	-Wl,--version-script=$(srcdir)/emulator/framework/exports.map
 EXTRA_libfoil_metal_la_DEPENDENCIES = emulator/framework/exports.map
-
-# libobjc's headers lie among GCC's own, which clang and clang-tidy must not see.
-OBJC_CPPFLAGS = -isystem emulator/framework/gnu -idirafter $(srcdir)/$(METAL_INCLUDE) -Iemulator/framework
-BUILT_SOURCES += emulator/framework/gnu/objc
-emulator/framework/gnu/objc:
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
-	ln -sfn "$$(dirname "$$($(CC) -print-file-name=libobjc.so)")/include/objc" $@
 
 # Stand-ins for Apple's headers, in a folder of their own. A new file there needs no line here.
 metalincludedir = $(includedir)/foil-metal
@@ -106,7 +137,7 @@ EXTRA_DIST += emulator/framework/objc/methods.awk
 metalpkgconfigdir = $(libdir)/pkgconfig
 metalpkgconfig_DATA = foil-metal.pc
 foil-metal.pc: emulator/framework/foil-metal.pc.in install_dirs.h Makefile
-	$(AM_V_GEN)$(fill_in_pc) -e 's|[@]LIBS@|$(OBJC_LIBS) $(BLOCKS_LIBS)|' $< >$@
+	$(AM_V_GEN)$(fill_in_pc) $< >$@
 CLEANFILES += foil-metal.pc
 EXTRA_DIST += emulator/framework/exports.map emulator/framework/foil-metal.pc.in
 

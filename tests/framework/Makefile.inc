@@ -5,8 +5,9 @@ tests_framework_test_framework_SOURCES = \
 	tests/framework/commands.c tests/framework/foundation.c tests/framework/programs.c \
 	tests/framework/ordering.c tests/framework/reports.c tests/framework/reports.h \
 	tests/framework/validation.c
+tests_framework_test_framework_CPPFLAGS = $(AM_CPPFLAGS) $(OBJC_CPPFLAGS)
 tests_framework_test_framework_LDADD = \
-	libfoil-metal.la libfoil.la $(UNIT_LDADD) $(OBJC_LIBS) $(BLOCKS_LIBS)
+	libfoil-metal.la libfoil.la $(UNIT_LDADD)
 
 TESTS += tests/framework/python_hook.sh tests/framework/recording.sh
 EXTRA_DIST += tests/framework/python_hook.sh tests/framework/recording.sh

@@ -1,6 +1,7 @@
 #include "tests/framework/client.h"
 
 #include "support/file.h"
+#include <Block.h>
 
 #include <signal.h>
 #include <stdlib.h>
@@ -8,8 +9,6 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-extern void *_NSConcreteStackBlock[];
 
 static int64_t objects_at_start;
 static pid_t child;

@@ -15,8 +15,8 @@ TEST(an_unknown_selector_is_named) {
     CHECK(!IS(device, "respondsToSelector:", sel_registerName("newTextureWithDescriptor:")));
     ABORTS(SEND(device, "newTextureWithDescriptor:", nil),
            "-[MTLDevice newTextureWithDescriptor:]: unrecognized selector");
-    ABORTS(SEND(class_named("NSString"), "stringWithFormat:", nil),
-           "+[NSString stringWithFormat:]");
+    ABORTS(SEND(class_named("NSString"), "localizedStringWithFormat:", nil),
+           "+[NSString localizedStringWithFormat:]");
 }
 
 TEST(a_pool_releases_what_was_autoreleased_in_it) {

@@ -10,7 +10,7 @@ check_PROGRAMS += tests/metal/test_backend
 TESTS += tests/metal/test_backend
 tests_metal_test_backend_CPPFLAGS = $(AM_CPPFLAGS) $(OBJC_CPPFLAGS) \
 	-DFRAMEWORK='"$(BUILT_FRAMEWORK)"'
-tests_metal_test_backend_LDADD = libfoil-metal.la libfoil.la $(UNIT_LDADD) $(OBJC_LIBS)
+tests_metal_test_backend_LDADD = libfoil-metal.la libfoil.la $(UNIT_LDADD)
 
 # The conformance suites again, on the Metal back end over the emulator.
 ON_METAL_SUITES = $(CONFORMANCE_SUITES:%.c=metal-over-emulator/%.on_metal)

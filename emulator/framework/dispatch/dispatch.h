@@ -1,38 +1,38 @@
-/* The little of libdispatch that goes with Metal, and the threads on which handlers run. The
- * functions with libdispatch's names are declared for programs in include/dispatch/dispatch.h. */
+/* The inside of libdispatch, and the jobs by which Metal's handlers run on its queues. */
 #ifndef FOIL_FRAMEWORK_DISPATCH_H
 #define FOIL_FRAMEWORK_DISPATCH_H
 
 #include "emulator/framework/objc/block.h"
 #include "emulator/framework/objc/validation.h"
 
+#include <dispatch/dispatch.h>
 #include <pthread.h>
 
 extern class_spec dispatch_data_class, dispatch_queue_class, dispatch_semaphore_class;
 
-void dispatch_retain(void *object);
-void dispatch_release(void *object);
-
-typedef struct dispatch_data {
+typedef struct dispatch_data_s {
     ns_object base;
     void *bytes;
     size_t size;
 } dispatch_data;
 
-dispatch_data *dispatch_data_create(const void *bytes, size_t size, void *queue,
-                                    const block *destructor);
-size_t dispatch_data_get_size(const dispatch_data *data);
+typedef struct dispatch_queue_s dispatch_queue;
 
-typedef struct dispatch_queue dispatch_queue;
-
-dispatch_queue *dispatch_queue_create(const char *label, const void *attributes);
-void dispatch_async(dispatch_queue *queue, const block *work);
+/* Ends the process if a function of libdispatch is given something else. */
+#define DISPATCH_REQUIRE(argument, kind)                                                           \
+    (object_is(argument, &(kind))                                                                  \
+         ? (void)0                                                                                 \
+         : fatal("%s: " #argument " must be a %s", __func__, (kind).name))
+#define DISPATCH_REQUIRE_WORK(work)                                                                \
+    ((work) != NULL ? (void)0 : fatal("%s: " #work " must not be NULL", __func__))
 
 /* A job runs inside an autorelease pool, and takes over the caller's reference to its object. */
 typedef void job_function(void *object);
 
-/* Runs a job on another thread, after the queue's earlier ones. */
+/* Runs a job on another thread: on a serial queue, after the earlier ones. */
 void job_enqueue(dispatch_queue *queue, job_function *function, void *object);
+/* The same, but the job runs alone even on a concurrent queue. */
+void job_enqueue_barrier(dispatch_queue *queue, job_function *function, void *object);
 /* Runs a job on a thread of its own. */
 void job_spawn(job_function *function, void *object);
 /* Runs a job on this thread. */
@@ -42,16 +42,34 @@ bool jobs_pending(dispatch_queue *queue);
 void jobs_settle(void);
 bool job_is_running_here(void);
 
+/* Waits for a turn on the queue, and calls the function on this thread. */
+void queue_run_here(dispatch_queue *queue, bool is_barrier, dispatch_function_t function,
+                    void *context);
+bool queue_is_serial(const dispatch_queue *queue);
+/* Runs the main queue's next job, if one comes before the deadline. */
+bool main_queue_run_one(uint64_t deadline);
+
+/* A block or a function, to be run as a job with work_run. Its group, if any, is then left. */
+typedef struct dispatch_work {
+    ns_object base;
+    dispatch_function_t function;
+    void *context;
+    const block *copy;
+    dispatch_queue *queue;
+    dispatch_group_t group;
+    uint64_t start; /* for dispatch_after */
+} dispatch_work;
+
+dispatch_work *work_new(dispatch_queue *queue, dispatch_function_t function, void *context);
+dispatch_work *work_new_block(dispatch_queue *queue, const block *source);
+void work_run(void *work);
+/* A dispatch_function_t whose context is a block. */
+void call_block(void *source);
+
 /* Deadlines are nanoseconds on the monotonic clock. */
-#define DEADLINE_NEVER UINT64_MAX
-uint64_t dispatch_time(uint64_t from, int64_t nanoseconds);
+#define DEADLINE_NEVER DISPATCH_TIME_FOREVER
 /* As pthread_cond_wait, but gives false once the deadline has passed. */
 bool wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t deadline);
-
-typedef struct dispatch_semaphore dispatch_semaphore;
-
-dispatch_semaphore *dispatch_semaphore_create(intptr_t value);
-intptr_t dispatch_semaphore_wait(dispatch_semaphore *semaphore, uint64_t deadline);
-intptr_t dispatch_semaphore_signal(dispatch_semaphore *semaphore);
+void sleep_until(uint64_t deadline);
 
 #endif

@@ -6,12 +6,12 @@
 
 #define NANOSECONDS UINT64_C(1000000000)
 
-struct dispatch_semaphore {
+typedef struct dispatch_semaphore_s {
     ns_object base;
     pthread_mutex_t lock;
     pthread_cond_t raised;
     intptr_t value, waiters;
-};
+} dispatch_semaphore;
 
 uint64_t dispatch_time(uint64_t from, int64_t nanoseconds) {
     if (from == 0) {
@@ -25,10 +25,29 @@ uint64_t dispatch_time(uint64_t from, int64_t nanoseconds) {
     return deadline;
 }
 
+uint64_t dispatch_walltime(const struct timespec *from, int64_t nanoseconds) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    from = from != NULL ? from : &now;
+    const int64_t ahead =
+        ((from->tv_sec - now.tv_sec) * (int64_t)NANOSECONDS) + (from->tv_nsec - now.tv_nsec);
+    return dispatch_time(dispatch_time(DISPATCH_TIME_NOW, nanoseconds), ahead);
+}
+
+static struct timespec time_of(uint64_t deadline) {
+    return (struct timespec){(time_t)(deadline / NANOSECONDS), (long)(deadline % NANOSECONDS)};
+}
+
+void sleep_until(uint64_t deadline) {
+    const struct timespec end = time_of(deadline);
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &end, NULL) == EINTR)
+        continue;
+}
+
 bool wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t deadline) {
     if (deadline == DEADLINE_NEVER)
         return pthread_cond_wait(condition, lock) == 0;
-    const struct timespec end = {(time_t)(deadline / NANOSECONDS), (long)(deadline % NANOSECONDS)};
+    const struct timespec end = time_of(deadline);
     return pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &end) != ETIMEDOUT;
 }
 
@@ -43,6 +62,7 @@ dispatch_semaphore *dispatch_semaphore_create(intptr_t value) {
 }
 
 intptr_t dispatch_semaphore_wait(dispatch_semaphore *semaphore, uint64_t deadline) {
+    DISPATCH_REQUIRE(semaphore, dispatch_semaphore_class);
     pthread_mutex_lock(&semaphore->lock);
     semaphore->waiters++;
     for (bool in_time = true; semaphore->value == 0 && in_time;)
@@ -55,6 +75,7 @@ intptr_t dispatch_semaphore_wait(dispatch_semaphore *semaphore, uint64_t deadlin
 }
 
 intptr_t dispatch_semaphore_signal(dispatch_semaphore *semaphore) {
+    DISPATCH_REQUIRE(semaphore, dispatch_semaphore_class);
     pthread_mutex_lock(&semaphore->lock);
     const bool wakes = semaphore->waiters > semaphore->value;
     semaphore->value++;

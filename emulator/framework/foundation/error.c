@@ -1,13 +1,9 @@
-/* NSError. */
+/* NSError, and the errors of files. */
 #include "emulator/framework/foundation/foundation.h"
 
+#include <errno.h>
 #include <inttypes.h>
-
-EXPORT_STRING(NSCocoaErrorDomain, "NSCocoaErrorDomain");
-EXPORT_STRING(NSPOSIXErrorDomain, "NSPOSIXErrorDomain");
-EXPORT_STRING(NSLocalizedDescriptionKey, "NSLocalizedDescription");
-EXPORT_STRING(NSLocalizedFailureReasonErrorKey, "NSLocalizedFailureReason");
-EXPORT_STRING(NSLocalizedRecoverySuggestionErrorKey, "NSLocalizedRecoverySuggestion");
+#include <string.h>
 
 ns_error *error_new(const ns_string *domain, int64_t code, const char *format, ...) {
     va_list arguments;
@@ -34,34 +30,63 @@ void error_hand_over(ns_error *error, ns_error **out) {
         *out = object_autorelease(error);
 }
 
+static int64_t file_error_code(int cause, file_use use) {
+    switch (cause) {
+    case ENOENT:
+    case ENOTDIR: return use == READING ? NSFileReadNoSuchFileError : NSFileNoSuchFileError;
+    case EACCES:
+    case EPERM: return use == READING ? NSFileReadNoPermissionError : NSFileWriteNoPermissionError;
+    case EEXIST: return NSFileWriteFileExistsError;
+    case EILSEQ:
+        return use == READING ? NSFileReadInapplicableStringEncodingError
+                              : NSFileWriteInapplicableStringEncodingError;
+    default: return use == READING ? NSFileReadUnknownError : NSFileWriteUnknownError;
+    }
+}
+
+bool file_failure(const void *place, file_use use, ns_error **error) {
+    const int cause = errno;
+    if (error == NULL)
+        return false;
+    const ns_string *path = string_format("%s", place_path(place));
+    const char *reason = cause == EILSEQ ? "the text does not fit the encoding" : strerror(cause);
+    ns_error *failure =
+        error_new(NSCocoaErrorDomain, file_error_code(cause, use), "Cannot %s \"%s\": %s",
+                  use == READING ? "read" : "change",
+                  string_utf8(string_size(path) > 0 ? path : object_description(place)), reason);
+    dictionary_set(failure->user_info, NSFilePathErrorKey, path);
+    dictionary_set(failure->user_info, NSUnderlyingErrorKey,
+                   object_autorelease(error_new(NSPOSIXErrorDomain, cause, "%s", strerror(cause))));
+    error_hand_over(failure, error);
+    return false;
+}
+
 static ns_error *init_error(RECEIVER(ns_error), const ns_string *domain, int64_t code,
                             const ns_dictionary *user_info) {
-    REQUIRE_KIND(domain, ns_string_class);
-    REQUIRE_KIND_OR_NIL(user_info, ns_dictionary_class);
-    self->domain = object_retain(domain);
+    self->domain = object_clone(domain);
     self->code = code;
-    self->user_info = object_retain(user_info);
+    self->user_info =
+        user_info != NULL ? object_clone(user_info) : object_new(&ns_dictionary_class);
     return self;
 }
 
-static ns_string *lend_info(const ns_error *error, const ns_string *key) {
-    return error->user_info != NULL ? object_lend(dictionary_get(error->user_info, key)) : NULL;
+static void *lend_info(RECEIVER(const ns_error), const ns_string *key) {
+    return self->user_info != NULL ? object_lend(dictionary_get(self->user_info, key)) : NULL;
+}
+
+static const char *domain_of(const ns_error *error) {
+    return string_utf8(object_description(error->domain));
 }
 
 static ns_string *localized_description(RECEIVER(ns_error)) {
-    ns_string *description = lend_info(self, NSLocalizedDescriptionKey);
-    if (description != NULL)
-        return description;
-    const char *domain = self->domain != NULL ? string_utf8(self->domain) : "unknown";
-    return object_autorelease(string_new_format("%s error %" PRId64, domain, self->code));
+    ns_string *description = lend_info(self, cmd, NSLocalizedDescriptionKey);
+    return description != NULL ? description
+                               : string_format("%s error %" PRId64, domain_of(self), self->code);
 }
 
-static ns_string *failure_reason(RECEIVER(ns_error)) {
-    return lend_info(self, NSLocalizedFailureReasonErrorKey);
-}
-
-static ns_string *recovery_suggestion(RECEIVER(ns_error)) {
-    return lend_info(self, NSLocalizedRecoverySuggestionErrorKey);
+static ns_string *describe(RECEIVER(ns_error)) {
+    return string_format("Error Domain=%s Code=%" PRId64 " \"%s\"", domain_of(self), self->code,
+                         string_utf8(object_description(localized_description(self, cmd))));
 }
 
 class_spec ns_error_class = {.name = "NSError", .size = sizeof(ns_error)};

@@ -1,115 +1,208 @@
-/* NSString. Text is kept as UTF-8; lengths and indices count UTF-16 units, as Foundation's do. */
+/* NSString's storage, encodings and files. Text is kept as valid UTF-8, while lengths and indices
+ * count UTF-16 units, as Foundation's do. The two agree for ASCII. Other strings remember the last
+ * place that was converted, so that a walk along one takes linear time. */
 #include "emulator/framework/foundation/foundation.h"
 
-#include <pthread.h>
-#include <stdarg.h>
-#include <stdio.h>
+#include "support/encoding.h"
+#include "support/hash.h"
+#include "support/table.h"
+
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { ENCODING_ASCII = 1, ENCODING_UTF8 = 4, ENCODING_LATIN1 = 5 };
-enum { INVALID = -1, SUPPLEMENTARY = 0x10000, HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00 };
+enum { SUPPLEMENTARY = 0x10000, HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00 };
 
 struct ns_string {
     ns_object base;
-    char *utf8;
+    text_buffer text;
+    size_t length;
+    atomic_uint_fast64_t cursor; /* an index in the high half, and its offset in the low */
 };
 
 void *constant_string_isa[CONSTANT_CLASS_WORDS];
 
-static char *encode(char *out, uint32_t point) {
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int trailing = (point >= 0x80) + (point >= 0x800) + (point >= SUPPLEMENTARY);
-    *out++ = (char)(leads[trailing] | point >> (6 * trailing));
-    while (trailing-- > 0)
-        *out++ = (char)(0x80 | (point >> (6 * trailing) & 0x3f));
-    return out;
-}
+/* UTF-8 */
 
-static bool is_surrogate(uint32_t unit, uint32_t half) {
-    return unit >= half && unit < half + 0x400;
-}
-
-/* Reads one code point of zero-terminated text and steps past it. */
-static int32_t decode(const char **text) {
-    static const uint32_t smallest[] = {0, 0x80, 0x800, SUPPLEMENTARY};
+uint32_t utf8_next(const char **text) {
     const unsigned char lead = (unsigned char)*(*text)++;
-    if (lead < 0x80)
-        return lead;
-    if (lead < 0xc0 || lead >= 0xf8)
-        return INVALID;
-    const int trailing = 1 + (lead >= 0xe0) + (lead >= 0xf0);
-    uint32_t point = lead & (0x3fU >> trailing);
-    for (int i = 0; i < trailing; i++) {
-        if (((unsigned char)**text & 0xc0) != 0x80)
-            return INVALID;
+    const int trailing = (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
+    uint32_t point = trailing == 0 ? lead : lead & (0x3fU >> trailing);
+    for (int i = 0; i < trailing; i++)
         point = point << 6 | ((unsigned char)*(*text)++ & 0x3f);
-    }
-    const bool valid = point >= smallest[trailing] && point <= 0x10ffff &&
-                       !is_surrogate(point, HIGH_SURROGATE) && !is_surrogate(point, LOW_SURROGATE);
-    return valid ? (int32_t)point : INVALID;
+    return point;
 }
 
-static bool all_within(const char *text, int32_t largest) {
-    while (*text != '\0') {
-        const int32_t point = decode(&text);
-        if (point == INVALID || point > largest)
-            return false;
-    }
-    return true;
+void utf8_append(text_buffer *text, uint32_t point) {
+    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
+    point = point >= HIGH_SURROGATE && point < LOW_SURROGATE + 0x400 ? 0xfffd : point;
+    int trailing = (point >= 0x80) + (point >= 0x800) + (point >= SUPPLEMENTARY);
+    text_putc(text, (char)(leads[trailing] | point >> (6 * trailing)));
+    while (trailing-- > 0)
+        text_putc(text, (char)(0x80 | (point >> (6 * trailing) & 0x3f)));
 }
 
-static char *utf8_from_utf16(const uint16_t *units, size_t count) {
-    char *text = allocate(3 * count + 1, 1);
-    char *out = text;
+/* How many UTF-16 units start at this byte. */
+static size_t units_at(const char *byte) {
+    const unsigned char value = (unsigned char)*byte;
+    return (size_t)((value & 0xc0) != 0x80) + (value >= 0xf0);
+}
+
+static size_t count_units(const char *text, size_t size) {
+    size_t units = 0;
+    for (size_t i = 0; i < size; i++)
+        units += units_at(text + i);
+    return units;
+}
+
+static bool is_ascii(const char *bytes, size_t size) {
+    unsigned char all = 0;
+    for (size_t i = 0; i < size; i++)
+        all |= (unsigned char)bytes[i];
+    return all < 0x80;
+}
+
+static locale_t unicode;
+
+static void open_locale(void) {
+    unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    if (unicode == NULL)
+        fatal("the C library has no locale C.UTF-8");
+}
+
+locale_t unicode_locale(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_locale);
+    return unicode;
+}
+
+/* Storage */
+
+void string_append(ns_string *string, const char *utf8, size_t size) {
+    string_splice(string, string->text.length, string->text.length, utf8, size);
+}
+
+void string_splice(ns_string *string, size_t start, size_t end, const char *utf8, size_t size) {
+    text_buffer *text = &string->text;
+    text_buffer rest = {0};
+    string->length += count_units(utf8, size) - count_units(text_string(text) + start, end - start);
+    if (end < text->length || (uintptr_t)utf8 - (uintptr_t)text->data < text->capacity) {
+        text_append(&rest, utf8, size);
+        text_append(&rest, text_string(text) + end, text->length - end);
+        utf8 = text_string(&rest);
+        size = rest.length;
+    }
+    text_truncate(text, start);
+    text_append(text, utf8, size);
+    if (text->failed || rest.failed)
+        fatal("out of memory");
+    text_free(&rest);
+    string->cursor = 0;
+}
+
+static void append_characters(ns_string *string, const unichar *units, size_t count) {
+    text_buffer text = {0};
     for (size_t i = 0; i < count; i++) {
         uint32_t point = units[i];
-        if (is_surrogate(point, HIGH_SURROGATE) && i + 1 < count)
+        if (point >> 10 == HIGH_SURROGATE >> 10 && i + 1 < count &&
+            units[i + 1] >> 10 == LOW_SURROGATE >> 10)
             point = SUPPLEMENTARY + ((point - HIGH_SURROGATE) << 10) + (units[++i] - LOW_SURROGATE);
-        out = encode(out, point);
+        utf8_append(&text, point);
     }
-    return text;
+    string_append(string, text_string(&text), text.length);
+    text_free(&text);
 }
 
-/* clang stores a literal that is not ASCII as UTF-16. Its UTF-8 must last as long as it does. */
-static const char *converted_constant(const constant_string *constant) {
+/* The string that has the fields above, or NULL for a constant of ASCII. clang stores any other
+ * constant as UTF-16, and its UTF-8 must last as long as it does. */
+static ns_string *storage_of(const ns_string *string) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static struct conversion {
-        const constant_string *constant;
-        char *utf8;
-    } *conversions;
-    static size_t count;
-
+    static table converted;
+    const constant_string *constant = (const constant_string *)string;
+    if (constant->isa != constant_string_isa)
+        return (ns_string *)string;
+    if (constant->flags == CONSTANT_STRING_ASCII)
+        return NULL;
     pthread_mutex_lock(&lock);
-    size_t i = 0;
-    while (i < count && conversions[i].constant != constant)
-        i++;
-    if (i == count) {
-        conversions = grow_by_one(conversions, count++, sizeof *conversions);
-        conversions[i] = (struct conversion){
-            constant, utf8_from_utf16(constant->characters, (size_t)constant->length)};
+    void **slot = must_have(table_slot(NULL, &converted, (uintptr_t)constant, 0));
+    if (*slot == NULL) {
+        object_make_immortal(*slot = object_new(&ns_string_class));
+        append_characters(*slot, constant->characters, (size_t)constant->length);
     }
-    const char *utf8 = conversions[i].utf8;
+    ns_string *storage = *slot;
     pthread_mutex_unlock(&lock);
-    return utf8;
+    return storage;
 }
 
 const char *string_utf8(const ns_string *string) {
-    if (!object_is(string, &ns_constant_string_class))
-        return string->utf8 != NULL ? string->utf8 : "";
+    const ns_string *storage = storage_of(string);
+    return storage != NULL ? text_string(&storage->text)
+                           : ((const constant_string *)string)->characters;
+}
+
+size_t string_size(const ns_string *string) {
+    const ns_string *storage = storage_of(string);
+    return storage != NULL ? storage->text.length : string_length(string);
+}
+
+size_t string_length(const ns_string *string) {
     const constant_string *constant = (const constant_string *)string;
-    return constant->flags == CONSTANT_STRING_ASCII ? constant->characters
-                                                    : converted_constant(constant);
+    return constant->isa == constant_string_isa ? (size_t)constant->length : string->length;
+}
+
+typedef struct {
+    size_t index, offset;
+} position;
+
+/* The last start of a character that is at or before both limits. */
+static position locate(const ns_string *string, size_t index, size_t offset) {
+    ns_string *storage = storage_of(string);
+    if (storage == NULL || storage->length == storage->text.length)
+        return (position){offset == SIZE_MAX ? index : offset, offset == SIZE_MAX ? index : offset};
+    const char *text = storage->text.data;
+    const uint64_t cursor = atomic_load_explicit(&storage->cursor, memory_order_relaxed);
+    position at = {cursor >> 32, cursor & UINT32_MAX};
+    while (at.index > index || at.offset > offset)
+        at.index -= units_at(text + --at.offset);
+    while (at.offset < storage->text.length && at.offset < offset &&
+           at.index + units_at(text + at.offset) <= index) {
+        const char *next = text + at.offset;
+        at.index += utf8_next(&next) >= SUPPLEMENTARY ? 2 : 1;
+        at.offset = (size_t)(next - text);
+    }
+    if (at.offset <= UINT32_MAX)
+        atomic_store_explicit(&storage->cursor, at.index << 32 | at.offset, memory_order_relaxed);
+    return at;
+}
+
+size_t string_offset(const ns_string *string, size_t index) {
+    return locate(string, index, SIZE_MAX).offset;
+}
+
+size_t string_index(const ns_string *string, size_t offset) {
+    return locate(string, SIZE_MAX, offset).index;
+}
+
+ns_string *string_of(const char *utf8, size_t size) {
+    ns_string *string = object_new(&ns_string_class);
+    string_append(string, utf8, size);
+    return object_autorelease(string);
+}
+
+ns_string *string_new(const char *utf8) {
+    ns_string *string = object_new(&ns_string_class);
+    char *valid = is_ascii(utf8, strlen(utf8)) ? NULL : must_have(encoding_readable(utf8));
+    utf8 = valid != NULL ? valid : utf8;
+    string_append(string, utf8, strlen(utf8));
+    free(valid);
+    return string;
 }
 
 ns_string *string_new_list(const char *format, va_list arguments) {
-    va_list again;
-    va_copy(again, arguments);
-    const size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
-    va_end(again);
-    ns_string *string = object_new(&ns_string_class);
-    string->utf8 = allocate(size, 1);
-    (void)vsnprintf(string->utf8, size, format, arguments);
+    text_buffer text = {0};
+    text_vprintf(&text, format, arguments);
+    ns_string *string = string_new(text_string(&text));
+    text_free(&text);
     return string;
 }
 
@@ -121,201 +214,241 @@ ns_string *string_new_format(const char *format, ...) {
     return string;
 }
 
-ns_string *string_new(const char *utf8) {
-    return string_new_format("%s", utf8);
+/* Encodings */
+
+static const struct encoding {
+    uint64_t code;
+    const char *name; /* iconv's */
+    size_t longest_unit;
+} encodings[] = {
+    {NSUTF8StringEncoding, "UTF-8", 3},
+    {NSASCIIStringEncoding, "ASCII", 1},
+    {NSISOLatin1StringEncoding, "ISO-8859-1", 1},
+    {NSWindowsCP1252StringEncoding, "CP1252", 1},
+    {NSMacOSRomanStringEncoding, "MACINTOSH", 1},
+    {NSUTF16StringEncoding, "UTF-16", 2},
+    {NSUTF16BigEndianStringEncoding, "UTF-16BE", 2},
+    {NSUTF16LittleEndianStringEncoding, "UTF-16LE", 2},
+    {NSUTF32StringEncoding, "UTF-32", 4},
+    {NSUTF32BigEndianStringEncoding, "UTF-32BE", 4},
+    {NSUTF32LittleEndianStringEncoding, "UTF-32LE", 4},
+};
+
+static const struct encoding *find_encoding(RECEIVER(const ns_string), uint64_t code) {
+    for (size_t i = 0; i < sizeof encodings / sizeof *encodings; i++)
+        if (encodings[i].code == code)
+            return &encodings[i];
+    raise_exception(self, cmd, NSInvalidArgumentException, "Foil does not know the encoding %llu",
+                    (unsigned long long)code);
 }
 
-static void destroy(void *object) {
-    free(((ns_string *)object)->utf8);
+static bool extends_ascii(const struct encoding *encoding) {
+    return encoding->code == NSUTF8StringEncoding || encoding->longest_unit == 1;
 }
 
-static void require_known_encoding(RECEIVER(const ns_string), uint64_t encoding) {
-    REQUIRE(encoding == ENCODING_ASCII || encoding == ENCODING_UTF8 || encoding == ENCODING_LATIN1,
-            "Foil's strings know ASCII, UTF-8 and Latin-1, not encoding %llu",
-            (unsigned long long)encoding);
-}
-
-/* Gives nil for bytes that are not UTF-8 when they should be. Foundation reads the upper half of
- * "ASCII" as Latin-1. */
+/* Gives nil for bytes that are not in the encoding. Foundation reads the upper half of "ASCII" as
+ * Latin-1. */
 static ns_string *init_with_bytes(RECEIVER(ns_string), const char *bytes, uint64_t length,
-                                  uint64_t encoding) {
-    require_known_encoding(self, cmd, encoding);
-    REQUIRE_ARRAY(bytes, length);
-    REQUIRE(!object_is(self, &ns_constant_string_class) && self->utf8 == NULL,
-            "the string is already initialised");
-    self->utf8 = allocate(length + 1, encoding == ENCODING_UTF8 ? 1 : 2);
-    char *out = self->utf8;
-    for (uint64_t i = 0; i < length; i++)
-        if (encoding == ENCODING_UTF8)
-            *out++ = bytes[i];
-        else
-            out = encode(out, (unsigned char)bytes[i]);
-    if (!all_within(self->utf8, INT32_MAX)) {
-        object_release(self);
-        return NULL;
+                                  uint64_t code) {
+    const struct encoding *encoding =
+        find_encoding(self, cmd, code == NSASCIIStringEncoding ? NSISOLatin1StringEncoding : code);
+    ENSURE_ITEMS(bytes, length);
+    REQUIRE(storage_of(self) == self && self->length == 0, "the string is already initialised");
+    if (length == 0 || (extends_ascii(encoding) && is_ascii(bytes, length))) {
+        string_append(self, length > 0 ? bytes : "", length);
+        return self;
     }
+    size_t size = 0;
+    char *utf8 = encoding_convert("UTF-8", encoding->name, bytes, length, &size);
+    if (utf8 == NULL)
+        return abandon(self);
+    string_append(self, utf8, size);
+    free(utf8);
     return self;
 }
 
 static ns_string *init_no_copy(RECEIVER(ns_string), char *bytes, uint64_t length, uint64_t encoding,
-                               unsigned char free_when_done) {
+                               bool frees) {
     ns_string *string = init_with_bytes(self, cmd, bytes, length, encoding);
-    if (string != NULL && free_when_done)
+    if (string != NULL && frees)
         free(bytes);
     return string;
 }
 
 static ns_string *init_with_c_string(RECEIVER(ns_string), const char *text, uint64_t encoding) {
-    REQUIRE_POINTER(text);
+    ENSURE(text != NULL, "text must not be NULL");
     return init_with_bytes(self, cmd, text, strlen(text), encoding);
 }
 
-static ns_string *init_with_utf8(RECEIVER(ns_string), const char *text) {
-    return init_with_c_string(self, cmd, text, ENCODING_UTF8);
+/* Data may be a file's, so a byte-order mark is not part of the text. */
+static ns_string *init_with_data(RECEIVER(ns_string), const ns_data *data, uint64_t encoding) {
+    if (data == NULL || data->size == 0)
+        return self;
+    const encoding_mark mark = encoding_find_mark(data->bytes, data->size);
+    const size_t skipped =
+        encoding == NSUTF8StringEncoding && strcmp(mark.name, "UTF-8") == 0 ? mark.size : 0;
+    return init_with_bytes(self, cmd, data->bytes + skipped, data->size - skipped, encoding);
 }
 
-static ns_string *init_with_string(RECEIVER(ns_string), const ns_string *string) {
-    REQUIRE_KIND(string, ns_string_class);
-    return init_with_utf8(self, cmd, string_utf8(string));
-}
-
-static ns_string *empty_string(CLASS_RECEIVER) {
-    return object_autorelease(string_new(""));
-}
-
-static ns_string *with_c_string(CLASS_RECEIVER, const char *text, uint64_t encoding) {
-    return object_autorelease(
-        init_with_c_string(object_new(&ns_string_class), cmd, text, encoding));
-}
-
-static ns_string *with_utf8(CLASS_RECEIVER, const char *text) {
-    return with_c_string(self, cmd, text, ENCODING_UTF8);
-}
-
-static ns_string *with_string(CLASS_RECEIVER, const ns_string *string) {
-    REQUIRE_KIND(string, ns_string_class);
-    return object_lend(string);
-}
-
-static const char *get_utf8(RECEIVER(ns_string)) {
-    return string_utf8(self);
-}
-
-static const char *get_c_string(RECEIVER(ns_string), uint64_t encoding) {
-    require_known_encoding(self, cmd, encoding);
-    const char *text = string_utf8(self);
-    if (encoding == ENCODING_UTF8 || all_within(text, 0x7f))
-        return text;
-    if (encoding == ENCODING_ASCII || !all_within(text, 0xff))
-        return NULL;
-    ns_string *holder = object_autorelease(string_new(text));
-    char *out = holder->utf8;
-    while (*text != '\0')
-        *out++ = (char)decode(&text);
-    *out = '\0';
-    return holder->utf8;
-}
-
-static uint64_t get_byte_length(RECEIVER(ns_string), uint64_t encoding) {
-    const char *text = get_c_string(self, cmd, encoding);
-    return text != NULL ? strlen(text) : 0;
-}
-
-static uint64_t count_units(const char *text, const char *end) {
-    uint64_t units = 0;
-    while (text < end)
-        units += decode(&text) >= SUPPLEMENTARY ? 2 : 1;
-    return units;
-}
-
-static uint64_t get_length(RECEIVER(const ns_string)) {
-    const char *text = string_utf8(self);
-    return count_units(text, text + strlen(text));
-}
-
-static uint16_t character_at(RECEIVER(ns_string), uint64_t index) {
-    const char *text = string_utf8(self);
-    for (uint64_t at = 0; *text != '\0'; at++) {
-        int32_t point = decode(&text);
-        if (point >= SUPPLEMENTARY) {
-            point -= SUPPLEMENTARY;
-            if (at++ == index)
-                return (uint16_t)(HIGH_SURROGATE + (point >> 10));
-            point = LOW_SURROGATE + (point & 0x3ff);
-        }
-        if (at == index)
-            return (uint16_t)point;
-    }
-    fail_assertion(self, cmd, "index %llu is past the end", (unsigned long long)index);
-}
-
-static bool is_equal(RECEIVER(ns_string), const ns_string *other) {
-    return object_is(other, &ns_string_class) && strcmp(string_utf8(self), string_utf8(other)) == 0;
-}
-
-static uint64_t hash(RECEIVER(ns_string)) {
-    uint64_t value = 0;
-    for (const char *text = string_utf8(self); *text != '\0'; text++)
-        value = value * 257 + (unsigned char)*text;
-    return value;
-}
-
-static ns_string *append(RECEIVER(ns_string), const ns_string *suffix) {
-    REQUIRE_KIND(suffix, ns_string_class);
-    return object_autorelease(string_new_format("%s%s", string_utf8(self), string_utf8(suffix)));
-}
-
-static ns_range range_of(RECEIVER(ns_string), const ns_string *part, uint64_t options) {
-    enum { LITERAL_SEARCH = 2 };
-    REQUIRE_KIND(part, ns_string_class);
-    REQUIRE(options == 0 || options == LITERAL_SEARCH, "Foil's strings search only literally");
-    const char *text = string_utf8(self);
-    const uint64_t length = get_length(part, cmd);
-    const char *found = length > 0 ? strstr(text, string_utf8(part)) : NULL;
-    return found != NULL ? (ns_range){count_units(text, found), length} : (ns_range){INT64_MAX, 0};
-}
-
-static ns_string *describe(RECEIVER(ns_string)) {
+static ns_string *init_with_characters(RECEIVER(ns_string), const unichar *characters,
+                                       uint64_t length) {
+    ENSURE_ITEMS(characters, length);
+    append_characters(self, characters, length);
     return self;
 }
 
-class_spec ns_string_class = {
-    .name = "NSString",
-    .size = sizeof(ns_string),
-    .destroy = destroy,
-    .class_methods =
-        (const method_spec[]){
-            METHOD("string", "@#:", empty_string),
-            METHOD("stringWithUTF8String:", "@#:*", with_utf8),
-            METHOD("stringWithCString:encoding:", "@#:*Q", with_c_string),
-            METHOD("stringWithString:", "@#:@", with_string),
-            {0},
-        },
-    .methods =
-        (const method_spec[]){
-            METHOD("initWithUTF8String:", "@@:*", init_with_utf8),
-            METHOD("initWithCString:encoding:", "@@:*Q", init_with_c_string),
-            METHOD("initWithString:", "@@:@", init_with_string),
-            METHOD("initWithBytes:length:encoding:", "@@:^vQQ", init_with_bytes),
-            METHOD("initWithBytesNoCopy:length:encoding:freeWhenDone:", "@@:^vQQB", init_no_copy),
-            METHOD("UTF8String", "*@:", get_utf8),
-            METHOD("fileSystemRepresentation", "*@:", get_utf8),
-            METHOD("cStringUsingEncoding:", "*@:Q", get_c_string),
-            METHOD("lengthOfBytesUsingEncoding:", "Q@:Q", get_byte_length),
-            METHOD("length", "Q@:", get_length),
-            METHOD("characterAtIndex:", "S@:Q", character_at),
-            METHOD("isEqual:", "B@:@", is_equal),
-            METHOD("isEqualToString:", "B@:@", is_equal),
-            METHOD("hash", "Q@:", hash),
-            METHOD("stringByAppendingString:", "@@:@", append),
-            METHOD("rangeOfString:options:", RANGE_ENCODING "@:@Q", range_of),
-            METHOD("description", "@@:", describe),
-            {0},
-        },
-};
+static ns_string *init_with_string(RECEIVER(ns_string), const ns_string *string) {
+    string_append(self, string_utf8(string), string_size(string));
+    return self;
+}
 
-class_spec ns_constant_string_class = {
-    .name = "NSConstantString",
-    .super = &ns_string_class,
-    .size = sizeof(ns_string),
-};
+static ns_string *copy_as(RECEIVER(ns_string), IGNORED void *zone, const class_spec *kind) {
+    if (kind == &ns_string_class && !object_is(self, &ns_mutable_string_class))
+        return object_retain(self);
+    return init_with_string(object_new(kind), cmd, self);
+}
+
+static ns_string *not_text(const void *place, ns_error **error) {
+    errno = EILSEQ;
+    (void)file_failure(place, READING, error);
+    return NULL;
+}
+
+static ns_string *init_with_file(RECEIVER(ns_string), const void *place, uint64_t encoding,
+                                 ns_error **error) {
+    ns_data *data = data_read(place, error);
+    if (data == NULL)
+        return abandon(self);
+    self = init_with_data(self, cmd, data, encoding);
+    object_release(data);
+    return self != NULL ? self : not_text(place, error);
+}
+
+static ns_string *init_with_any_file(RECEIVER(ns_string), const void *place, uint64_t *used,
+                                     ns_error **error) {
+    ns_data *data = data_read(place, error);
+    if (data == NULL)
+        return abandon(self);
+    const char *name = encoding_find_mark(data->bytes, data->size).name;
+    const uint64_t encoding = strcmp(name, "UTF-8") == 0         ? NSUTF8StringEncoding
+                              : text_starts_with(name, "UTF-16") ? NSUTF16StringEncoding
+                                                                 : NSUTF32StringEncoding;
+    if (used != NULL)
+        *used = encoding;
+    self = init_with_data(self, cmd, data, encoding);
+    object_release(data);
+    return self != NULL ? self : not_text(place, error);
+}
+
+/* NULL if the encoding lacks a character. NULs follow the bytes. */
+static ns_data *new_encoded(RECEIVER(const ns_string), uint64_t encoding) {
+    size_t size = 0;
+    char *bytes = encoding_convert(find_encoding(self, cmd, encoding)->name, "UTF-8",
+                                   string_utf8(self), string_size(self), &size);
+    return bytes != NULL ? data_new_adopting(bytes, size) : NULL;
+}
+
+static ns_data *encoded_data(RECEIVER(const ns_string), uint64_t encoding) {
+    return object_autorelease(new_encoded(self, cmd, encoding));
+}
+
+static bool is_stored_as(RECEIVER(const ns_string), uint64_t encoding) {
+    return encoding == NSUTF8StringEncoding || (extends_ascii(find_encoding(self, cmd, encoding)) &&
+                                                string_size(self) == string_length(self));
+}
+
+/* The result outlives any change to a mutable string. */
+static const char *c_string(RECEIVER(const ns_string), uint64_t encoding) {
+    if (is_stored_as(self, cmd, encoding) && !object_is(self, &ns_mutable_string_class))
+        return string_utf8(self);
+    const ns_data *data = encoded_data(self, cmd, encoding);
+    return data != NULL ? data->bytes : NULL;
+}
+
+static bool get_c_string(RECEIVER(const ns_string), char *buffer, uint64_t capacity,
+                         uint64_t encoding) {
+    const size_t end = extends_ascii(find_encoding(self, cmd, encoding))
+                           ? 1
+                           : find_encoding(self, cmd, encoding)->longest_unit;
+    ns_data *data = new_encoded(self, cmd, encoding);
+    const bool fits = data != NULL && data->size + end <= capacity;
+    if (fits)
+        memcpy(buffer, data->bytes, data->size + end);
+    object_release(data);
+    return fits;
+}
+
+static uint64_t longest_byte_length(RECEIVER(const ns_string), uint64_t encoding) {
+    return string_length(self) * find_encoding(self, cmd, encoding)->longest_unit;
+}
+
+static uint64_t byte_length(RECEIVER(const ns_string), uint64_t encoding) {
+    if (is_stored_as(self, cmd, encoding))
+        return string_size(self);
+    if (encoding == NSUTF16StringEncoding || encoding == NSUTF32StringEncoding) /* with no mark */
+        encoding = encoding == NSUTF16StringEncoding ? NSUTF16LittleEndianStringEncoding
+                                                     : NSUTF32LittleEndianStringEncoding;
+    const ns_data *data = encoded_data(self, cmd, encoding);
+    return data != NULL ? data->size : 0;
+}
+
+static bool write_to_file(RECEIVER(const ns_string), const void *place, bool is_atomic,
+                          uint64_t encoding, ns_error **error) {
+    ns_data *data = new_encoded(self, cmd, encoding);
+    const bool is_written =
+        data != NULL ? data_write(data, place, is_atomic ? NSDataWritingAtomic : 0, error)
+                     : file_failure(place, WRITING, error);
+    object_release(data);
+    return is_written;
+}
+
+/* Characters */
+
+static uint64_t get_length(RECEIVER(const ns_string)) {
+    return string_length(self);
+}
+
+static unichar character_at(RECEIVER(const ns_string), uint64_t index) {
+    ensure_index(self, cmd, index, string_length(self));
+    const position at = locate(self, index, SIZE_MAX);
+    const char *text = string_utf8(self) + at.offset;
+    const uint32_t point = utf8_next(&text);
+    if (point < SUPPLEMENTARY)
+        return (unichar)point;
+    return (unichar)(at.index == index ? HIGH_SURROGATE + ((point - SUPPLEMENTARY) >> 10)
+                                       : LOW_SURROGATE + (point & 0x3ff));
+}
+
+static void get_characters(RECEIVER(const ns_string), unichar *buffer, ns_range range) {
+    ensure_range(self, cmd, range, string_length(self));
+    for (size_t i = 0; i < range.length; i++)
+        buffer[i] = character_at(self, cmd, range.location + i);
+}
+
+static bool is_equal(RECEIVER(const ns_string), const ns_string *other) {
+    return object_is(other, &ns_string_class) && string_size(self) == string_size(other) &&
+           memcmp(string_utf8(self), string_utf8(other), string_size(self)) == 0;
+}
+
+static uint64_t hash(RECEIVER(const ns_string)) {
+    return hash_bytes(string_utf8(self), string_size(self));
+}
+
+static void destroy(void *object) {
+    text_free(&((ns_string *)object)->text);
+}
+
+class_spec ns_string_class = {.name = "NSString", .size = sizeof(ns_string), .destroy = destroy};
+
+class_spec ns_mutable_string_class = {
+    .name = "NSMutableString", .super = &ns_string_class, .size = sizeof(ns_string)};
+
+__attribute__((constructor(102))) static void register_constant_class(void) {
+    static class_spec constant_class = {.name = "NSConstantString",
+                                        .super = &ns_string_class,
+                                        .is_static = true,
+                                        .storage = constant_string_isa};
+    (void)class_register(&constant_class);
+}
+
+#include "methods/foundation/string.inc"

@@ -83,7 +83,7 @@ static void *resolve(RECEIVER(mtl_sample_buffer), NSRange range) {
     uint64_t *results = allocate(range.length, sizeof *results);
     for (uint64_t i = 0; i < range.length; i++)
         results[i] = self->timestamps[range.location + i];
-    void *data = dispatch_data_create(results, range.length * sizeof *results, NULL, NULL);
+    void *data = data_new(results, range.length * sizeof *results);
     free(results);
     return object_autorelease(data);
 }

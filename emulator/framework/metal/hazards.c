@@ -18,10 +18,10 @@ typedef struct {
     size_t command;
     bool writes;
     char who[LONGEST_NAME];
-} access;
+} buffer_access;
 
 struct recent_accesses {
-    access items[REMEMBERED];
+    buffer_access items[REMEMBERED];
     unsigned count; /* ever; the oldest is replaced */
 };
 
@@ -81,7 +81,7 @@ static void record_tracked(examined *self, const buffer_use *use, IGNORED size_t
         merge(&history->writers, self->before);
 }
 
-static bool try_to_join(examined *self, const access *earlier, size_t at) {
+static bool try_to_join(examined *self, const buffer_access *earlier, size_t at) {
     command *later = &self->commands->commands[at];
     /* Between the two stands the command that opens this pass. */
     if (!self->may_join || earlier->pass + 1 != self->number || earlier->command + 2 != at ||
@@ -93,7 +93,7 @@ static bool try_to_join(examined *self, const access *earlier, size_t at) {
     return true;
 }
 
-static void report(const examined *self, const access *earlier, const access *later) {
+static void report(const examined *self, const buffer_access *earlier, const buffer_access *later) {
     const command *culprit = &self->commands->commands[later->command];
     char message[4 * LONGEST_NAME];
     (void)snprintf(message, sizeof message,
@@ -110,12 +110,12 @@ static void report(const examined *self, const access *earlier, const access *la
                        .note = "update a fence in the earlier pass, and wait for it in this one"});
 }
 
-static bool conflict(const access *a, const access *b) {
+static bool conflict(const buffer_access *a, const buffer_access *b) {
     return (a->writes || b->writes) && a->offset < b->offset + b->length &&
            b->offset < a->offset + a->length;
 }
 
-static bool repeats(const access *a, const access *b) {
+static bool repeats(const buffer_access *a, const buffer_access *b) {
     return a->pass == b->pass && a->offset == b->offset && a->length == b->length &&
            a->writes == b->writes;
 }
@@ -124,15 +124,15 @@ static void check_untracked(examined *self, const buffer_use *use, size_t at) {
     if (use->storage->is_tracked || use->length == 0)
         return;
     const command *user = &self->commands->commands[at];
-    access now = {self->number, use->offset, use->length, at, use->writes, "a blit"};
+    buffer_access now = {self->number, use->offset, use->length, at, use->writes, "a blit"};
     if (user->kind == COMMAND_DISPATCH)
         (void)snprintf(now.who, sizeof now.who, "'%s'",
                        foil_pipeline_get_info(user->dispatch.desc.pipeline)->kernel);
     struct recent_accesses **recent = &use->storage->history.recent;
     if (*recent == NULL)
         *recent = allocate(1, sizeof **recent);
-    access *slot = NULL;
-    for (access *old = (*recent)->items; old < (*recent)->items + REMEMBERED; old++) {
+    buffer_access *slot = NULL;
+    for (buffer_access *old = (*recent)->items; old < (*recent)->items + REMEMBERED; old++) {
         if (conflict(old, &now) && !is_ordered(self, old->pass) && !try_to_join(self, old, at))
             report(self, old, &now);
         slot = repeats(old, &now) ? old : slot;

@@ -1,5 +1,5 @@
-#include "emulator/framework/objc/autorelease.h"
-
+/* Autorelease pools, and the shortcut by which ARC returns an object without using one. */
+#include "emulator/framework/objc/entry_points.h"
 #include "emulator/framework/objc/validation.h"
 
 #include <stdlib.h>
@@ -11,7 +11,15 @@ typedef struct autorelease_pool {
     size_t count;
 } autorelease_pool;
 
+extern class_spec ns_autorelease_pool_class;
+
 static _Thread_local autorelease_pool *innermost;
+
+/* The object that a function has just autoreleased and returned, and where it returned to. */
+static _Thread_local struct {
+    id object;
+    uintptr_t address;
+} returned;
 
 static void add(autorelease_pool *pool, const void *object) {
     pool->objects = (const void **)grow_by_one((void *)pool->objects, pool->count, sizeof object);
@@ -23,6 +31,55 @@ void *object_autorelease(const void *object) {
     if (object != NULL && innermost != NULL)
         add(innermost, object);
     return (void *)object;
+}
+
+void *pool_push(void) {
+    return object_new(&ns_autorelease_pool_class);
+}
+
+void *objc_autoreleasePoolPush(void) {
+    return pool_push();
+}
+
+void objc_autoreleasePoolPop(void *pool) {
+    object_release(pool);
+}
+
+id autorelease_return_to(const void *address, id object) {
+    returned.object = object;
+    returned.address = (uintptr_t)address;
+    return object_autorelease(object);
+}
+
+/* A function jumps here as its last act, so the return address is in its caller. */
+id objc_autoreleaseReturnValue(id object) {
+    return autorelease_return_to(__builtin_return_address(0), object);
+}
+
+id objc_retainAutoreleaseReturnValue(id object) {
+    return autorelease_return_to(__builtin_return_address(0), object_retain(object));
+}
+
+/* Takes the pool's reference back, but only for the call that directly follows the return: any
+ * other caller may be counting on the pool. So under ARC an object dies when it does on a Mac. */
+static bool claim(const void *address, id object) {
+    enum { MOVE_AND_CALL_SIZE = 12 };
+    const bool is_claimed = object != nil && returned.object == object &&
+                            (uintptr_t)address - returned.address <= MOVE_AND_CALL_SIZE;
+    returned.object = nil;
+    if (is_claimed && innermost != NULL)
+        innermost->count--;
+    return is_claimed;
+}
+
+id objc_retainAutoreleasedReturnValue(id object) {
+    return claim(__builtin_return_address(0), object) ? object : object_retain(object);
+}
+
+id objc_unsafeClaimAutoreleasedReturnValue(id object) {
+    if (claim(__builtin_return_address(0), object))
+        object_release(object);
+    return object;
 }
 
 static void push(void *object) {
@@ -50,7 +107,6 @@ static void drain(RECEIVER(autorelease_pool)) {
 }
 
 static void add_object(RECEIVER(autorelease_pool), const void *object) {
-    REQUIRE_KIND(object, ns_object_class);
     add(self, object);
 }
 
@@ -63,12 +119,6 @@ class_spec ns_autorelease_pool_class = {
     .size = sizeof(autorelease_pool),
     .set_defaults = push,
     .destroy = pop,
-    .methods =
-        (const method_spec[]){
-            METHOD("drain", "v@:", drain),
-            METHOD("addObject:", "v@:@", add_object),
-            METHOD("retain", "@@:", refuse_to_keep),
-            METHOD("autorelease", "@@:", refuse_to_keep),
-            {0},
-        },
 };
+
+#include "methods/objc/autorelease.inc"

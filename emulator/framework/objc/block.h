@@ -4,15 +4,22 @@
 
 #include "emulator/framework/objc/object.h"
 
+#include <Block.h>
+
+enum { BLOCK_IS_ON_HEAP = 1 << 24, BLOCK_HAS_HELPERS = 1 << 25, BLOCK_IS_GLOBAL = 1 << 28 };
+
 typedef struct block {
     void *isa;
     int flags;
-    int reserved;
-    void (*invoke)(void); /* takes the block, then the block's own parameters */
+    atomic_int references; /* of a copy on the heap; the compiler leaves this field 0 */
+    void (*invoke)(void);  /* takes the block, then the block's own parameters */
+    const struct block_descriptor *descriptor;
 } block;
 
 /* A block's function, given the types of the block's own parameters. */
-#define BLOCK_FUNCTION(source, ...) ((void (*)(const block *, __VA_ARGS__))(source)->invoke)
+#define BLOCK_FUNCTION(source, ...) BLOCK_GIVING(void, source, __VA_ARGS__)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `result` is a type. */
+#define BLOCK_GIVING(result, source, ...) ((result(*)(const block *, __VA_ARGS__))(source)->invoke)
 
 /* A block may live on its creator's stack, so whoever calls it later keeps one of these. */
 typedef struct kept_block {

@@ -99,6 +99,7 @@ function without_comments(line,    start, kept) {
             next
     }
     statement = trim(statement " " line)
+    sub(/^NS_ROOT_CLASS ?/, "", statement)
     if (is_complete(statement)) {
         read_statement(statement)
         statement = ""
@@ -107,7 +108,7 @@ function without_comments(line,    start, kept) {
 
 function is_complete(text) {
     if (text ~ /^@(interface|protocol|end|optional|required)/)
-        return text !~ /[{,]/ || text ~ /[};>)]$/
+        return text ~ /[{]/ ? text ~ /[}]$/ : text !~ /,$/
     if (text ~ /^FOIL_IN/)
         return text ~ /\)$/
     return text ~ /;$/ && (text !~ /[{]/ || text ~ /[}]/)
@@ -208,7 +209,7 @@ function resolve(type,    protocol, stars) {
         continue
     stars = gsub(/\*|\[\]/, " ", type)
     type = " " type " "
-    while (gsub(/ (const|out|nullable|nonnull|_N[a-z]+|__[a-z_]+) /, " ", type))
+    while (gsub(/ (const|out|oneway|OBJC_UNRETAINED|nullable|nonnull|_N[a-z]+|__[a-z_]+) /, " ", type))
         continue
     type = trim(type)
     if (type == "id" || is_class[type]) {

@@ -1,33 +1,28 @@
-/* Reference counting, and NSObject. */
-#include "emulator/framework/objc/object.h"
-
-#include "emulator/framework/objc/property.h"
+/* The life of an instance: allocation, reference counting, copying and deallocation. A deallocated
+ * instance stays for a while as a zombie, so that a late message or release names its class. */
+#include "emulator/framework/objc/class.h"
 #include "emulator/framework/objc/validation.h"
 
-#include <objc/message.h>
+#include <Block.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define IMMORTAL INT64_MAX
+/* Far from zero, so that a dealloc method may retain and release its object. */
+#define DEALLOCATING (INT64_MIN / 2)
 
-/* Freed instances wait here as zombies, so that a late message names its receiver. */
 enum { QUARANTINE_SIZE = 8192 };
 static _Atomic(ns_object *) quarantine[QUARANTINE_SIZE];
 static atomic_size_t quarantine_cursor;
-static Class zombie_class;
+struct objc_class zombie_class;
 
 static atomic_int_fast64_t live_objects;
-
-static struct {
-    const void *isa;
-    const class_spec *spec;
-} constants;
 
 int64_t object_count(void) {
     return atomic_load(&live_objects);
 }
 
-static void *must_have(void *memory) {
+void *must_have(void *memory) {
     if (memory == NULL)
         fatal("out of memory");
     return memory;
@@ -47,233 +42,198 @@ void *grow_by_one(void *items, size_t count, size_t size) {
     return full ? must_have(realloc(items, (count > 0 ? 2 * count : 1) * size)) : items;
 }
 
-void class_register_constant(const class_spec *spec, void *alias, size_t alias_size) {
-    /* The compiler stores a symbol's address as the isa, so the class itself has to be there. The
-     * first look-up installs the dispatch table, which the copy then shares. */
-    const size_t size = class_getInstanceSize(object_getClass((id)spec->registered));
-    if (size > alias_size)
-        fatal("this Objective-C runtime's classes are too large (%zu bytes)", size);
-    (void)class_getMethodImplementation(spec->registered, sel_registerName("retain"));
-    memcpy(alias, spec->registered, size);
-    constants.isa = alias;
-    constants.spec = spec;
-}
-
-static bool is_constant(const void *object) {
-    return object_getClass((id)object) == constants.isa;
-}
-
-static const class_spec *spec_of(const void *object) {
-    if (class_isMetaClass(object_getClass((id)object)))
-        return class_find((Class)object);
-    return is_constant(object) ? constants.spec : ((const ns_object *)object)->spec;
+bool object_is_deallocated(const void *object) {
+    return object != NULL && isa_of(object) == &zombie_class;
 }
 
 const char *class_name_of(const void *object) {
-    const class_spec *spec = spec_of(object);
-    return spec != NULL ? spec->name : object_getClassName((id)object);
-}
-
-bool object_is_deallocated(const void *object) {
-    return zombie_class != Nil && object_getClass((id)object) == zombie_class;
+    Class cls = object_is_deallocated(object) ? ((const ns_object *)object)->former_class
+                                              : isa_of(object)->state->instance_class;
+    return cls->state->is_built_in ? cls->state->spec->name : cls->state->name;
 }
 
 bool object_is(const void *object, const class_spec *spec) {
-    if (object == NULL || object_is_deallocated(object))
-        return false;
-    const class_spec *ancestor = spec_of(object);
+    const class_spec *ancestor = object != NULL ? isa_of(object)->state->spec : NULL;
     while (ancestor != NULL && ancestor != spec)
         ancestor = ancestor->super;
     return ancestor != NULL;
 }
 
-static ns_object *instantiate(const class_spec *spec) {
-    ns_object *object = allocate(1, spec->size);
-    object->isa = spec->registered;
-    object->spec = spec;
+static ns_object *instantiate(Class cls) {
+    ns_object *object = allocate(1, cls->state->instance_size);
+    object->isa = cls;
     atomic_init(&object->references, 1);
     atomic_fetch_add(&live_objects, 1);
     return object;
 }
 
-void *object_new(const class_spec *spec) {
-    ns_object *object = instantiate(spec);
-    if (spec->set_defaults != NULL)
-        spec->set_defaults(object);
+/* Foil's own classes set their defaults in one step, at the lowest that has any. */
+static void construct(ns_object *object, Class cls) {
+    const class_state *state = cls->state;
+    if (state->is_built_in && state->spec->set_defaults != NULL)
+        state->spec->set_defaults(object);
+    else if (cls->superclass != Nil)
+        construct(object, cls->superclass);
+    if (state->constructor != NULL)
+        ((id(*)(void *, SEL))state->constructor->function)(object, state->constructor->selector);
+}
+
+void *object_alloc(Class cls) {
+    ns_object *object = instantiate(cls);
+    construct(object, cls);
     return object;
 }
 
-void object_make_immortal(void *object) {
-    atomic_store(&((ns_object *)object)->references, IMMORTAL);
-    atomic_fetch_sub(&live_objects, 1);
+void *object_new(const class_spec *spec) {
+    return object_alloc(class_register(spec));
 }
 
-/* The instance whose count is to change, or NULL if it has none. */
-static ns_object *counted(const void *object) {
-    if (object == NULL || is_constant(object))
-        return NULL;
-    if (object_is_deallocated(object)) {
-        fatal("a %s was deallocated while still in use: it was released once too often",
-              class_name_of(object));
+static void **owned_field(ns_object *object, const class_spec *spec, size_t index) {
+    return (void **)((char *)object + spec->owned_fields[index]);
+}
+
+void object_dispose_instance(ns_object *object) {
+    Class cls = object->isa;
+    for (; !cls->state->is_built_in; cls = cls->superclass) {
+        Method destructor = cls->state->destructor;
+        if (destructor != NULL)
+            ((void (*)(void *, SEL))destructor->function)(object, destructor->selector);
     }
-    ns_object *instance = (ns_object *)object;
-    return atomic_load(&instance->references) == IMMORTAL ? NULL : instance;
-}
-
-void *object_retain(const void *object) {
-    ns_object *instance = counted(object);
-    if (instance != NULL)
-        atomic_fetch_add(&instance->references, 1);
-    return (void *)object;
-}
-
-static void deallocate(ns_object *object) {
-    for (const class_spec *spec = object->spec; spec != NULL; spec = spec->super) {
+    for (const class_spec *spec = cls->state->spec; spec != NULL; spec = spec->super) {
         if (spec->destroy != NULL)
             spec->destroy(object);
-        properties_release(spec, object);
+        for (size_t i = 0; i < spec->owned_field_count; i++)
+            object_release(*owned_field(object, spec, i));
     }
-    object->isa = zombie_class;
+    objc_removeAssociatedObjects((id)object);
+    weak_references_clear(object);
+    object->former_class = object->isa;
+    object->isa = &zombie_class;
     free(atomic_exchange(&quarantine[atomic_fetch_add(&quarantine_cursor, 1) % QUARANTINE_SIZE],
                          object));
     atomic_fetch_sub(&live_objects, 1);
 }
 
+void object_make_immortal(void *object) {
+    if (isa_of(object)->state->counting == COUNTED_IN_HEADER &&
+        atomic_exchange(&((ns_object *)object)->references, IMMORTAL) != IMMORTAL)
+        atomic_fetch_sub(&live_objects, 1);
+}
+
+/* The count that is to change, or NULL if the object has none. */
+static atomic_int_fast64_t *count_of(const void *object) {
+    if (object_is_deallocated(object))
+        fatal("a %s was deallocated while still in use: it was released once too often",
+              class_name_of(object));
+    if (isa_of(object)->state->counting == NOT_COUNTED)
+        return NULL;
+    atomic_int_fast64_t *count = &((ns_object *)object)->references;
+    return atomic_load_explicit(count, memory_order_relaxed) == IMMORTAL ? NULL : count;
+}
+
+void header_retain(const void *object) {
+    atomic_int_fast64_t *count = count_of(object);
+    if (count != NULL)
+        atomic_fetch_add_explicit(count, 1, memory_order_relaxed);
+}
+
+void header_release(const void *object) {
+    atomic_int_fast64_t *count = count_of(object);
+    if (count == NULL || atomic_fetch_sub_explicit(count, 1, memory_order_acq_rel) != 1)
+        return;
+    atomic_store_explicit(count, DEALLOCATING, memory_order_relaxed);
+    weak_references_clear(object);
+    SEL dealloc = SELECTOR("dealloc");
+    ((void (*)(const void *, SEL))objc_msg_lookup((id)object, dealloc))(object, dealloc);
+}
+
+uint64_t header_count(const void *object) {
+    atomic_int_fast64_t *count = count_of(object);
+    return count != NULL ? (uint64_t)atomic_load(count) : UINT64_MAX;
+}
+
+static counting counting_of(const void *object) {
+    return object != NULL ? isa_of(object)->state->counting : NOT_COUNTED;
+}
+
+void *object_retain(const void *object) {
+    switch (counting_of(object)) {
+    case COUNTED_IN_HEADER: header_retain(object); break;
+    case COUNTED_BY_MESSAGE: return message_send(object, SELECTOR("retain"), NULL);
+    case COUNTED_AS_BLOCK: return _Block_copy(object);
+    case NOT_COUNTED: break;
+    }
+    return (void *)object;
+}
+
 void object_release(const void *object) {
-    ns_object *instance = counted(object);
-    if (instance != NULL && atomic_fetch_sub(&instance->references, 1) == 1)
-        deallocate(instance);
+    switch (counting_of(object)) {
+    case COUNTED_IN_HEADER: header_release(object); break;
+    case COUNTED_BY_MESSAGE: (void)message_send(object, SELECTOR("release"), NULL); break;
+    case COUNTED_AS_BLOCK: _Block_release(object); break;
+    case NOT_COUNTED: break;
+    }
+}
+
+bool object_try_retain(const void *object) {
+    if (counting_of(object) == COUNTED_AS_BLOCK)
+        return block_try_retain(object);
+    atomic_int_fast64_t *count = object_is(object, &ns_object_class) ? count_of(object) : NULL;
+    int_fast64_t seen = count != NULL ? atomic_load(count) : 0;
+    while (seen > 0 && !atomic_compare_exchange_weak(count, &seen, seen + 1))
+        continue;
+    return count == NULL || seen > 0;
+}
+
+void object_undo_try_retain(const void *object) {
+    if (counting_of(object) == COUNTED_AS_BLOCK)
+        _Block_release(object);
+    else if (object_is(object, &ns_object_class))
+        header_release(object);
 }
 
 void *object_lend(const void *object) {
-    return counted(object) != NULL ? object_autorelease(object_retain(object)) : (void *)object;
+    if (counting_of(object) == NOT_COUNTED ||
+        (counting_of(object) == COUNTED_IN_HEADER && count_of(object) == NULL))
+        return (void *)object;
+    return object_autorelease(object_retain(object));
 }
 
-void *object_clone(const void *object) {
-    if (counted(object) == NULL || !spec_of(object)->is_mutable)
-        return object_retain(object);
-    const class_spec *spec = spec_of(object);
-    ns_object *copy = instantiate(spec);
+void *object_copy_fields(const void *object) {
+    const class_spec *spec = isa_of(object)->state->spec;
+    ns_object *copy = instantiate(spec->registered);
     memcpy(copy + 1, (const ns_object *)object + 1, spec->size - sizeof *copy);
-    properties_clone(spec, copy);
+    for (const class_spec *level = spec; level != NULL; level = level->super)
+        for (size_t i = 0; i < level->owned_field_count; i++)
+            *owned_field(copy, level, i) = object_clone(*owned_field(copy, level, i));
     if (spec->finish_copy != NULL)
         spec->finish_copy(copy);
     return copy;
 }
 
+void *object_clone(const void *object) {
+    SEL copy = SELECTOR("copyWithZone:");
+    return class_respondsToSelector(object_getClass((id)object), copy)
+               ? message_send(object, copy, NULL)
+               : object_retain(object);
+}
+
 bool object_equals(const void *object, const void *other) {
-    if (object == NULL || other == NULL)
+    if (object == other || object == NULL || other == NULL)
         return object == other;
-    SEL is_equal = sel_registerName("isEqual:");
-    void (*function)(void) = (void (*)(void))objc_msg_lookup((id)object, is_equal);
-    return ((bool (*)(const void *, SEL, const void *))function)(object, is_equal, other);
+    typedef bool method_type(const void *, SEL, const void *);
+    SEL is_equal = SELECTOR("isEqual:");
+    return ((method_type *)objc_msg_lookup((id)object, is_equal))(object, is_equal, other);
 }
 
-void *object_alloc(Class cls) {
-    ns_object *object = object_new(class_find(cls));
-    object->isa = cls;
-    return object;
+uint64_t object_hash(const void *object) {
+    SEL hash = SELECTOR("hash");
+    return ((uint64_t (*)(const void *, SEL))objc_msg_lookup((id)object, hash))(object, hash);
 }
 
-static void *alloc(CLASS_RECEIVER) {
-    REQUIRE(!class_find(self)->is_protocol, "instances come from a device, not from alloc");
-    return object_alloc(self);
+/* With no methods, every message to a zombie is unrecognized. */
+__attribute__((constructor(101))) static void set_up_zombie_class(void) {
+    class_set_up(&zombie_class, Nil, "FoilZombie");
+    zombie_class.state->is_built_in = true;
+    zombie_class.state->counting = COUNTED_IN_HEADER;
 }
-
-static void *same(RECEIVER(void)) {
-    return self;
-}
-
-void do_nothing(RECEIVER(void)) {
-}
-
-static void *retain(RECEIVER(void)) {
-    return object_retain(self);
-}
-
-static void release(RECEIVER(void)) {
-    object_release(self);
-}
-
-static void *autorelease(RECEIVER(void)) {
-    return object_autorelease(self);
-}
-
-static uint64_t retain_count(RECEIVER(ns_object)) {
-    return counted(self) != NULL ? (uint64_t)atomic_load(&self->references) : UINT64_MAX;
-}
-
-static void *copy(RECEIVER(ns_object)) {
-    REQUIRE(!spec_of(self)->is_protocol, "this object cannot be copied");
-    return object_clone(self);
-}
-
-static Class class_of(RECEIVER(void)) {
-    return is_constant(self) ? constants.spec->registered : object_getClass(self);
-}
-
-static bool responds_to_selector(RECEIVER(void), SEL selector) {
-    return class_respondsToSelector(object_getClass(self), selector);
-}
-
-static bool instances_respond_to_selector(CLASS_RECEIVER, SEL selector) {
-    return class_respondsToSelector(self, selector);
-}
-
-static bool is_kind_of_class(RECEIVER(void), Class cls) {
-    Class ancestor = class_of(self, cmd);
-    while (ancestor != Nil && ancestor != cls)
-        ancestor = class_getSuperclass(ancestor);
-    return ancestor != Nil;
-}
-
-/* Bindings ask this to learn whether a selector is forwarded, and none is. */
-static void *method_signature(RECEIVER(void), IGNORED SEL selector) {
-    return NULL;
-}
-
-static uint64_t hash(RECEIVER(void)) {
-    return (uintptr_t)self;
-}
-
-static bool is_equal(RECEIVER(void), const void *other) {
-    return self == other;
-}
-
-__attribute__((constructor)) static void register_zombie_class(void) {
-    zombie_class = objc_allocateClassPair(Nil, "FoilZombie", 0);
-    objc_registerClassPair(zombie_class);
-}
-
-class_spec ns_object_class = {
-    .name = "NSObject",
-    .size = sizeof(ns_object),
-    .class_methods =
-        (const method_spec[]){
-            METHOD("alloc", "@#:", alloc),
-            METHOD("new", "@#:", alloc),
-            METHOD("class", "##:", same),
-            METHOD("retain", "@#:", same),
-            METHOD("autorelease", "@#:", same),
-            METHOD("release", "v#:", do_nothing),
-            METHOD("instancesRespondToSelector:", "B#::", instances_respond_to_selector),
-            {0},
-        },
-    .methods =
-        (const method_spec[]){
-            METHOD("init", "@@:", same),
-            METHOD("self", "@@:", same),
-            METHOD("retain", "@@:", retain),
-            METHOD("release", "v@:", release),
-            METHOD("autorelease", "@@:", autorelease),
-            METHOD("retainCount", "Q@:", retain_count),
-            METHOD("copy", "@@:", copy),
-            METHOD("class", "#@:", class_of),
-            METHOD("respondsToSelector:", "B@::", responds_to_selector),
-            METHOD("isKindOfClass:", "B@:#", is_kind_of_class),
-            METHOD("methodSignatureForSelector:", "@@::", method_signature),
-            METHOD("hash", "Q@:", hash),
-            METHOD("isEqual:", "B@:@", is_equal),
-            {0},
-        },
-};

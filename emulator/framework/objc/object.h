@@ -11,10 +11,11 @@
 
 typedef struct class_spec class_spec;
 
-/* The start of every instance but a constant string, whose layout is the compiler's. */
+/* The start of every instance but a class, a block or a constant string. NSObject.def declares
+ * the same size. */
 typedef struct ns_object {
     Class isa;
-    const class_spec *spec;
+    Class former_class; /* once it is deallocated */
     atomic_int_fast64_t references;
 } ns_object;
 
@@ -33,25 +34,6 @@ typedef struct method_spec {
 } method_spec;
 
 #define METHOD(selector, encoding, function) {selector, encoding, (void (*)(void))(function)}
-#define SIZE_ENCODING "{MTLSize=QQQ}"
-#define RANGE_ENCODING "{NSRange=QQ}"
-
-/* A field with generated accessors. An object field is a reference that the instance owns: it is
- * released with the instance, so list each one once. */
-typedef struct property_spec {
-    const char *getter;
-    const char *setter; /* NULL when read-only */
-    char encoding;
-    size_t offset;
-    const class_spec *kind; /* what an object setter accepts */
-} property_spec;
-
-#define FIELD_ENCODING(field)                                                                      \
-    _Generic(field, bool: 'B', uint64_t: 'Q', int64_t: 'q', double: 'd', default: '@')
-#define OBJECT_PROPERTY(getter, setter, type, field, kind)                                         \
-    {getter, setter, FIELD_ENCODING(((type *)0)->field), offsetof(type, field), kind}
-#define PROPERTY(getter, setter, type, field) OBJECT_PROPERTY(getter, setter, type, field, NULL)
-#define READONLY(getter, type, field) PROPERTY(getter, NULL, type, field)
 
 struct class_spec {
     const char *name;  /* Apple's name for the class or protocol */
@@ -60,13 +42,14 @@ struct class_spec {
      * as "Foil" + name, and refuse alloc. */
     bool is_protocol;
     bool is_mutable; /* copy makes a new instance, and setters store such a copy */
+    bool is_static;  /* instances are the compiler's, and have no ns_object */
     size_t size;
     void (*set_defaults)(void *self);
     void (*finish_copy)(void *copy); /* deepens a copy whose properties are already copied */
     void (*destroy)(void *self);
-    const method_spec *methods, *class_methods; /* each ends with a zeroed entry */
-    const property_spec *properties;
-    Class registered;
+    void *storage; /* the symbol by which programs refer to the class, if they do */
+    _Atomic(Class) registered;
+    /* The offsets of the FOIL_IVAR objects, which are released with an instance. */
     size_t *owned_fields, owned_field_count;
 };
 
@@ -77,52 +60,69 @@ typedef struct class_extension {
     const char *const *protocols;
 } class_extension;
 
-/* What the files that methods.awk writes are made of. */
-#define EXPORT_CLASS(name, spec)
+/* What the files that methods.awk writes are made of. A class is five words. */
+#define EXPORT_CLASS(name, spec)                                                                   \
+    void *class_##name[5] __asm__("OBJC_CLASS_$_" #name);                                          \
+    void *metaclass_##name[5] __asm__("OBJC_METACLASS_$_" #name);                                  \
+    __attribute__((constructor(101))) static void export_##name(void) {                            \
+        class_export(&(spec), class_##name, metaclass_##name);                                     \
+    }
 #define EXTEND_CLASS(spec, number, ...)                                                            \
     static const class_extension extension_##number = {__VA_ARGS__};                               \
     __attribute__((constructor(102))) static void extend_##number(void) {                          \
         class_extend(&(spec), &extension_##number);                                                \
     }
+void class_export(class_spec *spec, void *storage, void *metaclass_storage);
 void class_extend(class_spec *spec, const class_extension *extension);
-void *object_alloc(Class cls);
 void *property_load(const void *field);
 /* Takes over the caller's reference to `value`. */
 void property_store(void *field, void *value);
 
 extern class_spec ns_object_class;
 
-/* Registers the class, and its superclasses first, with the runtime. */
-void class_register(class_spec *spec);
-void class_add_methods(Class cls, const method_spec *methods);
-/* The description behind a registered class, or behind its nearest registered superclass. */
-const class_spec *class_find(Class cls);
-/* Makes instances whose isa is `alias` behave as immortal instances of `spec`. */
-void class_register_constant(const class_spec *spec, void *alias, size_t alias_size);
+/* Gives the runtime's class, which is made at the first call. */
+Class class_register(const class_spec *spec);
 /* Apple's name for the class of an instance or a class, for messages. */
 const char *class_name_of(const void *object);
 
 /* Ownership follows Cocoa: object_new and object_clone return a reference that the caller owns.
  * All of these accept NULL. */
 void *object_new(const class_spec *spec);
+void *object_alloc(Class cls);
 void *object_retain(const void *object);
 void object_release(const void *object);
 void *object_autorelease(const void *object);
+/* The object's copy, if it can make one, and otherwise the object. */
 void *object_clone(const void *object);
+void *object_copy_fields(const void *object);
 /* Returns an object that stays valid until the caller's pool drains, whatever its owner does. */
 void *object_lend(const void *object);
 void object_make_immortal(void *object);
 bool object_is(const void *object, const class_spec *spec);
 bool object_is_deallocated(const void *object);
 bool object_equals(const void *object, const void *other);
+uint64_t object_hash(const void *object);
 
-/* A method with no parameters, no result and no effect. */
-void do_nothing(RECEIVER(void));
+/* Opens an autorelease pool, which is the calling thread's innermost until it is released. */
+void *pool_push(void);
+
+/* The selector of a literal name, looked up once. */
+#define SELECTOR(name)                                                                             \
+    __extension__({                                                                                \
+        static _Atomic(SEL) known;                                                                 \
+        selector_once(&known, name);                                                               \
+    })
+SEL selector_once(_Atomic(SEL) *known, const char *name);
+/* The method for a message. It is GNU libobjc's name, which older programs may call. */
+IMP objc_msg_lookup(id self, SEL cmd);
+/* For a method that takes an object or nothing, and gives an object or nothing. */
+void *message_send(const void *object, SEL selector, const void *argument);
 
 /* Instances alive now, leaving out the immortal ones. */
 int64_t object_count(void);
 
 /* Like the Objective-C runtime, these end the process when small allocations fail. */
+void *must_have(void *memory) __attribute__((returns_nonnull));
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 void *duplicate(const void *bytes, size_t size) __attribute__((returns_nonnull));
 /* Makes room for element `count` of an array whose capacity is implied by its count. */

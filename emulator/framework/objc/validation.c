@@ -1,5 +1,7 @@
 #include "emulator/framework/objc/validation.h"
 
+#include "emulator/framework/objc/class.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,9 +45,13 @@ void fail_argument(const void *self, SEL cmd, const void *argument, const class_
 
 void fail_unrecognized(const void *self, SEL cmd) {
     print_message_name(self, cmd);
-    (void)fputs(object_is_deallocated(self)
-                    ? "message sent to a deallocated instance\n"
-                    : "unrecognized selector; Foil implements the compute subset of Metal\n",
-                stderr);
+    if (object_is_deallocated(self))
+        (void)fputs("message sent to a deallocated instance\n", stderr);
+    else if (isa_of(self)->state->instance_class->state->is_built_in)
+        (void)fputs("unrecognized selector; Foil implements the compute subset of Metal and "
+                    "Foundation\n",
+                    stderr);
+    else
+        (void)fputs("unrecognized selector\n", stderr);
     abort();
 }

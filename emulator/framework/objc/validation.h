@@ -9,7 +9,6 @@ _Noreturn void fail_assertion(const void *self, SEL cmd, const char *format, ...
     __attribute__((format(printf, 3, 4)));
 _Noreturn void fail_argument(const void *self, SEL cmd, const void *argument,
                              const class_spec *kind, const char *name);
-#define raise_argument fail_argument
 _Noreturn void fail_unrecognized(const void *self, SEL cmd);
 
 #define REQUIRE(condition, ...) ((condition) ? (void)0 : fail_assertion(self, cmd, __VA_ARGS__))

@@ -89,11 +89,11 @@ static void add_libraries(word_list *command, const linux_flags *flags) {
         tool_write(path, flags->embedded_files.items[i], strlen(flags->embedded_files.items[i]));
         WORDS_ADD(command, "-x", "assembler", path);
     }
-    WORDS_ADD(
-        command, "-Wl,--no-whole-archive", MACHO_EXPORT_SECTIONS, "-L", libraries, "-Xlinker",
-        tool_format("-rpath=%s", libraries),
-        flags->names_framework ? "-Wl,--push-state,--no-as-needed" : "-Wl,--push-state,--as-needed",
-        "-lfoil-metal", "-Wl,--as-needed", "-lobjc", "-lBlocksRuntime", "-lm", "-Wl,--pop-state");
+    WORDS_ADD(command, "-Wl,--no-whole-archive", MACHO_EXPORT_SECTIONS, "-L", libraries, "-Xlinker",
+              tool_format("-rpath=%s", libraries),
+              flags->names_framework ? "-Wl,--push-state,--no-as-needed"
+                                     : "-Wl,--push-state,--as-needed",
+              "-lfoil-metal", "-Wl,--as-needed", "-lm", "-Wl,--pop-state");
 }
 
 /* The Objective-C runtime finds an image's classes by the bounds of their sections. */

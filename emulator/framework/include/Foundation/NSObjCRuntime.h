@@ -3,6 +3,7 @@
 #define FOIL_NS_OBJC_RUNTIME_H
 
 #include <limits.h>
+#include <objc/objc.h>
 #include <stdarg.h>
 #include <stdint.h>
 
@@ -23,11 +24,7 @@
 #define FOIL_IVAR(field)
 #define FOIL_SETTER(function)
 
-#ifdef __cplusplus
-#define FOUNDATION_EXTERN extern "C"
-#else
-#define FOUNDATION_EXTERN extern
-#endif
+#define FOUNDATION_EXTERN OBJC_EXPORT
 #define FOUNDATION_EXPORT FOUNDATION_EXTERN
 #define NS_INLINE static inline __attribute__((unused))
 
@@ -46,7 +43,7 @@
     enum name : type
 #define NS_OPTIONS(type, name)                                                                     \
     enum name : type name;                                                                         \
-    enum __attribute__((flag_enum)) name : type
+    enum name : type
 #else
 #define NS_ENUM(type, name)                                                                        \
     type name;                                                                                     \
@@ -57,9 +54,46 @@
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+#define NS_CLOSED_ENUM NS_ENUM
+#define NS_ERROR_ENUM(domain, name) NS_ENUM(NSInteger, name)
+
+#ifdef __OBJC__
+#define NS_ASSUME_NONNULL_BEGIN _Pragma("clang assume_nonnull begin")
+#define NS_ASSUME_NONNULL_END _Pragma("clang assume_nonnull end")
+#define NS_RETURNS_RETAINED __attribute__((ns_returns_retained))
+#define NS_RETURNS_NOT_RETAINED __attribute__((ns_returns_not_retained))
+#define NS_RETURNS_INNER_POINTER __attribute__((objc_returns_inner_pointer))
+#define NS_DESIGNATED_INITIALIZER __attribute__((objc_designated_initializer))
+#define NS_REQUIRES_SUPER __attribute__((objc_requires_super))
+#define NS_ROOT_CLASS __attribute__((objc_root_class))
+#define NS_VALID_UNTIL_END_OF_SCOPE __attribute__((objc_precise_lifetime))
+#define NS_NOESCAPE __attribute__((noescape))
+#define NS_FORMAT_FUNCTION(text, first) __attribute__((format(__NSString__, text, first)))
+#else
+#define NS_ASSUME_NONNULL_BEGIN
+#define NS_ASSUME_NONNULL_END
+#define NS_RETURNS_RETAINED
+#define NS_NOESCAPE
+#define NS_FORMAT_FUNCTION(text, first)
+#endif
+#define NS_REQUIRES_NIL_TERMINATION __attribute__((sentinel(0, 1)))
+#define NS_UNAVAILABLE __attribute__((unavailable))
+#define NS_AVAILABLE(...)
+#define NS_AVAILABLE_MAC(...)
+#define NS_DEPRECATED(...)
+#define NS_SWIFT_NAME(name)
+#define NS_SWIFT_UNAVAILABLE(message)
+#define NS_SWIFT_SENDABLE
+#define NS_SWIFT_NOTHROW
+#define NS_REFINED_FOR_SWIFT
+#define NS_STRING_ENUM
+#define NS_TYPED_ENUM
+#define NS_TYPED_EXTENSIBLE_ENUM
+
 typedef long NSInteger;
 typedef unsigned long NSUInteger;
 typedef double NSTimeInterval;
+typedef struct _NSZone NSZone;
 
 #define NSIntegerMax LONG_MAX
 #define NSIntegerMin LONG_MIN

@@ -1,0 +1,2 @@
+/* An older name for <Availability.h>. */
+#include <Availability.h>

@@ -1,0 +1,95 @@
+/* sysctl and sysctlbyname. Memory and processors are this machine's. The system is a Mac's. */
+#include "emulator/framework/objc/object.h"
+#include "emulator/framework/system/system.h"
+
+#include <errno.h>
+#include <mach/vm_page_size.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/sysctl.h>
+#include <unistd.h>
+
+#define TEXT_OF(number) #number
+#define DOTTED(major, minor) TEXT_OF(major) "." TEXT_OF(minor)
+
+size_t processor_count(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0
+               ? (size_t)CPU_COUNT(&allowed)
+               : (size_t)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+uint64_t physical_memory(void) {
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+typedef struct {
+    const char *name;
+    int path[2];
+    const char *text; /* or else a number of `size` bytes */
+    uint64_t number;
+    size_t size;
+} fact;
+
+static int fail(int cause) {
+    errno = cause;
+    return -1;
+}
+
+static int give(const fact *found, void *value, size_t *size) {
+    size_t needed = found->text != NULL ? strlen(found->text) + 1 : found->size;
+    /* As on a Mac, a small 64-bit number may be read into an int. */
+    if (found->text == NULL && value != NULL && *size == sizeof(int) && found->number <= INT32_MAX)
+        needed = sizeof(int);
+    if (value != NULL && *size < needed)
+        return fail(ENOMEM);
+    if (value != NULL)
+        memcpy(value, found->text != NULL ? (const void *)found->text : &found->number, needed);
+    *size = needed;
+    return 0;
+}
+
+/* Finds a fact by name, or else by path. */
+static int ask(const char *name, const int *path, void *value, size_t *size, bool sets) {
+    const uint64_t cores = processor_count();
+#define NUMBER(type, value) .number = (value), .size = sizeof(type)
+    const fact facts[] = {
+        {"hw.memsize", {CTL_HW, HW_MEMSIZE}, NUMBER(uint64_t, physical_memory())},
+        {"hw.pagesize", {CTL_HW, HW_PAGESIZE}, NUMBER(uint64_t, vm_page_size)},
+        {"hw.cachelinesize", NUMBER(uint64_t, 128)},
+        {"hw.ncpu", {CTL_HW, HW_NCPU}, NUMBER(int, cores)},
+        {"hw.activecpu", {CTL_HW, HW_AVAILCPU}, NUMBER(int, cores)},
+        {"hw.physicalcpu", NUMBER(int, cores)},
+        {"hw.physicalcpu_max", NUMBER(int, cores)},
+        {"hw.logicalcpu", NUMBER(int, cores)},
+        {"hw.logicalcpu_max", NUMBER(int, cores)},
+        {"hw.nperflevels", NUMBER(int, 1)},
+        {"hw.perflevel0.physicalcpu", NUMBER(int, cores)},
+        {"hw.perflevel0.logicalcpu", NUMBER(int, cores)},
+#ifdef __aarch64__
+        {"hw.machine", {CTL_HW, HW_MACHINE}, .text = "arm64"},
+#else
+        {"hw.machine", {CTL_HW, HW_MACHINE}, .text = "x86_64"},
+#endif
+        {"hw.model", {CTL_HW, HW_MODEL}, .text = "Foil"},
+        {"machdep.cpu.brand_string", .text = "Foil"},
+        {"kern.ostype", {CTL_KERN, KERN_OSTYPE}, .text = "Darwin"},
+        {"kern.osrelease", {CTL_KERN, KERN_OSRELEASE}, .text = DOTTED(24, FOIL_MACOS_MINOR) ".0"},
+        {"kern.osproductversion", .text = DOTTED(FOIL_MACOS_MAJOR, FOIL_MACOS_MINOR)},
+    };
+    for (const fact *f = facts; f < facts + (sizeof facts / sizeof *facts); f++)
+        if (name != NULL ? strcmp(name, f->name) == 0
+                         : path[0] != 0 && memcmp(path, f->path, sizeof f->path) == 0)
+            return sets || size == NULL ? fail(sets ? EPERM : EINVAL) : give(f, value, size);
+    return fail(ENOENT);
+}
+
+int sysctlbyname(const char *name, void *value, size_t *size, void *new_value,
+                 IGNORED size_t new_size) {
+    return name != NULL ? ask(name, NULL, value, size, new_value != NULL) : fail(EINVAL);
+}
+
+int sysctl(int *path, unsigned length, void *value, size_t *size, void *new_value,
+           IGNORED size_t new_size) {
+    return length == 2 ? ask(NULL, path, value, size, new_value != NULL) : fail(ENOENT);
+}
