@@ -106,12 +106,17 @@ static void run_briefly(void) {
     launch(64, 1);
     expect(64, 1);
     puts(child_find_helper(getpid(), "foil-builder") ? "PoCL started" : "no PoCL");
+    char *mappings = file_read("/proc/self/maps", NULL);
+    if (!mappings || strstr(mappings, "libpocl"))
+        puts("PoCL is loaded in the program");
+    free(mappings);
     tear_down();
 }
 
 TEST(a_short_kernel_is_interpreted_until_the_cache_has_its_machine_code) {
     CHECK_STR(RUN(run_briefly, VERBOSE), INTERPRETED "no PoCL\n");
-    CHECK_CONTAINS(RUN(run_briefly, VERBOSE, "FOIL_EXECUTOR=pocl"), COMPILED "PoCL started\n");
+    CHECK_STR(strstr(RUN(run_briefly, VERBOSE, "FOIL_EXECUTOR=pocl"), COMPILED),
+              COMPILED "PoCL started\n");
     CHECK_STR(RUN(run_briefly, VERBOSE), COMPILED "no PoCL\n");
     CHECK_STR(RUN(run_briefly, VERBOSE, "FOIL_EXECUTOR=interpreter"), INTERPRETED "no PoCL\n");
 }

@@ -47,6 +47,15 @@ static foil_status start(builder *self) {
     return opencl_open(&self->pocl);
 }
 
+/* Some PoCLs link a kernel against their own library, for printf and to reach libm through it. The
+ * name of that dependency becomes libm's, so that loading the kernel does not load PoCL. */
+static void depend_on_libm(char *object, size_t size) {
+    static const char start[] = "\0libpocl.so";
+    char *found = memmem(object, size, start, sizeof start - 1);
+    if (found)
+        memcpy(found + 1, "libm.so.6", sizeof "libm.so.6");
+}
+
 /* The dynamic loader knows which file holds an address, so no name of PoCL's is needed. */
 static foil_status save_image(const void *entry, const char *output) {
     Dl_info place;
@@ -58,6 +67,7 @@ static foil_status save_image(const void *entry, const char *output) {
     char *object = file_read(place.dli_fname, &size);
     if (!object)
         return core_fail_on_file("read", place.dli_fname);
+    depend_on_libm(object, size);
     const uint64_t offset = (uintptr_t)entry - map->l_addr;
     text_buffer image = {0};
     text_append(&image, object, size);
