@@ -74,7 +74,7 @@ static mtl_constant_value *add_entry(RECEIVER(mtl_constant_values), const void *
 
 static void set_by_name(RECEIVER(mtl_constant_values), const void *value, uint64_t type,
                         const ns_string *name) {
-    add_entry(self, cmd, value, type)->name = object_retain(name);
+    add_entry(self, cmd, value, type)->name = object_clone(name);
 }
 
 static void set_by_range(RECEIVER(mtl_constant_values), const char *values, uint64_t type,
