@@ -9,5 +9,8 @@ tests_framework_test_framework_CPPFLAGS = $(AM_CPPFLAGS) $(OBJC_CPPFLAGS)
 tests_framework_test_framework_LDADD = \
 	libfoil-metal.la libfoil.la $(UNIT_LDADD)
 
+TESTS += tests/framework/compute.sh
+EXTRA_DIST += tests/framework/compute.sh tests/framework/compute.m
+
 TESTS += tests/framework/python_hook.sh tests/framework/recording.sh
 EXTRA_DIST += tests/framework/python_hook.sh tests/framework/recording.sh

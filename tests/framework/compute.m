@@ -1,5 +1,5 @@
-/* An Objective-C host under ARC, written against <Metal/Metal.h> as for a Mac. It covers the parts of
- * the API that the C client leaves out, and prints a TAP line for each expectation. */
+/* An Objective-C host under ARC, written against <Metal/Metal.h> as for a Mac. It covers the parts
+ * of the API that the C client leaves out, and prints a TAP line for each expectation. */
 #import <MetalKit/MetalKit.h>
 
 #include <stdio.h>
@@ -8,7 +8,8 @@
 #define EXPECT(...) printf("%s - %s\n", (__VA_ARGS__) ? "ok" : "not ok", #__VA_ARGS__)
 
 static NSString *const source =
-    @"kernel void next(device int *x, uint i [[thread_position_in_grid]]) { x[i] = x[i] * 2 + 1; }\n"
+    @"kernel void next(device int *x, uint i [[thread_position_in_grid]]) { x[i] = x[i] * 2 + 1; "
+    @"}\n"
      "struct Table { device int *rows[2]; float scale; int bias; };\n"
      "kernel void gather(constant Table &t) { *t.rows[1] = *t.rows[0] * t.scale + t.bias; }\n"
      "constant int factor [[function_constant(0)]];\n"
@@ -217,6 +218,8 @@ static void captures(void) {
 int main(int argc, char **argv) {
     @autoreleasepool {
         device = MTLCreateSystemDefaultDevice();
+        if (!device)
+            return 1;
         if (argc > 1 && strcmp(argv[1], "describe") == 0)
             return printf("%s %lu\n", device.architecture.name.UTF8String, vm_page_size) < 0;
         queue = [device newCommandQueue];

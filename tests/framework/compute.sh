@@ -18,6 +18,8 @@ prints "the one report is the overrun in a heap" 1 grep -c ': \(error\|warning\)
 prints "the device is like an M2" "applegpu_g14g 16384" start ./compute describe
 prints "unless it is told otherwise" "applegpu_g15d 4" \
     start FOIL_ARCHITECTURE=applegpu_g15d FOIL_PAGE_SIZE=4 ./compute describe
+says "a page size that cannot be" 1 "page_size must be a power of two, not '3'" \
+    start FOIL_PAGE_SIZE=3 ./compute describe
 succeeds "a function with no constants of its own needs no values" start ./compute next
 says "one with constants must be specialised" 134 "scaled cannot be used to build a pipeline" \
     start ./compute scaled

@@ -1,6 +1,7 @@
 /* MTLDevice: opening one, and what it says about itself. */
 #include "emulator/framework/include/foil_metal.h"
 #include "emulator/framework/metal/commands.h"
+#include "support/number.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +22,22 @@ static atomic_bool exiting, is_recording_disabled;
 
 void foil_metal_disable_recording(void) {
     atomic_store(&is_recording_disabled, true);
+}
+
+/* vm_page_size read the preferences as the library loaded. Since then the program may have set
+ * variables or changed its directory, and nothing has yet refused a bad size. */
+static bool read_preferences(void) {
+    char *text = NULL;
+    int64_t size = 0;
+    (void)foil_preferences_reload();
+    const bool is_valid = foil_preference_get("page_size", &text, NULL) != FOIL_OK ||
+                          (number_parse_bytes(text, &size) && size > 0 && (size & (size - 1)) == 0);
+    if (!is_valid)
+        (void)fprintf(
+            stderr, "foil: there is no Metal device: page_size must be a power of two, not '%s'\n",
+            text);
+    foil_free(text);
+    return is_valid;
 }
 
 static mtl_device *create_device(void) {
@@ -74,7 +91,7 @@ void finish_work_at_exit(void) {
 
 static void open_default_device(void) {
     validation_start();
-    default_device = create_device();
+    default_device = read_preferences() ? create_device() : NULL;
     if (default_device != NULL) {
         object_make_immortal(default_device);
         default_device_process = getpid();
