@@ -13,7 +13,8 @@ start MTL_DEBUG_LAYER=1 ./compute >results 2>messages
 verdict $? "it passes the validation layer"
 cat results
 succeeds "which announces itself" grep -q ' compute\[.*\] Metal API Validation Enabled$' messages
-prints "the one report is the overrun in a heap" 1 grep -c ': \(error\|warning\): ' messages
+prints "the only reports are the read and the write past a heap's buffer" \
+    "$(printf 'error: [out-of-bounds]\n%.0s' 1 2)" grep -o '\(error\|warning\): \[[a-z-]*\]' messages
 
 prints "the device is like an M2" "applegpu_g14g 16384" start ./compute describe
 prints "unless it is told otherwise" "applegpu_g15d 4" \
