@@ -37,7 +37,6 @@ MSLC_FRONT_SOURCES = \
 	emulator/compiler/front/string_list.c emulator/compiler/front/string_list.h \
 	emulator/compiler/front/syntax.c emulator/compiler/front/syntax.h \
 	emulator/compiler/front/system_headers.c emulator/compiler/front/system_headers.h \
-	emulator/compiler/front/tail_calls.c emulator/compiler/front/tail_calls.h \
 	emulator/compiler/front/tokens.c emulator/compiler/front/tokens.h \
 	emulator/compiler/front/types.c emulator/compiler/front/types.h \
 	emulator/compiler/front/unsupported.c emulator/compiler/front/unsupported.h
@@ -45,7 +44,7 @@ MSLC_FRONT_SOURCES = \
 pkglibexec_PROGRAMS += emulator/compiler/foil-mslc
 emulator_compiler_foil_mslc_SOURCES = \
 	emulator/compiler/main.c $(MSLC_FRONT_SOURCES) $(MSLC_BACK_SOURCES)
-emulator_compiler_foil_mslc_LDADD = libtables.la libsupport.la $(LLVM_LIBS)
+emulator_compiler_foil_mslc_LDADD = libtables.la libsupport.la $(LLVM_LIBS) -lstdc++
 AM_CPPFLAGS += $(LLVM_CPPFLAGS)
 
 EMBEDDED += emulator/stdlib/simd/simd.h

@@ -35,7 +35,9 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/import/evaluate.c \
 	emulator/compiler/import/evaluate.h \
 	emulator/compiler/import/floats.c \
+	emulator/compiler/import/forwarding.c \
 	emulator/compiler/import/functions.c \
+	emulator/compiler/import/growth.c \
 	emulator/compiler/import/import.h \
 	emulator/compiler/import/importer.h \
 	emulator/compiler/import/inline.c \
@@ -43,10 +45,14 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/import/integers.c \
 	emulator/compiler/import/kernel.c \
 	emulator/compiler/import/memory.c \
+	emulator/compiler/import/names.c \
+	emulator/compiler/import/tail_calls.c \
+	emulator/compiler/import/tail_calls.h \
 	emulator/compiler/import/translation.h \
 	emulator/compiler/import/types.c \
 	emulator/compiler/passes/choices.c \
 	emulator/compiler/passes/contract.c \
+	emulator/compiler/passes/dead_code.c \
 	emulator/compiler/passes/defaults.c \
 	emulator/compiler/passes/guarded_shuffles.c \
 	emulator/compiler/passes/if_conversion.c \
@@ -75,20 +81,20 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/vectorise/spill.c \
 	emulator/compiler/vectorise/vectorise.h \
 	emulator/compiler/emit/accesses.c \
-	emulator/compiler/emit/coalesced.c \
 	emulator/compiler/emit/bytecode.c \
+	emulator/compiler/emit/coalesced.c \
 	emulator/compiler/emit/emit.h \
-	emulator/compiler/emit/linear.h \
-	emulator/compiler/emit/registers.c \
 	emulator/compiler/emit/expressions.c \
 	emulator/compiler/emit/fissioned.c \
-	emulator/compiler/emit/program.c \
 	emulator/compiler/emit/functions.c \
 	emulator/compiler/emit/gathers.c \
+	emulator/compiler/emit/linear.h \
 	emulator/compiler/emit/partition.c \
-	emulator/compiler/emit/streams.c \
-	emulator/compiler/emit/symbols.c \
+	emulator/compiler/emit/program.c \
+	emulator/compiler/emit/registers.c \
 	emulator/compiler/emit/source.c \
 	emulator/compiler/emit/statements.c \
+	emulator/compiler/emit/streams.c \
+	emulator/compiler/emit/symbols.c \
 	emulator/compiler/emit/vectorised.c \
 	emulator/compiler/emit/writer.h

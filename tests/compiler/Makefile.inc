@@ -5,4 +5,4 @@ EXTRA_DIST += tests/compiler/protocol.sh tests/compiler/usage.sh
 tests_compiler_test_sources_LDADD = libfoil.la $(UNIT_LDADD)
 tests_compiler_test_fuzz_SOURCES = \
 	tests/compiler/test_fuzz.c $(MSLC_FRONT_SOURCES) $(MSLC_BACK_SOURCES)
-tests_compiler_test_fuzz_LDADD = libtables.la $(UNIT_LDADD) $(LLVM_LIBS)
+tests_compiler_test_fuzz_LDADD = libtables.la $(UNIT_LDADD) $(LLVM_LIBS) -lstdc++

@@ -20,32 +20,46 @@ static bool wants(const msl_translation *translation, const char *key) {
 }
 
 static void replace_all_scalars(pass_manager *m) {
-    RUN(m, pass_simplify);
     for (int i = 0; i < MAX_REPEATS && (RUN(m, pass_replace_scalars) || RUN(m, pass_split_choices));
          i++)
         RUN(m, pass_simplify);
 }
 
+/* With shadows, the user's branches stay, to be reported if undefined bits decide them. */
+static bool convert_ifs(pass_manager *m) {
+    const bool changed =
+        m->fn->has_shadows ? RUN(m, pass_convert_library_ifs) : RUN(m, pass_convert_ifs);
+    if (changed)
+        RUN(m, pass_simplify);
+    return changed;
+}
+
+static void flatten_and_unroll(pass_manager *m) {
+    for (int i = 0; i < MAX_REPEATS; i++) {
+        const bool has_converted = convert_ifs(m);
+        if (RUN(m, pass_unroll))
+            RUN(m, pass_simplify);
+        else if (!has_converted)
+            return;
+        replace_all_scalars(m);
+    }
+}
+
 /* Contraction and hoisting change results, so they come before anything that differs between
  * variants. */
 static void simplify(pass_manager *m) {
+    RUN(m, pass_replace_scalars);
+    RUN(m, pass_simplify);
     replace_all_scalars(m);
     RUN(m, pass_contract);
     for (int i = 0; i < MAX_REPEATS && RUN(m, pass_convert_library_ifs); i++)
         RUN(m, pass_simplify);
     RUN(m, pass_hoist_guarded_shuffles);
-    bool changed = true;
-    for (int i = 0; i < MAX_REPEATS && changed; i++) {
-        /* With shadows, the user's branches stay, to be reported if undefined bits decide them. */
-        changed = m->fn->has_shadows ? RUN(m, pass_convert_library_ifs) : RUN(m, pass_convert_ifs);
-        if (changed)
-            RUN(m, pass_simplify);
-        changed |= RUN(m, pass_unroll);
+    flatten_and_unroll(m);
+    if (RUN(m, pass_zero_unset_constants)) {
+        RUN(m, pass_simplify);
         replace_all_scalars(m);
-        if ((!changed || i == MAX_REPEATS - 1) && RUN(m, pass_zero_unset_constants)) {
-            replace_all_scalars(m);
-            changed = true;
-        }
+        flatten_and_unroll(m);
     }
     RUN(m, pass_number_values);
     RUN(m, pass_find_owners);

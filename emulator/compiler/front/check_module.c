@@ -3,6 +3,7 @@
 #include "emulator/compiler/front/debug_info.h"
 #include "emulator/compiler/front/diagnostics.h"
 #include "emulator/compiler/front/module.h"
+#include "emulator/compiler/import/tail_calls.h"
 
 #include <string.h>
 
@@ -136,7 +137,7 @@ static void visit(checker *self, frame *stack, LLVMValueRef root) {
         if (!LLVMIsAFunction(callee) || LLVMIsDeclaration(callee))
             continue;
         const void *state = table_get(&self->visits, (uintptr_t)callee, 0);
-        if (state == callee && !is_constexpr(self, callee))
+        if (state == callee && !import_is_tail_call(at) && !is_constexpr(self, callee))
             refuse(self, at,
                    JOB_FORMAT(work, "recursion is not supported: '%s' calls itself",
                               debug_function_name(&self->debug, LLVMGetSubprogram(callee))));

@@ -10,7 +10,7 @@
 #include "emulator/compiler/front/reflect.h"
 #include "emulator/compiler/front/repair.h"
 #include "emulator/compiler/front/standard_library.h"
-#include "emulator/compiler/front/tail_calls.h"
+
 #include "emulator/compiler/front/unsupported.h"
 #include "support/json.h"
 
@@ -102,7 +102,7 @@ json_t *library_compile(job *work, const json_t *request) {
                  FOIL_LLVM_VERSION, clang_program());
     job_own(work, module, module_release);
     json_t *contents = reflect_library(&source, module);
-    bitcode = tail_calls_remove(work, module, bitcode);
+
     check_module(&source, module);
     unsupported_describe(&omitted, json_object_get(contents, "kernels"));
     json_object_set_new(contents, "contract", json_boolean(files->fast_math));

@@ -69,9 +69,9 @@ static ir_value *threadgroup_variable(importer *im, LLVMValueRef call) {
         object->alignment = (int64_t)import_operand(im, call, 1)->imm;
         object->element_size = object->alignment;
         object->location = im->b->location;
-        *table_slot(&im->fn->memory, &im->globals, (uintptr_t)call, 0) = object;
+        *table_slot(&im->fn->scratch, &im->globals, (uintptr_t)call, 0) = object;
     }
-    return import_pointer_to(im, object);
+    return ir_pointer_to(im->fn, object);
 }
 
 static ir_value *import_atomic(importer *im, LLVMValueRef call) {
@@ -83,6 +83,12 @@ static ir_value *import_atomic(importer *im, LLVMValueRef call) {
                       import_operand(im, call, 3), import_operand(im, call, 6)));
     atomic->access = ir_copy_access(im->fn, &(ir_access){.width = 1, .count = 1, .alignment = 1});
     return atomic;
+}
+
+static ir_value **import_undefined(importer *im, LLVMValueRef call, const char *name) {
+    return import_invalid(
+        im, LLVMTypeOf(call),
+        arena_format(&im->fn->memory, "the function '%s' is declared but not defined", name));
 }
 
 static ir_value **import_foil_intrinsic(importer *im, LLVMValueRef call, const char *name) {
@@ -128,7 +134,7 @@ static ir_value **import_foil_intrinsic(importer *im, LLVMValueRef call, const c
         if (strcmp(name, direct[i].name) != 0)
             continue;
         int count = (int)LLVMGetNumArgOperands(call);
-        ir_value **operands = ARENA_NEW(memory, ir_value *, (size_t)count);
+        ir_value **operands = ARENA_NEW(&im->fn->scratch, ir_value *, (size_t)count);
         for (int a = 0; a < count; a++)
             operands[a] = import_operand(im, call, a);
         int own = (int)strlen(ir_op_signatures[direct[i].op] + 2);
@@ -136,7 +142,7 @@ static ir_value **import_foil_intrinsic(importer *im, LLVMValueRef call, const c
         ir_attach(im->fn, value, IR_SELECTORS, count - own, operands + own);
         return import_single(im, value);
     }
-    return import_invalid(im, LLVMTypeOf(call), "this function is declared but not defined");
+    return import_undefined(im, call, arena_format(memory, "__foil_%s", name));
 }
 
 /* The callee may change an object that it takes by value. */
@@ -146,16 +152,25 @@ static ir_value **import_argument(importer *im, LLVMValueRef call, unsigned inde
     LLVMAttributeRef by_value = is_pointer ? attribute(call, index, "byval") : NULL;
     if (!by_value)
         return import_leaves(im, argument);
-    ir_object *copy = import_typed_object(im, IR_THREAD, "", LLVMGetTypeAttributeValue(by_value));
-    ir_access shape = argument_shape(call, index);
-    import_transfer transfer = {.to = import_pointer_to(im, copy),
-                                .from = import_leaves(im, argument)[0],
-                                .size = ir_constant(im->fn, 64, (uint64_t)copy->size),
-                                .to_shape = shape,
-                                .from_shape = shape};
-    import_declare(im, transfer.to, false);
-    import_copy(im, &transfer);
-    return import_single(im, transfer.to);
+    ir_value *copy = import_new_slot(im, LLVMGetTypeAttributeValue(by_value));
+    import_copy_variable(im, copy, import_leaves(im, argument)[0],
+                         argument_shape(call, index).alignment);
+    return import_single(im, copy);
+}
+
+ir_value ***import_arguments(importer *im, LLVMValueRef call, LLVMValueRef callee) {
+    unsigned count = LLVMCountParams(callee);
+    ir_value ***arguments = ARENA_NEW(&im->fn->scratch, ir_value **, count);
+    for (unsigned i = 0; i < count; i++)
+        arguments[i] = import_argument(im, call, i);
+    return arguments;
+}
+
+LLVMTypeRef import_by_value_type(LLVMValueRef function, unsigned parameter) {
+    static const char name[] = "byval";
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, sizeof name - 1);
+    LLVMAttributeRef by_value = LLVMGetEnumAttributeAtIndex(function, parameter + 1, kind);
+    return by_value ? LLVMGetTypeAttributeValue(by_value) : NULL;
 }
 
 ir_value **import_call(importer *im, LLVMValueRef call) {
@@ -174,18 +189,17 @@ ir_value **import_call(importer *im, LLVMValueRef call) {
     const char *name = LLVMGetValueName2(callee, &length);
     if (text_starts_with(name, "llvm."))
         return import_llvm_intrinsic(im, call, name + strlen("llvm."));
-    if (LLVMIsDeclaration(callee))
-        return import_foil_intrinsic(
-            im, call, text_starts_with(name, "__foil_") ? name + strlen("__foil_") : "");
+    if (LLVMIsDeclaration(callee)) {
+        name = import_symbol_name(im, callee);
+        return text_starts_with(name, "__foil_")
+                   ? import_foil_intrinsic(im, call, name + strlen("__foil_"))
+                   : import_undefined(im, call, name);
+    }
 
     /* The function that runs the initialisers calls one for each constant. */
     if (im->evaluating && text_starts_with(name, "__cxx_global_var_init")) {
         im->missing = NULL;
         im->unset_constants = NULL;
     }
-    unsigned count = LLVMCountParams(callee);
-    ir_value ***arguments = ARENA_NEW(&im->fn->memory, ir_value **, count);
-    for (unsigned i = 0; i < count; i++)
-        arguments[i] = import_argument(im, call, i);
-    return import_inline(im, callee, arguments);
+    return import_inline(im, callee, import_arguments(im, call, callee));
 }

@@ -1,10 +1,6 @@
 /* Constants, and the program-scope objects that hold them. */
 #include "emulator/compiler/import/importer.h"
 
-#include "support/text.h"
-
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 static LLVMValueRef element_of(LLVMValueRef aggregate, uint64_t index) {
@@ -23,7 +19,7 @@ static ir_value *scalar_constant(importer *im, LLVMValueRef constant) {
     if (LLVMIsAGlobalAlias(constant))
         return scalar_constant(im, LLVMAliasGetAliasee(constant));
     if (LLVMIsAGlobalVariable(constant) || LLVMIsAFunction(constant))
-        return import_pointer_to(im, import_global(im, constant));
+        return ir_pointer_to(im->fn, import_global(im, constant));
     if (LLVMIsAConstantExpr(constant))
         return import_instruction(im, constant)[0];
     return ir_constant(im->fn, bits, 0);
@@ -72,7 +68,7 @@ ir_value **import_constant(importer *im, LLVMValueRef constant) {
     if (import_exact_bits(LLVMTypeOf(constant)))
         return import_single(im, scalar_constant(im, constant));
     leaf_filler filler = {.layout = import_layout_of(im, LLVMTypeOf(constant))};
-    filler.leaves = ARENA_NEW(&im->fn->memory, ir_value *, filler.layout->count + 1);
+    filler.leaves = ARENA_NEW(&im->fn->scratch, ir_value *, filler.layout->count + 1);
     for (size_t i = 0; i < filler.layout->count; i++)
         filler.leaves[i] = ir_constant(im->fn, import_bits(im, filler.layout->leaves[i].type), 0);
     visit_scalars(im, constant, 0, take_leaf, &filler);
@@ -97,24 +93,6 @@ void import_write_bytes(importer *im, ir_object *object, int64_t offset, ir_valu
 
 static void take_bytes(importer *im, void *object, int64_t offset, ir_value *value) {
     import_write_bytes(im, object, offset, value);
-}
-
-/* The last identifier of a mangled name, or what follows the last dot of clang's own names. */
-static const char *readable_name(importer *im, const char *symbol) {
-    if (text_starts_with(symbol, "__const."))
-        return strrchr(symbol, '.') + 1;
-    const char *name = symbol;
-    for (const char *at = symbol; text_starts_with(symbol, "_Z") && *at;) {
-        char *start;
-        size_t length = isdigit((unsigned char)*at) ? strtoul(at, &start, 10) : 0;
-        if (length == 0 || length > strlen(start)) {
-            at++;
-            continue;
-        }
-        name = arena_format(&im->fn->memory, "%.*s", (int)length, start);
-        at = start + length;
-    }
-    return name;
 }
 
 static void bind_function_constant(importer *im, ir_object *object, const char *symbol) {
@@ -143,12 +121,12 @@ ir_object *import_global(importer *im, LLVMValueRef global) {
     const char *symbol = LLVMGetValueName2(global, &length);
     LLVMTypeRef type = LLVMGlobalGetValueType(global);
     if (LLVMIsAFunction(global) || !LLVMTypeIsSized(type)) {
-        object = ir_new_object(im->fn, IR_CONSTANT, readable_name(im, symbol), 0);
+        object = ir_new_object(im->fn, IR_CONSTANT, import_symbol_name(im, global), 0);
         object->source_function = LLVMIsAFunction(global);
     } else {
-        object = import_typed_object(im, IR_CONSTANT, readable_name(im, symbol), type);
+        object = import_typed_object(im, IR_CONSTANT, import_symbol_name(im, global), type);
     }
-    *table_slot(&im->fn->memory, &im->globals, (uintptr_t)global, 0) = object;
+    *table_slot(&im->fn->scratch, &im->globals, (uintptr_t)global, 0) = object;
     if (object->source_function)
         return object;
     if (LLVMGetInitializer(global))

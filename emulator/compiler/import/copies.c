@@ -177,8 +177,8 @@ static void copy_element(importer *im, const import_transfer *transfer, ir_value
 }
 
 static void copy_in_loop(importer *im, const import_transfer *transfer, ir_value *size, int width) {
-    ir_block *header = import_unplaced_block(im), *body = import_unplaced_block(im);
-    ir_block *after = import_unplaced_block(im);
+    ir_block *header = ir_unplaced_block(im->fn), *body = ir_unplaced_block(im->fn);
+    ir_block *after = ir_unplaced_block(im->fn);
     header->location = body->location = im->b->location;
     ir_jump(im->fn, im->b->block, header);
     ir_jump(im->fn, body, header);
@@ -201,4 +201,14 @@ void import_copy(importer *im, const import_transfer *transfer) {
     else
         for (uint64_t at = 0; size->op == IR_CONST && at < size->imm && !im->missing; at += width)
             copy_element(im, transfer, ir_constant(im->fn, 64, at), width);
+}
+
+void import_copy_variable(importer *im, ir_value *variable, ir_value *from, int alignment) {
+    const ir_access shape = {.alignment = alignment, .may_be_thread = true};
+    import_copy(
+        im, &(import_transfer){.to = variable,
+                               .from = from,
+                               .size = ir_constant(im->fn, 64, (uint64_t)variable->object->size),
+                               .to_shape = shape,
+                               .from_shape = shape});
 }

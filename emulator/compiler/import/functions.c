@@ -1,6 +1,7 @@
 /* Facts about a function that hold wherever it is inlined: its loops, slots and source lines. */
 #include "emulator/compiler/import/importer.h"
 
+#include "emulator/compiler/import/tail_calls.h"
 #include "support/text.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -13,11 +14,12 @@ int import_number(const importer *im, const void *item) {
 }
 
 static void set_number(importer *im, const void *item, int number) {
-    *table_slot(&im->fn->memory, &im->numbers, (uintptr_t)item, 0) = (void *)(intptr_t)(number + 1);
+    *table_slot(&im->fn->scratch, &im->numbers, (uintptr_t)item, 0) =
+        (void *)(intptr_t)(number + 1);
 }
 
 static const char *copy_text(importer *im, const char *text, unsigned length) {
-    return arena_format(&im->fn->memory, "%.*s", (int)length, text ? text : "");
+    return arena_copy(&im->fn->memory, text, length);
 }
 
 static const char *source_name(importer *im, LLVMValueRef function) {
@@ -44,20 +46,6 @@ static void describe(importer *im, import_function *callee, LLVMValueRef functio
     callee->in_library = length == 0 || text_starts_with(copy_text(im, file, length),
                                                          im->translation->stdlib_directory);
     callee->acts_for_user = !callee->in_library || text_starts_with(callee->name, "operator");
-}
-
-/* Forwarding these makes `this` and references known addresses as soon as they are read. */
-static bool only_holds_parameter(LLVMValueRef slot) {
-    int stores = 0;
-    for (LLVMUseRef use = LLVMGetFirstUse(slot); use; use = LLVMGetNextUse(use)) {
-        LLVMValueRef user = LLVMGetUser(use);
-        bool is_store = LLVMIsAStoreInst(user) && LLVMIsAArgument(LLVMGetOperand(user, 0));
-        LLVMTypeRef type = LLVMTypeOf(is_store ? LLVMGetOperand(user, 0) : user);
-        if (!(is_store || LLVMIsALoadInst(user)) || type != LLVMGetAllocatedType(slot))
-            return false;
-        stores += is_store;
-    }
-    return stores == 1;
 }
 
 static bool closes_loop(LLVMBasicBlockRef block) {
@@ -104,23 +92,33 @@ static void find_loops(const importer *im, import_function *callee) {
         bool is_statement = text_starts_with(name, "while.") || text_starts_with(name, "for.");
         if (callee->blocks[i].loop_end >= 0 && is_statement)
             callee->blocks[i].loop_end = lexical_end(im, callee, i);
+        if (callee->blocks[i].loop_end < 0)
+            continue;
+        import_block *last = &callee->blocks[callee->blocks[i].loop_end];
+        callee->blocks[i].next_closed = last->first_closed;
+        last->first_closed = i;
     }
 }
 
 static void number_contents(importer *im, import_function *callee, LLVMValueRef function) {
-    arena *memory = &im->fn->memory;
+    arena *memory = &im->fn->scratch;
+    table slot_names = {0};
     for (LLVMValueRef p = LLVMGetFirstParam(function); p; p = LLVMGetNextParam(p)) {
         set_number(im, p, callee->value_count);
-        ARENA_PUSH(memory, callee->is_forwarded, callee->value_count, false);
+        ARENA_PUSH(memory, callee->items, callee->value_count, (import_item){0});
     }
     LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function);
     for (; block; block = LLVMGetNextBasicBlock(block)) {
         set_number(im, block, callee->block_count);
-        ARENA_PUSH(memory, callee->blocks, callee->block_count, ((import_block){block, -1}));
+        ARENA_PUSH(memory, callee->blocks, callee->block_count,
+                   ((import_block){block, -1, -1, -1}));
         for (LLVMValueRef i = LLVMGetFirstInstruction(block); i; i = LLVMGetNextInstruction(i)) {
             set_number(im, i, callee->value_count);
-            bool is_forwarded = LLVMIsAAllocaInst(i) && only_holds_parameter(i);
-            ARENA_PUSH(memory, callee->is_forwarded, callee->value_count, is_forwarded);
+            import_item item = {.is_tail_call = import_is_tail_call(i)};
+            if (LLVMIsAAllocaInst(i))
+                item.name = import_slot_name(im, &slot_names, i);
+            callee->has_tail_calls |= item.is_tail_call;
+            ARENA_PUSH(memory, callee->items, callee->value_count, item);
         }
     }
 }
@@ -132,12 +130,20 @@ import_function *import_function_of(importer *im, LLVMValueRef function) {
     /* Running no passes is the C API's one way to load a lazy function's body. */
     if (!LLVMGetFirstBasicBlock(function))
         LLVMRunFunctionPassManager(im->loader, function);
-    callee = ARENA_NEW(&im->fn->memory, import_function, 1);
+    callee = ARENA_NEW(&im->fn->scratch, import_function, 1);
     describe(im, callee, function);
     number_contents(im, callee, function);
     find_loops(im, callee);
-    *table_slot(&im->fn->memory, &im->functions, (uintptr_t)function, 0) = callee;
+    import_find_forwarded_slots(im, callee);
+    *table_slot(&im->fn->scratch, &im->functions, (uintptr_t)function, 0) = callee;
     return callee;
+}
+
+static const char *file_of(importer *im, LLVMValueRef instruction) {
+    unsigned length = 0;
+    const char *file = LLVMGetDebugLocFilename(instruction, &length);
+    void **copy = table_slot(&im->fn->scratch, &im->files, (uintptr_t)file, length);
+    return *copy ? *copy : (*copy = arena_copy(&im->fn->memory, file, length));
 }
 
 int import_location(importer *im, LLVMValueRef instruction) {
@@ -147,11 +153,9 @@ int import_location(importer *im, LLVMValueRef instruction) {
     LLVMMetadataRef line_info = LLVMInstructionGetDebugLoc(instruction);
     if (!line_info || LLVMDILocationGetLine(line_info) == 0)
         return im->b->location;
-    void **slot = table_slot(&im->fn->memory, &im->locations, (uintptr_t)line_info, frame->caller);
+    void **slot = table_slot(&im->fn->scratch, &im->locations, (uintptr_t)line_info, frame->caller);
     if (!*slot) {
-        unsigned length = 0;
-        const char *file = LLVMGetDebugLocFilename(instruction, &length);
-        ir_location location = {copy_text(im, file, length), frame->callee->name,
+        ir_location location = {file_of(im, instruction), frame->callee->name,
                                 (int)LLVMDILocationGetLine(line_info),
                                 (int)LLVMDILocationGetColumn(line_info), frame->caller};
         *slot = (void *)(intptr_t)ir_add_location(im->fn, location);

@@ -1,4 +1,6 @@
-/* What the importer's files share. */
+/* What the importer's files share. The importer walks the kernel's instructions in source order,
+ * and inlines each call as it meets it. Values fold as they are made, so a branch on a constant is
+ * never followed the other way. Its own notes live in the function's scratch arena. */
 #ifndef FOIL_IMPORT_IMPORTER_H
 #define FOIL_IMPORT_IMPORTER_H
 
@@ -6,6 +8,8 @@
 #include "emulator/compiler/ir/build.h"
 
 #include <llvm-c/Target.h>
+
+enum { IMPORT_MAX_DEPTH = 400 }; /* of calls */
 
 /* A struct or array in a register is its scalars, in memory order. */
 typedef struct {
@@ -21,25 +25,51 @@ typedef struct {
 typedef struct {
     LLVMBasicBlockRef source;
     int loop_end; /* for a loop's header, the index of the last block inside; else -1 */
+    int first_closed,
+        next_closed; /* lists the headers of the loops that end here, inner first, up to -1 */
 } import_block;
 
-/* What is known of a function before it is inlined anywhere. */
+/* What is known of a parameter or an instruction before it is inlined anywhere. */
 typedef struct {
+    const char *name;  /* of a stack slot */
+    bool is_forwarded; /* a stack slot whose loads all give what its one store stored */
+    bool is_tail_call;
+} import_item;
+
+/* The same for a function. */
+typedef struct import_function {
     const char *name;
     bool in_library;
     bool acts_for_user; /* user code, or an operator that stands for one of the language's */
-    bool is_active;
+    bool is_active, has_tail_calls;
     int value_count, block_count, return_count;
     import_block *blocks;
-    bool *is_forwarded; /* by value: a stack slot that only ever holds one parameter */
+    import_item *items; /* by value */
+
+    /* For growth.c. */
+    int64_t most_steps; /* that inlining it has taken */
+    int64_t estimated_at;
+    double estimate;
+    struct import_function *largest_callee;
 } import_function;
 
 /* One inlined call. */
-typedef struct {
+typedef struct import_frame {
     import_function *callee;
     ir_value ***values; /* each value's leaves */
-    int caller;         /* the place of the call */
+    int caller;         /* the location of the call */
+    struct import_frame *outer;
 } import_frame;
+
+/* One inlined call of a function that has tail calls. */
+typedef struct import_tail_loop {
+    LLVMValueRef function;
+    ir_value **parameters; /* the address of each */
+    ir_block *header, *latch;
+    int first_variable; /* the id of the first object that is its own */
+    bool takes_address, leaks_address;
+    struct import_tail_loop *outer;
+} import_tail_loop;
 
 typedef struct {
     const msl_translation *translation;
@@ -50,8 +80,10 @@ typedef struct {
     LLVMPassManagerRef loader;
     import_frame *frame;
     int depth;
-    int64_t steps;
-    table functions, numbers, layouts, locations, globals;
+    int64_t steps, recursive_steps;
+    const import_function *recursing; /* the outermost that is inside itself, or NULL */
+    import_tail_loop *tail_loops;     /* the innermost */
+    table functions, numbers, layouts, locations, files, globals;
 
     /* Initialisers of program-scope constants run at once, on the objects' bytes. */
     bool evaluating;
@@ -74,17 +106,37 @@ import_function *import_function_of(importer *im, LLVMValueRef function);
 int import_number(const importer *im, const void *item);
 int import_location(importer *im, LLVMValueRef instruction);
 
+/* forwarding.c */
+void import_find_forwarded_slots(importer *im, import_function *function);
+
+/* names.c */
+const char *import_symbol_name(importer *im, LLVMValueRef global);
+/* `earlier_names` starts empty for each function, and sees its slots in order. */
+const char *import_slot_name(importer *im, table *earlier_names, LLVMValueRef slot);
+
+/* growth.c */
+void import_count_step(importer *im);
+
+/* tail_calls.c. Opening the loop replaces `arguments` with those of the running iteration. */
+void import_open_tail_loop(importer *im, import_tail_loop *loop, LLVMValueRef function,
+                           ir_value ***arguments);
+void import_tail_call(importer *im, import_tail_loop *loop, LLVMValueRef call);
+void import_close_tail_loop(importer *im, import_tail_loop *loop);
+void import_note_stored(importer *im, const ir_value *value);
+
 /* inline.c */
 ir_value **import_inline(importer *im, LLVMValueRef function, ir_value **const *arguments);
 ir_value **import_leaves(importer *im, LLVMValueRef value);
 ir_value *import_operand(importer *im, LLVMValueRef user, int index);
 ir_value **import_single(importer *im, ir_value *value);
-ir_block *import_unplaced_block(importer *im);
+
 void import_enter_block(importer *im, ir_block *block);
 /* Each stands for a value of `type`, and fails the pipeline unless folding removes it: as a mistake
  * in the source, or as something that Foil lacks. */
 ir_value **import_invalid(importer *im, LLVMTypeRef type, const char *message);
 ir_value **import_unsupported(importer *im, LLVMTypeRef type, const char *message);
+
+ir_value **import_refuse_recursion(importer *im, LLVMValueRef function, const char *detail);
 
 /* constants.c */
 ir_value **import_constant(importer *im, LLVMValueRef constant);
@@ -112,7 +164,10 @@ ir_value *import_float_conversion(importer *im, LLVMValueRef instruction);
 ir_value *import_float_intrinsic(importer *im, LLVMValueRef call, const char *name);
 
 /* memory.c */
-ir_value *import_pointer_to(importer *im, ir_object *object);
+/* A nameless variable, and how it is accessed. */
+ir_value *import_new_slot(importer *im, LLVMTypeRef type);
+ir_access import_slot_shape(void);
+bool import_may_be_thread(LLVMTypeRef pointer_type);
 void import_declare(importer *im, ir_value *pointer, bool is_named);
 void import_read(importer *im, ir_value *pointer, ir_access shape, ir_value **elements);
 void import_write(importer *im, ir_value *pointer, ir_access shape, ir_value *const *elements);
@@ -130,7 +185,13 @@ typedef struct {
 } import_transfer;
 void import_copy(importer *im, const import_transfer *transfer);
 
+/* Fills a whole variable, from memory that is aligned so. */
+void import_copy_variable(importer *im, ir_value *variable, ir_value *from, int alignment);
+
 /* calls.c */
+ir_value ***import_arguments(importer *im, LLVMValueRef call, LLVMValueRef callee);
+/* What a parameter points to if it is passed by value, else NULL. */
+LLVMTypeRef import_by_value_type(LLVMValueRef function, unsigned parameter);
 ir_value **import_call(importer *im, LLVMValueRef call);
 
 #endif

@@ -3,11 +3,13 @@
 #include "emulator/compiler/import/importer.h"
 
 #include <llvm/Config/llvm-config.h>
+#include <stdlib.h>
 
-enum { MAX_DEPTH = 400, MAX_STEPS = 30 * 1000 * 1000 };
+enum { MAX_CASES_IN_A_ROW = 4 };
 
 typedef struct {
     import_frame frame;
+    import_tail_loop tail_loop;
     ir_block **blocks, **latches; /* by the source block's index; NULL until reached */
     ir_block *after;
     ir_value **result;
@@ -16,7 +18,7 @@ typedef struct {
 } call_state;
 
 ir_value **import_single(importer *im, ir_value *value) {
-    ir_value **leaves = ARENA_NEW(&im->fn->memory, ir_value *, 1);
+    ir_value **leaves = ARENA_NEW(&im->fn->scratch, ir_value *, 1);
     leaves[0] = value;
     return leaves;
 }
@@ -52,8 +54,11 @@ ir_value **import_invalid(importer *im, LLVMTypeRef type, const char *message) {
     return refuse(im, type, IR_BAD_SOURCE, message);
 }
 
-ir_block *import_unplaced_block(importer *im) {
-    return ir_unplaced_block(im->fn);
+ir_value **import_refuse_recursion(importer *im, LLVMValueRef function, const char *detail) {
+    return import_invalid(im, LLVMGetReturnType(LLVMGlobalGetValueType(function)),
+                          arena_format(&im->fn->memory,
+                                       "recursion is not supported: '%s' calls itself%s",
+                                       import_function_of(im, function)->name, detail));
 }
 
 void import_enter_block(importer *im, ir_block *block) {
@@ -62,22 +67,12 @@ void import_enter_block(importer *im, ir_block *block) {
     im->fn->last = im->b->block = block;
 }
 
-static ir_access slot_shape(void) {
-    return (ir_access){.alignment = 1, .may_be_thread = true};
-}
-
-static ir_value *new_slot(importer *im, LLVMTypeRef type) {
-    ir_value *slot = import_pointer_to(im, import_typed_object(im, IR_THREAD, "", type));
-    import_declare(im, slot, false);
-    return slot;
-}
-
 /* A phi is a stack slot that each edge fills. Promotion makes it a phi again. */
 static ir_value *phi_slot(importer *im, LLVMValueRef phi) {
     void **slot =
-        table_slot(&im->fn->memory, &im->globals, (uintptr_t)phi, (uintptr_t)im->frame->values);
+        table_slot(&im->fn->scratch, &im->globals, (uintptr_t)phi, (uintptr_t)im->frame->values);
     if (!*slot)
-        *slot = import_pointer_to(im, import_typed_object(im, IR_THREAD, "", LLVMTypeOf(phi)));
+        *slot = ir_pointer_to(im->fn, import_typed_object(im, IR_THREAD, "", LLVMTypeOf(phi)));
     return *slot;
 }
 
@@ -86,7 +81,7 @@ static void fill_phis(importer *im, LLVMBasicBlockRef from, LLVMBasicBlockRef to
     for (; LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi))
         for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
             if (LLVMGetIncomingBlock(phi, i) == from)
-                import_store(im, phi_slot(im, phi), LLVMTypeOf(phi), slot_shape(),
+                import_store(im, phi_slot(im, phi), LLVMTypeOf(phi), import_slot_shape(),
                              import_leaves(im, LLVMGetIncomingValue(phi, i)));
 }
 
@@ -103,7 +98,7 @@ static ir_block *take_edge(importer *im, call_state *call, LLVMValueRef terminat
         ir_fail(im->fn, im->b->location, "Foil does not support this use of 'goto'");
     ir_block **target = goes_back ? &call->latches[index] : &call->blocks[index];
     if (!*target)
-        *target = import_unplaced_block(im);
+        *target = ir_unplaced_block(im->fn);
     if (goes_back)
         (*target)->location = im->b->location;
     return *target;
@@ -139,25 +134,55 @@ static void import_branch(importer *im, call_state *call, LLVMValueRef terminato
     branch(im, condition, yes, take_edge(im, call, terminator, 1));
 }
 
-static void import_switch(importer *im, call_state *call, LLVMValueRef terminator) {
-    ir_value *value = import_operand(im, terminator, 0);
-    for (unsigned edge = 1; edge < LLVMGetNumSuccessors(terminator); edge++) {
-#if LLVM_VERSION_MAJOR >= 22
-        LLVMValueRef label = LLVMGetSwitchCaseValue(terminator, edge);
-#else
-        LLVMValueRef label = LLVMGetOperand(terminator, 2 * edge);
-#endif
-        ir_value *matches = ir_binary(im->b, IR_EQ, value, import_constant(im, label)[0]);
-        if (!is_decided(im, matches)) {
-            ir_block *rest = import_unplaced_block(im);
-            branch(im, matches, take_edge(im, call, terminator, edge), rest);
-            import_enter_block(im, rest);
-        } else if (ir_is_constant(matches, 1)) {
-            jump(im, take_edge(im, call, terminator, edge));
-            return;
-        }
+typedef struct {
+    uint64_t label;
+    unsigned edge;
+} switch_case;
+
+static int by_label(const void *left, const void *right) {
+    const switch_case *a = left, *b = right;
+    return (a->label > b->label) - (a->label < b->label);
+}
+
+/* A binary search, so that a thread passes few tests however many cases there are. */
+static void search_cases(importer *im, call_state *call, LLVMValueRef terminator, ir_value *value,
+                         const switch_case *cases, unsigned count) {
+    for (; count > MAX_CASES_IN_A_ROW; cases += count / 2, count -= count / 2) {
+        ir_block *low = ir_unplaced_block(im->fn), *high = ir_unplaced_block(im->fn);
+        branch(im, ir_with_constant(im->b, IR_ULT, value, cases[count / 2].label), low, high);
+        import_enter_block(im, low);
+        search_cases(im, call, terminator, value, cases, count / 2);
+        import_enter_block(im, high);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        ir_value *matches = ir_with_constant(im->b, IR_EQ, value, cases[i].label);
+        ir_block *rest = ir_unplaced_block(im->fn);
+        branch(im, matches, take_edge(im, call, terminator, cases[i].edge), rest);
+        import_enter_block(im, rest);
     }
     jump(im, take_edge(im, call, terminator, 0));
+}
+
+static void import_switch(importer *im, call_state *call, LLVMValueRef terminator) {
+    ir_value *value = import_operand(im, terminator, 0);
+    switch_case *cases = ARENA_NEW(&im->fn->scratch, switch_case, LLVMGetNumSuccessors(terminator));
+    unsigned count = 0, chosen = 0;
+    for (unsigned edge = 1; edge < LLVMGetNumSuccessors(terminator); edge++) {
+#if LLVM_VERSION_MAJOR >= 22
+        uint64_t label = LLVMConstIntGetZExtValue(LLVMGetSwitchCaseValue(terminator, edge));
+#else
+        uint64_t label = LLVMConstIntGetZExtValue(LLVMGetOperand(terminator, 2 * edge));
+#endif
+        if (!(label & ~value->possible))
+            cases[count++] = (switch_case){label, edge};
+        chosen = ir_is_constant(value, label) ? edge : chosen;
+    }
+    if (is_decided(im, value)) {
+        jump(im, take_edge(im, call, terminator, chosen));
+        return;
+    }
+    qsort(cases, count, sizeof *cases, by_label);
+    search_cases(im, call, terminator, value, cases, count);
 }
 
 static void import_return(importer *im, call_state *call, LLVMValueRef terminator) {
@@ -165,7 +190,7 @@ static void import_return(importer *im, call_state *call, LLVMValueRef terminato
     if (value)
         call->result = import_leaves(im, value);
     if (call->result_slot)
-        import_store(im, call->result_slot, LLVMTypeOf(value), slot_shape(), call->result);
+        import_store(im, call->result_slot, LLVMTypeOf(value), import_slot_shape(), call->result);
     if (call->after)
         jump(im, call->after);
     if (im->evaluating)
@@ -192,26 +217,31 @@ static void import_contents(importer *im, call_state *call, LLVMBasicBlockRef bl
     LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
     LLVMValueRef instruction = LLVMGetFirstInstruction(block);
     for (int number = import_number(im, instruction);; number++) {
-        if (++im->steps > MAX_STEPS)
-            ir_fail(im->fn, im->b->location, "the kernel is too large once its calls are inlined");
+        const import_item *item = &call->frame.callee->items[number];
+        import_count_step(im);
         im->b->location = import_location(im, instruction);
         if (instruction == terminator)
             break;
+        if (item->is_tail_call && !im->evaluating) {
+            import_tail_call(im, &call->tail_loop, instruction);
+            return;
+        }
         if (LLVMIsAPHINode(instruction))
-            call->frame.values[number] =
-                import_load(im, phi_slot(im, instruction), LLVMTypeOf(instruction), slot_shape());
-        else if (!call->frame.callee->is_forwarded[number])
+            call->frame.values[number] = import_load(im, phi_slot(im, instruction),
+                                                     LLVMTypeOf(instruction), import_slot_shape());
+        else if (!item->is_forwarded)
             call->frame.values[number] = import_instruction(im, instruction);
         instruction = LLVMGetNextInstruction(instruction);
     }
     import_terminator(im, call, terminator);
 }
 
-/* Inner loops close first. */
 static void close_loops(importer *im, call_state *call) {
-    for (int header = call->current; header >= 0; header--) {
+    const import_block *blocks = call->frame.callee->blocks;
+    for (int header = blocks[call->current].first_closed; header >= 0;
+         header = blocks[header].next_closed) {
         ir_block *latch = call->latches[header];
-        if (latch && call->frame.callee->blocks[header].loop_end == call->current) {
+        if (latch) {
             import_enter_block(im, latch);
             ir_jump(im->fn, latch, call->blocks[header]);
         }
@@ -220,11 +250,11 @@ static void close_loops(importer *im, call_state *call) {
 
 static void lay_out_blocks(importer *im, call_state *call, LLVMTypeRef result_type) {
     const import_function *callee = call->frame.callee;
-    call->blocks = ARENA_NEW(&im->fn->memory, ir_block *, (size_t)callee->block_count);
-    call->latches = ARENA_NEW(&im->fn->memory, ir_block *, (size_t)callee->block_count);
-    call->after = import_unplaced_block(im);
+    call->blocks = ARENA_NEW(&im->fn->scratch, ir_block *, (size_t)callee->block_count);
+    call->latches = ARENA_NEW(&im->fn->scratch, ir_block *, (size_t)callee->block_count);
+    call->after = ir_unplaced_block(im->fn);
     if (import_layout_of(im, result_type)->count)
-        call->result_slot = new_slot(im, result_type);
+        call->result_slot = import_new_slot(im, result_type);
     for (; call->current < callee->block_count; call->current++) {
         ir_block *block = call->blocks[call->current];
         if (block)
@@ -233,15 +263,32 @@ static void lay_out_blocks(importer *im, call_state *call, LLVMTypeRef result_ty
             import_contents(im, call, callee->blocks[call->current].source);
         close_loops(im, call);
     }
+    if (callee->has_tail_calls)
+        import_close_tail_loop(im, &call->tail_loop);
     import_enter_block(im, call->after);
     bool is_one_path = callee->return_count == 1 && call->after->predecessor_count == 1;
     if (call->result_slot && !(is_one_path && call->result))
-        call->result = import_load(im, call->result_slot, result_type, slot_shape());
+        call->result = import_load(im, call->result_slot, result_type, import_slot_shape());
+}
+
+static void import_body(importer *im, call_state *call, LLVMValueRef function) {
+    const import_function *callee = call->frame.callee;
+    if (im->evaluating) {
+        while (call->current >= 0)
+            import_contents(im, call, callee->blocks[call->current].source);
+        return;
+    }
+    if (callee->has_tail_calls)
+        import_open_tail_loop(im, &call->tail_loop, function, call->frame.values);
+    if (callee->block_count == 1 && !callee->has_tail_calls)
+        import_contents(im, call, callee->blocks[0].source);
+    else
+        lay_out_blocks(im, call, LLVMGetReturnType(LLVMGlobalGetValueType(function)));
 }
 
 static bool are_constants(LLVMValueRef function, ir_value **const *arguments) {
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
-        if (arguments[i][0]->op != IR_CONST)
+        if (arguments[i][0] && arguments[i][0]->op != IR_CONST)
             return false;
     return true;
 }
@@ -251,29 +298,32 @@ ir_value **import_inline(importer *im, LLVMValueRef function, ir_value **const *
     LLVMTypeRef result_type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
     bool was_active = callee->is_active;
     if (was_active && !im->evaluating && !are_constants(function, arguments))
-        return import_unsupported(im, result_type,
-                                  "recursion is not supported, unless the arguments are constants");
-    if (im->depth == MAX_DEPTH)
-        ir_fail(im->fn, im->b->location, "calls are nested more than 400 deep");
+        return import_refuse_recursion(im, function, "");
+    if (im->depth == IMPORT_MAX_DEPTH)
+        ir_fail(im->fn, im->b->location,
+                was_active ? arena_format(&im->fn->memory,
+                                          "the recursion of '%s' is more than %d calls deep",
+                                          callee->name, IMPORT_MAX_DEPTH)
+                           : arena_format(&im->fn->memory, "calls are nested more than %d deep",
+                                          IMPORT_MAX_DEPTH));
 
-    call_state call = {.frame = {callee, NULL, im->b->location}};
-    call.frame.values = ARENA_NEW(&im->fn->memory, ir_value **, (size_t)callee->value_count);
+    call_state call = {.frame = {callee, NULL, im->b->location, im->frame}};
+    call.frame.values = ARENA_NEW(&im->fn->scratch, ir_value **, (size_t)callee->value_count);
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         call.frame.values[i] = arguments[i];
-    import_frame *caller = im->frame;
+    const import_function *was_recursing = im->recursing;
+    const int64_t first_step = im->steps;
+    im->recursing = was_active && !was_recursing ? callee : was_recursing;
     im->frame = &call.frame;
     im->depth++;
     callee->is_active = true;
-    if (im->evaluating)
-        while (call.current >= 0)
-            import_contents(im, &call, callee->blocks[call.current].source);
-    else if (callee->block_count == 1)
-        import_contents(im, &call, callee->blocks[0].source);
-    else
-        lay_out_blocks(im, &call, result_type);
+    import_body(im, &call, function);
     callee->is_active = was_active;
     im->depth--;
-    im->frame = caller;
+    im->frame = call.frame.outer;
+    im->recursing = was_recursing;
+    if (im->steps - first_step > callee->most_steps)
+        callee->most_steps = im->steps - first_step;
     im->b->location = call.frame.caller;
     bool lacks_result = !call.result && import_layout_of(im, result_type)->count;
     return lacks_result ? import_constant(im, LLVMConstNull(result_type)) : call.result;

@@ -1,8 +1,6 @@
 /* Instructions that neither jump nor call, and the constant expressions that mirror them. */
 #include "emulator/compiler/import/importer.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 static ir_value *import_address(importer *im, LLVMValueRef element_pointer) {
@@ -25,42 +23,19 @@ static ir_value *import_address(importer *im, LLVMValueRef element_pointer) {
     return pointer;
 }
 
-static bool has_slot_named(LLVMValueRef slot, const char *name, size_t length) {
-    for (LLVMValueRef other = slot; (other = LLVMGetPreviousInstruction(other));) {
-        size_t other_length;
-        const char *other_name = LLVMGetValueName2(other, &other_length);
-        if (other_length == length && memcmp(other_name, name, length) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* LLVM tells two variables of one name apart with a number. Small ones are the user's own. */
-static const char *variable_name(importer *im, LLVMValueRef slot) {
-    size_t length;
-    const char *name = LLVMGetValueName2(slot, &length);
-    if (im->frame->callee->in_library)
-        return name;
-    size_t stem = strcspn(name, ".");
-    for (size_t cut = stem; cut > 1 && isdigit((unsigned char)name[cut - 1]); cut--)
-        if (strtol(name + cut - 1, NULL, 10) > 4 && has_slot_named(slot, name, cut - 1))
-            stem = cut - 1;
-    return stem == length ? name : arena_format(&im->fn->memory, "%.*s", (int)stem, name);
-}
-
 static ir_value **import_stack_slot(importer *im, LLVMValueRef slot) {
     if (!ir_is_constant(import_operand(im, slot, 0), 1))
         return import_invalid(im, LLVMTypeOf(slot), "an array's length must be a constant");
-    ir_object *object =
-        import_typed_object(im, IR_THREAD, variable_name(im, slot), LLVMGetAllocatedType(slot));
-    ir_value *pointer = import_pointer_to(im, object);
+    const char *name = im->frame->callee->items[import_number(im, slot)].name;
+    ir_object *object = import_typed_object(im, IR_THREAD, name, LLVMGetAllocatedType(slot));
+    ir_value *pointer = ir_pointer_to(im->fn, object);
     import_declare(im, pointer, false);
     return import_single(im, pointer);
 }
 
 static ir_value ***forwarded_slot(importer *im, LLVMValueRef pointer) {
     int number = LLVMIsAAllocaInst(pointer) ? import_number(im, pointer) : -1;
-    bool is_forwarded = number >= 0 && im->frame->callee->is_forwarded[number];
+    bool is_forwarded = number >= 0 && im->frame->callee->items[number].is_forwarded;
     return is_forwarded ? &im->frame->values[number] : NULL;
 }
 
@@ -100,7 +75,7 @@ static size_t first_leaf(importer *im, LLVMValueRef instruction) {
 static ir_value **import_insertion(importer *im, LLVMValueRef instruction) {
     LLVMValueRef member = LLVMGetOperand(instruction, 1);
     size_t count = import_layout_of(im, LLVMTypeOf(instruction))->count;
-    ir_value **leaves = ARENA_NEW(&im->fn->memory, ir_value *, count + 1);
+    ir_value **leaves = ARENA_NEW(&im->fn->scratch, ir_value *, count + 1);
     memcpy(leaves, import_leaves(im, LLVMGetOperand(instruction, 0)), count * sizeof *leaves);
     memcpy(leaves + first_leaf(im, instruction), import_leaves(im, member),
            import_layout_of(im, LLVMTypeOf(member))->count * sizeof *leaves);

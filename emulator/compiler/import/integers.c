@@ -91,7 +91,7 @@ ir_value **import_checked_arithmetic(importer *im, LLVMValueRef call, const char
         return import_unsupported(im, LLVMTypeOf(call),
                                   "Foil does not support this built-in on mixed types");
     ir_op op = name[1] == 'a' ? IR_ADD : name[1] == 's' ? IR_SUB : IR_MUL;
-    ir_value **leaves = ARENA_NEW(&im->fn->memory, ir_value *, 2);
+    ir_value **leaves = ARENA_NEW(&im->fn->scratch, ir_value *, 2);
     leaves[0] = ir_binary(im->b, op, x, y);
     leaves[1] =
         (name[0] == 's' ? signed_overflows : unsigned_overflows)(im->b, op, x, y, leaves[0]);

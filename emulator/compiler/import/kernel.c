@@ -75,19 +75,12 @@ static int input_values(importer *im, const msl_input *input, ir_value **values)
     object->slot = input->slot;
     object->read_only = input->read_only;
     object->element_size = input->element_size > 0 ? input->element_size : 1;
-    values[0] = import_pointer_to(im, object);
+    values[0] = ir_pointer_to(im->fn, object);
     return 1;
 }
 
 static ir_value *new_variable(importer *im, const char *name, LLVMTypeRef type) {
-    return import_pointer_to(im, import_typed_object(im, IR_THREAD, name, type));
-}
-
-static LLVMTypeRef by_value_type(LLVMValueRef function, unsigned parameter) {
-    static const char name[] = "byval";
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, sizeof name - 1);
-    LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(function, parameter + 1, kind);
-    return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
+    return ir_pointer_to(im->fn, import_typed_object(im, IR_THREAD, name, type));
 }
 
 static ir_value *program_scope_variable(importer *im, const msl_input *input) {
@@ -95,7 +88,7 @@ static ir_value *program_scope_variable(importer *im, const msl_input *input) {
     if (!global)
         return NULL;
     ir_value *variable = new_variable(im, input->name, LLVMGlobalGetValueType(global));
-    *table_slot(&im->fn->memory, &im->globals, (uintptr_t)global, 0) = variable->object;
+    *table_slot(&im->fn->scratch, &im->globals, (uintptr_t)global, 0) = variable->object;
     return variable;
 }
 
@@ -103,7 +96,7 @@ static void pass_input(importer *im, LLVMValueRef function, ir_value ***argument
                        const msl_input *input) {
     ir_value *values[3];
     int count = input_values(im, input, values);
-    if (!input->global && !by_value_type(function, (unsigned)input->parameter)) {
+    if (!input->global && !import_by_value_type(function, (unsigned)input->parameter)) {
         arguments[input->parameter] = import_single(im, values[0]);
         return;
     }
@@ -121,11 +114,11 @@ static void import_entry(importer *im) {
         ir_fail(im->fn, 0, "the kernel is declared but not defined");
     import_run_initialisers(im);
     unsigned count = LLVMCountParams(function);
-    ir_value ***arguments = ARENA_NEW(&im->fn->memory, ir_value **, count);
+    ir_value ***arguments = ARENA_NEW(&im->fn->scratch, ir_value **, count);
     for (unsigned i = 0; i < count; i++) {
         size_t length;
         LLVMValueRef parameter = LLVMGetParam(function, i);
-        LLVMTypeRef type = by_value_type(function, i);
+        LLVMTypeRef type = import_by_value_type(function, i);
         arguments[i] =
             type ? import_single(im, new_variable(im, LLVMGetValueName2(parameter, &length), type))
                  : import_constant(im, LLVMConstNull(LLVMTypeOf(parameter)));
@@ -133,7 +126,7 @@ static void import_entry(importer *im) {
     for (size_t i = 0; i < translation->input_count; i++)
         pass_input(im, function, arguments, &translation->inputs[i]);
     import_inline(im, function, arguments);
-    ir_block *exit = import_unplaced_block(im);
+    ir_block *exit = ir_unplaced_block(im->fn);
     ir_jump(im->fn, im->b->block, exit);
     import_enter_block(im, exit);
 }

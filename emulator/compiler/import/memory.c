@@ -1,11 +1,8 @@
-/* Loads and stores. */
+/* Loads and stores. A read of known constant data folds at once, and while an initialiser is being
+ * evaluated, every access acts on the objects' bytes and leaves no code. */
 #include "emulator/compiler/import/importer.h"
 
 enum { PRIVATE_SPACE = 0, GENERIC_SPACE = 4 };
-
-ir_value *import_pointer_to(importer *im, ir_object *object) {
-    return ir_object_leaf(im->fn, IR_OBJECT, 64, object);
-}
 
 void import_declare(importer *im, ir_value *pointer, bool is_named) {
     int64_t offset;
@@ -17,11 +14,25 @@ void import_declare(importer *im, ir_value *pointer, bool is_named) {
     ir_emit(im->b, IR_DECLARE, 0, is_named, 0, NULL)->object = object;
 }
 
+ir_value *import_new_slot(importer *im, LLVMTypeRef type) {
+    ir_value *slot = ir_pointer_to(im->fn, import_typed_object(im, IR_THREAD, "", type));
+    import_declare(im, slot, false);
+    return slot;
+}
+
+ir_access import_slot_shape(void) {
+    return (ir_access){.alignment = 1, .may_be_thread = true};
+}
+
+bool import_may_be_thread(LLVMTypeRef pointer_type) {
+    unsigned space = LLVMGetPointerAddressSpace(pointer_type);
+    return space == PRIVATE_SPACE || space == GENERIC_SPACE;
+}
+
 ir_access import_shape(LLVMValueRef pointer, unsigned alignment, bool is_volatile) {
-    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
     return (ir_access){.alignment = alignment ? (int)alignment : 1,
                        .is_volatile = is_volatile,
-                       .may_be_thread = space == PRIVATE_SPACE || space == GENERIC_SPACE};
+                       .may_be_thread = import_may_be_thread(LLVMTypeOf(pointer))};
 }
 
 /* clang marks what it stores into a variable that the source leaves uninitialised. */
@@ -39,8 +50,14 @@ static ir_object *object_in_reach(ir_value *pointer, ir_access shape, int64_t *o
     return fits ? object : NULL;
 }
 
-static ir_value *add_access(importer *im, ir_op op, ir_value *pointer, ir_access shape) {
-    ir_value *access = ir_emit(im->b, op, 0, 0, IR_ARGS(pointer, ir_constant(im->fn, 32, 0)));
+static ir_value *add_access(importer *im, ir_value *pointer, ir_access shape,
+                            ir_value *const *stored) {
+    ir_value *operands[IR_FIRST_ELEMENT + EMU_MAX_ELEMENTS] = {pointer, ir_constant(im->fn, 32, 0)};
+    const int count = stored ? shape.count : 0;
+    for (int i = 0; i < count; i++)
+        import_note_stored(im, operands[IR_FIRST_ELEMENT + i] = stored[i]);
+    ir_value *access =
+        ir_emit(im->b, stored ? IR_STORE : IR_LOAD, 0, 0, IR_FIRST_ELEMENT + count, operands);
     access->access = ir_copy_access(im->fn, &shape);
     return access;
 }
@@ -53,7 +70,7 @@ void import_read(importer *im, ir_value *pointer, ir_access shape, ir_value **el
     if (im->evaluating && object)
         ir_add_names(im->fn, &im->unset_constants, object->unset_constants);
     bool is_known = object && (im->evaluating || ir_has_known_bytes(object));
-    ir_value *load = is_known || im->evaluating ? NULL : add_access(im, IR_LOAD, pointer, shape);
+    ir_value *load = is_known || im->evaluating ? NULL : add_access(im, pointer, shape, NULL);
     for (int i = 0; i < shape.count; i++)
         if (load)
             elements[i] = ir_emit(im->b, IR_ELEMENT, 8 * shape.width, (uint64_t)i, IR_ARGS(load));
@@ -65,7 +82,7 @@ void import_read(importer *im, ir_value *pointer, ir_access shape, ir_value **el
 
 void import_write(importer *im, ir_value *pointer, ir_access shape, ir_value *const *elements) {
     if (!im->evaluating) {
-        ir_append_args(im->fn, add_access(im, IR_STORE, pointer, shape), shape.count, elements);
+        add_access(im, pointer, shape, elements);
         return;
     }
     int64_t offset;
@@ -91,7 +108,7 @@ static ir_access leaf_shape(importer *im, const import_leaf *leaf, ir_access sha
 
 ir_value **import_load(importer *im, ir_value *pointer, LLVMTypeRef type, ir_access shape) {
     const import_layout *layout = import_layout_of(im, type);
-    ir_value **leaves = ARENA_NEW(&im->fn->memory, ir_value *, layout->count + 1);
+    ir_value **leaves = ARENA_NEW(&im->fn->scratch, ir_value *, layout->count + 1);
     for (size_t i = 0; i < layout->count; i++) {
         const import_leaf *leaf = &layout->leaves[i];
         ir_access piece = leaf_shape(im, leaf, shape);

@@ -18,16 +18,16 @@ static void add_leaves(importer *im, import_layout *layout, LLVMTypeRef type, in
         for (int64_t i = 0; i < count; i++)
             add_leaves(im, layout, element, offset + i * import_size(im, element));
     } else if (kind != LLVMVoidTypeKind) {
-        ARENA_PUSH(&im->fn->memory, layout->leaves, layout->count, ((import_leaf){type, offset}));
+        ARENA_PUSH(&im->fn->scratch, layout->leaves, layout->count, ((import_leaf){type, offset}));
     }
 }
 
 const import_layout *import_layout_of(importer *im, LLVMTypeRef type) {
     import_layout *layout = table_get(&im->layouts, (uintptr_t)type, 0);
     if (!layout) {
-        layout = ARENA_NEW(&im->fn->memory, import_layout, 1);
+        layout = ARENA_NEW(&im->fn->scratch, import_layout, 1);
         add_leaves(im, layout, type, 0);
-        *table_slot(&im->fn->memory, &im->layouts, (uintptr_t)type, 0) = layout;
+        *table_slot(&im->fn->scratch, &im->layouts, (uintptr_t)type, 0) = layout;
     }
     return layout;
 }

@@ -1,3 +1,5 @@
+/* Shorthands for making values. Every pure one goes through ir_make, which tries the peephole
+ * rewrites on a draft first, so a value that would fold is never allocated. */
 #include "emulator/compiler/ir/build.h"
 
 #include "support/number.h"

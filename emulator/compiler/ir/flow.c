@@ -137,6 +137,15 @@ static ir_block *common_dominator(ir_block *found, ir_block *other, const ir_blo
     return found;
 }
 
+/* Myers's skew-binary jump pointers, with which any dominator is O(log n) steps away. */
+static void add_shortcut(ir_block *block) {
+    ir_block *parent = block->dominator, *far = parent ? parent->far_dominator : block;
+    const bool are_even =
+        parent && parent->depth - far->depth == far->depth - far->far_dominator->depth;
+    block->depth = parent ? parent->depth + 1 : 0;
+    block->far_dominator = are_even ? far->far_dominator : parent ? parent : block;
+}
+
 /* Without jumps into loops, source order is topological, and one pass is enough. With them, only
  * the entry is taken to dominate other blocks. */
 static void find_dominators(ir_function *fn) {
@@ -162,6 +171,7 @@ static void find_dominators(ir_function *fn) {
         if (block->dominator)
             next_start[block->dominator->index] += block->tree_size;
         next_start[block->index] = block->tree_start + 1;
+        add_shortcut(block);
     }
 }
 
@@ -181,6 +191,12 @@ void ir_analyse_flow(ir_function *fn) {
 
 bool ir_dominates(const ir_block *a, const ir_block *b) {
     return a->tree_start <= b->tree_start && b->tree_start < a->tree_start + a->tree_size;
+}
+
+ir_block *ir_highest_dominator_after(ir_block *block, int index) {
+    while (block->dominator && block->dominator->index > index)
+        block = block->far_dominator->index > index ? block->far_dominator : block->dominator;
+    return block;
 }
 
 ir_loop *ir_loop_between(const ir_block *inside, const ir_block *outside) {

@@ -1,3 +1,5 @@
+/* Makes, links and queries the IR's values, objects and sites. Leaves are interned, so equal
+ * constants are one pointer. */
 #include "emulator/compiler/ir/ir.h"
 
 #include <string.h>
@@ -55,7 +57,8 @@ int ir_variable_site(ir_function *fn, ir_object *object) {
 
 ir_object *ir_new_object(ir_function *fn, ir_object_kind kind, const char *name, int64_t size) {
     ir_object *object = ARENA_NEW(&fn->memory, ir_object, 1);
-    *object = (ir_object){.kind = kind, .name = name, .size = size, .element_size = 1};
+    *object = (ir_object){
+        .id = fn->object_ids++, .kind = kind, .name = name, .size = size, .element_size = 1};
     if (kind == IR_CONSTANT) {
         object->read_only = true;
         object->bytes = arena_allocate(&fn->memory, (size_t)size);
@@ -104,15 +107,18 @@ int ir_letter_bits(const ir_value *value, char letter) {
 ir_value *ir_new_value(ir_function *fn, ir_op op, int bits, int arg_count, ir_value *const *args) {
     if (fn->value_count == MAX_VALUES)
         longjmp(*fn->memory.exhausted, 1);
-    ir_value *value = ARENA_NEW(&fn->memory, ir_value, 1);
+    ir_value *value = arena_allocate(&fn->memory, sizeof *value + (size_t)arg_count * sizeof *args);
+    value->args = (ir_value **)(value + 1);
+    value->arg_count = arg_count;
     value->op = op;
     value->bits = bits;
     value->id = fn->value_count++;
     value->possible = ir_ones(bits);
     value->varying = ir_has(value, IR_VARYING);
-    ir_append_args(fn, value, arg_count, args);
-    for (int i = 0; i < arg_count && !ir_has(value, IR_UNIFORM); i++)
-        value->varying |= ir_arg(value, i)->varying;
+    for (int i = 0; i < arg_count; i++) {
+        value->args[i] = ir_current(args[i]);
+        value->varying |= value->args[i]->varying && !ir_has(value, IR_UNIFORM);
+    }
     return value;
 }
 
@@ -148,7 +154,12 @@ ir_value *ir_leaf(ir_function *fn, ir_op op, int bits, uint64_t imm) {
 }
 
 ir_value *ir_object_leaf(ir_function *fn, ir_op op, int bits, ir_object *object) {
-    ir_value *leaf = ir_leaf(fn, op, bits, (uintptr_t)object);
+    if (op == IR_OBJECT && !object->pointer) {
+        object->pointer = ir_new_value(fn, op, bits, 0, NULL);
+        ARENA_PUSH(&fn->memory, fn->leaf_list, fn->leaf_count, object->pointer);
+    }
+    ir_value *leaf =
+        op == IR_OBJECT ? object->pointer : ir_leaf(fn, op, bits, (uint64_t)object->id);
     if (leaf->op == op)
         leaf->object = object;
     return leaf;
@@ -225,15 +236,6 @@ void ir_clear_marks(ir_function *fn) {
     }
 }
 
-ir_object *ir_static_address(ir_value *pointer, int64_t *offset) {
-    *offset = 0;
-    if (pointer->op == IR_OFFSET && ir_arg(pointer, 1)->op == IR_CONST) {
-        *offset = (int64_t)ir_arg(pointer, 1)->imm;
-        pointer = ir_arg(pointer, 0);
-    }
-    return pointer->op == IR_OBJECT ? pointer->object : NULL;
-}
-
 ir_object *ir_safe_access(const ir_value *access, int64_t *offset) {
     const ir_access *shape = access->access;
     ir_object *object = ir_static_address(ir_arg(access, IR_POINTER), offset);
@@ -241,7 +243,7 @@ ir_object *ir_safe_access(const ir_value *access, int64_t *offset) {
         return NULL;
     bool fits = *offset >= 0 && *offset <= object->size - shape->width * shape->count;
     bool allowed = access->op == IR_LOAD || !object->read_only;
-    return fits && allowed && *offset % shape->alignment == 0 ? object : NULL;
+    return fits && allowed && !(*offset & (shape->alignment - 1)) ? object : NULL;
 }
 
 ir_object *ir_base_object(const ir_value *pointer) {

@@ -51,7 +51,9 @@ typedef struct {
 } ir_link;
 
 struct ir_object {
+    int id;
     ir_object_kind kind;
+    ir_value *pointer; /* its OBJECT leaf, once there is one */
     const char *name;
     int64_t size, alignment, element_size;
     int slot;
@@ -177,6 +179,8 @@ struct ir_block {
     /* Set by ir_analyse_flow. */
     int index;
     ir_block *dominator;
+    ir_block *far_dominator; /* a shortcut up the tree */
+    int depth;
     int tree_start, tree_size;
     ir_loop *loop; /* the innermost */
 
@@ -202,10 +206,10 @@ typedef IR_MAP(bool) ir_bool_map;
 typedef IR_MAP(ir_value *) ir_value_map;
 
 typedef struct {
-    arena memory;               /* lasts as long as the function */
-    arena scratch;              /* lasts until the running pass ends */
-    ir_block *first, *last;     /* only `last` has no successor */
-    int value_count, block_ids; /* the next `id` of each */
+    arena memory;                           /* lasts as long as the function */
+    arena scratch;                          /* lasts until the running pass ends */
+    ir_block *first, *last;                 /* only `last` has no successor */
+    int value_count, block_ids, object_ids; /* the next `id` of each */
     int block_count;
     ir_block **blocks; /* by index */
     bool is_irreducible;
@@ -359,6 +363,10 @@ ir_value *ir_new_value(ir_function *fn, ir_op op, int bits, int arg_count, ir_va
 ir_value *ir_leaf(ir_function *fn, ir_op op, int bits, uint64_t imm);
 ir_value *ir_object_leaf(ir_function *fn, ir_op op, int bits, ir_object *object);
 ir_value *ir_constant(ir_function *fn, int bits, uint64_t value);
+static inline ir_value *ir_pointer_to(ir_function *fn, ir_object *object) {
+    return object->pointer ? object->pointer : ir_object_leaf(fn, IR_OBJECT, 64, object);
+}
+
 void ir_append_args(ir_function *fn, ir_value *value, int count, ir_value *const *args);
 /* Starts the value's attachment, or adds to it. */
 void ir_attach(ir_function *fn, ir_value *value, ir_attachment kind, int count,
@@ -378,7 +386,14 @@ void ir_replace(ir_value *value, ir_value *replacement);
 void ir_clear_marks(ir_function *fn);
 
 /* The object and offset of a pointer that is known at compile time, else NULL. */
-ir_object *ir_static_address(ir_value *pointer, int64_t *offset);
+static inline ir_object *ir_static_address(ir_value *pointer, int64_t *offset) {
+    *offset = 0;
+    if (pointer->op == IR_OFFSET && ir_arg(pointer, 1)->op == IR_CONST) {
+        *offset = (int64_t)ir_arg(pointer, 1)->imm;
+        pointer = ir_arg(pointer, 0);
+    }
+    return pointer->op == IR_OBJECT ? pointer->object : NULL;
+}
 
 /* The same for an access that is also aligned and in bounds, so that it cannot go wrong. */
 ir_object *ir_safe_access(const ir_value *access, int64_t *offset);
@@ -411,6 +426,8 @@ void ir_remove_unreachable(ir_function *fn);
  */
 void ir_analyse_flow(ir_function *fn);
 bool ir_dominates(const ir_block *a, const ir_block *b);
+/* Of the block and its dominators, the first in source order that comes after `index`. */
+ir_block *ir_highest_dominator_after(ir_block *block, int index);
 
 static inline bool ir_loop_contains(const ir_loop *loop, const ir_block *block) {
     return !loop || (loop->header->index <= block->index && block->index <= loop->latch->index);

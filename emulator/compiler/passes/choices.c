@@ -1,4 +1,16 @@
-/* `c ? a : b` on vectors and structs chooses an address, which would keep both in memory. */
+/* `c ? a : b` on vectors and structs chooses an address, which would keep both variables in memory.
+ * This pass turns a load from a choice of known addresses into a choice of loads, so that scalar
+ * replacement can go on. A phi of such addresses first becomes selects on the edge that was taken.
+ *
+ * Both loads then always run, so it takes only those that cannot go wrong. It assumes that it runs
+ * before sites are added.
+ *
+ *     %p:64 = select %c, $a, $b            %la = load $a, 0
+ *     %l = load %p, 0                =>    %a:32 = element.0 %la
+ *     %x:32 = element.0 %l                 %lb = load $b, 0
+ *                                          %b:32 = element.0 %lb
+ *                                          %x:32 = select %c, %a, %b
+ */
 #include "emulator/compiler/passes/passes.h"
 
 enum { MAX_DEPTH = 4 };
@@ -26,8 +38,7 @@ static bool phi_to_select(ir_function *fn, ir_value *phi) {
     for (int i = 0; i < phi->arg_count; i++) {
         int64_t offset;
         ir_object *object = ir_static_address(ir_arg(phi, i), &offset);
-        ir_value *address =
-            ir_with_constant(&b, IR_OFFSET, ir_object_leaf(fn, IR_OBJECT, 64, object), offset);
+        ir_value *address = ir_with_constant(&b, IR_OFFSET, ir_pointer_to(fn, object), offset);
         edge->args[i] = ir_constant(fn, edge->bits, (uint64_t)i);
         chosen = i ? ir_select(&b, ir_with_constant(&b, IR_EQ, edge, i), address, chosen) : address;
     }
@@ -65,7 +76,8 @@ static void load_choice(ir_builder *b, const ir_value *load, ir_value *pointer, 
         elements[i] = ir_emit(b, IR_ELEMENT, 8 * load->access->width, (uint64_t)i, IR_ARGS(one));
 }
 
-static bool split_load(ir_function *fn, ir_value *load) {
+/* The load's elements, or NULL if it stays. */
+static ir_value **split_load(ir_function *fn, ir_value *load) {
     ir_value *pointer = ir_arg(load, IR_POINTER);
     int64_t distance = 0;
     if (pointer->op == IR_OFFSET && ir_arg(pointer, 1)->op == IR_CONST) {
@@ -75,23 +87,23 @@ static bool split_load(ir_function *fn, ir_value *load) {
     if (pointer->op == IR_PHI && phi_to_select(fn, pointer))
         pointer = ir_current(pointer);
     if (!is_choice(pointer, 0) || !is_always_safe(load, pointer, distance))
-        return false;
+        return NULL;
     ir_builder b = ir_before(fn, load);
-    load->scratch = ARENA_NEW(&fn->memory, ir_value *, (size_t)load->access->count);
-    load_choice(&b, load, pointer, distance, load->scratch);
+    ir_value **elements = ARENA_NEW(&fn->scratch, ir_value *, (size_t)load->access->count);
+    load_choice(&b, load, pointer, distance, elements);
     ir_remove(load);
-    return true;
+    return elements;
 }
 
 bool pass_split_choices(ir_function *fn) {
+    IR_MAP(ir_value **) loaded = IR_NEW_MAP(fn);
     bool changed = false;
-    ir_clear_marks(fn);
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {
             if (value->op == IR_LOAD)
-                changed |= split_load(fn, value);
-            else if (value->op == IR_ELEMENT && ir_arg(value, 0)->scratch)
-                ir_replace(value, ((ir_value **)ir_arg(value, 0)->scratch)[value->imm]);
+                changed |= (IR_AT(loaded, value) = split_load(fn, value)) != NULL;
+            else if (value->op == IR_ELEMENT && IR_AT(loaded, ir_arg(value, 0)))
+                ir_replace(value, IR_AT(loaded, ir_arg(value, 0))[value->imm]);
         }
     }
     return changed;

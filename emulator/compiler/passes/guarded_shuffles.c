@@ -1,6 +1,16 @@
 /* In `if (lane >= d) x += simd_shuffle_up(x, d)`, the lanes below d give values without taking
  * part. Metal leaves those undefined, but public kernels count on getting each lane's own x. So a
- * shuffle whose operands are ready before the branch is made there. */
+ * shuffle whose operands are ready before the branch is made there.
+ *
+ * In each arm of a branch, a forward sweep finds the pure values that need nothing else from the
+ * arm, and a backward one keeps those that such a shuffle uses. They move to the end of the block
+ * that branches. It assumes that variables have been replaced. It changes results, so it runs
+ * before anything that differs between variants.
+ *
+ *     @a  branch %c, @b, @c                @a  %from:32 = sub lane, 1
+ *     @b  %from:32 = sub lane, 1     =>        %y:32 = shuffle %x, %from
+ *         %y:32 = shuffle %x, %from            branch %c, @b, @c
+ */
 #include "emulator/compiler/passes/passes.h"
 
 enum { READY = 1, MOVES };
@@ -11,26 +21,27 @@ static bool is_arm(const ir_block *block) {
            head->successors[1]->loop == head->loop;
 }
 
-static bool has_ready_operands(const ir_value *value) {
+static bool has_ready_operands(ir_int_map *states, const ir_value *value) {
     for (int i = 0; i < value->arg_count; i++) {
         const ir_value *operand = ir_arg(value, i);
-        if (operand->block == value->block && (!operand->mark || operand->op == IR_SHUFFLE))
+        if (operand->block == value->block &&
+            (!IR_AT(*states, operand) || operand->op == IR_SHUFFLE))
             return false;
     }
     return true;
 }
 
-static void choose_values(const ir_block *arm) {
+static void choose_values(ir_int_map *states, const ir_block *arm) {
     IR_EACH_VALUE (value, arm) {
-        if (value->op == IR_SHUFFLE && has_ready_operands(value))
-            value->mark = MOVES;
-        else if (ir_has(value, IR_PURE) && has_ready_operands(value))
-            value->mark = READY;
+        if (value->op == IR_SHUFFLE && has_ready_operands(states, value))
+            IR_AT(*states, value) = MOVES;
+        else if (ir_has(value, IR_PURE) && has_ready_operands(states, value))
+            IR_AT(*states, value) = READY;
     }
     for (const ir_value *value = arm->last; value; value = value->previous)
-        for (int i = 0; value->mark == MOVES && i < value->arg_count; i++)
+        for (int i = 0; IR_AT(*states, value) == MOVES && i < value->arg_count; i++)
             if (ir_arg(value, i)->block == arm)
-                ir_arg(value, i)->mark = MOVES;
+                IR_AT(*states, ir_arg(value, i)) = MOVES;
 }
 
 /* The result has the early shuffle's bits, and is undefined wherever the guarded one is, so that
@@ -44,13 +55,13 @@ static void keep_doubt(ir_function *fn, ir_value *shuffle) {
 }
 
 void pass_hoist_guarded_shuffles(ir_function *fn) {
-    ir_clear_marks(fn);
+    ir_int_map states = IR_NEW_MAP(fn);
     IR_EACH_BLOCK (block, fn) {
         if (!is_arm(block))
             continue;
-        choose_values(block);
+        choose_values(&states, block);
         IR_EACH_VALUE (value, block) {
-            if (value->mark != MOVES)
+            if (IR_AT(states, value) != MOVES)
                 continue;
             if (value->op == IR_SHUFFLE && fn->has_shadows) {
                 keep_doubt(fn, value);

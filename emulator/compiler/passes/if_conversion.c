@@ -1,3 +1,15 @@
+/* If-conversion: turns a branch around a few pure operations into selects, so that lanes need not
+ * part there. It takes triangles and diamonds whose arms are single blocks. Both arms move into the
+ * block that branched, and each phi of the join chooses by the condition.
+ *
+ * It assumes that pure operations cannot trap, which the importer's guards ensure. Nested branches
+ * take one run for each level, with a simplification between to join the blocks.
+ *
+ *     @a  branch %c, @b, @c                @a  %y:32 = add %x, 1
+ *     @b  %y:32 = add %x, 1          =>        %s:32 = select %c, %y, %x
+ *         jump @c                              jump @c
+ *     @c  %z:32 = phi @a %x, @b %y         @c  %z:32 = phi @a %s
+ */
 #include "emulator/compiler/passes/passes.h"
 
 /* The library's branches mostly guard rare cases of one formula, so both arms run anyway. */
@@ -6,13 +18,13 @@ enum { MAX_ARM_COST = 8, MAX_LIBRARY_ARM_COST = 24, SLOW_COST = 8 };
 static bool is_cheap_arm(const ir_block *head, const ir_block *arm) {
     if (arm->predecessor_count != 1 || arm->predecessors[0] != head || arm->condition)
         return false;
-    int cost = 0;
+    int budget = head->in_library ? MAX_LIBRARY_ARM_COST : MAX_ARM_COST;
     IR_EACH_VALUE (value, arm) {
-        if (!ir_has(value, IR_PURE))
+        budget -= ir_is_slow(value) ? SLOW_COST : 1;
+        if (!ir_has(value, IR_PURE) || budget < 0)
             return false;
-        cost += ir_is_slow(value) ? SLOW_COST : 1;
     }
-    return cost <= (head->in_library ? MAX_LIBRARY_ARM_COST : MAX_ARM_COST);
+    return true;
 }
 
 static void absorb(ir_function *fn, ir_block *head, ir_block *arm) {

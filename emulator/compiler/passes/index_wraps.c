@@ -2,10 +2,19 @@
  * in 64 bits and compared where its result is widened, divided or merged. A difference then travels
  * with the value, and is reported only if an access uses it.
  *
- * Hashes wrap on purpose, and then mask, shift right or take a remainder. Those end the trail. */
+ * Hashes wrap on purpose, and then mask, shift right or take a remainder. Those end the trail.
+ *
+ * The pass walks back from each address, and remembers what it finds for each value. It assumes
+ * that accesses have sites, and that `converts` marks the source's own truncations.
+ *
+ *     %i:32 = mul %row, %width             the same, and before the load:
+ *     %j:64 = zext %i                      %exact:64 = mul (zext %row), (zext %width)
+ *     %p:64 = offset $in, %j         =>    report (%exact != %j), the mul's site, %exact, %j,
+ *     %l = load %p, #in site=1                    the load's site
+ */
 #include "emulator/compiler/passes/passes.h"
 
-enum { NARROWEST_INDEX = 16 };
+enum { NARROWEST_INDEX = 16, MAX_DEPTH = 2000 };
 
 /* At run time, a `site` of 0 means that nothing wrapped. NULL means that nothing can. */
 typedef struct {
@@ -24,7 +33,9 @@ typedef enum { READ_UNSIGNED = 1, READ_SIGNED = 2, READ_EITHER = 3 } reading;
 
 typedef struct {
     ir_function *fn;
-    bool *is_signed; /* by place: the operation there has the check for signed overflow */
+    IR_MAP(trail *) trails;
+    int depth;
+    bool *is_signed; /* by location: the operation there has the check for signed overflow */
 } finder;
 
 static trail trail_of(finder *self, ir_value *value);
@@ -134,7 +145,7 @@ static trail through_arithmetic(finder *self, ir_builder *b, ir_value *value) {
 static wrap through_phi(finder *self, ir_value *phi) {
     ir_function *fn = self->fn;
     ir_block *block = phi->block;
-    wrap *incoming = ARENA_NEW(&fn->memory, wrap, phi->arg_count);
+    wrap *incoming = ARENA_NEW(&fn->scratch, wrap, phi->arg_count);
     int entries = 0;
     wrap any = {0};
     for (int i = 0; i < phi->arg_count; i++) {
@@ -185,21 +196,25 @@ static trail follow(finder *self, ir_value *value) {
 }
 
 static trail trail_of(finder *self, ir_value *value) {
-    if (ir_has(value, IR_LEAF) || value->bits < NARROWEST_INDEX)
+    if (ir_has(value, IR_LEAF) || value->bits < NARROWEST_INDEX || self->depth == MAX_DEPTH)
         return (trail){0};
-    if (!value->scratch) {
-        value->scratch = ARENA_NEW(&self->fn->memory, trail, 1);
-        const trail found = follow(self, value);
-        *(trail *)value->scratch = found;
+    trail **known = &IR_AT(self->trails, value);
+    if (!*known) {
+        *known = ARENA_NEW(&self->fn->scratch, trail, 1);
+        self->depth++;
+        **known = follow(self, value);
+        self->depth--;
     }
-    return *(trail *)value->scratch;
+    return **known;
 }
 
 void pass_check_index_wraps(ir_function *fn) {
-    finder self = {fn, ARENA_NEW(&fn->memory, bool, fn->location_count)};
+    finder self = {.fn = fn,
+                   .trails = IR_NEW_MAP(fn),
+                   .is_signed = ARENA_NEW(&fn->scratch, bool, fn->location_count)};
     for (size_t i = 0; i < fn->site_count; i++)
         self.is_signed[fn->sites[i]->location] |= fn->sites[i]->kind == SITE_OVERFLOW;
-    ir_clear_marks(fn);
+
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (access, block) {
             const wrap found = ir_is_access(access)

@@ -1,5 +1,6 @@
-/* Passes over a whole kernel. driver/translate.c gives their order. Those that return a value say
- * whether they changed anything. Each leaves the flow analysed. */
+/* Passes over a whole kernel. Each file explains its own, and driver/translate.c gives their order.
+ * Each takes valid IR and leaves valid IR, as ir_verify defines it, and tells the others nothing
+ * except through the IR. Those that return a value say whether they changed anything. */
 #ifndef FOIL_PASSES_H
 #define FOIL_PASSES_H
 

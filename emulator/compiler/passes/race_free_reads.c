@@ -1,5 +1,17 @@
-/* All of a group's threads leave one barrier together. If nothing that they can reach before the
- * next one writes a threadgroup variable, no read of it on the way can race. */
+/* Finds the reads of threadgroup memory that the `race` check need not watch.
+ *
+ * All of a group's threads leave one barrier together. If nothing that they can reach before the
+ * next one writes a threadgroup variable, no read of it on the way can race. Every such read starts
+ * out as race-free. A search from the kernel's start, and from each barrier that orders threadgroup
+ * memory, then clears those that share a region with a write of their object.
+ *
+ * It assumes numbered objects, and barriers that still have their selectors.
+ *
+ *     store $tile, #tile, 1                store $tile, #tile, 1
+ *     %a = load $tile, #tile         =>    %a = load $tile, #tile
+ *     barrier [selectors 2:32]             barrier [selectors 2:32]
+ *     %b = load $tile, #tile               %b = load $tile, #tile race_free
+ */
 #include "emulator/compiler/passes/passes.h"
 
 #include <string.h>
@@ -8,12 +20,13 @@
 typedef struct {
     ir_function *fn;
     int number;
-    bool *is_written; /* by object number; 0 stands for any object */
+    ir_int_map last_visit; /* by block: the number of the last region that held it */
+    bool *is_written;      /* by object number; 0 stands for any object */
     ir_value **loads;
     size_t load_count;
     ir_block **pending;
     size_t pending_count;
-} stretch;
+} region;
 
 static bool orders_threadgroup_memory(const ir_value *value) {
     return value->op == IR_BARRIER && ir_attached(value, 0)->op == IR_CONST &&
@@ -25,23 +38,23 @@ static int owner_number(const ir_value *access) {
     return owner->op == IR_OBJECT_NUMBER ? owner->object->number : 0;
 }
 
-static void walk_block(stretch *s, const ir_block *block, ir_value *from) {
+static void walk_block(region *s, const ir_block *block, ir_value *from) {
     for (ir_value *value = from; value; value = value->next) {
         if (orders_threadgroup_memory(value))
             return;
         if (value->op == IR_LOAD)
-            ARENA_PUSH(&s->fn->memory, s->loads, s->load_count, value);
+            ARENA_PUSH(&s->fn->scratch, s->loads, s->load_count, value);
         else if (ir_is_access(value))
             s->is_written[owner_number(value)] = true;
     }
     for (int i = 0; i < 2 && block->successors[i]; i++) {
-        if (block->successors[i]->mark != s->number)
+        if (IR_AT(s->last_visit, block->successors[i]) != s->number)
             s->pending[s->pending_count++] = block->successors[i];
-        block->successors[i]->mark = s->number;
+        IR_AT(s->last_visit, block->successors[i]) = s->number;
     }
 }
 
-static void walk_stretch(stretch *s, const ir_block *block, ir_value *from) {
+static void walk_region(region *s, const ir_block *block, ir_value *from) {
     s->number++;
     s->load_count = 0;
     memset(s->is_written, 0, s->fn->object_count + 1);
@@ -56,18 +69,18 @@ static void walk_stretch(stretch *s, const ir_block *block, ir_value *from) {
 }
 
 void pass_find_race_free_reads(ir_function *fn) {
-    stretch s = {.fn = fn,
-                 .is_written = ARENA_NEW(&fn->memory, bool, fn->object_count + 1),
-                 .pending = ARENA_NEW(&fn->memory, ir_block *, (size_t)fn->block_count)};
+    region s = {.fn = fn,
+                .last_visit = IR_NEW_MAP(fn),
+                .is_written = ARENA_NEW(&fn->scratch, bool, fn->object_count + 1),
+                .pending = ARENA_NEW(&fn->scratch, ir_block *, (size_t)fn->block_count)};
     IR_EACH_BLOCK (block, fn) {
-        block->mark = 0;
         IR_EACH_VALUE (value, block)
             if (value->op == IR_LOAD)
                 value->access->is_race_free = ir_is_in_threadgroup(value);
     }
-    walk_stretch(&s, fn->first, fn->first->first);
+    walk_region(&s, fn->first, fn->first->first);
     IR_EACH_BLOCK (block, fn)
         IR_EACH_VALUE (value, block)
             if (orders_threadgroup_memory(value))
-                walk_stretch(&s, block, value->next);
+                walk_region(&s, block, value->next);
 }

@@ -1,4 +1,23 @@
+/* Folds values and branches, drops the blocks that can no longer be reached, joins the ones that
+ * are left in a row, and then removes dead code. The rewrites of single values are in
+ * ir/peephole.c.
+ *
+ * One sweep in source order sees every operand before its use, and every forward edge before its
+ * target, so it settles everything but the phis of loops. Those are looked at again on reaching the
+ * latch, and only if one of them folds is there another sweep.
+ *
+ * It assumes nothing but valid IR, and never moves a block, which would change where lanes meet.
+ *
+ *     @a  %c:1 = ult 1:32, 2:32
+ *         branch %c, @b, @c
+ *     @b  jump @d                       =>    @a  store $out, #out, 10
+ *     @c  jump @d
+ *     @d  %x:32 = phi @b 10, @c 20
+ *         store $out, #out, %x
+ */
 #include "emulator/compiler/passes/passes.h"
+
+enum { MAX_SWEEPS = 16 };
 
 static ir_value *only_operand(ir_value *phi) {
     ir_value *only = NULL;
@@ -12,6 +31,17 @@ static ir_value *only_operand(ir_value *phi) {
     return only;
 }
 
+static bool simplify_phi(ir_value *phi) {
+    ir_value *only = only_operand(phi);
+    uint64_t possible = 0;
+    for (int i = 0; i < phi->arg_count; i++)
+        possible |= ir_arg(phi, i) == phi ? 0 : ir_arg(phi, i)->possible;
+    phi->possible = possible;
+    if (only)
+        ir_replace(phi, only);
+    return only != NULL;
+}
+
 /* An element of a constant, once its address is known. */
 static ir_value *known_element(ir_builder *b, const ir_value *element) {
     const ir_value *load = ir_arg(element, 0);
@@ -23,7 +53,7 @@ static ir_value *known_element(ir_builder *b, const ir_value *element) {
     return ir_read_constant(b, object, offset + (int64_t)element->imm * width, width);
 }
 
-static bool simplify_value(ir_function *fn, ir_value *value) {
+static void simplify_value(ir_function *fn, ir_value *value) {
     ir_builder b = ir_before(fn, value);
     ir_value *simpler = NULL;
     if (ir_has(value, IR_PURE)) {
@@ -31,10 +61,7 @@ static bool simplify_value(ir_function *fn, ir_value *value) {
             ir_arg(value, i);
         simpler = ir_simplify(&b, value);
     } else if (value->op == IR_PHI) {
-        simpler = only_operand(value);
-        value->possible = 0;
-        for (int i = 0; i < value->arg_count; i++)
-            value->possible |= ir_arg(value, i) == value ? 0 : ir_arg(value, i)->possible;
+        simplify_phi(value);
     } else if (value->op == IR_ELEMENT) {
         simpler = known_element(&b, value);
     } else if (value->op == IR_REPORT && ir_is_constant(ir_arg(value, 0), 0)) {
@@ -42,7 +69,6 @@ static bool simplify_value(ir_function *fn, ir_value *value) {
     }
     if (simpler)
         ir_replace(value, simpler);
-    return simpler != NULL;
 }
 
 static bool fold_branch(ir_block *block) {
@@ -59,7 +85,44 @@ static bool fold_branch(ir_block *block) {
     return true;
 }
 
-/* Only neighbours merge: moving a block would change where lanes meet again. */
+/* With jumps into loops, a block may also be reached through its latch alone. */
+static bool is_cut_off(const ir_function *fn, const ir_block *block) {
+    if (block == fn->first || block == fn->last || fn->is_irreducible)
+        return false;
+    return block->predecessor_count == 0 ||
+           (block->predecessor_count == 1 && block->predecessors[0]->index >= block->index);
+}
+
+static bool simplify_phis(const ir_block *header) {
+    bool changed = false;
+    for (ir_value *phi = header->first; phi && phi->op == IR_PHI; phi = phi->next)
+        changed |= simplify_phi(phi);
+    return changed;
+}
+
+/* Whether another sweep would find more. */
+static bool sweep(ir_function *fn) {
+    bool again = false, has_folded = false;
+    IR_EACH_BLOCK (block, fn) {
+        const bool is_dead = is_cut_off(fn, block);
+        if (is_dead) {
+            for (int i = 0; i < 2 && block->successors[i]; i++)
+                ir_remove_predecessor(block->successors[i], block);
+            block->first = NULL;
+            ir_unlink_block(fn, block);
+        }
+        IR_EACH_VALUE (value, block)
+            simplify_value(fn, value);
+        has_folded |= !is_dead && fold_branch(block);
+        const ir_block *target = block->successors[0];
+        if (target && target->index <= block->index)
+            again |= simplify_phis(target);
+    }
+    if (has_folded)
+        ir_remove_unreachable(fn);
+    return again || (has_folded && fn->is_irreducible);
+}
+
 static void merge_blocks(ir_function *fn) {
     IR_EACH_BLOCK (block, fn) {
         ir_block *next;
@@ -77,86 +140,9 @@ static void merge_blocks(ir_function *fn) {
     }
 }
 
-/* Shipping kernels read arguments that are absent or unbound, and then ignore the value. */
-static bool reads_argument(const ir_value *load) {
-    int64_t offset;
-    ir_value *pointer = ir_arg(load, IR_POINTER);
-    const ir_object *object = ir_static_address(pointer, &offset);
-    return pointer->op == IR_CONST ||
-           (object && object->kind == IR_BUFFER && offset >= 0 && offset < object->element_size);
-}
-
-/* The result without which a report does not matter, or NULL. */
-static ir_value *subject_of(const ir_value *value) {
-    return value->attachment == IR_SUBJECT && ir_attached(value, 0)->block ? ir_attached(value, 0)
-                                                                           : NULL;
-}
-
-/* An unused load stays, to be checked. One with a site may have had its value read up front. */
-static bool has_effect(const ir_value *value) {
-    int64_t offset;
-    if (value->op == IR_LOAD && !value->access->is_volatile && !value->site) {
-        if (reads_argument(value))
-            return false;
-        const ir_object *object = ir_safe_access(value, &offset);
-        return !object || object->kind == IR_THREADGROUP;
-    }
-    return ir_has(value, IR_EFFECT) && !subject_of(value);
-}
-
-typedef struct {
-    ir_value **values;
-    size_t count, done;
-} value_stack;
-
-static void keep(ir_function *fn, value_stack *stack, ir_value *value) {
-    if (value->mark++ == 0)
-        ARENA_PUSH(&fn->memory, stack->values, stack->count, value);
-}
-
-static void keep_operands(ir_function *fn, value_stack *stack) {
-    for (; stack->done < stack->count; stack->done++)
-        for (int i = 0; i < stack->values[stack->done]->arg_count; i++)
-            keep(fn, stack, ir_arg(stack->values[stack->done], i));
-}
-
-/* Leaves each value's number of uses in its mark, plus one if it has an effect. */
-void pass_remove_dead_code(ir_function *fn) {
-    value_stack stack = {0};
-    ir_clear_marks(fn);
-    IR_EACH_BLOCK (block, fn) {
-        if (block->condition)
-            keep(fn, &stack, block->condition = ir_current(block->condition));
-        IR_EACH_VALUE (value, block)
-            if (has_effect(value))
-                keep(fn, &stack, value);
-    }
-    keep_operands(fn, &stack);
-    IR_EACH_BLOCK (block, fn)
-        IR_EACH_VALUE (value, block)
-            if (subject_of(value) && subject_of(value)->mark)
-                keep(fn, &stack, value);
-    keep_operands(fn, &stack);
-    IR_EACH_BLOCK (block, fn) {
-        IR_EACH_VALUE (value, block) {
-            bool is_idle =
-                value->op == IR_DECLARE && !ir_object_leaf(fn, IR_OBJECT, 64, value->object)->mark;
-            if (!value->mark || is_idle)
-                ir_remove(value);
-        }
-    }
-}
-
 void pass_simplify(ir_function *fn) {
-    for (bool changed = true; changed;) {
-        changed = false;
-        ir_remove_unreachable(fn);
-        IR_EACH_BLOCK (block, fn) {
-            IR_EACH_VALUE (value, block)
-                changed |= simplify_value(fn, value) && value->op == IR_PHI;
-            changed |= fold_branch(block);
-        }
-    }
+    for (int i = 0; i < MAX_SWEEPS && sweep(fn); i++)
+        continue;
     merge_blocks(fn);
     pass_remove_dead_code(fn);
     ir_analyse_flow(fn);

@@ -1,4 +1,19 @@
-/* Sites are what the host knows of the program; abi.md lists them. */
+/* Gives a site to every value that the host may have to act on or name, and adds the yield points
+ * and fuel that loops and volatile accesses need. abi.md lists the sites.
+ *
+ * Each latch gets a FUEL, which lets a timeout end the loop. A loop that uses the result of an
+ * atomic or of a shared volatile load may be waiting for another SIMD-group, so it gets a POLL. One
+ * that holds a yield point gets a STEP, so that its lanes start each iteration together. Sites are
+ * then numbered in source order, and selectors move from the operands into them.
+ *
+ * It assumes that dead code is gone, and refuses a selector that has not folded to a constant.
+ *
+ *                                          site 1 barrier flags=2
+ *                                          site 2 loop
+ *     @loop  barrier [selectors 2:32]  =>  @loop  barrier site=1
+ *            jump @loop                           fuel.2 site=2
+ *                                                 jump @loop
+ */
 #include "emulator/compiler/passes/passes.h"
 
 static bool is_shared_volatile(const ir_value *value) {
@@ -8,9 +23,8 @@ static bool is_shared_volatile(const ir_value *value) {
     return !object || object->kind != IR_THREAD;
 }
 
-/* Use counts are in the marks, and an effect counts as one. */
-static bool watches_other_threads(const ir_value *value) {
-    return value->mark > 1 &&
+static bool watches_other_threads(ir_int_map *uses, const ir_value *value) {
+    return IR_AT(*uses, value) > 0 &&
            (value->op == IR_ATOMIC || (value->op == IR_LOAD && is_shared_volatile(value)));
 }
 
@@ -23,13 +37,13 @@ static bool ends_with_yield(const ir_block *latch) {
     return is_gathered;
 }
 
-static void close_loop(ir_function *fn, const ir_loop *loop) {
+static void close_loop(ir_function *fn, ir_int_map *uses, const ir_loop *loop) {
     bool yields = false, polls = false;
     uint64_t cost = 1;
     for (ir_block *block = loop->header; block != loop->latch->next; block = block->next) {
         IR_EACH_VALUE (value, block) {
             yields |= ir_has(value, IR_YIELDS);
-            polls |= watches_other_threads(value);
+            polls |= watches_other_threads(uses, value);
             cost += block->loop == loop;
         }
     }
@@ -108,7 +122,7 @@ static void add_site(ir_function *fn, ir_value *value) {
 }
 
 void pass_add_sites(ir_function *fn) {
-    pass_remove_dead_code(fn);
+    ir_int_map uses = ir_count_uses(fn);
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {
             ir_builder b = ir_before(fn, value);
@@ -121,8 +135,9 @@ void pass_add_sites(ir_function *fn) {
     IR_EACH_BLOCK (block, fn) {
         ir_block *target = block->successors[0];
         if (target && target->index <= block->index)
-            close_loop(fn, fn->is_irreducible ? &(ir_loop){.header = target, .latch = block}
-                                              : block->loop);
+            close_loop(fn, &uses,
+                       fn->is_irreducible ? &(ir_loop){.header = target, .latch = block}
+                                          : block->loop);
     }
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {

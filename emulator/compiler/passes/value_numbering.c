@@ -1,3 +1,13 @@
+/* Value numbering: computes each pure value once. One sweep in source order keeps a hash table from
+ * an operation and its operands to the latest value that computes it, and a later twin is replaced
+ * if that value dominates it. Loads are never shared, since each has its own check.
+ *
+ * It assumes nothing but valid IR.
+ *
+ *     %a:32 = add %x, %y                   %a:32 = add %x, %y
+ *     %b:32 = add %y, %x             =>    %c:32 = mul %a, %a
+ *     %c:32 = mul %a, %b
+ */
 #include "emulator/compiler/passes/passes.h"
 
 static bool is_shareable(const ir_value *value) {
@@ -17,7 +27,7 @@ static void **slot_for(ir_function *fn, table *seen, const ir_value *value) {
     if (value->op == IR_ACTIVE)
         ids[0] = (uint64_t)value->block->index;
     uint64_t key = ids[0] | ids[1] << 24 | (uint64_t)value->op << 48 | (uint64_t)value->bits << 56;
-    return table_slot(&fn->memory, seen, key, ids[2] | value->imm << 24);
+    return table_slot(&fn->scratch, seen, key, ids[2] | value->imm << 24);
 }
 
 /* A value of a loop is not reused after it: lanes that left early would need their own copy. */
