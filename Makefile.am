@@ -21,7 +21,7 @@ check_LIBRARIES =
 check_DATA =
 pkginclude_HEADERS =
 TESTS =
-TEST_EXTENSIONS = .sh .metal .suite .on_metal
+TEST_EXTENSIONS = .ir .sh .metal .suite .on_metal
 EXTRA_DIST = LICENSE quickstart
 CLEANFILES = $(BUILT_SOURCES)
 
@@ -83,6 +83,7 @@ include emulator/runtime/Makefile.inc
 include emulator/compiler/Makefile.inc
 include tests/compiler/Makefile.inc
 include emulator/device/Makefile.inc
+include tests/ir/Makefile.inc
 include tests/kernels/Makefile.inc
 include tests/generated_code/Makefile.inc
 include tests/install/Makefile.inc

@@ -65,7 +65,8 @@ bool op_evaluate(op_instance what, size_t count, const uint64_t *x, const uint64
 #define OP_WIDTHS_BYTES(X, N, m) X(N, 8, 8, m) X(N, 16, 16, m) OP_WIDTHS_FLOATS(X, N, m)
 #define OP_WIDTHS_INTEGERS(X, N, m) X(N, 1, 1, m) OP_WIDTHS_BYTES(X, N, m)
 #define OP_WIDTHS_FLOAT_TESTS(X, N, m) X(N, 32, 1, m) X(N, 64, 1, m)
-#define OP_WIDTHS_TESTS(X, N, m) X(N, 1, 1, m) X(N, 8, 1, m) X(N, 16, 1, m) OP_WIDTHS_FLOAT_TESTS(X, N, m)
+#define OP_WIDTHS_BYTE_TESTS(X, N, m) X(N, 8, 1, m) X(N, 16, 1, m) OP_WIDTHS_FLOAT_TESTS(X, N, m)
+#define OP_WIDTHS_TESTS(X, N, m) X(N, 1, 1, m) OP_WIDTHS_BYTE_TESTS(X, N, m)
 #define OP_WIDTHS_DOUBLED(X, N, m) X(N, 8, 16, m) X(N, 16, 32, m) X(N, 32, 64, m)
 #define OP_WIDTHS_WIDER(X, N, m) X(N, 1, 8, m) X(N, 1, 16, m) X(N, 1, 32, m) X(N, 1, 64, m) \
     X(N, 8, 32, m) X(N, 8, 64, m) X(N, 16, 64, m) OP_WIDTHS_DOUBLED(X, N, m)
@@ -139,8 +140,9 @@ static inline uint32_t op_to_half(uint32_t x) {
 #define OP_BITS(number) _Generic(number, float: op_float_bits, double: op_double_bits)(number)
 #define OP_LIBM(name) _Generic(fx, float: name##f, double: (name))
 #define OP_WITHIN(low, high) (fx >= (low) && fx < (high) ? fx : 0)
-/* libm may round with integer code, which would not flush a denormal as the comparison does. */
-#define OP_ROUNDED(name) (fx == 0 ? x >> (bits - 1) << (bits - 1) : OP_BITS(OP_LIBM(name)(fx)))
+/* libm may round with integer code, which neither flushes a denormal nor makes a NaN quiet. */
+#define OP_ROUNDED(name)                                                                           \
+    (fx == 0 ? x >> (bits - 1) << (bits - 1) : OP_BITS(isnan(fx) ? fx + fx : OP_LIBM(name)(fx)))
 
 #define OP_UNUSED __attribute__((unused))
 #define OP_DEFINE(NAME, from, to, meaning)                                                         \

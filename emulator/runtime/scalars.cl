@@ -34,6 +34,12 @@ typedef double f64;
 typedef u64 host_function(emu_worker *, u64, u64, u64, u64);
 #define CALL(name, a, b, c, d) (w->simdgroup = simdgroup, ((host_function *)w->calls.name)(w, a, b, c, d))
 
+/* The same number, of which LLVM knows nothing. */
+INLINE u32 hidden(u32 x) {
+    __asm__("" : "+r"(x));
+    return x;
+}
+
 /* Whether `span` bytes at `offset` lie within `length`. All but the comparison leaves most loops. */
 INLINE bool fits(u64 offset, u64 span, u64 length) {
     return offset < (length < span ? 0 : length - span + 1);

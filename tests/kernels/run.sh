@@ -15,8 +15,23 @@ awk '/^\/\/\+/ { line = line " " substr($0, 4); next }
      /^\/\/ (RUN|FAULT|REFUSE|CHECK|ERROR):/ { if (line) print line; sub(/:/, " "); line = substr($0, 4) }
      END { if (line) print line }' "$file" >"$work/directives"
 
+verbose_line='^foil: [^ ]+: (runs|built by PoCL|defeats the vectoriser)'
+
+# Machine code has no deep checks and no other order of sums. Nothing else may quietly fall back.
+check_executor() {
+    wanted_way='as machine code'
+    kernel=$(sed -n 's/^foil: \([^ ]*\): runs .*/\1/p' "$work/said" | sed 1q)
+    deep='--checks [a-z,-]*(all|race|uninitialized|inactive-lane|overflow)|sum_order=|tuned=off'
+    if [ "$1" = interpreter ] || echo "$arguments" | grep -qE -- "$deep" ||
+        grep '^// INTERPRETED:' "$file" | grep -qw -- "$kernel"; then
+        wanted_way='on the interpreter'
+    fi
+    [ "$(sed -n 's/^foil: [^ ]*: runs //p' "$work/said" | sort -u)" = "$wanted_way" ] ||
+        echo "$kind: $arguments did not run $wanted_way: $(grep -E "$verbose_line" "$work/said")"
+}
+
 run_directives() {
-    options="--option executor=$1"
+    options="--option executor=$1 --option verbose=on"
     while read -r kind arguments; do
         case $kind in
         RUN) command=run wanted=0 ;;
@@ -27,8 +42,10 @@ run_directives() {
         esac
         [ $command = check ] || arguments="--ulp 0 $arguments"
         eval "\"\$FOIL\" $command \"\$file\" $options $arguments" \
-            </dev/null >>"$work/out" 2>>"$work/err"
+            </dev/null >>"$work/out" 2>"$work/said"
         status=$?
+        grep -vE "$verbose_line" "$work/said" >>"$work/err"
+        case $kind in RUN | FAULT) check_executor "$1" ;; esac
         [ $status = $wanted ] || echo "$kind: $arguments gave exit status $status, not $wanted"
     done <"$work/directives"
 }

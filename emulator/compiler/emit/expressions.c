@@ -53,11 +53,23 @@ const char *emit_operand(writer *out, const ir_value *value, bool varying) {
     return EMIT_TEXT(out, "((vu%d)(%s%s))", value->bits, value->bits == 1 ? "-" : "", name);
 }
 
+/* LLVM takes `x * 1` for `x` and `x * -1` for a change of sign, and likewise with zeros and NaNs. A
+ * denormal would then not be flushed. */
+static bool must_hide(const ir_value *user, const ir_value *operand) {
+    if (operand->op != IR_CONST || operand->bits != 32 || user->bits != 32)
+        return false;
+    const float size = fabsf(op_as_float32((uint32_t)operand->imm));
+    return size == 0 || size == 1 || isnan(size);
+}
+
 static const char *read_as(writer *out, const ir_value *user, int index, char kind) {
     const ir_value *operand = ir_arg(user, index);
     const char *text = emit_operand(out, operand, user->varying);
     if (kind == 'u' || operand->bits == 1)
         return text;
+    if (kind == 'f' && must_hide(user, operand))
+        text = EMIT_TEXT(out, "(%s)hidden(%s)", emit_type(out, 'u', 32, user->varying),
+                         emit_name(out, operand));
     return EMIT_TEXT(out, "AS(%s, %s)", emit_type(out, kind, operand->bits, user->varying), text);
 }
 

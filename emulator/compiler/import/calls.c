@@ -85,6 +85,27 @@ static ir_value *import_atomic(importer *im, LLVMValueRef call) {
     return atomic;
 }
 
+/* __foil_ir_NAME is that row of ops.def, unguarded. PART takes its first bit as one more argument.
+ * NULL if the declaration does not fit a row. */
+static ir_value *import_raw_operation(importer *im, LLVMValueRef call, const char *name) {
+    const int op = site_find_name(ir_op_names, name);
+    const int count = (int)LLVMGetNumArgOperands(call) - (op == IR_PART);
+    if (op < 0 || !(ir_op_traits[op] & IR_ARITHMETIC) ||
+        count != (int)strlen(ir_op_signatures[op] + 2))
+        return NULL;
+    ir_value *operands[3];
+    for (int i = 0; i < count; i++)
+        operands[i] = import_operand(im, call, i);
+    ir_value draft = {.op = (ir_op)op,
+                      .bits = import_bits(im, LLVMTypeOf(call)),
+                      .arg_count = count,
+                      .args = operands,
+                      .imm = op == IR_PART ? import_operand(im, call, count)->imm : 0};
+    return ir_check_signature(&draft)
+               ? NULL
+               : ir_make(im->b, draft.op, draft.bits, draft.imm, count, operands);
+}
+
 static ir_value **import_undefined(importer *im, LLVMValueRef call, const char *name) {
     return import_invalid(
         im, LLVMTypeOf(call),
@@ -122,6 +143,10 @@ static ir_value **import_foil_intrinsic(importer *im, LLVMValueRef call, const c
             *at = ' ';
         return import_unsupported(im, LLVMTypeOf(call), message);
     }
+    ir_value *raw =
+        text_starts_with(name, "ir_") ? import_raw_operation(im, call, name + strlen("ir_")) : NULL;
+    if (raw)
+        return import_single(im, raw);
     if (im->evaluating)
         return import_invalid(im, LLVMTypeOf(call), "this initialiser is not a constant");
     if (strcmp(name, "threadgroup") == 0)

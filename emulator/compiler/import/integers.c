@@ -10,7 +10,9 @@ ir_value *import_cut(importer *im, ir_value *value, LLVMTypeRef type) {
 ir_value *import_signed_operand(importer *im, LLVMValueRef user, int index) {
     ir_value *x = import_operand(im, user, index);
     int spare = x->bits - import_exact_bits(LLVMTypeOf(LLVMGetOperand(user, (unsigned)index)));
-    return ir_with_constant(im->b, IR_ASHR, ir_with_constant(im->b, IR_SHL, x, spare), spare);
+    return spare == 0
+               ? x
+               : ir_with_constant(im->b, IR_ASHR, ir_with_constant(im->b, IR_SHL, x, spare), spare);
 }
 
 static bool report(importer *im, ir_value *condition, site_overflow overflow, ir_value *x,
@@ -99,6 +101,8 @@ ir_value **import_checked_arithmetic(importer *im, LLVMValueRef call, const char
 }
 
 ir_value *import_integer_binary(importer *im, LLVMValueRef instruction, ir_op op) {
+    if (import_exact_bits(LLVMTypeOf(instruction)) == 1 && !op_exists((op_instance){op, 1, 1, 0}))
+        return NULL;
     bool is_signed = op == IR_SDIV || op == IR_SREM || op == IR_ASHR;
     ir_value *x = (is_signed ? import_signed_operand : import_operand)(im, instruction, 0);
     ir_value *y = (is_signed ? import_signed_operand : import_operand)(im, instruction, 1);
@@ -121,6 +125,10 @@ ir_value *import_integer_comparison(importer *im, LLVMValueRef instruction) {
     bool is_signed = test >= LLVMIntSGT;
     ir_value *x = (is_signed ? import_signed_operand : import_operand)(im, instruction, 0);
     ir_value *y = (is_signed ? import_signed_operand : import_operand)(im, instruction, 1);
+    if (x->bits == 1 && test != LLVMIntEQ && test != LLVMIntNE) {
+        x = ir_resize(im->b, x, 8, is_signed);
+        y = ir_resize(im->b, y, 8, is_signed);
+    }
     ir_op less = is_signed ? IR_SLT : IR_ULT;
     switch (test) {
     case LLVMIntEQ: return ir_binary(im->b, IR_EQ, x, y);

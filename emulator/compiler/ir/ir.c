@@ -223,19 +223,6 @@ void ir_replace(ir_value *value, ir_value *replacement) {
         ir_remove(value);
 }
 
-void ir_clear_marks(ir_function *fn) {
-    for (size_t i = 0; i < fn->leaf_count; i++) {
-        fn->leaf_list[i]->mark = 0;
-        fn->leaf_list[i]->scratch = NULL;
-    }
-    IR_EACH_BLOCK (block, fn) {
-        IR_EACH_VALUE (value, block) {
-            value->mark = 0;
-            value->scratch = NULL;
-        }
-    }
-}
-
 ir_object *ir_safe_access(const ir_value *access, int64_t *offset) {
     const ir_access *shape = access->access;
     ir_object *object = ir_static_address(ir_arg(access, IR_POINTER), offset);

@@ -91,7 +91,6 @@ typedef enum {
     IR_NOTHING,
     IR_SELECTORS, /* what must fold to constants, until pass_add_sites moves them to the site */
     IR_SUBJECT,   /* of a REPORT: the result without which it does not matter */
-    IR_SHADOWS,   /* the shadow of each element or operand, and then the origin of each */
     IR_COALESCED, /* see below */
 } ir_attachment;
 
@@ -152,8 +151,6 @@ struct ir_value {
     ir_block *block;
     ir_value *previous, *next;
     ir_value *replacement;
-    int mark; /* these two belong to the running pass */
-    void *scratch;
 };
 
 typedef struct ir_loop {
@@ -174,7 +171,6 @@ struct ir_block {
     ir_block **predecessors;
     int predecessor_count;
     ir_block *previous, *next;
-    int mark;
 
     /* Set by ir_analyse_flow. */
     int index;
@@ -323,8 +319,7 @@ static inline bool ir_is_access(const ir_value *value) {
 
 /* Whether generated code returns to the scheduler here. */
 static inline bool ir_suspends(const ir_function *fn, const ir_value *value) {
-    return fn->is_vectorised ? value->op == IR_BARRIER || value->op == IR_POLL
-                             : ir_has(value, IR_YIELDS);
+    return fn->is_vectorised && (value->op == IR_BARRIER || value->op == IR_POLL);
 }
 
 static inline int ir_own_count(const ir_value *value) {
@@ -381,9 +376,6 @@ ir_access *ir_copy_access(ir_function *fn, const ir_access *shape);
 void ir_insert(ir_block *block, ir_value *before, ir_value *value);
 void ir_remove(ir_value *value);
 void ir_replace(ir_value *value, ir_value *replacement);
-
-/* Zeroes `mark` and `scratch` of every value. */
-void ir_clear_marks(ir_function *fn);
 
 /* The object and offset of a pointer that is known at compile time, else NULL. */
 static inline ir_object *ir_static_address(ir_value *pointer, int64_t *offset) {
@@ -453,5 +445,7 @@ typedef struct {
     const ir_value *value; /* likewise */
 } ir_problem;
 ir_problem ir_verify(ir_function *fn);
+/* The same for the widths of one value, which need not be in a block. */
+const char *ir_check_signature(const ir_value *value);
 
 #endif

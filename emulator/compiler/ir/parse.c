@@ -142,7 +142,9 @@ static void start_block(parser *p, ir_scanner *s) {
     p->open = ir_new_block(p->fn, p->fn->last);
     IR_AT(p->labels->of_blocks, p->open) = label;
     define(p, s, label, p->open);
-    ir_scan_fields(s, ir_block_fields, p->open);
+    for (ir_scanner after = *s; isalpha((unsigned char)ir_scan_peek(&after)); *s = after)
+        if (!ir_scan_field(&after, ir_scan_word(&after), ir_block_fields, p->open))
+            break;
 }
 
 static int read_bits(ir_scanner *s) {
@@ -171,14 +173,14 @@ static void start_value(parser *p, ir_scanner *s) {
 }
 
 static void start_line(parser *p, ir_scanner *s) {
+    if (ir_scan_peek(s) == '@')
+        start_block(p, s);
     const char first = ir_scan_peek(s);
     ir_scanner after = *s;
     const char *word = isalpha((unsigned char)first) ? ir_scan_word(&after) : "";
     if (!first)
         return;
-    if (first == '@') {
-        start_block(p, s);
-    } else if (strcmp(word, "kernel") == 0) {
+    if (strcmp(word, "kernel") == 0) {
         ir_scan_fields(&after, ir_kernel_fields, p->fn);
     } else if (strcmp(word, "location") == 0) {
         declare_location(p, &after);

@@ -129,8 +129,11 @@ const char *const ir_grid_names[] = {
 };
 
 const char *const ir_attachment_names[] = {
-    [IR_NOTHING] = "nothing", [IR_SELECTORS] = "selectors", [IR_SUBJECT] = "subject",
-    [IR_SHADOWS] = "shadows", [IR_COALESCED] = "coalesced", NULL,
+    [IR_NOTHING] = "nothing",
+    [IR_SELECTORS] = "selectors",
+    [IR_SUBJECT] = "subject",
+    [IR_COALESCED] = "coalesced",
+    NULL,
 };
 
 /* Both supported processors are little-endian. */

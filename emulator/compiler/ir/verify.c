@@ -58,6 +58,7 @@ static const char *check_edges(verifier *v, const ir_block *block, int *unmatche
             "a branch needs a condition and two targets");
     REQUIRE(block != v->fn->first || !block->predecessor_count,
             "nothing may jump to the first block");
+    REQUIRE(block != v->fn->last || !block->first, "the last block must be empty");
     for (int i = 0; i < 2 && to[i]; i++) {
         REQUIRE(IR_AT(v->is_listed, to[i]), "a jump leads to a block that was removed");
         REQUIRE(to[i]->index > block->index || !to[1], "only a plain jump may go back");
@@ -118,7 +119,7 @@ static const char *check_use(verifier *v, const ir_value *operand, const ir_bloc
     return NULL;
 }
 
-static const char *check_signature(const ir_value *value) {
+const char *ir_check_signature(const ir_value *value) {
     const char *signature = ir_op_signatures[value->op];
     const int letters = (int)strlen(signature + 2), own = ir_own_count(value);
     REQUIRE(signature[0] == '-'
@@ -208,7 +209,7 @@ static const char *check_value(verifier *v, const ir_value *value) {
     for (int i = 0; i < value->arg_count; i++)
         CHECK(check_use(v, ir_arg(value, i), is_phi ? value->block->predecessors[i] : value->block,
                         is_phi ? 0 : IR_AT(v->positions, value)));
-    CHECK(check_signature(value));
+    CHECK(ir_check_signature(value));
     if (ir_is_access(value))
         return check_access(value);
     return value->op == IR_ELEMENT ? check_element(value) : NULL;
