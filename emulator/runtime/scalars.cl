@@ -55,7 +55,7 @@ INLINE bool fits(u64 offset, u64 span, u64 length) {
 
 #define LOCALS                                                                                     \
     const emu_object *objects = (const emu_object *)w->objects;                                    \
-    u64 offset, base, stride0, stride1;                                                            \
+    u64 offset, base, stride0, stride1, moved;                                                     \
     u32 taken;
 
 #define SPEND(cost, site)                                                                          \

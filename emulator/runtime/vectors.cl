@@ -166,6 +166,11 @@ STORE_SOME(64)
 
 #endif
 
+/* Into the second-level cache: rows that are a power of two apart would evict one another from the
+ * first. */
+#define FETCH_AHEAD(address) __builtin_prefetch((void *)(address), 0, 2)
+#define ROUNDS_AHEAD 4
+
 /* No CPU divides integer vectors. A double holds a 32-bit quotient's whole part exactly. */
 INLINE vu32 divide_vu32(vu32 x, vu32 y) { return CONVERT(vu32, CONVERT(vf64, x) / CONVERT(vf64, y)); }
 INLINE vs32 divide_vs32(vs32 x, vs32 y) { return CONVERT(vs32, CONVERT(vf64, x) / CONVERT(vf64, y)); }

@@ -152,8 +152,9 @@ static bool through_rows(writer *out, const ir_value *access, const ir_object *o
             EMIT(out, "%s = load_row%d(%s);", emit_element(out, access, i), 8 * shape->width,
                  place);
         else
-            EMIT(out, "store_row%d(%s, %s, m);", 8 * shape->width, place,
-                 stored(out, access, i, true));
+            EMIT(out, "store_row%d(%s, %s, %s);", 8 * shape->width, place,
+                 stored(out, access, i, true),
+                 emit_has_every_live_lane(out, access->block) ? "~0u" : "m");
     }
     if (!is_safe)
         EMIT(out, "} else {");

@@ -161,6 +161,13 @@ static void store_chunks(writer *out, const ir_value *store) {
         EMIT(out, "}");
 }
 
+/* No CPU's prefetcher follows a tile of a matrix from one round of a loop to the next, as its rows
+ * are pages apart. */
+static bool fetches_ahead(const ir_value *access) {
+    return access->op == IR_LOAD && access->block->loop &&
+           access->access->coalescing->stride_count > 0 && !ir_is_in_threadgroup(access);
+}
+
 /* Opens an `if`, and fills it. A stride is kept small enough that the span cannot overflow. */
 static void try_chunks(writer *out, const ir_value *access, const char *object, const char *holds) {
     const ir_access *shape = access->access;
@@ -187,6 +194,8 @@ static void try_chunks(writer *out, const ir_value *access, const char *object, 
     if (is_load && out->fn->is_fissioned && is_contiguous(shape) && !is_private_run(access))
         for (int line = 0; line < EMU_LANES * shape->width; line += LINE_BYTES)
             EMIT(out, "__builtin_prefetch((void *)(host + %d));", PREFETCH_BYTES + line);
+    for (int i = 0; fetches_ahead(access) && i < coalescing->count; i++)
+        EMIT(out, "FETCH_AHEAD(%s + moved * ROUNDS_AHEAD);", chunk_address(out, access, i));
     (is_load ? load_chunks : store_chunks)(out, access);
 }
 
@@ -195,7 +204,17 @@ static const char *coalesced_operand(writer *out, const ir_value *access, int in
     return exists ? emit_name(out, ir_attached(access, index)) : "0";
 }
 
+/* Sets `moved` to how far the access has come since it last ran. */
+static void follow(writer *out, const ir_value *access) {
+    if (!fetches_ahead(access))
+        return;
+    const char *base = coalesced_operand(out, access, IR_COALESCED_BASE);
+    EMIT_TO(out, &emit_current_part(out)->declarations, "u64 last%d = 0;", access->id);
+    EMIT(out, "moved = %s - last%d; last%d = %s;", base, access->id, access->id, base);
+}
+
 void emit_coalesced(writer *out, const ir_value *access) {
+    follow(out, access);
     EMIT(out, "base = %s;", coalesced_operand(out, access, IR_COALESCED_BASE));
     for (int i = 0; i < access->access->coalescing->stride_count; i++)
         EMIT(out, "stride%d = %s;", i, coalesced_operand(out, access, IR_FIRST_STRIDE + i));
@@ -208,6 +227,7 @@ static bool move_alike(const ir_value *a, const ir_value *b) {
     const ir_access *x = a->access, *y = b->access;
     return a->op == b->op && x->width == y->width && x->count == y->count &&
            x->alignment == y->alignment && is_private_run(a) == is_private_run(b) &&
+           fetches_ahead(a) == fetches_ahead(b) &&
            memcmp(x->coalescing, y->coalescing, sizeof *x->coalescing) == 0;
 }
 
@@ -222,16 +242,18 @@ const char *emit_coalesced_call(writer *out, const ir_value *access) {
         out->current = &out->helpers;
         EMIT(out,
              "OUT_OF_LINE bool chunks%zu(emu_worker *w, const emu_object *object, u32 m, u64 base, "
-             "u64 stride0, u64 stride1) { u64 offset;",
-             number);
+             "u64 stride0, u64 stride1%s) { u64 offset;",
+             number, fetches_ahead(access) ? ", u64 moved" : "");
         try_chunks(out, access, "object[0]", "true");
         EMIT(out, "return true; }\nreturn false; }");
         out->current = kernel;
     }
-    return EMIT_TEXT(out, "%s && chunks%zu(w, objects + %s, m, %s, %s, %s)",
+    follow(out, access);
+    return EMIT_TEXT(out, "%s && chunks%zu(w, objects + %s, m, %s, %s, %s%s)",
                      coalesced_operand(out, access, IR_COALESCED_HOLDS), number,
                      emit_name(out, ir_arg(access, IR_OWNER)),
                      coalesced_operand(out, access, IR_COALESCED_BASE),
                      coalesced_operand(out, access, IR_FIRST_STRIDE),
-                     coalesced_operand(out, access, IR_FIRST_STRIDE + 1));
+                     coalesced_operand(out, access, IR_FIRST_STRIDE + 1),
+                     fetches_ahead(access) ? ", moved" : "");
 }

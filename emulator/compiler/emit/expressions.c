@@ -30,7 +30,25 @@ static const char *grid_name(writer *out, const ir_value *leaf) {
     return EMIT_TEXT(out, "w->%s[%d]", fields[leaf->imm / 3], axis);
 }
 
+static const char *lane_list(writer *out, const uint64_t *lanes, int bits) {
+    const char *list = "";
+    for (int lane = 0; lane < EMU_LANES; lane++)
+        list = EMIT_TEXT(out, "%s%s%s", list, lane ? "," : "",
+                         bits == 1 ? (lanes[lane] ? "-1" : "0") : literal(out, bits, lanes[lane]));
+    return list;
+}
+
+bool emit_is_spelled_out(const ir_value *value) {
+    return value->lanes || (value->op == IR_OFFSET && ir_arg(value, 0)->op == IR_OBJECT &&
+                            ir_arg(value, 1)->op == IR_CONST);
+}
+
 const char *emit_name(writer *out, const ir_value *value) {
+    if (value->block && value->lanes)
+        return EMIT_TEXT(out, "((vu%d)(%s))", value->bits,
+                         lane_list(out, value->lanes, value->bits));
+    if (value->block && emit_is_spelled_out(value))
+        return EMIT_TEXT(out, "(%s)", emit_expression(out, value));
     switch (value->op) {
     case IR_CONST: return literal(out, value->bits, value->imm);
     case IR_OBJECT:
@@ -196,14 +214,6 @@ static const char *choice(writer *out, const ir_value *value) {
                        read_as(out, value, 1, 'u'), read_as(out, value, 2, 'u'));
 }
 
-static const char *lane_list(writer *out, const uint64_t *lanes, int bits) {
-    const char *list = "";
-    for (int lane = 0; lane < EMU_LANES; lane++)
-        list = EMIT_TEXT(out, "%s%s%s", list, lane ? "," : "",
-                         bits == 1 ? (lanes[lane] ? "-1" : "0") : literal(out, bits, lanes[lane]));
-    return list;
-}
-
 static const char *permutation(writer *out, const ir_value *value) {
     const char *x = read_as(out, value, 0, 'u');
     const ir_value *source = ir_arg(value, 1);
@@ -222,8 +232,6 @@ static const char *peek(writer *out, const ir_value *value) {
 }
 
 const char *emit_expression(writer *out, const ir_value *value) {
-    if (value->lanes)
-        return EMIT_TEXT(out, "(vu%d)(%s)", value->bits, lane_list(out, value->lanes, value->bits));
     switch (value->op) {
     case IR_ZEXT:
     case IR_SEXT: return extension(out, value);

@@ -43,7 +43,8 @@ void emit_plan_parts(writer *out) {
     IR_EACH_BLOCK (block, fn) {
         total += block_cost(block);
         IR_EACH_VALUE (value, block)
-            *(emit_is_up_front(value) ? &up_front : &total) += value_cost(value);
+            if (!emit_is_spelled_out(value))
+                *(emit_is_up_front(value) ? &up_front : &total) += value_cost(value);
         out->costs_before[block->index + 1] = total;
     }
     out->is_partitioned = total + up_front > WHOLE_COST;

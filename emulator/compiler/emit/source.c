@@ -20,7 +20,7 @@
 static void write_values(writer *out, const emit_schedule *schedule, const ir_block *block,
                          bool up_front) {
     IR_EACH_VALUE (value, block) {
-        if (emit_is_up_front(value) != up_front)
+        if (emit_is_up_front(value) != up_front || emit_is_spelled_out(value))
             continue;
         emit_reach_value(out, value);
         if (ir_has(value, IR_YIELDS))

@@ -34,6 +34,11 @@ static bool has_mask(const writer *out, const ir_block *block) {
     return block->is_awaited && block != out->fn->last;
 }
 
+bool emit_has_every_live_lane(const writer *out, const ir_block *block) {
+    const ir_block *awaited = first_awaited(out->fn, block);
+    return !awaited || awaited == out->fn->last;
+}
+
 /* They are 0 already. Saying so spares LLVM from carrying them from one SIMD-group to the next. */
 void emit_clear_masks(writer *out) {
     IR_EACH_BLOCK (block, out->fn)

@@ -67,9 +67,12 @@ typedef struct {
 
 /* Text that lives as long as the translation. */
 #define EMIT_TEXT(out, ...) arena_format(&(out)->fn->memory, __VA_ARGS__)
-#define EMIT_TO(out, place, ...)                                                                   \
-    ARENA_PUSH(&(out)->fn->memory, (place)->lines, (place)->count, EMIT_TEXT(out, __VA_ARGS__))
+#define EMIT_TO(out, place, ...) emit_line(out, place, EMIT_TEXT(out, __VA_ARGS__))
 #define EMIT(out, ...) EMIT_TO(out, (out)->current, __VA_ARGS__)
+
+static inline void emit_line(writer *out, section *place, char *line) {
+    ARENA_PUSH(&out->fn->memory, place->lines, place->count, line);
+}
 
 static inline part *emit_current_part(const writer *out) {
     return out->parts[out->part_count - 1];
@@ -115,6 +118,8 @@ void emit_functions(writer *out, text_buffer *source);
 
 /* expressions.c. `kind` is 'u', 's' or 'f'. */
 const char *emit_type(writer *out, char kind, int bits, bool varying);
+/* Whether it has no variable, so that LLVM sees its constants in every part. */
+bool emit_is_spelled_out(const ir_value *value);
 const char *emit_name(writer *out, const ir_value *value);
 /* The value for every lane if `varying`, else as it is. */
 const char *emit_operand(writer *out, const ir_value *value, bool varying);
@@ -165,5 +170,7 @@ typedef struct {
 extern const emit_schedule emit_vectorised, emit_fissioned;
 
 void emit_clear_masks(writer *out);
+/* Whether the lanes that do not run the block will never run again, so that it may spoil theirs. */
+bool emit_has_every_live_lane(const writer *out, const ir_block *block);
 
 #endif
