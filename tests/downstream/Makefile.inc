@@ -24,7 +24,8 @@ LLAMA = downstream/llama.cpp
 $(LLAMA)/source/CMakeLists.txt: tests/downstream/llama_cpp_source.txt | downstream/llama_cpp/installed
 	rm -rf $(LLAMA) && $(MKDIR_P) $(@D)
 	downstream/llama_cpp/bin/pip download -q --no-deps -r $< -d $(LLAMA)
-	tar -xmf $(LLAMA)/*.tar.gz -C $(@D) --strip-components=3 --wildcards '*/vendor/llama.cpp'
+	tar -xmf $(LLAMA)/*.tar.gz -C $(@D) --strip-components=3 --exclude=.git \
+		--wildcards '*/vendor/llama.cpp'
 
 # Only -DGGML_METAL=ON is needed. The rest leave out what is slow to build and not tested here.
 LLAMA_OPTIONS = -DGGML_METAL=ON -DCMAKE_BUILD_TYPE=Release \

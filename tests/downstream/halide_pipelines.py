@@ -17,7 +17,7 @@ def box_sum():
     rows, result = hl.Func("rows"), hl.Func("box_sum")
     rows[x, y] = edged[x - 1, y] + edged[x, y] + edged[x + 1, y]
     result[x, y] = rows[x, y - 1] + rows[x, y] + rows[x, y + 1]
-    result.gpu_tile(x, y, xo, yo, xi, yi, 16, 8)
+    result.gpu_tile(x, y, xo, yo, xi, yi, 16, 8, hl.TailStrategy.GuardWithIf)
     rows.compute_at(result, xo).gpu_threads(x, y)
     return result, [image]
 

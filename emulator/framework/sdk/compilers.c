@@ -178,6 +178,8 @@ static int compile(const char *driver_mode, char **arguments) {
     WORDS_ADD(&command, clang_program(), driver_mode);
     add_defaults(&command);
     add_arguments(&command, flags.words, &summary);
+    /* int64_t is long long on a Mac and long here, so a Mac's right formats would get warnings. */
+    words_add(&command, "-Wno-format");
     add_headers(&command, !summary.only_preprocesses);
     if (summary.has_input && !summary.stops_before_linking && !summary.links_bare) {
         keep_class_lists(&command, flags.words);
