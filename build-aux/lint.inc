@@ -11,6 +11,7 @@ lint_files = $(patsubst ./%,%,$(shell cd $(srcdir) && \
 	find $(FILES) \( -path './build*' ! -path './build-aux*' -o -name .git -o -name ltmain.sh \) \
 	-prune -o -type f -print))
 lint_c = $(filter %.c %.h,$(lint_files))
+lint_objc = $(filter %.m %.mm,$(lint_files))
 lint_python = $(filter %.py,$(lint_files))
 lint_typed = $(filter-out tests/%,$(lint_python))
 lint_shell = $(filter %.sh %.bash quickstart .ci/run build-aux/count-cases,$(lint_files))
@@ -25,15 +26,17 @@ lint_with = $(if $(2),cd $(srcdir) && $(1) $(2))
 lint: lint-format lint-tidy lint-python lint-shell
 
 format:
-	@$(call lint_with,$(CLANG_FORMAT) -i,$(lint_c))
+	@$(call lint_with,$(CLANG_FORMAT) -i,$(lint_c) $(lint_objc))
 	@$(call lint_with,$(RUFF) format -q --no-cache,$(lint_python))
 
 lint-format:
-	@$(call lint_with,$(CLANG_FORMAT) --dry-run -Werror,$(lint_c))
+	@$(call lint_with,$(CLANG_FORMAT) --dry-run -Werror,$(lint_c) $(lint_objc))
 
 lint-tidy: $(BUILT_SOURCES)
-	@$(MAKE) $(AM_MAKEFLAGS) -s -k $(addsuffix .tidy,$(filter %.c,$(lint_c))) FORCE
+	@$(MAKE) $(AM_MAKEFLAGS) -s -k $(addsuffix .tidy,$(filter %.c,$(lint_c)) $(lint_objc)) FORCE
 
+%.m.tidy: tidy_flags = -w $(OBJC_FLAGS)
+%.mm.tidy: tidy_flags = -w -std=c++17 $(OBJC_FLAGS)
 %.tidy: FORCE
 	@found=$$($(CLANG_TIDY) --quiet $(srcdir)/$* -- $(tidy_flags) 2>&1) || { echo "$$found"; exit 1; }
 

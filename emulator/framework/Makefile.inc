@@ -94,6 +94,7 @@ libfoil_metal_la_SOURCES = \
 	emulator/framework/metal/submit.c
 libfoil_metal_la_CPPFLAGS = $(AM_CPPFLAGS) $(OBJC_CPPFLAGS) -Iemulator/framework
 OBJC_CPPFLAGS = -I$(srcdir)/$(METAL_INCLUDE)
+OBJC_FLAGS = -fblocks -fobjc-runtime=macosx-10.15 $(OBJC_CPPFLAGS) -I$(SDK_BUILT)/aliases
 # Objective-C exceptions are libstdc++'s, and pass through this code.
 libfoil_metal_la_CFLAGS = $(AM_CFLAGS) -fexceptions
 libfoil_metal_la_LIBADD = libfoil.la libsupport.la -lstdc++
@@ -109,8 +110,22 @@ METAL_INCLUDE = emulator/framework/include
 metal_headers := $(sort $(call source_tree,$(METAL_INCLUDE)))
 EXTRA_DIST += $(metal_headers)
 
+# $(call each_alias,COMMAND) runs with $$alias, a header's name, and $$header, what it includes.
+HEADER_ALIASES = emulator/framework/header_aliases.txt
+EXTRA_DIST += $(HEADER_ALIASES)
+each_alias = grep '^[A-Za-z]' $(srcdir)/$(HEADER_ALIASES) | while read -r header names; do \
+	for name in $$names; do alias=$$(dirname $$header)/$$name; $(1) || exit; done; done
+write_aliases = $(call each_alias,$(MKDIR_P) '$(1)'/$$(dirname $$header) && \
+	printf '\043include <%s>\n' $$header >'$(1)'/$$alias)
+
+# Before installation the headers are in the source tree, so the aliases need a folder of their own.
+BUILT_SOURCES += emulator/framework/aliases.stamp
+emulator/framework/aliases.stamp: $(HEADER_ALIASES)
+	$(AM_V_GEN)$(call write_aliases,$(SDK_BUILT)/aliases) && $(MKDIR_P) $(@D) && touch $@
+
 install-data-hook: install-metal-headers
 install-metal-headers:
+	$(call write_aliases,$(DESTDIR)$(metalincludedir))
 	for file in $(metal_headers:$(METAL_INCLUDE)/%=%); do \
 		$(MKDIR_P) '$(DESTDIR)$(metalincludedir)'/$$(dirname $$file) && \
 		$(INSTALL_DATA) $(srcdir)/$(METAL_INCLUDE)/$$file '$(DESTDIR)$(metalincludedir)'/$$file || exit; \
@@ -118,6 +133,7 @@ install-metal-headers:
 
 uninstall-hook: uninstall-metal-headers
 uninstall-metal-headers:
+	$(call each_alias,rm -f '$(DESTDIR)$(metalincludedir)'/$$alias)
 	for file in $(metal_headers:$(METAL_INCLUDE)/%=%); do rm -f '$(DESTDIR)$(metalincludedir)'/$$file; done
 
 # The method tables, from the declarations among those headers. Only a table that changes is touched.

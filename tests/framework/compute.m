@@ -54,9 +54,9 @@ static MTLCommandBufferStatus run(void (^encode)(id<MTLComputeCommandEncoder>)) 
 
 static MTLCommandBufferStatus run_next(id<MTLBuffer> buffer, NSUInteger threads) {
     return run(^(id<MTLComputeCommandEncoder> encoder) {
-      [encoder setComputePipelineState:pipeline(@"next")];
-      [encoder setBuffer:buffer offset:0 atIndex:0];
-      [encoder dispatchThreads:MTLSizeMake(threads, 1, 1) threadsPerThreadgroup:one];
+        [encoder setComputePipelineState:pipeline(@"next")];
+        [encoder setBuffer:buffer offset:0 atIndex:0];
+        [encoder dispatchThreads:MTLSizeMake(threads, 1, 1) threadsPerThreadgroup:one];
     });
 }
 
@@ -121,11 +121,11 @@ static void argument_encoders(void) {
     id<MTLBuffer> table = [device newBufferWithLength:24 options:0];
     fill_table(reflected, table, from, to);
     run(^(id<MTLComputeCommandEncoder> encoder) {
-      [encoder setComputePipelineState:pipeline(@"gather")];
-      [encoder setBuffer:table offset:0 atIndex:0];
-      [encoder useResource:from usage:MTLResourceUsageRead];
-      [encoder useHeap:heap];
-      [encoder dispatchThreads:one threadsPerThreadgroup:one];
+        [encoder setComputePipelineState:pipeline(@"gather")];
+        [encoder setBuffer:table offset:0 atIndex:0];
+        [encoder useResource:from usage:MTLResourceUsageRead];
+        [encoder useHeap:heap];
+        [encoder dispatchThreads:one threadsPerThreadgroup:one];
     });
     EXPECT(first(to) == 5 * 3 + 4);
 
@@ -154,9 +154,9 @@ static void indirect_commands(void) {
         [command setBarrier];
     }
     run(^(id<MTLComputeCommandEncoder> encoder) {
-      [encoder useResource:value usage:MTLResourceUsageRead | MTLResourceUsageWrite];
-      [encoder executeCommandsInBuffer:list withRange:NSMakeRange(1, 3)];
-      [list resetWithRange:NSMakeRange(2, 1)];
+        [encoder useResource:value usage:MTLResourceUsageRead | MTLResourceUsageWrite];
+        [encoder executeCommandsInBuffer:list withRange:NSMakeRange(1, 3)];
+        [list resetWithRange:NSMakeRange(2, 1)];
     });
     EXPECT(first(value) == 3);
 }

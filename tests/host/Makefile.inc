@@ -36,7 +36,7 @@ thread-sanitizer/executors: $(call thread_parts,$(tests_host_test_executors_SOUR
 		conformance/libunit.a
 	$(THREAD_LINK) $(tests_host_test_executors_LDFLAGS)
 
-check-threads: thread-sanitizer/runner thread-sanitizer/executors \
+check-threads: thread-sanitizer/runner thread-sanitizer/executors $(MORE_THREAD_CHECKS) \
 		$(filter emulator/%,$(pkglibexec_PROGRAMS))
 	@$(AM_TESTS_ENVIRONMENT) export TSAN_OPTIONS=ignore_noninstrumented_modules=1; \
 	thread-sanitizer/executors takes_over,many_small,neither && thread-sanitizer/runner

@@ -34,7 +34,7 @@ FOUNDATION_EXPORT NSString *name_raised_by(void (^body)(void));
 #define EQUAL(...) check_equal(__VA_ARGS__, __FILE__, __LINE__)
 #define RAISES(name, ...)                                                                          \
     EQUAL(name_raised_by(^{                                                                        \
-            (void)(__VA_ARGS__);                                                                   \
+              (void)(__VA_ARGS__);                                                                 \
           }),                                                                                      \
           name)
 

@@ -60,7 +60,7 @@ TEST(arrays_are_read_and_edited) {
     [array removeObject:@1];
     [array addObjectsFromArray:array];
     [array sortUsingComparator:^(NSNumber *a, NSNumber *b) {
-      return [b compare:a];
+        return [b compare:a];
     }];
     EQUAL([array componentsJoinedByString:@"+"], @"4+4+2+2");
     [array removeObjectsInRange:NSMakeRange(1, 2)];

@@ -12,21 +12,21 @@ static void check_runs_together(int count, void (^start)(dispatch_block_t meet))
     for (int i = 0; i < count; i++)
         dispatch_group_enter(arrivals);
     start(^{
-      dispatch_group_leave(arrivals);
-      CHECK(dispatch_group_wait(arrivals, PATIENTLY) == 0);
+        dispatch_group_leave(arrivals);
+        CHECK(dispatch_group_wait(arrivals, PATIENTLY) == 0);
     });
     CHECK(dispatch_group_wait(arrivals, PATIENTLY) == 0);
 }
 
 TEST(global_queues_and_apply_are_concurrent) {
     check_runs_together(16, ^(dispatch_block_t meet) {
-      for (int i = 0; i < 16; i++)
-          dispatch_async(GLOBAL, meet);
+        for (int i = 0; i < 16; i++)
+            dispatch_async(GLOBAL, meet);
     });
     check_runs_together(2, ^(dispatch_block_t meet) {
-      dispatch_apply(2, GLOBAL, ^(size_t __attribute__((unused)) i) {
-        meet();
-      });
+        dispatch_apply(2, GLOBAL, ^(size_t __unused i) {
+            meet();
+        });
     });
 }
 
@@ -38,16 +38,16 @@ TEST(a_serial_queue_keeps_its_order) {
     dispatch_suspend(queue);
     for (int i = 0; i < 200; i++)
         dispatch_async(queue, ^{
-          CHECK(next++ == i);
+            CHECK(next++ == i);
         });
     CHECK(next == 0 && dispatch_get_specific(&key) == NULL);
     dispatch_resume(queue);
     dispatch_apply(3, queue, ^(size_t i) {
-      CHECK(next++ == 200 + (int)i);
+        CHECK(next++ == 200 + (int)i);
     });
     dispatch_sync(queue, ^{
-      CHECK(NSThread.isMainThread && dispatch_get_specific(&key) == &key);
-      CHECK(strcmp(dispatch_queue_get_label(DISPATCH_CURRENT_QUEUE_LABEL), "order") == 0);
+        CHECK(NSThread.isMainThread && dispatch_get_specific(&key) == &key);
+        CHECK(strcmp(dispatch_queue_get_label(DISPATCH_CURRENT_QUEUE_LABEL), "order") == 0);
     });
     CHECK(next == 203);
 }
@@ -59,15 +59,15 @@ TEST(a_barrier_runs_alone) {
     for (int i = 0; i < 20; i++) {
         for (int k = 0; k < 5; k++)
             dispatch_async(queue, ^{
-              CHECK(round == i);
-              reads++;
+                CHECK(round == i);
+                reads++;
             });
         dispatch_barrier_async(queue, ^{
-          CHECK(reads == 5 * ++round);
+            CHECK(reads == 5 * ++round);
         });
     }
     dispatch_barrier_sync(queue, ^{
-      CHECK(round == 20);
+        CHECK(round == 20);
     });
 }
 
@@ -77,11 +77,11 @@ TEST(a_group_waits_times_out_and_notifies) {
     dispatch_semaphore_t notified = AUTORELEASED(dispatch_semaphore_create(0));
     __block bool is_done = false;
     dispatch_group_async(group, GLOBAL, ^{
-      is_done = dispatch_semaphore_wait(gate, PATIENTLY) == 0;
+        is_done = dispatch_semaphore_wait(gate, PATIENTLY) == 0;
     });
     dispatch_group_notify(group, GLOBAL, ^{
-      CHECK(is_done);
-      dispatch_semaphore_signal(notified);
+        CHECK(is_done);
+        dispatch_semaphore_signal(notified);
     });
     CHECK(dispatch_group_wait(group, dispatch_walltime(NULL, NSEC_PER_MSEC)) != 0);
     dispatch_semaphore_signal(gate);
@@ -92,12 +92,12 @@ TEST(a_group_waits_times_out_and_notifies) {
 TEST(once_runs_once_and_everyone_waits_for_it) {
     static dispatch_once_t once;
     __block int runs = 0;
-    dispatch_apply(8, GLOBAL, ^(size_t __attribute__((unused)) i) {
-      dispatch_once(&once, ^{
-        [NSThread sleepForTimeInterval:0.002];
-        runs++;
-      });
-      CHECK(runs == 1);
+    dispatch_apply(8, GLOBAL, ^(size_t __unused i) {
+        dispatch_once(&once, ^{
+            [NSThread sleepForTimeInterval:0.002];
+            runs++;
+        });
+        CHECK(runs == 1);
     });
 }
 
@@ -105,10 +105,10 @@ TEST(the_main_queue_runs_in_the_run_loop) {
     __block int step = 0;
     const dispatch_time_t start = dispatch_time(DISPATCH_TIME_NOW, NSEC_PER_MSEC);
     dispatch_after(start, GLOBAL, ^{
-      CHECK(dispatch_time(DISPATCH_TIME_NOW, 0) >= start);
-      dispatch_sync(dispatch_get_main_queue(), ^{
-        step = NSThread.isMainThread ? 1 : -1;
-      });
+        CHECK(dispatch_time(DISPATCH_TIME_NOW, 0) >= start);
+        dispatch_sync(dispatch_get_main_queue(), ^{
+            step = NSThread.isMainThread ? 1 : -1;
+        });
     });
     CHECK([NSRunLoop.currentRunLoop runMode:NSDefaultRunLoopMode
                                  beforeDate:[NSDate dateWithTimeIntervalSinceNow:100]]);
@@ -133,19 +133,19 @@ TEST(locks_exclude) {
     __block struct {
         int plain, recursive, unfair;
     } counts = {0};
-    dispatch_apply(4000, GLOBAL, ^(size_t __attribute__((unused)) i) {
-      [plain lock];
-      counts.plain++;
-      CHECK(![plain tryLock]);
-      [plain unlock];
-      [recursive lock];
-      CHECK([recursive tryLock]);
-      [recursive unlock];
-      counts.recursive++;
-      [recursive unlock];
-      os_unfair_lock_lock(&unfair);
-      counts.unfair++;
-      os_unfair_lock_unlock(&unfair);
+    dispatch_apply(4000, GLOBAL, ^(size_t __unused i) {
+        [plain lock];
+        counts.plain++;
+        CHECK(![plain tryLock]);
+        [plain unlock];
+        [recursive lock];
+        CHECK([recursive tryLock]);
+        [recursive unlock];
+        counts.recursive++;
+        [recursive unlock];
+        os_unfair_lock_lock(&unfair);
+        counts.unfair++;
+        os_unfair_lock_unlock(&unfair);
     });
     CHECK(counts.plain == 4000 && counts.recursive == 4000 && counts.unfair == 4000);
 }
@@ -155,11 +155,11 @@ TEST(a_thread_signals_a_condition) {
     __block bool is_named = false;
     __block bool has_run = false;
     NSThread *thread = AUTORELEASED([[NSThread alloc] initWithBlock:^{
-      [condition lock];
-      is_named = [NSThread.currentThread.name isEqual:@"helper"] && !NSThread.isMainThread;
-      has_run = true;
-      [condition signal];
-      [condition unlock];
+        [condition lock];
+        is_named = [NSThread.currentThread.name isEqual:@"helper"] && !NSThread.isMainThread;
+        has_run = true;
+        [condition signal];
+        [condition unlock];
     }]);
     thread.name = @"helper";
     [condition lock];

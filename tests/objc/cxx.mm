@@ -52,8 +52,8 @@ TEST(blocks_copy_and_destroy_what_they_capture) {
         const counted constant;
         __block std::vector<counted> shared(2);
         int (^grow)(void) = AUTORELEASED([^{
-          shared.push_back(constant);
-          return static_cast<int>(shared.size());
+            shared.push_back(constant);
+            return static_cast<int>(shared.size());
         } copy]);
         CHECK(grow() == 3 && shared.size() == 3);
     }
@@ -94,7 +94,7 @@ TEST(an_exception_out_of_dispatch_sync_frees_the_queue) {
     for (int i = 0; i < 2; i++) {
         try {
             dispatch_sync(queue, ^{
-              throw std::runtime_error("stop");
+                throw std::runtime_error("stop");
             });
         } catch (const std::runtime_error &) {
             runs++;

@@ -52,7 +52,7 @@ TEST(the_file_manager_copies_moves_and_removes_trees) {
     NSFileManager *files = NSFileManager.defaultManager;
     NSString *folder = new_folder();
     NSString * (^in)(NSString *) = ^(NSString *name) {
-      return [folder stringByAppendingPathComponent:name];
+        return [folder stringByAppendingPathComponent:name];
     };
     NSError *error = nil;
     BOOL is_folder = NO;

@@ -20,11 +20,11 @@ static int loads[2], load_count;
 @end
 
 @interface Animal : NSObject
-@property(copy) NSString *name;
-@property(nonatomic, strong) id toy;
-@property(weak) Animal *friend;
+@property (copy) NSString *name;
+@property (nonatomic, strong) id toy;
+@property (weak) Animal *friend;
 @property large position;
-@property(copy) int (^trick)(int);
+@property (copy) int (^trick)(int);
 @end
 
 @implementation Animal {
@@ -126,9 +126,9 @@ static int loads[2], load_count;
 TEST(classes_load_once_and_initialize_at_their_first_message) {
     CHECK(load_count == 2 && loads[0] == 1 && loads[1] == 2);
     CHECK(initializations == 0);
-    dispatch_apply(8, DISPATCH_APPLY_AUTO, ^(size_t __attribute__((unused)) i) {
-      (void)[Dog class];
-      CHECK(initializations == 2); /* once for Animal, and once inherited */
+    dispatch_apply(8, DISPATCH_APPLY_AUTO, ^(size_t __unused i) {
+        (void)[Dog class];
+        CHECK(initializations == 2); /* once for Animal, and once inherited */
     });
 }
 
@@ -178,7 +178,7 @@ TEST(objects_tell_their_class_and_protocols) {
     CHECK([dog.description hasPrefix:@"<Dog: 0x"]);
 }
 
-static NSString *growl(id __attribute__((unused)) self, SEL __attribute__((unused)) cmd) {
+static NSString *growl(id __unused self, SEL __unused cmd) {
     return @"growl";
 }
 
@@ -198,12 +198,12 @@ TEST(caches_grow_while_other_threads_read_them) {
     Class many = objc_allocateClassPair(NSObject.class, "Many", 0);
     id object = AUTORELEASED([many new]);
     dispatch_apply(4, DISPATCH_APPLY_AUTO, ^(size_t thread) {
-      for (int i = 0; i < 3 * METHODS; i++) {
-          SEL selector = NSSelectorFromString([NSString stringWithFormat:@"m%d", i % METHODS]);
-          if (thread == 0 || i < METHODS)
-              class_addMethod(many, selector, (IMP)growl, "@@:");
-          EQUAL(((id(*)(id, SEL))objc_msgSend)(object, selector), @"growl");
-      }
+        for (int i = 0; i < 3 * METHODS; i++) {
+            SEL selector = NSSelectorFromString([NSString stringWithFormat:@"m%d", i % METHODS]);
+            if (thread == 0 || i < METHODS)
+                class_addMethod(many, selector, (IMP)growl, "@@:");
+            EQUAL(((id(*)(id, SEL))objc_msgSend)(object, selector), @"growl");
+        }
     });
 }
 
@@ -228,14 +228,14 @@ TEST(a_weak_reference_races_safely_with_the_last_release) {
     Animal *watcher = [Animal animal];
     const int before = deallocations;
     dispatch_apply(2, DISPATCH_APPLY_AUTO, ^(size_t thread) {
-      for (int i = 0; i < 2000; i++) {
-          @autoreleasepool {
-              if (thread == 0)
-                  watcher.friend = [Animal animal];
-              else
-                  CHECK(watcher.friend.toy == nil);
-          }
-      }
+        for (int i = 0; i < 2000; i++) {
+            @autoreleasepool {
+                if (thread == 0)
+                    watcher.friend = [Animal animal];
+                else
+                    CHECK(watcher.friend.toy == nil);
+            }
+        }
     });
     CHECK(deallocations - before == 2000);
 }
@@ -265,7 +265,7 @@ TEST(associated_objects_go_with_their_owner) {
 static int (^new_counter(Animal *kept))(int) {
     __block int total = 0;
     return [^(int step) {
-      return total += step + (int)kept.name.length;
+        return total += step + (int)kept.name.length;
     } copy];
 }
 
@@ -291,7 +291,7 @@ TEST(exceptions_go_to_the_handler_for_their_class) {
     @try {
         @try {
             [NSException raise:@"Trouble" format:@"code %d", 7];
-        } @catch (Animal *__attribute__((unused)) animal) {
+        } @catch (Animal *__unused animal) {
             [steps addObject:@"wrong"];
         } @catch (NSException *exception) {
             [steps addObject:exception.reason];
@@ -313,14 +313,14 @@ TEST(exceptions_go_to_the_handler_for_their_class) {
 TEST(synchronized_is_exclusive_and_recursive) {
     NSObject *guard = AUTORELEASED([NSObject new]);
     __block int count = 0;
-    dispatch_apply(4, DISPATCH_APPLY_AUTO, ^(size_t __attribute__((unused)) thread) {
-      for (int i = 0; i < 1000; i++) {
-          @synchronized(guard) {
-              @synchronized(guard) {
-                  count++;
-              }
-          }
-      }
+    dispatch_apply(4, DISPATCH_APPLY_AUTO, ^(size_t __unused thread) {
+        for (int i = 0; i < 1000; i++) {
+            @synchronized(guard) {
+                @synchronized(guard) {
+                    count++;
+                }
+            }
+        }
     });
     CHECK(count == 4000);
 }

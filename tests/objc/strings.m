@@ -59,8 +59,8 @@ TEST(strings_split_trim_and_replace) {
     EQUAL(@"été".uppercaseString.lowercaseString, @"été");
     NSMutableArray *lines = [NSMutableArray array];
     [@"a\r\n\nb\nc" enumerateLinesUsingBlock:^(NSString *line, BOOL *stop) {
-      [lines addObject:line];
-      *stop = [line isEqual:@"b"];
+        [lines addObject:line];
+        *stop = [line isEqual:@"b"];
     }];
     EQUAL(lines, (@[ @"a", @"", @"b" ]));
 }

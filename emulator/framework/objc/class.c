@@ -115,6 +115,21 @@ Class objc_lookUpClass(const char *name) {
     return add_named(&missing_classes, name, cls);
 }
 
+Class *objc_copyClassList(unsigned *count) {
+    pthread_mutex_lock(&runtime_lock);
+    Class *list = allocate(class_count + 1, sizeof(Class));
+    unsigned size = 0;
+    for (size_t i = 0; i < class_count; i++) {
+        const hash128 key = key_of(every_class[i]->state->name);
+        if (table_get(&classes, key.low, key.high) == every_class[i])
+            list[size++] = every_class[i];
+    }
+    pthread_mutex_unlock(&runtime_lock);
+    if (count != NULL)
+        *count = size;
+    return list;
+}
+
 Class object_getClass(id object) {
     return object != nil ? object->isa : Nil;
 }

@@ -75,7 +75,8 @@ static void add_defaults(word_list *command) {
 /* These come last, as a Mac's own headers do. */
 static void add_headers(word_list *command, bool with_prelude) {
     WORDS_ADD(command, "--start-no-unused-arguments", "-isystem",
-              tool_format("%s/include", tool_sdk()));
+              tool_format("%s/include", tool_sdk()), "-isystem",
+              tool_format("%s/aliases", tool_sdk()));
     if (with_prelude)
         WORDS_ADD(command, "-include", tool_format("%s/libcxx_prelude.h", tool_sdk()));
     words_add(command, "--end-no-unused-arguments");

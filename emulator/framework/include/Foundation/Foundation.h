@@ -6,7 +6,7 @@
 #include <CoreGraphics/CGGeometry.h>
 #include <Foundation/NSTypes.h>
 #include <fcntl.h>
-#include <mach/mach.h>
+#include <mach/mach_time.h>
 #include <objc/NSObject.h>
 #include <signal.h>
 #include <sys/param.h>
@@ -14,6 +14,9 @@
 
 #ifdef __OBJC__
 #pragma clang system_header
+
+#include <MacTypes.h>
+#include <pthread.h>
 
 @class NSArray<__covariant ObjectType>, NSDictionary<__covariant KeyType, __covariant ObjectType>,
     NSSet<__covariant ObjectType>, NSBundle, NSCharacterSet, NSData, NSDate, NSError, NSException,

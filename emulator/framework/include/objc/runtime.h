@@ -12,6 +12,8 @@ OBJC_EXPORT Class objc_getRequiredClass(const char *name);
 /* For a class of Apple's that Foil lacks, this gives a stand-in. That answers as nil would, and
  * says once what is missing. */
 OBJC_EXPORT Class objc_lookUpClass(const char *name);
+/* For free(). */
+OBJC_EXPORT Class OBJC_UNRETAINED *objc_copyClassList(unsigned *count);
 OBJC_EXPORT Class objc_allocateClassPair(Class superclass, const char *name, size_t extra_bytes);
 OBJC_EXPORT void objc_registerClassPair(Class cls);
 

@@ -1,2 +1,0 @@
-/* An older name for <Availability.h>. */
-#include <Availability.h>

@@ -1,2 +1,0 @@
-/* On a Mac, a part of <mach/mach.h>. */
-#include <mach/mach.h>

@@ -1,0 +1,53 @@
+#!/bin/sh
+# Whole programs: the example, libraries and modules, mistakes, and one built for the first release.
+. "${top_srcdir:?}/tests/sdk/common.sh"
+programs=$top_srcdir/tests/objc/programs
+
+cp -R "$top_srcdir/examples/objective-c" example && chmod -R u+w example
+succeeds "the example builds with a Mac's Makefile" env -u CC "$FOIL" sdk -- make -C example
+prints "and runs" "the GPU's counts are right" start example/histogram example/histogram.m
+
+succeeds "a library builds" "$tools/cc" -shared "$programs/plugin.m" -o plugin.so
+succeeds "a program imports modules" "$tools/cc" -fmodules -fmodules-cache-path=modules -fobjc-arc \
+    -ffunction-sections -Wl,--gc-sections "$programs/host.m" -o host
+prints "a library's classes are loaded, and stay" "from the plugin" start ./host
+
+echo '#import <Foundation/Foundation.h>
+void f(NSString *s) { [s noSuchMethod:1]; }' >missing.m
+says "the compiler names a missing method" 1 "declares the selector 'noSuchMethod:'" \
+    "$tools/cc" -fobjc-arc -c missing.m
+
+succeeds "the mistakes build" "$tools/cc" "$programs/mistakes.m" -o mistakes
+while IFS='|' read -r mistake message; do
+    says "$mistake" 134 "$message" start ./mistakes "$mistake"
+done <<'END'
+selector|-[NSConstantString decomposedStringWithCanonicalMapping]: unrecognized selector
+zombie|-[Plain hash]: message sent to a deallocated instance
+range|uncaught NSRangeException: -[NSArray objectAtIndexedSubscript:]: index 1 is beyond the length, 1
+assertion|uncaught NSInternalInconsistencyException: there are 2
+sync|deadlock: this thread waits for a turn on the queue "mine"
+lock|-[NSLock lock]: failed assertion `deadlock
+END
+messages() { start ./mistakes "$1" 2>&1 | sed 's/^[-0-9]* [0-9:.]* mistakes\[[0-9:]*\]/LOG/'; }
+prints "a missing class is named once" \
+    "foil: +[MTLRenderPassDescriptor alloc] gives nil: Foil does not have the class MTLRenderPassDescriptor" \
+    messages class
+prints "NSLog writes a line with the time and the process" "LOG é and 2" messages log
+
+# build_released LIBRARY...: GNU libobjc lies among GCC's own files.
+libraries=$top_builddir/.libs
+gnu=$($CC -print-file-name=libobjc.so)
+build_released() {
+    "$CLANG" -fblocks "$programs/released.c" -L"$libraries" -Wl,-rpath,"$libraries" \
+        -L"${gnu%/*}" -Wl,--no-as-needed "$@" -o released
+}
+if [ -f "$gnu" ] && [ -f "$($CC -print-file-name=libBlocksRuntime.so)" ]; then
+    succeeds "the first release's link flags build" build_released -lfoil-metal -lobjc -lBlocksRuntime
+    prints "and the program runs" "NSString completed" start ./released
+    build_released -lobjc -lfoil-metal -lBlocksRuntime
+    capture start ./released
+    grep -q 'link -lfoil-metal before -lobjc' "$work/stderr"
+    verdict $? "the other order gives a message"
+else
+    echo "ok - the first release's link flags # SKIP needs GNU libobjc and libBlocksRuntime"
+fi
