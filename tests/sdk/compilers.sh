@@ -95,6 +95,8 @@ says "an error in assembly has its line" 1 "wrong.s:3" cc -c wrong.s
 cat >lax.cpp <<'END'
 #include <vector>
 std::unique_ptr<std::vector<uint8_t>> bytes;
+constexpr std::pair<long, char> both = std::make_tuple(1, 'b');
+static_assert(both.first == 1 && both.second == 'b', "");
 #ifdef __APPLE__
 #error told
 #endif
