@@ -122,6 +122,9 @@ static foil_status make_code(compiled_variant *self, const char *source,
 static foil_status build_translation(compiled_variant *self, json_t *translation,
                                      const atomic_bool *cancelled) {
     const char *source = json_string_value(json_object_get(translation, "source"));
+    const char *reason = json_string_value(json_object_get(translation, "gave_up"));
+    if (reason && self->is_verbose)
+        emulator_say("%s: defeats the vectoriser, as %s", self->kernel, reason);
     pocl_code *code = NULL;
     if (source)
         TRY(make_code(self, source, cancelled, &code));

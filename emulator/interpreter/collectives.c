@@ -116,7 +116,7 @@ SPECIALISED void scan(cpu_isa isa, const program_site *site, uint32_t *restrict 
     lanes_permute(isa, below, values, sources);
     EACH_LANE(values, lane & last ? below[lane] : empty);
     if (site->operation == OPERATOR_ADD && is_float(site))
-        EACH_LANE(values, op_float_bits(op_as_float32(values[lane]) + 0.0F));
+        EACH_LANE(values, values[lane] == op_float_bits(-0.0F) ? 0 : values[lane]);
 }
 
 SPECIALISED void combine(cpu_isa isa, const interpreter *self, const program_site *site,

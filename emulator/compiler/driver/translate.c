@@ -74,10 +74,9 @@ static void vectorise(pass_manager *m) {
         RUN(m, pass_number_values);
         RUN(m, pass_simplify);
     } while (++repeats < MAX_REPEATS && RUN(m, pass_convert_ifs));
-    repeats = 0;
+    int sweeps = 0;
     do {
-        if (++repeats == MAX_REPEATS)
-            ir_give_up(m->fn, "its loop counters do not settle");
+        vectorise_count_sweep(m->fn, &sweeps);
         RUN(m, vectorise_find_divergence);
     } while (RUN(m, vectorise_split_counters));
     RUN(m, vectorise_expose_offsets);
@@ -185,9 +184,11 @@ json_t *msl_translate(const msl_translation *translation) {
     const bool defeats_vectoriser =
         work.fn.failure == IR_GAVE_UP || work.fn.failure == IR_TOO_LARGE;
     if (!result && work.fn.is_vectorised && defeats_vectoriser) {
+        json_t *reason = json_string(work.fn.error ? work.fn.error : "it grows too large");
         ir_release(&work.fn);
         text_free(&work.source);
         result = translate(&work, translation, false);
+        json_object_set_new(result, "gave_up", reason);
     }
     if (result && translation->reflection)
         usage_describe(&work.fn, translation->reflection);

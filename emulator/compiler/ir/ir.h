@@ -193,7 +193,7 @@ typedef enum {
     IR_TOO_LARGE,     /* memory ran out */
     IR_BAD_SOURCE,    /* the kernel is wrong */
     IR_LACKS_FEATURE, /* it needs what Foil does not have */
-    IR_GAVE_UP,       /* the vectoriser cannot take it, but the scalar reference can */
+    IR_GAVE_UP,       /* the vectoriser cannot take it, but the interpreter can */
     IR_BROKEN,        /* a pass left the IR invalid */
 } ir_failure;
 
@@ -246,7 +246,7 @@ void ir_release(ir_function *fn);
 _Noreturn void ir_fail(ir_function *fn, int location, const char *message);
 _Noreturn void ir_fail_as(ir_function *fn, ir_failure failure, int location, const char *message);
 
-/* Ends a vectoriser's pass. The kernel is translated again, for the scalar reference. */
+/* Ends a vectoriser's pass. The kernel is translated again, for the interpreter. */
 _Noreturn void ir_give_up(ir_function *fn, const char *reason);
 
 int ir_add_location(ir_function *fn, ir_location location);

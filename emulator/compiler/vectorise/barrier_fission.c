@@ -56,7 +56,8 @@ static void find_group_values(ir_function *fn) {
             value->is_per_group =
                 !value->varying &&
                 (ir_has(value, IR_PURE) || (value->op == IR_PHI && block->starts_region));
-    for (bool changed = true; changed;) {
+    int sweeps = 0;
+    for (bool changed = true; changed; vectorise_count_sweep(fn, &sweeps)) {
         changed = false;
         IR_EACH_BLOCK (block, fn) {
             IR_EACH_VALUE (value, block) {
@@ -78,8 +79,8 @@ static bool try_fission(ir_function *fn) {
         has_barrier |= IR_AT(has_barriers, block) = holds(block, IR_BARRIER);
     }
     int *cuts = ARENA_NEW(&fn->memory, int, (size_t)fn->block_count + 1);
-    while (spread_cuts(fn, &has_barriers, cuts))
-        continue;
+    for (int sweeps = 0; spread_cuts(fn, &has_barriers, cuts);)
+        vectorise_count_sweep(fn, &sweeps);
     find_group_values(fn);
     IR_EACH_BLOCK (block, fn)
         if (block->ends_region && block->condition && !is_per_group(ir_current(block->condition)))

@@ -130,7 +130,7 @@ void vectorise_find_divergence(ir_function *fn) {
         }
     }
     vectorise_find_invariants(fn);
-    while (a.changed) {
+    for (int sweeps = 0; a.changed; vectorise_count_sweep(fn, &sweeps)) {
         a.changed = false;
         IR_EACH_BLOCK (block, fn) {
             IR_EACH_VALUE (value, block)

@@ -9,6 +9,14 @@
 
 #include "emulator/compiler/passes/passes.h"
 
+/* Counts one sweep of an analysis that repeats until nothing changes. Real kernels take a handful,
+ * so after this many the vectoriser gives up, rather than take quadratic time or hang. */
+static inline void vectorise_count_sweep(ir_function *fn, int *sweeps) {
+    enum { MAX_SWEEPS = 256 };
+    if (++*sweeps > MAX_SWEEPS)
+        ir_give_up(fn, "an analysis does not settle");
+}
+
 /* Whether the vector path can run this kernel. */
 bool vectorise_is_possible(const ir_function *fn);
 
