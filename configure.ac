@@ -8,6 +8,9 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability -
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+# The bridge to clang only calls into its libraries, and their headers are slow to compile.
+: "${CXXFLAGS=-O1}"
+AC_PROG_CXX
 AM_PROG_AS
 : "${AR_FLAGS=cr}" "${ARFLAGS=cr}"
 AC_SUBST([ARFLAGS])

@@ -16,7 +16,7 @@ foil_packages="$foil_packages $2"])
 dnl FOIL_NEED_MODULE(VARIABLE, pkg-config module, Debian package)
 AC_DEFUN([FOIL_NEED_MODULE], [PKG_CHECK_MODULES([$1], [$2], [], [FOIL_MISSING([$2], [$3])])])
 
-dnl Finds an LLVM with its C API and the clang of the same version, which writes bitcode that it reads.
+dnl Finds an LLVM with clang's libraries, and the clang command of the same version.
 AC_DEFUN([FOIL_NEED_LLVM],
 [AC_ARG_VAR([LLVM_CONFIG], [llvm-config of LLVM 18 or later])
 AC_ARG_VAR([CLANG], [clang of the same version as LLVM_CONFIG])
@@ -25,6 +25,9 @@ foil_try_llvm() {
   foil_llvm=`"$[]1" --version 2>/dev/null | cut -d. -f1`
   test "${foil_llvm:-0}" -ge 18 || return
   test -f "`"$[]1" --includedir`/llvm-c/Core.h" || return
+  test -f "`"$[]1" --includedir`/clang/Sema/Sema.h" || return
+  test -f "`"$[]1" --libdir`/libclang-cpp.so" || return
+  $CXX --version >/dev/null 2>&1 || return
   for foil_name in "${CLANG:-`"$[]1" --bindir`/clang}" "${CLANG:-clang-$foil_llvm}" \
       "${CLANG:-clang$foil_llvm}" "${CLANG:-clang}"; do
     foil_clang=`command -v "$foil_name"` || continue
@@ -48,11 +51,12 @@ AS_IF([test $foil_found = yes],
    AC_SUBST([LLVM_CPPFLAGS], ["-isystem `"$LLVM_CONFIG" --includedir`"])
    AC_SUBST([LLVM_LIBS],
      ["-L$foil_libdir -Wl,-rpath,$foil_libdir `"$LLVM_CONFIG" --libs --system-libs | tr '\n' ' '`"])
+   AC_SUBST([CLANG_LIBS], ["-L$foil_libdir -lclang-cpp -lstdc++"])
    AC_DEFINE_UNQUOTED([FOIL_CLANG], ["$CLANG"], [The clang that compiles MSL.])
    AC_DEFINE_UNQUOTED([FOIL_LLVM_VERSION], ["`"$LLVM_CONFIG" --version`"], [LLVM's version.])],
   [AC_MSG_RESULT([no])
-   FOIL_MISSING([clang and LLVM 18 or later, of one version (or set LLVM_CONFIG and CLANG)],
-     [clang-19 llvm-19-dev])])])
+   FOIL_MISSING([a C++ compiler, and clang, its libraries and LLVM, all of one version from 18 on
+  (or set LLVM_CONFIG and CLANG)], [g++ clang-19 llvm-19-dev libclang-19-dev libclang-cpp19-dev])])])
 
 dnl PoCL is needed to run and not to build, so its absence is only a warning.
 AC_DEFUN([FOIL_WANT_POCL],

@@ -174,6 +174,20 @@ TEST(other_kernels_outlive_unsupported_ones) {
     CHECK_CONTAINS(why_unsupported(info, "tensors"), "tensors are not supported");
 }
 
+/* Metal 2.4 allows it, given a stack depth that Foil's API has no place for. */
+TEST(only_the_kernels_that_recurse_are_refused) {
+    NEED(FOIL_CAP_EXACT_MODEL);
+    const foil_library_info *info =
+        compile("int f(int n) { return n ? n * f(n - 1) : 1; }\n"
+                "int g(int); int h(int n) { return g(n) + 1; } int g(int n) { return h(n) + 1; }\n"
+                "kernel void direct(device int *p) { *p = f(*p); }\n"
+                "kernel void mutual(device int *p) { *p = h(*p); }\n"
+                "kernel void plain(device int *p) { *p = 1; }\n");
+    CHECK_CONTAINS(why_unsupported(info, "direct"), "recursion");
+    CHECK_CONTAINS(why_unsupported(info, "mutual"), "recursion");
+    CHECK_STR(why_unsupported(info, "plain"), "");
+}
+
 TEST(warnings_reach_the_caller) {
     CHECK_CONTAINS(compile("#warning look here\nkernel void k() {}\n")->warnings, "look here");
     CHECK_CONTAINS(compile("kernel void k(device int *p) { *p == 1; }\n")->warnings,

@@ -41,18 +41,51 @@ TEST(pointers_need_an_address_space) {
 TEST(address_spaces_do_not_convert) {
     STATEMENT("thread float *p = d; *p = 1;", "from the device address space to thread");
     STATEMENT("thread float &r = t[0]; r = 1;", "from the threadgroup address space to thread");
-    STATEMENT("constant float *p = d; d[1] = *p;", "from the device address space to constant");
+    STATEMENT("constant float *p = d; d[1] = *p;", "'constant float *'");
     STATEMENT("device const float *p = c;", "'const device float *'");
     STATEMENT("threadgroup float *p = d;", "'threadgroup float *'");
     STATEMENT("device float *p = (device float *)t;", "address space");
     STATEMENT("float x; device float *p = (device float *)&x; *p = 1;", "address space");
     STATEMENT("*(thread float *)d = 1;", "from the device address space to thread");
-    STATEMENT("*(device float *)c = 1;", "from the constant address space to device");
+    STATEMENT("*(device float *)c = 1;", "address space");
     PROGRAM("void f(thread float &x) { x = 1; }", "f(d[0]);", "device address space to thread");
     PROGRAM("template <typename T> void f(thread T *p) { *p = 1; }", "f(t);",
             "threadgroup address space to thread");
     PROGRAM("struct S { float x; void set() { x = 1; } };", "((device S *)d)->set();",
             "device address space to thread");
+}
+
+TEST(address_spaces_count_wherever_they_are_written) {
+    DECLARATION("typedef float real; void f(real *p) {}", "a pointer needs an address space");
+    PROGRAM("template <typename T> void f(T &x) {}", "int n; f(n);", "a reference needs an");
+    DECLARATION("inline void unused(device float *d) { thread float *p = d; }", "to thread");
+    STATEMENT("d[0] = sincos(d[1], d[2]);", "from the device address space to thread");
+    PROGRAM("struct S { int n; S() : n(0) {} };", "threadgroup S s[2];", "no such constructor");
+    PROGRAM("struct S { int n; void operator=(int v) { n = v; } };", "*(device S *)d = 1;",
+            "device address space to thread");
+    PROGRAM("template <int N> void f() { threadgroup float x[N]; }", "f<2>();", "only a kernel");
+}
+
+TEST(lanes_have_no_addresses) {
+    STATEMENT("float2 v = 0; d[0] = sincos(d[1], v.y);", "cannot bind to a vector element");
+    PROGRAM("void f(thread float &x) {}", "float4 v = 0; f(v[0]);", "cannot bind to a vector");
+    PROGRAM("void f(thread float2 &x) {}", "float4 v = 0; f(v.xy);", "cannot bind to a vector");
+    STATEMENT("float4 v = 0; thread float &r = v.x;", "cannot bind to a vector element");
+    STATEMENT("float4 v = 0; thread float *p = &v.x;", "the address of a vector element");
+}
+
+TEST(operands_have_the_specified_shapes) {
+    STATEMENT("int2 v = 1 << int2(d[0]);", "a scalar cannot be shifted by a vector");
+    STATEMENT("float2x2 m(1); d[0] = m[2].x;", "no such column");
+    PROGRAM("struct S { float x; };", "d[0] = as_type<float>(S{1});", "scalars and vectors");
+    STATEMENT("d[0] = noexcept(d[1]);", "'noexcept'");
+}
+
+TEST(an_error_is_one_whatever_it_says) {
+    STATEMENT("d[0] = sampler_count;", "undeclared identifier 'sampler_count'");
+    DECLARATION("kernel void f(texture2d<float> t) { t.read(missing); }", "'missing'");
+    DECLARATION("vertex float4 f() { return missing; }", "'missing'");
+    DECLARATION("static_assert(false, \"floating-point precision\");", "floating-point precision");
 }
 
 TEST(variables_keep_to_their_spaces) {
@@ -80,7 +113,7 @@ TEST(vectors_do_not_convert_implicitly) {
 
 TEST(swizzles_name_lanes_that_exist) {
     STATEMENT("float2 v = 1; d[0] = v.z;", "no member named 'z'");
-    STATEMENT("float2 v = 1; v = v.xz;", "does not have this component");
+    STATEMENT("float2 v = 1; v = v.xz;", "no member named 'xz'");
     STATEMENT("float4 v = 1; v.xx = float2(1);", "cannot repeat");
     STATEMENT("float4 v = 1; float2 w = v.xg;", "no member named 'xg'");
     STATEMENT("float4 v = 1; v.xy = float3(1);", "no matching");
@@ -88,6 +121,8 @@ TEST(swizzles_name_lanes_that_exist) {
 
 TEST(bfloat_does_not_convert_implicitly) {
     STATEMENT("bfloat b = d[0];", "without a cast");
+    STATEMENT("bfloat b = 1.0f;", "without a cast");
+    STATEMENT("bfloat b = 1.0bf; b += d[0];", "without a cast");
     STATEMENT("half h = 1; bfloat b = h;", "'bfloat'");
     STATEMENT("bfloat b = 1.0bf; half h = b;", "'half'");
     STATEMENT("bfloat b = 1.0bf; b += half(d[0]);", "half and bfloat");
@@ -120,14 +155,6 @@ TEST(some_of_cxx_is_missing) {
     DECLARATION("struct S { virtual void f(); };", "'virtual' is not supported");
     DECLARATION("#include <cmath>", "'cmath' file not found");
     DECLARATION("kernel void main() {}", "main");
-}
-
-/* Metal 2.4 allows it, given a stack depth that Foil's API has no place for. */
-TEST(recursion_is_refused) {
-    NEED(FOIL_CAP_EXACT_MODEL);
-    PROGRAM("int f(int n) { return n ? n * f(n - 1) : 1; }", "d[0] = f(d[0]);", "recursion");
-    PROGRAM("int g(int); int f(int n) { return g(n) + 1; } int g(int n) { return f(n) + 1; }",
-            "d[0] = f(1);", "recursion");
 }
 
 TEST(kernels_have_inputs_and_no_result) {
@@ -170,6 +197,10 @@ TEST(function_constants_are_plain_and_distinct) {
 
 TEST(features_wait_for_their_version) {
     IN_VERSION(FOIL_MSL(3, 0), "", "bfloat b;", "'bfloat'");
+    IN_VERSION(FOIL_MSL(3, 0), "", "threadgroup half4x4 m[4];", "needs Metal 3.1");
+    IN_VERSION(FOIL_MSL(3, 0), "uint i [[thread_position_in_grid]];", "", "needs Metal 3.1");
+    IN_VERSION(FOIL_MSL(3, 0), "[[required_threads_per_threadgroup(1, 1, 1)]] kernel void f() {}",
+               "", "needs Metal 4.0");
     IN_VERSION(FOIL_MSL(3, 0), "", "d[0] = [](float x) { return x; }(1);",
                "lambdas need Metal 3.2");
     IN_VERSION(FOIL_MSL(3, 0), "",

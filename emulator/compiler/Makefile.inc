@@ -1,53 +1,61 @@
 include emulator/compiler/back.inc
 
 MSLC_FRONT_SOURCES = \
-	emulator/compiler/front/builtins.c emulator/compiler/front/builtins.h \
-	emulator/compiler/front/check_module.c emulator/compiler/front/check_module.h \
-	emulator/compiler/front/check_tokens.c \
-	emulator/compiler/front/clang.c emulator/compiler/front/clang.h \
-	emulator/compiler/front/compile.c emulator/compiler/front/compile.h \
-	emulator/compiler/front/debug_info.c emulator/compiler/front/debug_info.h \
-	emulator/compiler/front/diagnostics.c emulator/compiler/front/diagnostics.h \
-	emulator/compiler/front/job.c emulator/compiler/front/job.h \
-	emulator/compiler/front/lexer.c emulator/compiler/front/lexer.h \
-	emulator/compiler/front/library.c emulator/compiler/front/library.h \
-	emulator/compiler/front/library_file.c emulator/compiler/front/library_file.h \
-	emulator/compiler/front/limits.h \
-	emulator/compiler/front/lines.c emulator/compiler/front/lines.h \
-	emulator/compiler/front/module.c emulator/compiler/front/module.h \
-	emulator/compiler/front/pipeline.c emulator/compiler/front/pipeline.h \
-	emulator/compiler/front/preprocess.c emulator/compiler/front/preprocess.h \
-	emulator/compiler/front/reflect.c emulator/compiler/front/reflect.h \
-	emulator/compiler/front/reflect_kernel.c \
-	emulator/compiler/front/repair.c emulator/compiler/front/repair.h \
-	emulator/compiler/front/rewrite.c emulator/compiler/front/rewrite.h \
-	emulator/compiler/front/rewrite_arrays.c \
-	emulator/compiler/front/rewrite_attributes.c \
-	emulator/compiler/front/rewrite_expressions.c \
-	emulator/compiler/front/rewrite_literals.c \
-	emulator/compiler/front/rewrite_pragmas.c \
-	emulator/compiler/front/rewrite_swizzles.c \
-	emulator/compiler/front/rewrite_templates.c \
-	emulator/compiler/front/rewrite_threadgroup.c \
-	emulator/compiler/front/rewrite_words.c \
-	emulator/compiler/front/sealed.c emulator/compiler/front/sealed.h \
-	emulator/compiler/front/sources.c emulator/compiler/front/sources.h \
-	emulator/compiler/front/spelling.c emulator/compiler/front/spelling.h \
-	emulator/compiler/front/standard_library.c emulator/compiler/front/standard_library.h \
-	emulator/compiler/front/string_list.c emulator/compiler/front/string_list.h \
-	emulator/compiler/front/syntax.c emulator/compiler/front/syntax.h \
-	emulator/compiler/front/system_headers.c emulator/compiler/front/system_headers.h \
-	emulator/compiler/front/tokens.c emulator/compiler/front/tokens.h \
-	emulator/compiler/front/types.c emulator/compiler/front/types.h \
-	emulator/compiler/front/unsupported.c emulator/compiler/front/unsupported.h
+	emulator/compiler/base/job.c emulator/compiler/base/job.h \
+	emulator/compiler/base/limits.h \
+	emulator/compiler/base/module.c emulator/compiler/base/module.h \
+	emulator/compiler/base/string_list.c emulator/compiler/base/string_list.h \
+	emulator/compiler/driver/library.c emulator/compiler/driver/library.h \
+	emulator/compiler/driver/library_file.c emulator/compiler/driver/library_file.h \
+	emulator/compiler/driver/link.c emulator/compiler/driver/link.h \
+	emulator/compiler/driver/main.c \
+	emulator/compiler/driver/pipeline.c emulator/compiler/driver/pipeline.h \
+	emulator/compiler/driver/server.c emulator/compiler/driver/server.h \
+	emulator/compiler/driver/suspects.c emulator/compiler/driver/suspects.h \
+	emulator/compiler/msl/builtins.def \
+	emulator/compiler/msl/conversions.c emulator/compiler/msl/conversions.h \
+	emulator/compiler/msl/messages.c emulator/compiler/msl/messages.h \
+	emulator/compiler/msl/parse.c emulator/compiler/msl/parse.h \
+	emulator/compiler/msl/reflect.c emulator/compiler/msl/reflect.h \
+	emulator/compiler/msl/reflect_kernel.c \
+	emulator/compiler/msl/respell.c emulator/compiler/msl/respell.h \
+	emulator/compiler/msl/respell_attributes.c \
+	emulator/compiler/msl/respell_literals.c \
+	emulator/compiler/msl/respell_pragmas.c \
+	emulator/compiler/msl/respell_spaces.c \
+	emulator/compiler/msl/respell_words.c \
+	emulator/compiler/msl/sources.c emulator/compiler/msl/sources.h \
+	emulator/compiler/msl/spelling.c emulator/compiler/msl/spelling.h \
+	emulator/compiler/msl/standard_library.c emulator/compiler/msl/standard_library.h \
+	emulator/compiler/msl/system_headers.c emulator/compiler/msl/system_headers.h \
+	emulator/compiler/msl/tokens.c emulator/compiler/msl/tokens.h \
+	emulator/compiler/msl/types.c emulator/compiler/msl/types.h
+
+# The product's only C++.
+noinst_LIBRARIES = libclang_bridge.a
+libclang_bridge_a_SOURCES = \
+	emulator/compiler/clang/attributes.cpp \
+	emulator/compiler/clang/bridge.h \
+	emulator/compiler/clang/declarations.h \
+	emulator/compiler/clang/describe.cpp \
+	emulator/compiler/clang/files.cpp \
+	emulator/compiler/clang/generate.cpp \
+	emulator/compiler/clang/lower.cpp \
+	emulator/compiler/clang/messages.cpp \
+	emulator/compiler/clang/msl.cpp \
+	emulator/compiler/clang/rules.cpp \
+	emulator/compiler/clang/spaces.def \
+	emulator/compiler/clang/tokens.cpp \
+	emulator/compiler/clang/unit.cpp emulator/compiler/clang/unit.h
+AM_CXXFLAGS = -std=c++17 -fno-exceptions -fno-rtti -Wall -Wextra -Wshadow $(WERROR)
 
 pkglibexec_PROGRAMS += emulator/compiler/foil-mslc
-emulator_compiler_foil_mslc_SOURCES = \
-	emulator/compiler/main.c $(MSLC_FRONT_SOURCES) $(MSLC_BACK_SOURCES)
-emulator_compiler_foil_mslc_LDADD = libtables.la libsupport.la $(LLVM_LIBS) -lstdc++
+emulator_compiler_foil_mslc_SOURCES = $(MSLC_FRONT_SOURCES) $(MSLC_BACK_SOURCES)
+emulator_compiler_foil_mslc_LDADD = libclang_bridge.a libtables.la libsupport.la $(CLANG_LIBS) $(LLVM_LIBS)
 AM_CPPFLAGS += $(LLVM_CPPFLAGS)
 
-EMBEDDED += emulator/stdlib/simd/simd.h
+EMBEDDED += emulator/stdlib/on_request/performance_primitives.h \
+	emulator/stdlib/on_request/performance_shaders.h
 EXTRA_DIST += emulator/compiler/protocol.md
 
 # What the compiler reads at run time. These are patterns, so a new file needs no line here.

@@ -117,7 +117,7 @@ static json_t *complete_reflection(const variant *first, const backend_settings 
     const json_int_t option = (json_int_t)settings->own[EMULATOR_THREAD_LIMIT];
     const json_int_t own = json_integer_value(json_object_get(first->reflection, "max_threads"));
     json_int_t limit = option ? option : EMULATOR_MAX_THREADS;
-    if (own > 0 && own < limit)
+    if (own > 0 && (own < limit || own > EMULATOR_MAX_THREADS)) /* core refuses the second */
         limit = own;
     const bool is_tuned = may_compile(settings) && emu_program_is_vectorisable(first->interpreted);
     json_t *reflection = json_pack("{sI sI s{ss}}", "max_threads", limit, "threadgroup_memory",

@@ -37,6 +37,7 @@ typedef struct foil_pipeline_info {
     int64_t detail_count;
     const char *const *unset_constants; /* those that a lenient pipeline reads with no value */
     int64_t unset_constant_count;
+    int64_t required_group_size[3]; /* zeros, unless the kernel allows only this size */
 } foil_pipeline_info;
 
 foil_status foil_pipeline_create(foil_library *library, const foil_pipeline_desc *desc,

@@ -57,7 +57,8 @@ typedef struct {
  * pipeline:  {"parameters": [{"name", "space": "device"|"constant"|"threadgroup", "slot",
  *                             "type": TYPE, "reference"?, "read_only"?, "used"?, "written"?}],
  *             "unset_constants"?: [name of each that the kernel reads and that has no value],
- *             "max_threads"?, "threadgroup_memory"?: static bytes, "details"?: {name: text}}
+ *             "max_threads"?, "required_threads"?: [x, y, z],
+ *             "threadgroup_memory"?: static bytes, "details"?: {name: text}}
  * TYPE:      {"kind": "opaque"|"scalar"|"vector"|"matrix"|"array"|"struct"|"pointer", "name"?,
  *             "size", "alignment", "scalar"?: "half", "count"?, "element"?: TYPE,
  *             "members"?: [{"name", "offset", "type": TYPE, "id"?}]}

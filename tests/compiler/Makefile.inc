@@ -3,6 +3,4 @@ TESTS += tests/compiler/test_sources tests/compiler/test_fuzz tests/compiler/pro
 TESTS += tests/compiler/usage.sh
 EXTRA_DIST += tests/compiler/protocol.sh tests/compiler/usage.sh
 tests_compiler_test_sources_LDADD = libfoil.la $(UNIT_LDADD)
-tests_compiler_test_fuzz_SOURCES = \
-	tests/compiler/test_fuzz.c $(MSLC_FRONT_SOURCES) $(MSLC_BACK_SOURCES)
-tests_compiler_test_fuzz_LDADD = libtables.la $(UNIT_LDADD) $(LLVM_LIBS) -lstdc++
+tests_compiler_test_fuzz_LDADD = libfoil.la $(UNIT_LDADD)

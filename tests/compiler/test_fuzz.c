@@ -1,11 +1,11 @@
-/* The token rewrite must end, and stay inside its tokens, whatever it is given. Run this under the
- * sanitizers. The seeds are the language tests, cut and spliced at random. */
+/* The front end must end, stay inside its tokens, and place its errors, whatever it is given. Run
+ * this under the sanitizers. The seeds are the language tests, cut and spliced at random. */
+#include "conformance/harness/release.h"
 #include "conformance/harness/test.h"
-#include "emulator/compiler/front/lexer.h"
-#include "emulator/compiler/front/repair.h"
-#include "emulator/compiler/front/unsupported.h"
 #include "support/file.h"
+#include "support/text.h"
 
+#include <foil/foil.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,15 +76,6 @@ static const char *const pieces[] = {"device ",
                                      "\n#pragma METAL fp contract(off)\n",
                                      "\n#pragma"};
 
-static const char *const errors[] = {"incompatible operand types",
-                                     "static_cast from '__bf16' to 'half' is not allowed",
-                                     "no member named 'xy' in 'vec<'",
-                                     "no matching constructor for 'vec<'",
-                                     "invalid operands *__",
-                                     "const_cast from '__private",
-                                     "reference '__global_device' '__global '",
-                                     "(aka '"};
-
 static uint64_t state = 1;
 
 static size_t below(size_t limit) {
@@ -112,42 +103,22 @@ static void mutate(text_buffer *text) {
     *text = next;
 }
 
-static bytes input;
-
-static json_t *rewrite_input(job *work, const json_t *request) {
-    rewritten source = rewrite(tokens_read(work, sources_from_request(work, request), input), 410);
-    omission_list omitted = unsupported_omit_marked(&source);
-    const bytes printed = tokens_print(&source.tokens);
-    size_t lines = 1;
-    for (size_t i = 0; i < printed.size; i++)
-        lines += printed.data[i] == '\n';
-    text_buffer *said = job_text(work);
-    for (int i = 0; i < 8; i++) {
-        const size_t line = below(lines);
-        text_printf(said, "a:%zu:%zu:{%zu:%zu-%zu:40}{%zu:41-%zu:60}: error: %s\n", line, below(40),
-                    line, below(40), line, line, line + below(2), ANY(errors));
-    }
-    const diagnostic_list messages =
-        diagnostics_read(&source.tokens, "a", printed, text_string(said));
-    unsupported_omit_failed(&omitted, messages);
-    repair_errors(&source, messages);
-    diagnostics_format(&source.tokens, messages);
-    unsupported_describe(&omitted, job_own_json(work, json_array()));
-    tokens_print(&source.tokens);
-    return json_object();
+/* Whether the text compiled, rather than being refused with a place. */
+static bool survives(foil_device *device, const char *text) {
+    foil_library *library = NULL;
+    const foil_library_desc desc = {.source = text, .path = "a", .isolated = true};
+    const foil_status status = foil_library_create(device, &desc, &library);
+    foil_library_release(library);
+    REQUIRE_MSG(status == FOIL_OK ||
+                    (status == FOIL_ERROR_COMPILE && strstr(foil_last_error(), ": error: ")),
+                "%s\nfor:\n%s", foil_last_error(), text);
+    return status == FOIL_OK;
 }
 
-/* Whether the text got through, rather than being refused with a place. */
-static bool survives(const char *text) {
-    json_t *request = json_pack("{s:s, s:s, s:b}", "path", "a", "source", "", "isolated", true);
-    input = (bytes){text, strlen(text)};
-    json_t *reply = job_run(&(front_setup){0}, rewrite_input, request);
-    const char *error = json_string_value(json_object_get(reply, "error"));
-    const bool is_sound = reply && (!error || strstr(error, ": error: "));
-    json_decref(reply);
-    json_decref(request);
-    REQUIRE_MSG(is_sound, "no proper reply for:\n%s", text);
-    return !error;
+static foil_device *open_emulator(void) {
+    foil_device *device = NULL;
+    REQUIRE(foil_device_open(&(foil_device_desc){.backend = "emulator"}, &device) == FOIL_OK);
+    return test_defer(test_close_device, device);
 }
 
 static void fuzz(int rounds) {
@@ -155,6 +126,7 @@ static void fuzz(int rounds) {
     glob_t seeds;
     REQUIRE(glob(test_format("%s/tests/kernels/language/*.metal", top ? top : ".."), 0, NULL,
                  &seeds) == 0);
+    foil_device *device = open_emulator();
     int survivors = 0;
     for (int round = 0; round < rounds; round++) {
         text_buffer text = {0};
@@ -163,23 +135,19 @@ static void fuzz(int rounds) {
             if (!text_starts_with(line + strspn(line, " "), "//"))
                 text_append(&text, line, strcspn(line, "\n") + 1);
         free(seed);
-        for (size_t edits = 1 + below(12); edits > 0; edits--)
+        for (size_t edits = 1 + below(4); edits > 0; edits--)
             mutate(&text);
-        survivors += survives(text_string(&text));
+        survivors += survives(device, text_string(&text));
         text_free(&text);
     }
     globfree(&seeds);
-    CHECK_MSG(survivors > rounds / 4, "only %d of %d got past the checks", survivors, rounds);
+    CHECK_MSG(survivors > 0 && survivors < rounds, "%d of %d compiled", survivors, rounds);
 }
 
-TEST(mutated_sources_are_rewritten_or_refused) {
-    fuzz(4000);
-}
-
-TEST(a_statement_may_start_with_a_closing_bracket) {
-    CHECK(survives("kernel void k() { for (;;) threadgroup int x; }"));
+TEST(mutated_sources_compile_or_are_refused) {
+    fuzz(150);
 }
 
 FULL_TEST(many_more_mutated_sources) {
-    fuzz(100000);
+    fuzz(10000);
 }

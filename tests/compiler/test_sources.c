@@ -111,14 +111,6 @@ TEST(a_file_that_has_include_missed_is_noticed_later) {
     CHECK_STR(compile_file(path), "with");
 }
 
-TEST(a_cast_that_crashes_clang_is_traced_to_its_function) {
-    const char *result =
-        compile_text("template <class T> uint bits(float x) { return (T)x; }\n"
-                     "kernel void k(device uint *p) { *p = bits<thread uint &>(1); }");
-    if (strcmp(result, "k") != 0)
-        CHECK_CONTAINS(result, "a.metal:1:25: error: clang crashed in 'bits'");
-}
-
 TEST(sources_past_the_limits_are_refused) {
     CHECK_CONTAINS(compile_text(repeat("        ", (4 << 20) + 1)), "limit of 32 MiB");
     CHECK_CONTAINS(compile_text(repeat("(", 257)), "limit of 256");
@@ -131,6 +123,7 @@ TEST(sources_past_the_limits_are_refused) {
                    "maximum depth");
     CHECK_CONTAINS(compile_text(test_format("constant int x = %s1;", repeat("!", 200000))),
                    "nests");
+    CHECK_STR(compile_text(KERNEL " // after a crash"), "k");
 }
 
 FULL_TEST(macros_that_explode_are_refused) {

@@ -60,18 +60,20 @@ static ir_value **import_llvm_intrinsic(importer *im, LLVMValueRef call, const c
                                            (int)strcspn(name, "."), name));
 }
 
-static ir_value *threadgroup_variable(importer *im, LLVMValueRef call) {
-    ir_object *object = table_get(&im->globals, (uintptr_t)call, 0);
-    if (!object) {
-        object =
-            ir_new_object(im->fn, IR_THREADGROUP, import_string(im, import_operand(im, call, 2)),
-                          (int64_t)import_operand(im, call, 0)->imm);
-        object->alignment = (int64_t)import_operand(im, call, 1)->imm;
-        object->element_size = object->alignment;
-        object->location = im->b->location;
-        *table_slot(&im->fn->scratch, &im->globals, (uintptr_t)call, 0) = object;
-    }
-    return ir_pointer_to(im->fn, object);
+/* The call comes before any use of the variable, which clang has as a global. */
+static void declare_threadgroup_variable(importer *im, LLVMValueRef call) {
+    LLVMValueRef global = LLVMGetOperand(call, 0);
+    while (LLVMIsAConstantExpr(global))
+        global = LLVMGetOperand(global, 0);
+    if (table_get(&im->globals, (uintptr_t)global, 0))
+        return;
+    ir_object *object =
+        ir_new_object(im->fn, IR_THREADGROUP, import_string(im, import_operand(im, call, 3)),
+                      (int64_t)import_operand(im, call, 1)->imm);
+    object->alignment = (int64_t)import_operand(im, call, 2)->imm;
+    object->element_size = object->alignment;
+    object->location = im->b->location;
+    *table_slot(&im->fn->scratch, &im->globals, (uintptr_t)global, 0) = object;
 }
 
 static ir_value *import_atomic(importer *im, LLVMValueRef call) {
@@ -134,7 +136,7 @@ static ir_value **import_foil_intrinsic(importer *im, LLVMValueRef call, const c
     }
     if (strcmp(name, "unsupported") == 0)
         return import_unsupported(im, LLVMTypeOf(call),
-                                  arena_format(memory, "Foil does not support %s",
+                                  arena_format(memory, "%s are not supported",
                                                import_string(im, import_operand(im, call, 0))));
     if (text_starts_with(name, "unsupported_")) {
         char *message =
@@ -149,8 +151,10 @@ static ir_value **import_foil_intrinsic(importer *im, LLVMValueRef call, const c
         return import_single(im, raw);
     if (im->evaluating)
         return import_invalid(im, LLVMTypeOf(call), "this initialiser is not a constant");
-    if (strcmp(name, "threadgroup") == 0)
-        return import_single(im, threadgroup_variable(im, call));
+    if (strcmp(name, "threadgroup") == 0) {
+        declare_threadgroup_variable(im, call);
+        return NULL;
+    }
     if (strcmp(name, "lane") == 0)
         return import_single(im, ir_leaf(im->fn, IR_LANE, 32, 0));
     if (strcmp(name, "atomic") == 0)

@@ -24,36 +24,28 @@ namespace metal {
 
 using std::initializer_list;
 
-#define FOIL_ARRAY_ACCESS(qualifiers, element)                                                     \
-    constexpr element *data() qualifiers {                                                         \
-        return &(*this)[0];                                                                        \
-    }                                                                                              \
-    constexpr element *begin() qualifiers {                                                        \
-        return data();                                                                             \
-    }                                                                                              \
-    constexpr element *end() qualifiers {                                                          \
-        return data() + N;                                                                         \
-    }                                                                                              \
-    constexpr element &front() qualifiers {                                                        \
-        return (*this)[0];                                                                         \
-    }                                                                                              \
-    constexpr element &back() qualifiers {                                                         \
-        return (*this)[N - 1];                                                                     \
-    }
-
-template <typename T, size_t N> struct array {
+template <typename T, size_t N> struct [[wrapper]] array {
     using value_type = T;
     using size_type = size_t;
 
     T __elements[N ? N : 1];
 
-    FOIL_SUBSCRIPTS(T, __elements)
-    FOIL_ARRAY_ACCESS(, T)
-    FOIL_ARRAY_ACCESS(const, const T)
-    FOIL_ARRAY_ACCESS(__local, __local T)
-    FOIL_ARRAY_ACCESS(const __local, const __local T)
-    FOIL_ARRAY_ACCESS(__global, device T)
-    FOIL_ARRAY_ACCESS(const __global, const device T)
+    FOIL_SUBSCRIPT(__elements)
+    template <typename Self> constexpr auto *data(this Self &&self) {
+        return self.__elements;
+    }
+    template <typename Self> constexpr auto *begin(this Self &&self) {
+        return self.__elements;
+    }
+    template <typename Self> constexpr auto *end(this Self &&self) {
+        return self.__elements + N;
+    }
+    template <typename Self> constexpr auto &front(this Self &&self) {
+        return self.__elements[0];
+    }
+    template <typename Self> constexpr auto &back(this Self &&self) {
+        return self.__elements[N - 1];
+    }
 
     static constexpr size_t size() {
         return N;
@@ -70,8 +62,7 @@ template <typename T, size_t N> struct array {
     }
 };
 
-#undef FOIL_ARRAY_ACCESS
-#undef FOIL_SUBSCRIPTS
+#undef FOIL_SUBSCRIPT
 
 // A view of an array that does not own it.
 template <typename T> struct array_ref {

@@ -1,21 +1,18 @@
 // What the standard library asks of the compiler, beyond arithmetic and clang's builtins.
 #pragma once
 
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-#pragma OPENCL EXTENSION __cl_clang_bitfields : enable
-#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
-
 extern "C" {
 
-// One object per call site, shared by the threadgroup. Size and name are constants.
-__local void *__foil_threadgroup(unsigned long size, unsigned long alignment,
-                                 const __constant char *name);
+// Declares a variable that the threadgroup shares. Every argument is a constant.
+void __foil_threadgroup(const volatile threadgroup void *variable, unsigned long size,
+                        unsigned long alignment, const char *name);
 
 // `variable` is the address of a function constant.
-bool __foil_constant_defined(const __global void *variable);
+bool __foil_constant_defined(constant void *variable);
 
-// A pipeline that still reaches this call once constants are folded fails, naming the feature.
-void __foil_unsupported(const __constant char *feature);
+// A pipeline that still reaches this call once constants are folded fails, naming the feature,
+// which is a plural such as "textures".
+void __foil_unsupported(const char *feature);
 
 // `flags` is a constant mem_flags value: 1 device, 2 threadgroup.
 void __foil_threadgroup_barrier(unsigned flags);

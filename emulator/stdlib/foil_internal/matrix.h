@@ -12,7 +12,7 @@
 
 namespace metal {
 
-template <typename T, int Cols, int Rows = Cols> struct matrix {
+template <typename T, int Cols, int Rows = Cols> struct [[matrix]] matrix {
     static_assert(__is_floating_point(T), "a matrix holds floating-point numbers");
     static_assert(Cols >= 2 && Cols <= 4 && Rows >= 2 && Rows <= 4,
                   "a matrix has two to four columns and rows");
@@ -48,7 +48,7 @@ template <typename T, int Cols, int Rows = Cols> struct matrix {
     constexpr explicit matrix(matrix<U, Cols, Rows> m) : matrix(each_column(), m) {
     }
 
-    FOIL_SUBSCRIPTS(column, columns)
+    FOIL_SUBSCRIPT(columns)
 
 #define FOIL_SUM(k) a.columns[k] + b.columns[k]
 #define FOIL_DIFFERENCE(k) a.columns[k] - b.columns[k]

@@ -2,6 +2,13 @@
 #pragma once
 
 #define METAL_FUNC inline __attribute__((__always_inline__))
+// Projects use these from Apple's headers, where they add checks on an argument.
+#define METAL_CONST_ARG(argument)
+#define METAL_VALID_LOAD_ORDER(order)
+#define METAL_VALID_STORE_ORDER(order)
+#define METAL_ENABLE_IF(condition, message) __attribute__((enable_if(condition, message)))
+#define METAL_ALIGN(bytes) __attribute__((aligned(bytes)))
+#define METAL_INTERNAL static
 #define is_function_constant_defined(name) __foil_constant_defined(&(name))
 #define NULL nullptr
 #define offsetof(type, member) __builtin_offsetof(type, member)
@@ -33,7 +40,7 @@ FOIL_SCALAR_NAME(nullptr_t, decltype(nullptr))
 #undef FOIL_SCALAR_NAME
 
 // The bits of a value, as another type of the same size.
-template <typename To, typename From> constexpr To as_type(From value) {
+template <typename To, typename From> [[reinterprets]] constexpr To as_type(From value) {
     static_assert(sizeof(To) == sizeof(From), "as_type needs two types of the same size");
     return __builtin_bit_cast(To, value);
 }

@@ -3,8 +3,11 @@
 
 // Vectors stay outside namespace metal, or argument-dependent lookup would find its functions.
 namespace __foil {
-template <typename T, int N> struct vec;
-template <typename T, int N> struct packed_vec;
+template <typename Lanes> struct aligned_vector;
+template <typename Lanes> struct packed_vector;
+// As in Metal, a template parameter of any integer type deduces the size. An array's bound does so.
+template <typename T, int N> using vec = aligned_vector<T[N]>;
+template <typename T, int N> using packed_vec = packed_vector<T[N]>;
 
 template <int... I> struct indices {};
 template <typename, int... I> struct index_list {
@@ -62,9 +65,11 @@ template <typename T> T &&declval();
     template <typename T> using name##_t = typename name<T>::type;
 
 FOIL_TRANSFORMATION(remove_addrspace, T)
-template <typename T> struct remove_addrspace<__private T> : __foil::identity<T> {};
-template <typename T> struct remove_addrspace<__generic T> : __foil::identity<T> {};
-template <typename T> struct remove_addrspace<__global T> : __foil::identity<T> {};
+// What is left of `constant` once its `const` has been removed.
+template <typename T>
+struct remove_addrspace<__attribute__((opencl_global_host)) T> : __foil::identity<T> {};
+template <typename T> struct remove_addrspace<ray_data T> : __foil::identity<T> {};
+template <typename T> struct remove_addrspace<object_data T> : __foil::identity<T> {};
 template <typename T> struct remove_addrspace<constant T> : __foil::identity<T> {};
 template <typename T> struct remove_addrspace<device T> : __foil::identity<T> {};
 template <typename T> struct remove_addrspace<threadgroup T> : __foil::identity<T> {};
@@ -75,15 +80,8 @@ FOIL_TRANSFORMATION(remove_volatile, T)
 template <typename T> struct remove_volatile<volatile T> : __foil::identity<T> {};
 FOIL_TRANSFORMATION(remove_cv, remove_const_t<remove_volatile_t<T>>)
 
-// `thread` has several spellings in clang, and a type that is taken apart keeps none of them.
-template <typename T> struct __without_thread : __foil::identity<T> {};
-template <typename T> struct __without_thread<__private T> : __without_thread<T> {};
-template <typename T> struct __without_thread<__generic T> : __without_thread<T> {};
-template <typename T> struct __without_thread<__private T *> : __foil::identity<thread T *> {};
-template <typename T> struct __without_thread<__private T &> : __foil::identity<__generic T &> {};
-
-FOIL_TRANSFORMATION(remove_reference, typename __without_thread<__remove_reference_t(T)>::type)
-FOIL_TRANSFORMATION(remove_pointer, typename __without_thread<__remove_pointer(T)>::type)
+FOIL_TRANSFORMATION(remove_reference, __remove_reference_t(T))
+FOIL_TRANSFORMATION(remove_pointer, __remove_pointer(T))
 FOIL_TRANSFORMATION(remove_extent, __remove_extent(T))
 FOIL_TRANSFORMATION(remove_all_extents, __remove_all_extents(T))
 FOIL_TRANSFORMATION(remove_cvref, remove_cv_t<remove_addrspace_t<remove_reference_t<T>>>)
@@ -166,3 +164,13 @@ template <typename T, unsigned Dimension = 0>
 struct extent : integral_constant<size_t, __array_extent(T, Dimension)> {};
 
 } // namespace metal
+
+namespace __foil {
+template <typename T> constexpr constant bool is_bfloat = __is_same(T, __bf16);
+
+// What a value passes through on its way from `From` to `To`.
+template <typename To, typename From>
+using bridge = metal::conditional_t<(is_bfloat<To> && __is_same(From, half)) ||
+                                        (is_bfloat<From> && __is_same(To, half)),
+                                    float, From>;
+} // namespace __foil

@@ -7,10 +7,12 @@
 
 #include <foil_internal/traits.h>
 
-#include <foil_internal/rewrite_support.h>
+#include <foil_internal/front_end_support.h>
 
 #include <foil_internal/vector.h>
 
 #include <foil_internal/matrix.h>
 
 #include <foil_internal/array.h>
+
+#include <foil_internal/shared_names.h>

@@ -2,43 +2,15 @@
 // and convert between element types by reinterpreting bits. Nothing here loops over lanes.
 #pragma once
 
-// Subscripts that keep the address space of the object. A constant object gives a `const device`
-// element, which converts to `constant`. A temporary has no address space, and needs its own.
-#define FOIL_SUBSCRIPTS(type, first)                                                               \
-    constexpr type &operator[](long index) & {                                                     \
-        return (first)[index];                                                                     \
-    }                                                                                              \
-    constexpr const type &operator[](long index) const & {                                         \
-        return (first)[index];                                                                     \
-    }                                                                                              \
-    volatile type &operator[](long index) volatile & {                                             \
-        return (first)[index];                                                                     \
-    }                                                                                              \
-    constexpr __local type &operator[](long index) __local & {                                     \
-        return (first)[index];                                                                     \
-    }                                                                                              \
-    constexpr const __local type &operator[](long index) const __local & {                         \
-        return (first)[index];                                                                     \
-    }                                                                                              \
-    device type &operator[](long index) __global & {                                               \
-        return (device type &)(first)[index];                                                      \
-    }                                                                                              \
-    constexpr const device type &operator[](long index) const __global & {                         \
-        return (const device type &)(first)[index];                                                \
-    }                                                                                              \
-    constexpr const type &operator[](long index) const && {                                        \
-        return (first)[index];                                                                     \
+// A subscript that keeps the object's qualifiers and address space.
+#define FOIL_SUBSCRIPT(elements)                                                                   \
+    template <typename Self> constexpr auto &operator[](this Self &&self, long index) {            \
+        return self.elements[index];                                                               \
     }
 
+#include <foil_internal/swizzles.h>
+
 namespace __foil {
-
-template <typename T> constexpr constant bool is_bfloat = __is_same(T, __bf16);
-
-// What a lane passes through on its way from `From` to `To`; see __foil_castable.
-template <typename To, typename From>
-using bridge = metal::conditional_t<(is_bfloat<To> && __is_same(From, half)) ||
-                                        (is_bfloat<From> && __is_same(To, half)),
-                                    float, From>;
 
 // Narrow lanes wrap, so they must not be promoted to int, whose overflow is an error.
 template <typename T>
@@ -87,14 +59,14 @@ template <typename T, int N, typename = indices_below<N>> struct operators;
 #define FOIL_EACH(lane, argument) lane(.__lanes[I], argument)...
 #include <foil_internal/vector_operators.h>
 
-#define FOIL_VECTOR vec
+#define FOIL_VECTOR aligned_vector
 #define FOIL_TWIN packed_vec
-#define FOIL_ALIGNMENT(lanes) alignas((lanes) * sizeof(T))
+#define FOIL_ATTRIBUTES(lanes) [[vector]] alignas((lanes) * sizeof(T))
 #include <foil_internal/vector_classes.h>
 
-#define FOIL_VECTOR packed_vec
+#define FOIL_VECTOR packed_vector
 #define FOIL_TWIN vec
-#define FOIL_ALIGNMENT(lanes)
+#define FOIL_ATTRIBUTES(lanes) [[vector, packed]]
 #include <foil_internal/vector_classes.h>
 
 constexpr int power_of_two_from(int n) {
@@ -103,24 +75,27 @@ constexpr int power_of_two_from(int n) {
 
 // Other widths are not in the specification, but Metal has them and real kernels use them.
 template <typename T, int N>
-struct alignas(power_of_two_from(N) * sizeof(T)) vec : operators<T, N> {
+struct [[vector]] alignas(power_of_two_from(N) * sizeof(T)) aligned_vector<T[N]> : operators<T, N> {
     T __lanes[N];
 
-    vec() = default;
-    constexpr vec(T value) : vec(indices_below<N>(), value) {
+    aligned_vector() = default;
+    constexpr aligned_vector(T value) : aligned_vector(indices_below<N>(), value) {
     }
     template <typename... U, metal::enable_if_t<(N > 1) && sizeof...(U) == N, int> = 0>
-    constexpr vec(U... values) : __lanes{T(values)...} {
+    constexpr aligned_vector(U... values) : __lanes{T(values)...} {
     }
-    template <typename U> constexpr explicit vec(vec<U, N> v) : vec(indices_below<N>(), v) {
+    template <typename U>
+    constexpr explicit aligned_vector(vec<U, N> v) : aligned_vector(indices_below<N>(), v) {
     }
-    FOIL_SUBSCRIPTS(T, __lanes)
+    FOIL_SUBSCRIPT(__lanes)
 
   private:
-    template <int... I> constexpr vec(indices<I...>, T value) : __lanes{((void)I, value)...} {
+    template <int... I>
+    constexpr aligned_vector(indices<I...>, T value) : __lanes{((void)I, value)...} {
     }
     template <typename U, int... I>
-    constexpr vec(indices<I...>, vec<U, N> v) : __lanes{T(bridge<T, U>(v.__lanes[I]))...} {
+    constexpr aligned_vector(indices<I...>, vec<U, N> v)
+        : __lanes{T(bridge<T, U>(v.__lanes[I]))...} {
     }
 };
 

@@ -2,16 +2,15 @@
 // packed_vec, having defined:
 //   FOIL_VECTOR            the template
 //   FOIL_TWIN              the other one
-//   FOIL_ALIGNMENT(lanes)  the alignment specifier
+//   FOIL_ATTRIBUTES(lanes)  what it is, and its alignment
 
 #define FOIL_COPY_LANE(name) name(v.name)
 #define FOIL_CONVERT_LANE(name) name(T(bridge<T, U>(v.name)))
 #define FOIL_SPLAT_LANE(name) name(value)
 #define FOIL_STORE_LANE(name) name = v.name
 
-// EACH(f) lists f(name) for each lane, and LANE is the field whose index is I. The compiler spells
-// v.zy as v.__swizzle[indices<2, 1>()]. A swizzle that is read is const, so that a write to a part
-// of it cannot be lost.
+// EACH(f) lists f(name) for each lane, and LANE is the one at `index`, for constant expressions,
+// which may not step from one field to the next.
 #define FOIL_MEMBERS(N, EACH, LANE)                                                                \
     FOIL_VECTOR() = default;                                                                       \
     constexpr FOIL_VECTOR(T value) : EACH(FOIL_SPLAT_LANE) {                                       \
@@ -33,38 +32,18 @@
     }                                                                                              \
                                                                                                    \
     template <typename U, metal::enable_if_t<__is_same(T, U), int> = 0>                            \
-    FOIL_VECTOR(const volatile FOIL_VECTOR<U, N> &v) : EACH(FOIL_COPY_LANE) {                      \
+    FOIL_VECTOR(const volatile FOIL_VECTOR<U[N]> &v) : EACH(FOIL_COPY_LANE) {                      \
     }                                                                                              \
     template <typename = void> void operator=(const FOIL_VECTOR &v) volatile {                     \
         EACH(FOIL_STORE_LANE);                                                                     \
     }                                                                                              \
                                                                                                    \
-    FOIL_SUBSCRIPTS(T, &x)                                                                         \
-                                                                                                   \
-    template <int... I> constexpr const vec<T, sizeof...(I)> __read(indices<I...>) const {         \
-        static_assert(((I < N) && ...), "the vector does not have this component");                \
-        return vec<T, sizeof...(I)>(LANE...);                                                      \
-    }                                                                                              \
-    template <int... I> constexpr T __read(indices<I...> swizzle, long index) const {              \
-        return __read(swizzle)[index];                                                             \
-    }                                                                                              \
-    template <int... I> constexpr auto __write(indices<I...>, vec<T, sizeof...(I)> v) {            \
-        static_assert(((I < N) && ...), "the vector does not have this component");                \
-        static_assert(((1 << I) + ...) == ((1 << I) | ...),                                        \
-                      "a swizzle that is assigned to cannot repeat a component");                  \
-        __scatter<I...>(indices_below<sizeof...(I)>(), v);                                         \
-        return v;                                                                                  \
-    }                                                                                              \
-    template <int... I> constexpr void __write(indices<I...> swizzle, long index, T value) {       \
-        vec<T, sizeof...(I)> v = __read(swizzle);                                                  \
-        v[index] = value;                                                                          \
-        __write(swizzle, v);                                                                       \
-    }                                                                                              \
-    template <int... I, int... From>                                                               \
-    constexpr void __scatter(indices<From...>, vec<T, sizeof...(I)> v) {                           \
-        ((LANE = v[From]), ...);                                                                   \
-    }                                                                                              \
-    __declspec(property(get = __read, put = __write)) T __swizzle[];
+    using __lane = T;                                                                              \
+    template <typename Self> constexpr auto &operator[](this Self &&self, long index) {            \
+        if (__builtin_is_constant_evaluated())                                                     \
+            return LANE;                                                                           \
+        return (&self.x)[index];                                                                   \
+    }
 
 #define FOIL_FIELD(position, colour)                                                               \
     union {                                                                                        \
@@ -72,20 +51,20 @@
     };
 
 #define FOIL_EACH_OF_2(f) f(x), f(y)
-template <typename T> struct FOIL_ALIGNMENT(2) FOIL_VECTOR<T, 2> : operators<T, 2> {
+template <typename T> struct FOIL_ATTRIBUTES(2) FOIL_VECTOR<T[2]> : operators<T, 2>, swizzles_of_2 {
     FOIL_FIELD(x, r)
     FOIL_FIELD(y, g)
-    FOIL_MEMBERS(2, FOIL_EACH_OF_2, (I == 0 ? x : y))
+    FOIL_MEMBERS(2, FOIL_EACH_OF_2, (index == 0 ? self.x : self.y))
     constexpr FOIL_VECTOR(T a, T b) : x(a), y(b) {
     }
 };
 
 #define FOIL_EACH_OF_3(f) f(x), f(y), f(z)
-template <typename T> struct FOIL_ALIGNMENT(4) FOIL_VECTOR<T, 3> : operators<T, 3> {
+template <typename T> struct FOIL_ATTRIBUTES(4) FOIL_VECTOR<T[3]> : operators<T, 3>, swizzles_of_3 {
     FOIL_FIELD(x, r)
     FOIL_FIELD(y, g)
     FOIL_FIELD(z, b)
-    FOIL_MEMBERS(3, FOIL_EACH_OF_3, (I == 0 ? x : I == 1 ? y : z))
+    FOIL_MEMBERS(3, FOIL_EACH_OF_3, (index == 0 ? self.x : index == 1 ? self.y : self.z))
     constexpr FOIL_VECTOR(T a, T b, T c) : x(a), y(b), z(c) {
     }
     constexpr FOIL_VECTOR(zero_filled, T a, T b) : x(a), y(b), z(0) {
@@ -97,12 +76,16 @@ template <typename T> struct FOIL_ALIGNMENT(4) FOIL_VECTOR<T, 3> : operators<T, 
 };
 
 #define FOIL_EACH_OF_4(f) f(x), f(y), f(z), f(w)
-template <typename T> struct FOIL_ALIGNMENT(4) FOIL_VECTOR<T, 4> : operators<T, 4> {
+template <typename T> struct FOIL_ATTRIBUTES(4) FOIL_VECTOR<T[4]> : operators<T, 4>, swizzles_of_4 {
     FOIL_FIELD(x, r)
     FOIL_FIELD(y, g)
     FOIL_FIELD(z, b)
     FOIL_FIELD(w, a)
-    FOIL_MEMBERS(4, FOIL_EACH_OF_4, (I == 0 ? x : I == 1 ? y : I == 2 ? z : w))
+    FOIL_MEMBERS(4, FOIL_EACH_OF_4,
+                 (index == 0   ? self.x
+                  : index == 1 ? self.y
+                  : index == 2 ? self.z
+                               : self.w))
     constexpr FOIL_VECTOR(T a, T b, T c, T d) : x(a), y(b), z(c), w(d) {
     }
     constexpr FOIL_VECTOR(zero_filled, T a, T b, T c = 0) : x(a), y(b), z(c), w(0) {
@@ -130,6 +113,6 @@ template <typename T> struct FOIL_ALIGNMENT(4) FOIL_VECTOR<T, 4> : operators<T, 
 #undef FOIL_SPLAT_LANE
 #undef FOIL_CONVERT_LANE
 #undef FOIL_COPY_LANE
-#undef FOIL_ALIGNMENT
+#undef FOIL_ATTRIBUTES
 #undef FOIL_TWIN
 #undef FOIL_VECTOR

@@ -25,6 +25,9 @@ static foil_status check_extent(const foil_extent *extent, int64_t least, const 
 
 static foil_extent suggest(const foil_pipeline *pipeline, const foil_extent *threads, int64_t cap) {
     const foil_limits *limits = &pipeline->library->device->base.info.limits;
+    const int64_t *required = pipeline->base.info.required_group_size;
+    if (required[0])
+        return (foil_extent){3, {required[0], required[1], required[2]}};
     int64_t left = pipeline->base.info.max_threads_per_group;
     if (cap > 0 && cap < left)
         left = cap;
@@ -56,6 +59,7 @@ static foil_status set_group_size(const foil_launch_desc *desc, backend_dispatch
     const int64_t limit = desc->pipeline->base.info.max_threads_per_group;
     const foil_extent group =
         desc->group_size.rank ? desc->group_size : suggest(desc->pipeline, &desc->threads, 0);
+    const int64_t *required = desc->pipeline->base.info.required_group_size;
     int64_t total = 1;
     for (int axis = 0; axis < 3; axis++) {
         const int64_t size = size_along(&group, axis);
@@ -63,6 +67,12 @@ static foil_status set_group_size(const foil_launch_desc *desc, backend_dispatch
             return core_refuse_launch(
                 desc, "a threadgroup has %lld threads along %c, and the limit is %lld",
                 (long long)size, axis_names[axis], (long long)limits->max_group_size[axis]);
+        if (required[0] && size != required[axis])
+            return core_refuse_launch(desc,
+                                      "a threadgroup has %lld threads along %c, and the kernel "
+                                      "requires %lld x %lld x %lld",
+                                      (long long)size, axis_names[axis], (long long)required[0],
+                                      (long long)required[1], (long long)required[2]);
         dispatch->group_size[axis] = (uint32_t)size;
         total *= size;
     }

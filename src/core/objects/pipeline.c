@@ -96,6 +96,11 @@ static foil_status describe(foil_pipeline *self) {
     const foil_device_info *device = &self->library->device->base.info;
     foil_pipeline_info *info = &self->base.info;
     TRY(core_reflect_pipeline(self->base.reflection, &self->memory, info));
+    if (info->max_threads_per_group > device->limits.max_threads_per_group)
+        return core_fail(FOIL_ERROR_INVALID,
+                         "'%s' asks for %lld threads per threadgroup, and the limit is %lld",
+                         self->base.desc.kernel, (long long)info->max_threads_per_group,
+                         (long long)device->limits.max_threads_per_group);
     info->kernel = self->base.desc.kernel;
     info->sub_group_size = device->sub_group_size;
     info->max_threads_per_group =

@@ -220,6 +220,9 @@ foil_status core_reflect_pipeline(const json_t *json, arena *memory, foil_pipeli
         parameters[i] = read_parameter(&self, json_array_get(list, (size_t)i));
     info->parameters = parameters;
     info->max_threads_per_group = read_number(&self, json, "max_threads", 0, max_size);
+    for (size_t axis = 0; axis < 3; axis++)
+        info->required_group_size[axis] =
+            json_integer_value(json_array_get(json_object_get(json, "required_threads"), axis));
     info->static_threadgroup_memory = read_number(&self, json, "threadgroup_memory", 0, max_size);
 
     list = json_object_get(json, "unset_constants");

@@ -41,6 +41,9 @@ kernel void spaces(device Cell *d, constant Cell &c, device int *out) {
     *(device int2 *)(out + 10) = c.values[0] != 5 ? pairs[0] : int2(12, 13);
     *(device int2 *)(out + 12) = c.values[0] == 5 ? local.yx : local;
 
+    int seven = 7;
+    out[7] = c.values[0] == 5 ? seven : out[4];
+
     device int *last = out + 13;
     last += Two();
     *last = 14;

@@ -1,0 +1,122 @@
+/* Foil's own attributes. clang applies an attribute after it has made a declaration and before it
+ * checks it or looks for earlier ones. That is the moment at which Metal's declarations can become
+ * what C++ accepts, with their types known. */
+#include "emulator/compiler/clang/unit.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/Sema/ParsedAttr.h>
+#include <clang/Sema/Sema.h>
+
+using namespace clang;
+
+namespace {
+
+/* `int f() const device` takes only objects in that space, and `this` points there.
+ *
+ * clang would let a thread's object call such a method too, unless their qualifiers also differ in
+ * something else, so it gets `restrict`, which no object has. That leaves it tied with the `thread`
+ * form for an object in its own space, and `enable_if` breaks the tie. */
+void place_method(Sema &sema, Decl *declaration, LangAS space) {
+    auto *method = dyn_cast<CXXMethodDecl>(declaration);
+    TypeSourceInfo *written = method ? method->getTypeSourceInfo() : nullptr;
+    const auto *type = written ? dyn_cast<FunctionProtoType>(written->getType()) : nullptr;
+    if (!type || !method->isImplicitObjectMemberFunction()) {
+        sema.Diag(declaration->getLocation(), diag::err_attribute_address_function_type);
+        return;
+    }
+    ASTContext &context = sema.Context;
+    FunctionProtoType::ExtProtoInfo info = type->getExtProtoInfo();
+    info.TypeQuals.setAddressSpace(space);
+    if (!isa<CXXConstructorDecl, CXXDestructorDecl>(method)) {
+        info.TypeQuals.addRestrict();
+        if (space == LangAS::sycl_global_host)
+            info.TypeQuals.addConst();
+        Expr *always =
+            new (context) CXXBoolLiteralExpr(true, context.BoolTy, method->getLocation());
+        method->addAttr(EnableIfAttr::CreateImplicit(context, always, "", method->getLocation()));
+    }
+    const QualType placed =
+        context.getFunctionType(type->getReturnType(), type->getParamTypes(), info);
+    method->setType(placed);
+    written->overrideType(placed);
+}
+
+/* An automatic variable can have no address space. There is one of these for many threads, as there
+ * is of a static one; lower.cpp does the rest. */
+void share_variable(Sema &sema, Decl *declaration) {
+    auto *variable = dyn_cast<VarDecl>(declaration);
+    if (variable && variable->isLocalVarDecl() &&
+        foil::space_of(sema.Context.getBaseElementType(variable->getType())) == CLANG_THREADGROUP)
+        variable->setStorageClass(SC_Static);
+}
+
+/* clang refuses `device float x[2]` as a parameter, as it does `device float x`, although the first
+ * is a pointer. Written as one, it also passes in a template's instances. */
+void decay_parameter(Sema &sema, Decl *declaration) {
+    auto *parameter = dyn_cast<ParmVarDecl>(declaration);
+    if (!parameter || !parameter->getOriginalType()->isArrayType() ||
+        !foil::retract_error(sema.getDiagnostics(), diag::err_arg_with_address_space))
+        return;
+    parameter->setInvalidDecl(false);
+    const QualType pointer = sema.Context.getArrayDecayedType(parameter->getOriginalType());
+    parameter->setType(pointer);
+    parameter->setTypeSourceInfo(
+        sema.Context.getTrivialTypeSourceInfo(pointer, parameter->getLocation()));
+}
+
+/* A function constant or another program-scope input gets its value from outside. */
+void make_input(Decl *declaration) {
+    auto *variable = dyn_cast<VarDecl>(declaration);
+    if (!variable || !variable->isFileVarDecl())
+        return;
+    variable->setStorageClass(SC_Extern);
+    variable->setConstexpr(false);
+}
+
+/* Sema leaves an explicit instantiation alone if it believes that the body is on its way. */
+void defer(Decl *declaration) {
+    auto *function = dyn_cast<FunctionDecl>(declaration);
+    if (function && !function->isDefined())
+        function->setWillHaveBody();
+}
+
+class foil_attribute final : public ParsedAttrInfo {
+  public:
+    foil_attribute() {
+        static const Spelling spellings[] = {
+#define SPACE(NAME, word, attribute, clang_name) {ParsedAttr::AS_GNU, CLANG_METHOD_IN word},
+#include "emulator/compiler/clang/spaces.def"
+            {ParsedAttr::AS_GNU, CLANG_IN_SPACE},
+            {ParsedAttr::AS_GNU, CLANG_INPUT},
+            {ParsedAttr::AS_GNU, CLANG_DEFERRED}};
+        Spellings = spellings;
+    }
+
+    AttrHandling handleDeclAttribute(Sema &sema, Decl *declaration,
+                                     const ParsedAttr &parsed) const override {
+        const StringRef name = parsed.getAttrName()->getName();
+        if (name == CLANG_IN_SPACE) {
+            share_variable(sema, declaration);
+            decay_parameter(sema, declaration);
+        }
+        if (name == CLANG_INPUT)
+            make_input(declaration);
+        if (name == CLANG_DEFERRED)
+            defer(declaration);
+#define SPACE(NAME, word, attribute, clang_name)                                                   \
+    if (name == CLANG_METHOD_IN word)                                                              \
+        place_method(sema, declaration, clang_name);
+#include "emulator/compiler/clang/spaces.def"
+        return AttributeApplied;
+    }
+};
+
+const ParsedAttrInfoRegistry::Add<foil_attribute> registration("foil", "Metal's declarations");
+
+} // namespace
+
+bool foil::is_deferred(const FunctionDecl *function) {
+    return function->willHaveBody() &&
+           function->getTemplateSpecializationKind() == TSK_ExplicitInstantiationDefinition;
+}

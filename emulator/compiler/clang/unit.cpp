@@ -1,0 +1,271 @@
+/* A unit's life: setting clang up to read Metal, parsing, and instantiating templates on demand.
+ *
+ * The language is C++17 with `half`, `__bf16` and SYCL's address spaces (spaces.def). The end of
+ * the translation unit is never announced, so Sema can go on instantiating for later pipelines. */
+#include "emulator/compiler/clang/unit.h"
+
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Parse/Parser.h>
+#include <clang/Sema/Sema.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+using namespace clang;
+
+namespace {
+
+const char *const flags[] = {
+    /* The target only fixes the data layout: it has both 16-bit floats, and address spaces. */
+    "-triple",
+    "nvptx64",
+    "-faddress-space-map-mangling=no",
+    "-xc++",
+    "-std=c++17",
+    "-nostdsysteminc",
+    "-nobuiltininc",
+    "-fno-builtin",
+    "-fdeclspec", /* for the properties that swizzles are */
+    "-fnative-half-type",
+    "-fnative-half-arguments-and-returns",
+    "-fbfloat16-excess-precision=none",
+    "-fno-rtti",
+    "-fno-threadsafe-statics",
+    /* The importer must see a kernel's bugs as they are written. */
+    "-O0",
+    "-disable-O0-optnone",
+    "-ffp-contract=on",
+    "-ftrivial-auto-var-init=pattern",
+    "-fno-finite-loops",
+    "-fno-strict-float-cast-overflow",
+    "-fno-strict-return",
+    "-debug-info-kind=line-tables-only",
+    "-fdebug-compilation-dir=.",
+    "-fdebug-prefix-map=./=",
+    /* The precompiled library holds its own sources, and the client has checked it. */
+    "-fmodules-embed-all-files",
+    "-fno-pch-timestamp",
+    "-fno-validate-pch",
+    "-fno-temp-file",
+    "-fbracket-depth",
+    "300",
+    "-ferror-limit",
+    "200",
+    "-fno-elide-type",
+    "-fno-spell-checking",
+    "-ftemplate-backtrace-limit=0",
+    "-Wno-builtin-macro-redefined",
+    "-Wno-c++11-narrowing",
+    "-Wno-c99-designator",
+    "-Wno-duplicate-decl-specifier",
+    "-Wno-gcc-compat",
+    "-Wno-pragma-once-outside-header",
+    "-Wno-unknown-attributes",
+    "-Wno-unknown-warning-option",
+    "-Werror=return-type",
+    "-Werror=vla-cxx-extension",
+};
+
+class declaration_collector final : public ASTConsumer {
+  public:
+    explicit declaration_collector(clang_unit &owner) : unit(owner) {
+    }
+
+    bool HandleTopLevelDecl(DeclGroupRef group) override {
+        llvm::append_range(unit.declarations, group);
+        return true;
+    }
+
+    void HandleInterestingDecl(DeclGroupRef) override {
+    }
+
+  private:
+    clang_unit &unit;
+};
+
+class parse_action final : public ASTFrontendAction {
+  public:
+    explicit parse_action(clang_unit &owner) : unit(owner) {
+    }
+
+    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &, StringRef) override {
+        return std::make_unique<declaration_collector>(unit);
+    }
+
+  private:
+    clang_unit &unit;
+};
+
+void make_diagnostics(clang_unit &unit, [[maybe_unused]] llvm::vfs::FileSystem &files) {
+#if CLANG_VERSION_MAJOR == 20 || CLANG_VERSION_MAJOR == 21
+    unit.compiler->createDiagnostics(files, foil::make_message_collector(unit));
+#else
+    unit.compiler->createDiagnostics(foil::make_message_collector(unit));
+#endif
+    unit.diagnostics = &unit.compiler->getDiagnostics();
+}
+
+void configure(clang_unit &unit) {
+    CompilerInstance &compiler = *unit.compiler;
+    const auto files = foil::make_file_system(unit);
+#if CLANG_VERSION_MAJOR >= 22
+    compiler.setVirtualFileSystem(files);
+#endif
+    std::vector<const char *> arguments(std::begin(flags), std::end(flags));
+    for (const char *const *argument = unit.source.arguments; *argument; argument++)
+        arguments.push_back(*argument);
+    make_diagnostics(unit, *files);
+    CompilerInvocation::CreateFromArgs(compiler.getInvocation(), arguments, *unit.diagnostics);
+    if (unit.diagnostics->hasErrorOccurred())
+        return;
+    make_diagnostics(unit, *files); /* now with the warning options */
+#if CLANG_VERSION_MAJOR >= 22
+    compiler.createFileManager();
+#else
+    compiler.createFileManager(files);
+#endif
+    compiler.getLangOpts().Half = true;
+    compiler.getFrontendOpts().DisableFree = false;
+    if (unit.source.precompiled)
+        compiler.getPreprocessorOpts().ImplicitPCHInclude = unit.source.precompiled;
+    else
+        compiler.getFrontendOpts().OutputFile = unit.source.output;
+    compiler.createTarget();
+}
+
+bool is_unsupported(const clang_unit &unit, const Decl *declaration) {
+    const SourceManager &sources = unit.context->getSourceManager();
+    return sources.getFilename(sources.getExpansionLoc(declaration->getLocation()))
+        .contains("/unsupported_");
+}
+
+/* The classes of what Foil cannot run have everyday names, such as `bias` and `filter`. Sources
+ * that Foil has always taken declare those too, and then mean their own, where Metal would call the
+ * name ambiguous. One that is followed by `::` anywhere is still needed. */
+void yield_name(clang_unit &unit, const Decl *declaration) {
+    const auto *named = dyn_cast<NamedDecl>(declaration);
+    if (!named || !named->getIdentifier() || unit.rules.is_strict || !unit.source.precompiled)
+        return;
+    const auto *metal = unit.context->getTranslationUnitDecl()
+                            ->lookup(&unit.context->Idents.get("metal"))
+                            .find_first<NamespaceDecl>();
+    const auto is_scope = [&](const Token &name, const Token &next) {
+        return name.is(tok::identifier) && name.getIdentifierInfo() == named->getIdentifier() &&
+               next.is(tok::coloncolon);
+    };
+    for (NamedDecl *other : metal->lookup(named->getDeclName()))
+        if (isa<TagDecl, ClassTemplateDecl>(other) && is_unsupported(unit, other) &&
+            std::adjacent_find(unit.fed.begin(), unit.fed.end(), is_scope) == unit.fed.end())
+            other->clearIdentifierNamespace();
+}
+
+void parse(clang_unit &unit) {
+    /* The parser may look a few tokens past the end. */
+    unit.fed.insert(unit.fed.end(), 4, unit.preprocessed.back());
+    unit.preprocessor->EnterTokenStream(unit.fed, true, false);
+    /* The attributes name SYCL's spaces only while this is set. Nothing else should see it. */
+    unit.compiler->getLangOpts().SYCLIsDevice = true;
+    unit.parser->Initialize();
+    unit.sema->ActOnStartOfTranslationUnit();
+    auto modules = Sema::ModuleImportState::NotACXX20Module;
+    while (unit.parser->getCurToken().isNot(tok::eof)) {
+        Parser::DeclGroupPtrTy group;
+        if (unit.parser->ParseTopLevelDecl(group, modules))
+            break;
+        if (!group)
+            continue;
+        for (const Decl *declaration : group.get())
+            yield_name(unit, declaration);
+        unit.sema->Consumer.HandleTopLevelDecl(group.get());
+    }
+    unit.compiler->getLangOpts().SYCLIsDevice = false;
+}
+
+} // namespace
+
+const void *clang_library_address(void) {
+    return tok::getTokenName(tok::eof);
+}
+
+void clang_on_out_of_memory(void (*handler)(void)) {
+    std::set_new_handler(handler);
+    llvm::install_bad_alloc_error_handler(
+        [](void *, const char *, bool) { std::get_new_handler()(); });
+}
+
+clang_unit *clang_open(const clang_source *source) {
+    auto *unit = new clang_unit;
+    unit->source = *source;
+    unit->compiler = new CompilerInstance;
+    configure(*unit);
+    if (unit->diagnostics->hasErrorOccurred())
+        return unit;
+    if (source->precompiled)
+        unit->action = new parse_action(*unit);
+    else
+        unit->action = new GeneratePCHAction;
+    /* To clang, this name is the standard input. */
+    const StringRef path = StringRef(source->path) == "-" ? "./-" : source->path;
+    if (!unit->action->BeginSourceFile(*unit->compiler, {path, InputKind(Language::CXX)})) {
+        foil::report(*unit, CLANG_ERROR, {}, "clang cannot start");
+        return unit;
+    }
+    unit->preprocessor = &unit->compiler->getPreprocessor();
+    unit->context = &unit->compiler->getASTContext();
+    return unit;
+}
+
+void clang_close(clang_unit *unit) {
+    delete unit->parser;
+    if (unit->preprocessor)
+        unit->action->EndSourceFile();
+    delete unit->action;
+    delete unit->compiler;
+    delete unit;
+}
+
+void foil::make_parser(clang_unit &unit) {
+    unit.compiler->createSema(unit.source.precompiled ? TU_Complete : TU_Prefix, nullptr);
+    unit.sema = &unit.compiler->getSema();
+    unit.parser = new Parser(*unit.preprocessor, *unit.sema, false);
+}
+
+bool clang_parse(clang_unit *unit, const clang_rules *rules) {
+    unit->rules = *rules;
+    if (rules->is_strict && rules->version < 400)
+        unit->diagnostics->setSeverityForGroup(diag::Flavor::WarningOrError, "pre-c++17-compat",
+                                               diag::Severity::Error);
+    parse(*unit);
+    foil::finish_instantiations(*unit);
+    return !unit->diagnostics->hasErrorOccurred();
+}
+
+bool clang_precompile(clang_unit *unit) {
+    /* Explicit object parameters give one subscript or swizzle for every address space. */
+    unit->compiler->getLangOpts().CPlusPlus23 = true;
+    parse(*unit);
+    unit->compiler->getLangOpts().CPlusPlus23 = false;
+    unit->sema->PerformPendingInstantiations();
+    unit->sema->Consumer.HandleTranslationUnit(*unit->context);
+    return !unit->diagnostics->hasErrorOccurred();
+}
+
+bool foil::is_complete(clang_unit &unit, SourceLocation at, QualType type) {
+    return unit.sema->isCompleteType(at, type);
+}
+
+void foil::instantiate(clang_unit &unit, FunctionDecl *function) {
+    function->setWillHaveBody(false);
+    unit.sema->InstantiateFunctionDefinition(function->getPointOfInstantiation(), function, true,
+                                             true, true);
+    finish_instantiations(unit);
+}
+
+void foil::finish_instantiations(clang_unit &unit) {
+    unit.sema->PerformPendingInstantiations();
+    /* Rules would only add noise to a tree that has errors. */
+    if (unit.diagnostics->hasErrorOccurred())
+        return;
+    while (unit.checked_count < unit.declarations.size())
+        check_rules(unit, unit.declarations[unit.checked_count++]);
+}

@@ -1,0 +1,123 @@
+/* Compiles a source into a library file: parse, reflect, generate, write. */
+#include "emulator/compiler/driver/library.h"
+
+#include "emulator/compiler/driver/library_file.h"
+#include "emulator/compiler/driver/link.h"
+#include "emulator/compiler/driver/pipeline.h"
+#include "emulator/compiler/driver/suspects.h"
+#include "emulator/compiler/msl/messages.h"
+#include "emulator/compiler/msl/reflect.h"
+#include "support/json.h"
+
+/* With more kernels than this, a process is unlikely to want them all. */
+enum { MAX_EAGER_KERNELS = 8 };
+
+typedef struct {
+    parsed_source *source;
+    json_t *contents;
+    LLVMModuleRef module; /* NULL if clang has failed */
+    bool is_lazy;
+} compilation;
+
+static compilation compile(sources *files, json_t *conversions, bool checks_all) {
+    job *work = files->work;
+    compilation result = {.source = parse_source(files, conversions)};
+    result.contents = reflect_library(files, result.source);
+    const json_t *kernels = json_object_get(result.contents, "kernels");
+    size_t *chosen = NULL, count = 0;
+    for (size_t i = 0; i < json_array_size(kernels); i++)
+        if (!json_object_get(json_array_get(kernels, i), "unsupported"))
+            JOB_PUSH(work, chosen, count, i);
+    /* What a source needs from others must be known when they are linked. */
+    result.is_lazy =
+        !checks_all && count > MAX_EAGER_KERNELS && !result.source->program->has_imports;
+    if (result.is_lazy || clang_check_all(result.source->unit))
+        result.module =
+            clang_generate(result.source->unit, chosen, result.is_lazy ? 0 : count, true);
+    return result;
+}
+
+/* Says now, where it can be known, that a kernel will be refused. A function constant could still
+ * keep it from the cause. */
+static void try_suspects(job *work, json_t *contents, LLVMModuleRef module) {
+    table known = {0};
+    size_t i = 0;
+    json_t *kernel = NULL;
+    json_array_foreach(json_object_get(contents, "kernels"), i, kernel) {
+        if (json_object_get(kernel, "unsupported") ||
+            json_array_size(json_object_get(kernel, "constants")) > 0 ||
+            !suspects_include(work, &known, module,
+                              json_string_value(json_object_get(kernel, "symbol"))))
+            continue;
+        json_t *refusal = json_object_get(pipeline_try(work, contents, module, kernel), "error");
+        if (refusal)
+            json_object_set(kernel, "unsupported", refusal);
+    }
+}
+
+static json_t *pick_keys(const json_t *objects, const char *const *keys) {
+    json_t *list = json_array();
+    size_t i = 0;
+    json_t *object = NULL;
+    json_array_foreach(objects, i, object) {
+        json_t *picked = json_object();
+        for (const char *const *key = keys; *key; key++)
+            json_object_set(picked, *key, json_object_get(object, *key));
+        json_array_append_new(list, picked);
+    }
+    return list;
+}
+
+static json_t *paths_to_json(string_list paths) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < paths.count; i++)
+        json_array_append_new(list, json_from_text(paths.items[i]));
+    return list;
+}
+
+static json_t *make_reply(const sources *files, const compilation *result) {
+    static const char *const kernel_keys[] = {"name", "unsupported", "constants", NULL};
+    static const char *const constant_keys[] = {"name", "index", "scalar", "components", NULL};
+    job *work = files->work;
+    json_t *reflection = job_own_json(
+        work,
+        json_pack("{s:o, s:o, s:o, s:o}", "kernels",
+                  pick_keys(json_object_get(result->contents, "kernels"), kernel_keys), "constants",
+                  pick_keys(json_object_get(result->contents, "constants"), constant_keys),
+                  "includes", paths_to_json(files->included), "warnings",
+                  json_readable(messages_format(work, result->source->unit))));
+    link_describe(work, result->contents, result->module, reflection);
+    return json_pack("{s:O, s:o, s:o}", "reflection", reflection, "read",
+                     paths_to_json(files->read), "missed", paths_to_json(files->missed));
+}
+
+json_t *library_compile(job *work, const json_t *request) {
+    const char *output = job_required(work, request, "output");
+    sources *files = sources_from_request(work, request);
+    json_t *conversions = job_own_json(work, json_array());
+    const bool checks_all = json_is_true(json_object_get(request, "check_all"));
+    compilation result;
+    while (!(result = compile(files, conversions, checks_all)).module)
+        parse_give_up(work, &result.source->unit, conversions);
+
+    json_object_set_new(result.contents, "contract", json_boolean(files->fast_math));
+    json_object_set(result.contents, "fp_regions", result.source->fp_regions);
+    if (result.is_lazy) {
+        json_object_set_new(result.contents, "source", sources_snapshot(files, request));
+        json_object_set(result.contents, "conversions", conversions);
+    } else {
+        try_suspects(work, result.contents, result.module);
+    }
+    json_t *reply = job_own_json(work, make_reply(files, &result));
+    loaded_library *library = library_file_write(work, output, result.contents, result.module);
+    if (result.is_lazy) {
+        library->unit = result.source->unit;
+        result.source->unit = NULL;
+    }
+    return json_incref(reply);
+}
+
+json_t *library_preprocess(job *work, const json_t *request) {
+    return json_pack("{s:o}", "text",
+                     json_from_text(parse_preprocess(sources_from_request(work, request))));
+}

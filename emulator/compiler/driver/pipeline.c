@@ -1,0 +1,209 @@
+/* Settles a kernel's constants and inputs, and hands it to the back half. */
+#include "emulator/compiler/driver/pipeline.h"
+
+#include "emulator/compiler/driver/library_file.h"
+#include "emulator/compiler/driver/link.h"
+#include "emulator/compiler/driver/translate.h"
+#include "emulator/compiler/import/evaluate.h"
+#include "emulator/compiler/msl/sources.h"
+#include "support/json.h"
+#include "support/slots.h"
+
+#include <string.h>
+
+typedef struct {
+    job *work;
+    const json_t *contents, *kernel;
+    LLVMModuleRef module;
+    msl_input *inputs;
+    msl_constant *constants;
+    msl_fp_region *regions;
+    size_t input_count, constant_count, region_count;
+    json_t *parameters;
+} pipeline;
+
+static const char *string_at(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+static const json_t *find(const json_t *list, const char *key, const json_t *value) {
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (json_equal(json_object_get(json_array_get(list, i), key), value))
+            return json_array_get(list, i);
+    return NULL;
+}
+
+static void add_constant(pipeline *self, const json_t *declared, const json_t *given) {
+    const json_int_t components = json_integer_at(declared, "components");
+    const size_t lane = (size_t)json_integer_at(declared, "size");
+    msl_constant constant = {string_at(declared, "name"), string_at(declared, "symbol"), NULL,
+                             lane * (size_t)(components == 3 ? 4 : components)};
+    if (given) {
+        const bytes value = job_bytes_from_hex(self->work, string_at(given, "hex"));
+        if (value.size != lane * (size_t)components)
+            job_fail(self->work, "request", "function constant '%s' has %zu bytes, not %zu",
+                     constant.name, lane * (size_t)components, value.size);
+        constant.value = memcpy(JOB_NEW(self->work, char, constant.size), value.data, value.size);
+    }
+    if (LLVMGetNamedGlobal(self->module, constant.symbol))
+        JOB_PUSH(self->work, self->constants, self->constant_count, constant);
+}
+
+/* The part of a translation that the library and the function constants settle. */
+static msl_translation program_of(const pipeline *self) {
+    return (msl_translation){.module = self->module,
+                             .constants = self->constants,
+                             .constant_count = self->constant_count,
+                             .contract_across_statements =
+                                 json_is_true(json_object_get(self->contents, "contract")),
+                             .fp_regions = self->regions,
+                             .fp_region_count = self->region_count,
+                             .stdlib_directory = SYSTEM_DIRECTORY};
+}
+
+static int64_t value_of(const pipeline *self, const char *symbol) {
+    const msl_translation program = program_of(self);
+    int64_t value = 0;
+    if (!import_evaluate(&program, symbol, &value))
+        job_fail(self->work, "unsupported",
+                 "error: a parameter's attribute depends on a constant that cannot be evaluated");
+    return value;
+}
+
+static int slot_of(pipeline *self, const json_t *json, const msl_input *input) {
+    const char *symbol = string_at(json, "slot_symbol");
+    const int64_t slot = symbol ? value_of(self, symbol) : json_integer_at(json, "slot");
+    if (slot < 0 || slot >= SLOT_COUNT)
+        job_fail(self->work, "compile",
+                 "error: the index of '%s' is %lld, and must be from 0 to %d", input->name,
+                 (long long)slot, SLOT_COUNT - 1);
+    for (size_t i = 0; i < self->input_count; i++)
+        if (self->inputs[i].kind == input->kind && self->inputs[i].slot == slot)
+            job_fail(self->work, "compile",
+                     "error: with these function constants, '%s' and '%s' both have index %d",
+                     self->inputs[i].name, input->name, (int)slot);
+    return (int)slot;
+}
+
+static void add_parameter(pipeline *self, const json_t *json, msl_input *input) {
+    const char *space = string_at(json, "space");
+    json_t *type = json_array_get(json_object_get(self->contents, "types"),
+                                  (size_t)json_integer_at(json, "type"));
+    input->kind = strcmp(space, "threadgroup") == 0 ? MSL_INPUT_THREADGROUP : MSL_INPUT_BUFFER;
+    input->slot = slot_of(self, json, input);
+    input->element_size = json_integer_at(type, "size");
+    input->read_only = strcmp(space, "constant") == 0;
+    json_array_append_new(self->parameters,
+                          json_pack("{s:s, s:s, s:i, s:O, s:O, s:O}", "name", input->name, "space",
+                                    space, "slot", input->slot, "type", type, "reference",
+                                    json_object_get(json, "reference"), "read_only",
+                                    json_object_get(json, "read_only")));
+}
+
+static void add_inputs(pipeline *self, const json_t *list) {
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *json = json_array_get(list, i);
+        msl_input input = {.name = string_at(json, "name"),
+                           .kind = MSL_INPUT_BUILTIN,
+                           .parameter = (int)json_integer_at(json, "parameter"),
+                           .global = string_at(json, "symbol"),
+                           .offset = json_integer_at(json, "offset"),
+                           .builtin = string_at(json, "builtin"),
+                           .components = (int)json_integer_at(json, "components"),
+                           .component_size = (int)json_integer_at(json, "size")};
+        if (input.global && !LLVMGetNamedGlobal(self->module, input.global))
+            continue;
+        const char *condition = string_at(json, "condition");
+        if (condition && !value_of(self, condition))
+            continue;
+        if (string_at(json, "unsupported"))
+            job_fail(self->work, "unsupported", "%s", string_at(json, "unsupported"));
+        if (!input.builtin)
+            add_parameter(self, json, &input);
+        JOB_PUSH(self->work, self->inputs, self->input_count, input);
+    }
+}
+
+static void add_regions(pipeline *self) {
+    job *work = self->work;
+    const json_t *regions = json_object_get(self->contents, "fp_regions");
+    for (size_t i = 0; i < json_array_size(regions); i++) {
+        const json_t *json = json_array_get(regions, i);
+        const msl_fp_region region = {job_bytes_from_json(work, json_object_get(json, "file")).data,
+                                      (int)json_integer_at(json, "first"),
+                                      (int)json_integer_at(json, "last"),
+                                      json_is_true(json_object_get(json, "contract"))};
+        JOB_PUSH(work, self->regions, self->region_count, region);
+    }
+}
+
+/* Returns the reflection. */
+static json_t *settle(pipeline *self, const json_t *given_constants) {
+    self->parameters = job_own_json(self->work, json_array());
+    const json_t *constants = json_object_get(self->contents, "constants");
+    for (size_t i = 0; i < json_array_size(constants); i++) {
+        const json_t *declared = json_array_get(constants, i);
+        add_constant(self, declared,
+                     find(given_constants, "index", json_object_get(declared, "index")));
+    }
+    add_regions(self);
+    add_inputs(self, json_object_get(self->kernel, "inputs"));
+    add_inputs(self, json_object_get(self->contents, "builtins"));
+    return job_own_json(
+        self->work, json_pack("{s:O, s:O*, s:O*}", "parameters", self->parameters, "max_threads",
+                              json_object_get(self->kernel, "max_threads"), "required_threads",
+                              json_object_get(self->kernel, "required_threads")));
+}
+
+static json_t *translate(pipeline *self, const json_t *variant, json_t *reflection) {
+    job *work = self->work;
+    msl_translation translation = program_of(self);
+    translation.symbol = string_at(self->kernel, "symbol");
+    translation.inputs = self->inputs;
+    translation.input_count = self->input_count;
+    translation.runtime_directory = JOB_FORMAT(work, "%s/runtime", work->setup->data);
+    translation.variant = variant;
+    translation.reflection = reflection;
+    return job_own_json(work, msl_translate(&translation));
+}
+
+json_t *pipeline_try(job *work, const json_t *contents, LLVMModuleRef module,
+                     const json_t *kernel) {
+    pipeline self = {work, contents, kernel, .module = module};
+    json_t *reflection = settle(&self, NULL);
+    return translate(&self, job_own_json(work, json_object()), reflection);
+}
+
+static size_t find_kernel(job *work, const json_t *kernels, const char *name) {
+    for (size_t i = 0; i < json_array_size(kernels); i++)
+        if (strcmp(string_at(json_array_get(kernels, i), "name"), name) == 0)
+            return i;
+    job_fail(work, "request", "the library has no kernel named '%s'", name);
+}
+
+json_t *pipeline_build(job *work, const json_t *request) {
+    const char *name = job_required(work, request, "kernel");
+    loaded_library *library = library_file_load(work, job_required(work, request, "library"));
+    json_t *contents = job_own_json(work, json_copy(library->contents));
+    const json_t *kernels = json_object_get(contents, "kernels");
+    const size_t position = find_kernel(work, kernels, name);
+    pipeline self = {work, contents, .kernel = json_array_get(kernels, position)};
+    if (string_at(self.kernel, "unsupported"))
+        job_fail(work, "unsupported", "%s", string_at(self.kernel, "unsupported"));
+    /* A library that needs others has all its kernels in its bitcode. */
+    const json_t *others = json_object_get(request, "link");
+    if (json_array_size(others) > 0 && !json_object_get(contents, "source"))
+        self.module = link_libraries(work, library->bitcode, others, contents);
+    else
+        self.module = library_file_module(work, library, position);
+
+    json_t *reflection = settle(&self, json_object_get(request, "constants"));
+    const json_t *variant = json_object_get(request, "variant");
+    json_t *reply =
+        variant ? translate(&self, variant, reflection) : job_own_json(work, json_object());
+    if (string_at(reply, "error"))
+        job_fail(work, string_at(reply, "kind") ? string_at(reply, "kind") : "compile", "%s",
+                 string_at(reply, "error"));
+    json_object_set(reply, "reflection", reflection);
+    return json_incref(reply);
+}

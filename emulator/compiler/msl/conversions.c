@@ -1,0 +1,88 @@
+/* Four of Metal's conversions cannot be declared in C++, and clang has no hook at which to add
+ * them. It says, by their types, which expressions lack one, and the source is parsed again with
+ * those spelled out:
+ *
+ *     c ? p[i] : float4(0)     c ? __foil_value(p[i]) : __foil_value(float4(0))
+ *     (bfloat)h                (bfloat)__foil_castable<bfloat>(h)
+ *     float4 v = {1, 2};       float4 v = {__foil::zero_filled(), 1, 2};
+ *     f<T>({a, b})             f<T>(T{a, b}), where f has overloads for several address spaces
+ *
+ * None names a type that the source does not, so each suits every instance of a template. */
+#include "emulator/compiler/msl/conversions.h"
+
+bool conversions_learn(json_t *conversions, const clang_unit *unit) {
+    const size_t known = json_array_size(conversions);
+    size_t count = 0;
+    const clang_conversion *needed = clang_conversions(unit, &count);
+    for (const clang_conversion *next = needed; next < needed + count; next++) {
+        json_t *json = json_pack("[i, I, I, I]", next->kind, (json_int_t)next->at,
+                                 (json_int_t)next->first, (json_int_t)next->last);
+        bool is_new = true;
+        for (size_t i = 0; i < json_array_size(conversions); i++)
+            is_new &= !json_equal(json, json_array_get(conversions, i));
+        if (is_new)
+            json_array_append(conversions, json);
+        json_decref(json);
+    }
+    return json_array_size(conversions) > known;
+}
+
+/* The cast is `(T)x`, `static_cast<T>(x)` or `T(x)`. */
+static void convert_narrow(job *work, token *cast, token *first, token *last) {
+    const token *type = cast, *type_end = first - 2;
+    if (token_is(cast, "(") && cast->partner < first) {
+        type = cast + 1;
+        type_end = cast->partner - 1;
+    } else if (token_is(cast, "static_cast")) {
+        type = cast + 2;
+        type_end = first - 3;
+    }
+    tokens_wrap(work, first, last,
+                JOB_FORMAT(work, "__foil_castable<%s>", tokens_spell(work, type, type_end)));
+}
+
+/* The token after an item of a list in round or angle brackets. */
+static token *item_end(token *at, bool in_angles) {
+    for (int depth = 0; at->kind != TOKEN_END && !(at->partner && at->partner < at);
+         at = token_skip(at)) {
+        if (depth == 0 && (token_is(at, ",") || (in_angles && token_is(at, ">"))))
+            break;
+        depth += in_angles ? token_is(at, "<") - token_is(at, ">") : 0;
+    }
+    return at;
+}
+
+static void convert_braces(job *work, token *name, int argument, int template_argument) {
+    while (name->kind == TOKEN_WORD || token_is(name, "::"))
+        name++;
+    const char *type = NULL;
+    token *at = name;
+    for (int i = 0; token_is(name, "<") && (i == 0 || token_is(at, ",")); i++) {
+        const token *first = at + 1;
+        at = item_end(at + 1, true);
+        type = i == template_argument ? tokens_spell(work, first, at - 1) : type;
+    }
+    for (at++; type && argument > 0 && token_in(at, "( ,"); argument--)
+        at = item_end(at + 1, false);
+    if (type && token_in(at, "( ,") && token_is(at + 1, "{"))
+        token_prepend(work, at + 1, JOB_FORMAT(work, "metal::remove_cv_t<%s>", type));
+}
+
+void conversions_apply(const token_list *tokens, const json_t *conversions) {
+    job *work = tokens->work;
+    for (size_t i = 0; i < json_array_size(conversions); i++) {
+        int kind = 0, at = 0, first = 0, last = 0;
+        json_unpack(json_array_get(conversions, i), "[i, i, i, i]", &kind, &at, &first, &last);
+        token *start = tokens->first + first, *end = tokens->first + last;
+        if (kind == CLANG_CONVERT_OPERAND)
+            tokens_wrap(work, start, end, "__foil_value");
+        else if (kind == CLANG_CONVERT_NARROW)
+            convert_narrow(work, tokens->first + at, start, end);
+        else if (kind == CLANG_CONVERT_BRACES)
+            convert_braces(work, tokens->first + at, first, last);
+        else if (token_is(end, "}"))
+            token_append(work, end->partner, "__foil::zero_filled(),");
+        else if (token_is(start - 1, "{"))
+            token_append(work, start - 1, "__foil::zero_filled(),");
+    }
+}
