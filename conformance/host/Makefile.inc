@@ -5,6 +5,7 @@ CONFORMANCE_SUITES += \
 	conformance/host/handles.c \
 	conformance/host/launches.c \
 	conformance/host/libraries.c \
+	conformance/host/linking.c \
 	conformance/host/pipelines.c \
 	conformance/host/preferences.c \
 	conformance/host/queues.c \

@@ -3,7 +3,6 @@
 By default it takes a seeded sample that has every operator. Run it under `foil exec`."""
 
 import argparse
-import collections
 import os
 import random
 import re
@@ -15,7 +14,7 @@ from pathlib import Path
 from claims import conclude
 
 SLICE = 250  # cases for each process; their names must fit in one argument
-RESULT = re.compile(r"  (\w+\(.*\)): (?:\x1b\[[\d;]*m)?(OK|FAIL|SUPPORTED|NOT SUPPORTED|not supp)")
+RESULT = re.compile(r"  (\w+\(.*\)): (?:\x1b\[[\d;]*m)?(OK|FAIL|not supported)")
 
 
 def operator(case):
@@ -23,54 +22,46 @@ def operator(case):
 
 
 def run(program, *arguments, **variables):
-    """Gives each case's verdict, and the exit status."""
-    command = ["stdbuf", "-oL", program, *arguments]
+    command = ["stdbuf", "-oL", program, "test", "-b", "MTL0", *arguments]
     # Otherwise some hundred more cases run whenever one of flash attention does.
     environment = {**os.environ, "LLAMA_TEST_FA_VEC_DISABLE": "1", **variables}
-    process = subprocess.run(command, env=environment, capture_output=True, text=True)
-    verdicts = {}
-    for case, verdict in RESULT.findall(process.stdout):
-        if verdicts.get(case) != "FAIL":  # a few cases are listed twice
-            verdicts[case] = verdict
-    if process.returncode != 0 and "LD_PRELOAD" not in variables:
-        print(process.stdout[-2000:], process.stderr[-2000:], sep="\n", file=sys.stderr)
-    return verdicts, process.returncode
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
 
 
 def list_cases(program):
-    """Every case that Metal may support. The program's own list leaves out the fused operators, so
-    the names come from a run in which it is told that nothing is supported."""
+    """Every case that Metal supports. The program's own list leaves out the fused operators, so
+    the names come from a run in which no tensor can be allocated, and each case fails at once."""
     with tempfile.TemporaryDirectory() as folder:
         library = f"{folder}/refuse.so"
-        source = b"_Bool ggml_backend_supports_op(void) { return 0; }"
+        source = b"void *ggml_backend_alloc_ctx_tensors(void) { return 0; }"
         subprocess.run(["cc", "-shared", "-xc", "-", "-o", library], input=source, check=True)
-        cases, _ = run(program, "test", "-b", "CPU", LD_PRELOAD=library)
-    support, status = run(program, "support", "-b", "MTL0")
-    if status != 0 or not cases:
-        sys.exit("test-backend-ops cannot list its cases")
-    return [case for case in cases if support.get(case) != "NOT SUPPORTED"]
+        process = run(program, LD_PRELOAD=library)
+    names = re.findall(r"^  (\w+\(.*\))$", process.stdout.partition("Failing tests:")[2], re.M)
+    if not names:
+        sys.exit(f"{process.stderr[-4000:]}\ntest-backend-ops cannot list its cases")
+    return list(dict.fromkeys(names))
 
 
 def sample(cases, count, seed):
-    """Two cases of each operator, then any. Some fused ones turn out to be unsupported."""
+    """One case of each operator, and then any."""
     shuffled = random.Random(seed).sample(cases, len(cases))
-    seen = collections.Counter()
-    first, rest = [], []
-    for case in shuffled:
-        seen[operator(case)] += 1
-        (first if seen[operator(case)] <= 2 else rest).append(case)
-    chosen = set(first + rest[: max(count - len(first), 0)])
+    chosen = set({operator(case): case for case in reversed(shuffled)}.values())
+    chosen.update([case for case in shuffled if case not in chosen][: max(count - len(chosen), 0)])
     return [case for case in cases if case in chosen]
 
 
 def run_slice(program, cases):
     """The cases run in their order, so a crash belongs to the first that has no verdict."""
-    verdicts, status = run(program, "test", "-b", "MTL0", "-o", ",".join(cases))
+    process = run(program, "-o", ",".join(cases))
+    verdicts = {}
+    for case, verdict in RESULT.findall(process.stdout):
+        if verdicts.get(case) != "FAIL":  # a few cases are listed twice
+            verdicts[case] = verdict
     missing = [case for case in cases if case not in verdicts]
-    if missing:
-        verdicts[missing[0]] = f"ended with status {status}"
-    elif status != 0 and "FAIL" not in verdicts.values() and "OK" in verdicts.values():
-        verdicts[cases[-1]] = f"was followed by status {status}"
+    if missing or (process.returncode != 0 and "FAIL" not in verdicts.values()):
+        print(process.stderr[-2000:], file=sys.stderr)
+        verdicts[(missing or cases[-1:])[0]] = f"the program ended with {process.returncode}"
+    print(*(line for line in process.stdout.splitlines(True) if "FAIL" in line), sep="", end="")
     return verdicts
 
 
@@ -99,12 +90,12 @@ def main():
     verdicts = run_all(options.program, chosen, options.journal)
 
     passed = [case for case in chosen if verdicts[case] == "OK"]
-    failed = [case for case in chosen if verdicts[case] not in ("OK", "not supp")]
+    failed = [case for case in chosen if verdicts[case] not in ("OK", "not supported")]
     operators = set(map(operator, cases))
     untested = operators - set(map(operator, passed))
     claims = {f"{case}: {verdicts[case]}": False for case in failed}
     claims[f"{len(passed)} of {len(chosen)} cases pass, and {len(failed)} fail"] = (
-        not failed and len(passed) >= 0.9 * len(chosen)
+        not failed and len(passed) >= 0.97 * len(chosen)
     )
     claims[f"they cover {len(operators)} operators {' '.join(sorted(untested))}"] = not untested
     return conclude(claims)

@@ -1,0 +1,50 @@
+#!/bin/sh
+# Libraries of several sources, from the command line: files, the cache, reports and traces.
+. "${top_srcdir:?}/tests/cli/tap.sh"
+
+echo '#define FACTOR 3 // shared by both' >shared.h
+cat >main.metal <<'END'
+#include "shared.h"
+static int own() { return 1; }
+int scaled(device int *from, int at);
+kernel void k(device int *out) { out[0] = scaled(out, out[0]) + own(); }
+END
+cat >helper.metal <<'END'
+#include "shared.h"
+static int own() { return FACTOR; }
+int scaled(device int *from, int at) { return own() * from[at]; }
+END
+echo 'kernel void spare(device int *out) { out[0] = 12345; }' >spare.metal
+launch() { foil run "$@" --threads 1 --arg out=1,5 --print out; }
+entries() { foil cache | grep '^entries'; }
+
+prints "run links" "out = 16 5" launch main.metal k --link helper.metal spare.metal --record trace
+says "a report shows the other source's line" 1 "return own() * from[at];" \
+    foil run main.metal k --link helper.metal --threads 1 --arg out=2
+says "check -o names a missing symbol" 2 "main.metal: error: undefined symbol 'scaled" \
+    foil check main.metal -o library
+says "and a duplicate" 2 "duplicate symbol 'scaled" foil check main.metal helper.metal helper.metal -o library
+says "without -o, files stay apart" 0 "spare" foil check spare.metal spare.metal
+
+says "a trace replays" 0 "1 identical" foil replay trace
+sed -i 's/return FACTOR/return 4/' helper.metal
+capture foil replay trace --source-root .
+[ $status = 1 ]
+verdict $? "and follows an edit to a linked source"
+
+export FOIL_CACHE_DIR=$work/cache
+prints "check -o links" "$(printf 'k (main.metal)\nspare (spare.metal)')" \
+    foil check main.metal helper.metal spare.metal -o library
+prints "a shared header is stored once" 1 sh -c 'grep -o "shared by both" library | wc -l'
+rm ./*.metal shared.h
+before=$(entries)
+succeeds "the file needs no sources" foil check library
+prints "and its sources were in the cache" "$before" entries
+sed -i 's/12345/broken/' library
+prints "a source is compiled only when it is needed" "out = 21 5" launch library k
+says "which is when its errors show" 2 "spare.metal:1:47: error:" launch library spare
+
+# As Foil 0.1.0 wrote it.
+printf '%s' '{"foil_library":1,"path":"old.metal","source":"#include \"old.h\"\nkernel void old(device int *out) { out[0] = A + B; }\n","macros":[{"name":"A","value":"40"}],"include_dirs":[],"files":[{"path":"old.h","text":"#define B 2\n"}],"isolated":true,"math_mode":"fast","math_functions":"fast"}' >old.metallib
+prints "a file of the first format loads" "out = 42 5" launch old.metallib old
+prints "and links" "out = 42 5" launch library old --link old.metallib
