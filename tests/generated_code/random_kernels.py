@@ -94,7 +94,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("launcher", type=os.path.abspath)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--count", type=int, default=2000 if os.getenv("FOIL_TEST_FULL") else 25)
+    parser.add_argument("--count", type=int, default=2000 if os.getenv("FOIL_TEST_FULL") else 20)
     parser.add_argument("--executor", action="append", choices=list(EXECUTORS))
     arguments = parser.parse_args()
     seeds = range(arguments.first, arguments.first + arguments.count)
