@@ -397,7 +397,13 @@ class Kernel:
         type = rng.choice(["uint", *(type for type in self.types if type in INTEGERS)])
         counter, end, size = self.new_counter(type), self.new_counter(type), rng.choice([1, 1, 8])
         start = rng.choice([word(0), masked(self.index(0), 63)])
-        trips = rng.choice([word(3 if self.visible else 20 // size), masked(self.leaf("uint"), 3), masked(self.index(0), 3)])
+        trips = rng.choice(
+            [
+                word(3 if self.visible else 20 // size),
+                masked(self.leaf("uint"), 3),
+                masked(self.index(0), 3),
+            ]
+        )
         span = formula(f"({{}} * {size})", lambda count: count * size, trips)
         setup = [
             Assignment(counter, convert(type, start)),
