@@ -7,7 +7,7 @@
 #include "emulator/compiler/import/importer.h"
 
 enum {
-    MAX_STEPS = 20 * 1000 * 1000,
+    MAX_STEPS = 30 * 1000 * 1000,
     FIRST_MARK = 1 << 18,
     TRUSTED_MARK = 1 << 21, /* from here on, an estimate counts as it is */
     EARLY_MARGIN = 100,

@@ -1,9 +1,10 @@
 /* Finds the reads of threadgroup memory that the `race` check need not watch.
  *
  * All of a group's threads leave one barrier together. If nothing that they can reach before the
- * next one writes a threadgroup variable, no read of it on the way can race. Every such read starts
- * out as race-free. A search from the kernel's start, and from each barrier that orders threadgroup
- * memory, then clears those that share a region with a write of their object.
+ * next one writes a threadgroup variable, no read of it on the way can race. So a backward data
+ * flow finds the objects that may be written before the next barrier, and a forward one carries
+ * that set from each barrier, and from the kernel's start, to the reads that it reaches. Only
+ * barriers that order threadgroup memory count.
  *
  * It assumes numbered objects, and barriers that still have their selectors.
  *
@@ -14,73 +15,89 @@
  */
 #include "emulator/compiler/passes/passes.h"
 
-#include <string.h>
+enum { MAX_SWEEPS = 64 };
 
-/* The code between one barrier and those that can come next. */
+/* A bit for each object. With more than 64, some share one, which only costs speed. */
+typedef uint64_t object_set;
+
+typedef IR_MAP(object_set) set_map;
+
 typedef struct {
-    ir_function *fn;
-    int number;
-    ir_int_map last_visit; /* by block: the number of the last region that held it */
-    bool *is_written;      /* by object number; 0 stands for any object */
-    ir_value **loads;
-    size_t load_count;
-    ir_block **pending;
-    size_t pending_count;
-} region;
+    set_map ahead_of_block, ahead_of_barrier;
+    set_map around_block; /* what is written in the regions that hold its start */
+} analysis;
 
 static bool orders_threadgroup_memory(const ir_value *value) {
     return value->op == IR_BARRIER && ir_attached(value, 0)->op == IR_CONST &&
            ir_attached(value, 0)->imm & MEMORY_THREADGROUP;
 }
 
-static int owner_number(const ir_value *access) {
+static object_set reached_by(const ir_value *access) {
     const ir_value *owner = ir_arg(access, IR_OWNER);
-    return owner->op == IR_OBJECT_NUMBER ? owner->object->number : 0;
+    if (owner->op != IR_OBJECT_NUMBER)
+        return UINT64_MAX;
+    return ir_is_in_threadgroup(access) ? UINT64_C(1) << owner->object->number % 64 : 0;
 }
 
-static void walk_block(region *s, const ir_block *block, ir_value *from) {
-    for (ir_value *value = from; value; value = value->next) {
-        if (orders_threadgroup_memory(value))
-            return;
-        if (value->op == IR_LOAD)
-            ARENA_PUSH(&s->fn->scratch, s->loads, s->load_count, value);
-        else if (ir_is_access(value))
-            s->is_written[owner_number(value)] = true;
-    }
-    for (int i = 0; i < 2 && block->successors[i]; i++) {
-        if (IR_AT(s->last_visit, block->successors[i]) != s->number)
-            s->pending[s->pending_count++] = block->successors[i];
-        IR_AT(s->last_visit, block->successors[i]) = s->number;
-    }
+static bool add_to(object_set *set, object_set added) {
+    const bool grows = (added & ~*set) != 0;
+    *set |= added;
+    return grows;
 }
 
-static void walk_region(region *s, const ir_block *block, ir_value *from) {
-    s->number++;
-    s->load_count = 0;
-    memset(s->is_written, 0, s->fn->object_count + 1);
-    walk_block(s, block, from);
-    while (s->pending_count > 0) {
-        const ir_block *next = s->pending[--s->pending_count];
-        walk_block(s, next, next->first);
+/* Each sweep says whether another is needed, which only a back edge can cause. */
+static bool sweep_backward(ir_function *fn, analysis *a) {
+    bool again = false;
+    for (const ir_block *block = fn->last; block; block = block->previous) {
+        object_set ahead = 0;
+        for (int i = 0; i < 2 && block->successors[i]; i++)
+            ahead |= IR_AT(a->ahead_of_block, block->successors[i]);
+        for (const ir_value *value = block->last; value; value = value->previous) {
+            if (value->op == IR_STORE || value->op == IR_ATOMIC) {
+                ahead |= reached_by(value);
+            } else if (orders_threadgroup_memory(value)) {
+                IR_AT(a->ahead_of_barrier, value) = ahead;
+                ahead = 0;
+            }
+        }
+        again |= add_to(&IR_AT(a->ahead_of_block, block), ahead) && block->loop &&
+                 block->loop->header == block;
     }
-    for (size_t i = 0; i < s->load_count; i++)
-        if (s->is_written[0] || s->is_written[owner_number(s->loads[i])])
-            s->loads[i]->access->is_race_free = false;
+    return again;
+}
+
+static bool sweep_forward(ir_function *fn, analysis *a) {
+    bool again = false;
+    IR_EACH_BLOCK (block, fn) {
+        object_set written =
+            block == fn->first ? IR_AT(a->ahead_of_block, block) : IR_AT(a->around_block, block);
+        IR_EACH_VALUE (value, block) {
+            if (orders_threadgroup_memory(value))
+                written = IR_AT(a->ahead_of_barrier, value);
+            else if (value->op == IR_LOAD)
+                value->access->is_race_free =
+                    ir_is_in_threadgroup(value) && !(reached_by(value) & written);
+        }
+        for (int i = 0; i < 2 && block->successors[i]; i++)
+            again |= add_to(&IR_AT(a->around_block, block->successors[i]), written) &&
+                     block->successors[i]->index <= block->index;
+    }
+    return again;
+}
+
+static bool settles(ir_function *fn, analysis *a, bool (*sweep)(ir_function *, analysis *)) {
+    for (int i = 0; i < MAX_SWEEPS; i++)
+        if (!sweep(fn, a))
+            return true;
+    return false;
 }
 
 void pass_find_race_free_reads(ir_function *fn) {
-    region s = {.fn = fn,
-                .last_visit = IR_NEW_MAP(fn),
-                .is_written = ARENA_NEW(&fn->scratch, bool, fn->object_count + 1),
-                .pending = ARENA_NEW(&fn->scratch, ir_block *, (size_t)fn->block_count)};
-    IR_EACH_BLOCK (block, fn) {
-        IR_EACH_VALUE (value, block)
-            if (value->op == IR_LOAD)
-                value->access->is_race_free = ir_is_in_threadgroup(value);
-    }
-    walk_region(&s, fn->first, fn->first->first);
+    analysis a = {IR_NEW_MAP(fn), IR_NEW_MAP(fn), IR_NEW_MAP(fn)};
+    if (settles(fn, &a, sweep_backward) && settles(fn, &a, sweep_forward))
+        return;
     IR_EACH_BLOCK (block, fn)
         IR_EACH_VALUE (value, block)
-            if (orders_threadgroup_memory(value))
-                walk_region(&s, block, value->next);
+            if (value->op == IR_LOAD)
+                value->access->is_race_free = false;
 }
