@@ -22,7 +22,7 @@ check_DATA =
 pkginclude_HEADERS =
 TESTS =
 TEST_EXTENSIONS = .ir .sh .metal .suite .on_metal
-EXTRA_DIST = LICENSE quickstart
+EXTRA_DIST = CONTRIBUTING.md LICENSE quickstart
 CLEANFILES = $(BUILT_SOURCES)
 
 # All of libfoil, with its internal names still visible to unit tests.

@@ -43,11 +43,11 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/import/inline.c \
 	emulator/compiler/import/instructions.c \
 	emulator/compiler/import/integers.c \
+	emulator/compiler/import/intrinsics.c \
 	emulator/compiler/import/kernel.c \
 	emulator/compiler/import/memory.c \
 	emulator/compiler/import/names.c \
 	emulator/compiler/import/tail_calls.c \
-	emulator/compiler/import/tail_calls.h \
 	emulator/compiler/import/translation.h \
 	emulator/compiler/import/types.c \
 	emulator/compiler/passes/choices.c \

@@ -1,7 +1,6 @@
 /* Facts about a function that hold wherever it is inlined: its loops, slots and source lines. */
 #include "emulator/compiler/import/importer.h"
 
-#include "emulator/compiler/import/tail_calls.h"
 #include "support/text.h"
 
 #include <llvm-c/DebugInfo.h>

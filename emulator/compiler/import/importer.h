@@ -117,7 +117,9 @@ const char *import_slot_name(importer *im, table *earlier_names, LLVMValueRef sl
 /* growth.c */
 void import_count_step(importer *im);
 
-/* tail_calls.c. Opening the loop replaces `arguments` with those of the running iteration. */
+/* tail_calls.c: calls that a void function makes to itself as its last act. */
+bool import_is_tail_call(LLVMValueRef instruction);
+/* Opening the loop replaces `arguments` with those of the running iteration. */
 void import_open_tail_loop(importer *im, import_tail_loop *loop, LLVMValueRef function,
                            ir_value ***arguments);
 void import_tail_call(importer *im, import_tail_loop *loop, LLVMValueRef call);
@@ -134,7 +136,7 @@ void import_enter_block(importer *im, ir_block *block);
 /* Each stands for a value of `type`, and fails the pipeline unless folding removes it: as a mistake
  * in the source, or as something that Foil lacks. */
 ir_value **import_invalid(importer *im, LLVMTypeRef type, const char *message);
-ir_value **import_unsupported(importer *im, LLVMTypeRef type, const char *message);
+ir_value **import_lacking(importer *im, LLVMTypeRef type, const char *message);
 
 ir_value **import_refuse_recursion(importer *im, LLVMValueRef function, const char *detail);
 
@@ -187,6 +189,9 @@ void import_copy(importer *im, const import_transfer *transfer);
 
 /* Fills a whole variable, from memory that is aligned so. */
 void import_copy_variable(importer *im, ir_value *variable, ir_value *from, int alignment);
+
+/* intrinsics.c */
+ir_value **import_bodiless_call(importer *im, LLVMValueRef call, LLVMValueRef callee);
 
 /* calls.c */
 ir_value ***import_arguments(importer *im, LLVMValueRef call, LLVMValueRef callee);

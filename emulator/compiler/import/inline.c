@@ -46,7 +46,7 @@ static ir_value **refuse(importer *im, LLVMTypeRef type, ir_failure failure, con
     return import_layout_of(im, type)->count ? import_constant(im, LLVMConstNull(type)) : NULL;
 }
 
-ir_value **import_unsupported(importer *im, LLVMTypeRef type, const char *message) {
+ir_value **import_lacking(importer *im, LLVMTypeRef type, const char *message) {
     return refuse(im, type, IR_LACKS_FEATURE, message);
 }
 

@@ -150,8 +150,8 @@ ir_value **import_instruction(importer *im, LLVMValueRef instruction) {
     ir_value *scalar = import_exact_bits(type) ? import_scalar(im, instruction, opcode) : NULL;
     if (scalar)
         return import_single(im, scalar);
-    return import_unsupported(im, type,
-                              LLVMGetTypeKind(type) == LLVMVectorTypeKind
-                                  ? "Foil does not support clang's own vector types; use vec<T, N>"
-                                  : "Foil does not support this operation");
+    return import_lacking(im, type,
+                          LLVMGetTypeKind(type) == LLVMVectorTypeKind
+                              ? "Foil does not support clang's own vector types; use vec<T, N>"
+                              : "Foil does not support this operation");
 }

@@ -90,8 +90,8 @@ static ir_value *unsigned_overflows(ir_builder *b, ir_op op, ir_value *x, ir_val
 ir_value **import_checked_arithmetic(importer *im, LLVMValueRef call, const char *name) {
     ir_value *x = import_operand(im, call, 0), *y = import_operand(im, call, 1);
     if (x->bits != import_exact_bits(LLVMTypeOf(LLVMGetOperand(call, 0))))
-        return import_unsupported(im, LLVMTypeOf(call),
-                                  "Foil does not support this built-in on mixed types");
+        return import_lacking(im, LLVMTypeOf(call),
+                              "Foil does not support this built-in on mixed types");
     ir_op op = name[1] == 'a' ? IR_ADD : name[1] == 's' ? IR_SUB : IR_MUL;
     ir_value **leaves = ARENA_NEW(&im->fn->scratch, ir_value *, 2);
     leaves[0] = ir_binary(im->b, op, x, y);

@@ -9,8 +9,6 @@
  * All iterations share one copy of the function's variables. That is only right if none can see the
  * variables of the one before, so the recursion is refused if the function both stores the address
  * of one of them anywhere, and has a parameter through which a thread pointer can arrive. */
-#include "emulator/compiler/import/tail_calls.h"
-
 #include "emulator/compiler/import/importer.h"
 
 enum { MAX_JUMPS = 64, MAX_CHOICES = 8 };

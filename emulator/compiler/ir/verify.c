@@ -35,9 +35,10 @@ static const char *check_lists(verifier *v) {
         REQUIRE(block->previous == previous && !IR_AT(v->is_listed, block),
                 "the list of blocks is broken");
         REQUIRE(index < v->fn->block_count && block->index == index &&
-                    v->fn->blocks[index++] == block,
+                    v->fn->blocks[index] == block,
                 "the blocks' numbers are out of date");
         IR_AT(v->is_listed, block) = true;
+        index++;
         const ir_value *last = NULL;
         for (const ir_value *value = block->first; value; last = value, value = value->next) {
             REQUIRE(value->previous == last && value->block == block && !IR_AT(v->positions, value),
