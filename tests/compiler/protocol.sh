@@ -49,8 +49,8 @@ $library
 ${library%\}}, "language_version": 300}
 $library
 END
-expect 1 '"kernels":[{"name":"k"}]' "a damaged standard library is rebuilt"
-expect 3 '"kernels":[{"name":"k"}]' "building another leaves the first usable"
+expect 1 '"kernels":[{"name":"k",' "a damaged standard library is rebuilt"
+expect 3 '"kernels":[{"name":"k",' "building another leaves the first usable"
 
 echo "[$(ls temporary)]" >replies
 expect 1 '[]' "no temporary file is left"
