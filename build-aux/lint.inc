@@ -11,6 +11,8 @@ lint_files = $(patsubst ./%,%,$(shell cd $(srcdir) && \
 	find $(FILES) \( -path './build*' ! -path './build-aux*' -o -name .git -o -name ltmain.sh \) \
 	-prune -o -type f -print))
 lint_c = $(filter %.c %.h,$(lint_files))
+lint_cxx = $(filter %.cpp,$(lint_files))
+lint_bridge = $(filter emulator/compiler/clang/%,$(lint_cxx))
 lint_objc = $(filter %.m %.mm,$(lint_files))
 lint_python = $(filter %.py,$(lint_files))
 lint_typed = $(filter-out tests/%,$(lint_python))
@@ -26,14 +28,22 @@ lint_with = $(if $(2),cd $(srcdir) && $(1) $(2))
 lint: lint-format lint-tidy lint-python lint-shell
 
 format:
-	@$(call lint_with,$(CLANG_FORMAT) -i,$(lint_c) $(lint_objc))
+	@$(call lint_with,$(CLANG_FORMAT) -i,$(lint_c) $(lint_cxx) $(lint_objc))
 	@$(call lint_with,$(RUFF) format -q --no-cache,$(lint_python))
 
 lint-format:
-	@$(call lint_with,$(CLANG_FORMAT) --dry-run -Werror,$(lint_c) $(lint_objc))
+	@$(call lint_with,$(CLANG_FORMAT) --dry-run -Werror,$(lint_c) $(lint_cxx) $(lint_objc))
 
 lint-tidy: $(BUILT_SOURCES)
-	@$(MAKE) $(AM_MAKEFLAGS) -s -k $(addsuffix .tidy,$(filter %.c,$(lint_c)) $(lint_objc)) FORCE
+	@$(MAKE) $(AM_MAKEFLAGS) -s -k $(if $(lint_bridge),bridge-tidy) $(addsuffix .tidy, \
+		$(filter %.c,$(lint_c)) $(filter-out $(lint_bridge),$(lint_cxx)) $(lint_objc)) FORCE
+
+# clang's headers take far longer to check than the bridge does, so its files are read as one.
+bridge-tidy: FORCE
+	@printf '#include "%s" // NOLINT(bugprone-suspicious-include)\n' $(lint_bridge) >bridge-tidy.cpp
+	@found=$$($(CLANG_TIDY) --quiet --config-file=$(srcdir)/.clang-tidy bridge-tidy.cpp -- \
+		$(subst c11,c++17,$(tidy_flags)) 2>&1) || { echo "$$found"; exit 1; }
+CLEANFILES += bridge-tidy.cpp
 
 %.m.tidy: tidy_flags = -w $(OBJC_FLAGS)
 %.mm.tidy: tidy_flags = -w -std=c++17 $(OBJC_FLAGS)

@@ -12,10 +12,11 @@ MSLC_FRONT_SOURCES = \
 	emulator/compiler/driver/pipeline.c emulator/compiler/driver/pipeline.h \
 	emulator/compiler/driver/server.c emulator/compiler/driver/server.h \
 	emulator/compiler/driver/suspects.c emulator/compiler/driver/suspects.h \
-	emulator/compiler/msl/builtins.def \
+	emulator/compiler/base/builtins.def \
 	emulator/compiler/msl/conversions.c emulator/compiler/msl/conversions.h \
 	emulator/compiler/msl/messages.c emulator/compiler/msl/messages.h \
 	emulator/compiler/msl/parse.c emulator/compiler/msl/parse.h \
+	emulator/compiler/msl/prefixes.c emulator/compiler/msl/prefixes.h \
 	emulator/compiler/msl/reflect.c emulator/compiler/msl/reflect.h \
 	emulator/compiler/msl/reflect_kernel.c \
 	emulator/compiler/msl/respell.c emulator/compiler/msl/respell.h \

@@ -52,5 +52,43 @@ END
 expect 1 '"kernels":[{"name":"k",' "a damaged standard library is rebuilt"
 expect 3 '"kernels":[{"name":"k",' "building another leaves the first usable"
 
+# A preamble that is long enough to keep, with a cast that clang must be told how to make.
+{
+    echo 'float narrow(half h) { return float(bfloat(h)); }'
+    echo 'template <int N> int checked(thread int &x) { static_assert(N > 0, "not positive"); return x; }'
+    for i in $(seq 200); do echo "inline int f$i(int x) { return x + $i; }"; done
+} >preamble.h
+# shared N [KERNEL-BODY]
+shared() {
+    printf '{"request": "library", "output": "%s.lib", "path": "s.metal", "source": ' "$1"
+    printf '"#include \\"preamble.h\\"\\nkernel void k(device int *p) { int x = %s; *p = %s; }"}\n' \
+        "$1" "${2:-f9(checked<1>(x)) + narrow(1)}"
+}
+serve <<END
+$(shared 1)
+$(shared 22)
+$(shared 333)
+$(shared 4 'checked<0>(x)')
+{"request": "pipeline", "library": "333.lib", "kernel": "k", "variant": {}}
+END
+expect 1 '"prefix":0,' "a new preamble is parsed"
+expect 3 "\"prefix\":$((17 + 27 + 200 * 14))," "a preamble that sources share is kept"
+expect 3 '"name":"narrow(half)"' "its functions can still be linked to"
+expect 4 'preamble.h:2:61: error: static assertion' "its errors have their places"
+expect 5 '"program":' "its code is translated"
+
+echo 'kernel void k(device float *p) { metal::float2 v = 0; thread float &x = v.x; }' >old.metal
+echo 'struct A {}; struct B : A {}; kernel void k() {}' >derived.metal
+serve <<END
+{"request": "library", "output": "a.lib", "path": "old.metal"}
+{"request": "library", "output": "a.lib", "path": "old.metal", "stored": true}
+{"request": "library", "output": "a.lib", "path": "derived.metal"}
+{"request": "library", "output": "a.lib", "path": "derived.metal", "strict": true}
+END
+expect 1 'error: a non-const reference cannot bind' "what Metal refuses is an error"
+expect 2 '"warnings":"old.metal:1:75: warning: a non-const' "in a stored source it is a warning"
+expect 3 '"warnings":""' "what shipping code relies on passes"
+expect 4 'error: Metal has no derived classes' "but not in strict mode"
+
 echo "[$(ls temporary)]" >replies
 expect 1 '[]' "no temporary file is left"

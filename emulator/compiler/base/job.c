@@ -7,6 +7,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 struct job_cleanup {
     job_cleanup *earlier;
@@ -63,6 +65,23 @@ static void release_json(void *json) {
 
 json_t *job_own_json(job *work, json_t *json) {
     return job_own(work, json, release_json);
+}
+
+static void close_descriptor(void *descriptor) {
+    if (*(int *)descriptor >= 0)
+        close(*(int *)descriptor);
+}
+
+int job_own_descriptor(job *work, int descriptor) {
+    *(int *)job_own(work, JOB_NEW(work, int, 1), close_descriptor) = descriptor;
+    return descriptor;
+}
+
+const char *job_memory_file(job *work) {
+    const int descriptor = job_own_descriptor(work, memfd_create("foil-mslc", MFD_CLOEXEC));
+    if (descriptor < 0)
+        job_fail(work, "environment", "cannot make a file in memory: %s", strerror(errno));
+    return JOB_FORMAT(work, "/proc/self/fd/%d", descriptor);
 }
 
 static void release_text(void *text) {

@@ -48,6 +48,12 @@ void *job_own(job *work, void *thing, void (*release)(void *));
 char *job_own_string(job *work, char *string);
 json_t *job_own_json(job *work, json_t *json);
 
+/* The same for a descriptor, which may be negative. */
+int job_own_descriptor(job *work, int descriptor);
+
+/* The path of an empty file that lasts as long as the job. */
+const char *job_memory_file(job *work);
+
 /* Text that is released with the job. job_text_bytes fails if memory ever ran out. */
 text_buffer *job_text(job *work);
 bytes job_text_bytes(job *work, const text_buffer *text);

@@ -7,6 +7,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/Sema/ParsedAttr.h>
 #include <clang/Sema/Sema.h>
+#include <clang/Sema/TemplateInstCallback.h>
 
 using namespace clang;
 
@@ -81,6 +82,42 @@ void defer(Decl *declaration) {
         function->setWillHaveBody();
 }
 
+/* clang 18 gives `restrict` to `*this` and its members, and not to the pointer. So a method goes
+ * without it while its body is parsed or instantiated. */
+void set_restrict([[maybe_unused]] Decl *declaration, [[maybe_unused]] bool is_restrict) {
+#if CLANG_VERSION_MAJOR < 19
+    auto *method = dyn_cast_or_null<CXXMethodDecl>(declaration);
+    if (!method || !method->hasAttr<EnableIfAttr>() ||
+        !method->getMethodQualifiers().hasAddressSpace())
+        return;
+    const auto *type = method->getType()->castAs<FunctionProtoType>();
+    FunctionProtoType::ExtProtoInfo info = type->getExtProtoInfo();
+    info.TypeQuals.removeRestrict();
+    if (is_restrict)
+        info.TypeQuals.addRestrict();
+    method->setType(method->getASTContext().getFunctionType(type->getReturnType(),
+                                                            type->getParamTypes(), info));
+#endif
+}
+
+class body_watcher final : public TemplateInstantiationCallback {
+    void initialize(const Sema &) override {
+    }
+
+    void finalize(const Sema &) override {
+    }
+
+    void atTemplateBegin(const Sema &, const Sema::CodeSynthesisContext &step) override {
+        if (step.Kind == Sema::CodeSynthesisContext::TemplateInstantiation)
+            set_restrict(step.Entity, false);
+    }
+
+    void atTemplateEnd(const Sema &, const Sema::CodeSynthesisContext &step) override {
+        if (step.Kind == Sema::CodeSynthesisContext::TemplateInstantiation)
+            set_restrict(step.Entity, true);
+    }
+};
+
 class foil_attribute final : public ParsedAttrInfo {
   public:
     foil_attribute() {
@@ -88,6 +125,8 @@ class foil_attribute final : public ParsedAttrInfo {
 #define SPACE(NAME, word, attribute, clang_name) {ParsedAttr::AS_GNU, CLANG_METHOD_IN word},
 #include "emulator/compiler/clang/spaces.def"
             {ParsedAttr::AS_GNU, CLANG_IN_SPACE},
+            {ParsedAttr::AS_GNU, CLANG_BODY_BEGINS},
+            {ParsedAttr::AS_GNU, CLANG_BODY_ENDS},
             {ParsedAttr::AS_GNU, CLANG_INPUT},
             {ParsedAttr::AS_GNU, CLANG_DEFERRED}};
         Spellings = spellings;
@@ -100,6 +139,8 @@ class foil_attribute final : public ParsedAttrInfo {
             share_variable(sema, declaration);
             decay_parameter(sema, declaration);
         }
+        if (name == CLANG_BODY_BEGINS || name == CLANG_BODY_ENDS)
+            set_restrict(sema.getCurFunctionDecl(), name == CLANG_BODY_ENDS);
         if (name == CLANG_INPUT)
             make_input(declaration);
         if (name == CLANG_DEFERRED)
@@ -115,6 +156,11 @@ class foil_attribute final : public ParsedAttrInfo {
 const ParsedAttrInfoRegistry::Add<foil_attribute> registration("foil", "Metal's declarations");
 
 } // namespace
+
+void foil::watch_method_bodies(Sema &sema) {
+    if (CLANG_VERSION_MAJOR < 19)
+        sema.TemplateInstCallbacks.push_back(std::make_unique<body_watcher>());
+}
 
 bool foil::is_deferred(const FunctionDecl *function) {
     return function->willHaveBody() &&

@@ -39,8 +39,8 @@ typedef struct {
     const char *path;
     const char *const *arguments; /* the preprocessor's options, then NULL */
     const char *precompiled;      /* the name of the standard library, or NULL to make it */
-    const char *output;           /* where clang_precompile writes */
-    /* The only way to a file. It is not called after clang_preprocess. */
+    const char *output;           /* where clang_precompile writes, if that is to be called */
+    /* The only way to a file. It is not called once parsing has begun. */
     clang_file (*open_file)(void *context, const char *path);
     void *context;
 } clang_source;
@@ -98,8 +98,16 @@ typedef struct {
 
 bool clang_parse(clang_unit *unit, const clang_rules *rules);
 
-/* In place of clang_parse, for the standard library. */
-bool clang_precompile(clang_unit *unit);
+/* In place of clang_parse: writes what was fed as a precompiled header. That is the standard
+ * library, with no rules, or else a prefix of a source, which fails if it gives any message. */
+bool clang_precompile(clang_unit *unit, const clang_rules *rules);
+
+/* Before anything is fed: a prefix that was precompiled from the source's first tokens stands for
+ * them. `data` need not last. A failure is an error in the unit. */
+void clang_load_prefix(clang_unit *unit, const char *data, size_t size);
+
+/* A hash of where a token stands in its file and where that is, for telling prefixes apart. */
+uint64_t clang_hash_place(const clang_unit *unit, clang_location location);
 
 /* Instantiates every entry point, to find the errors of those that will not be generated too. */
 bool clang_check_all(clang_unit *unit);

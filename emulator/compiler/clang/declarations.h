@@ -15,7 +15,9 @@ extern "C" {
 
 /* Attributes of Foil's own, which change a declaration before clang checks it. attributes.cpp has
  * their meanings. */
-#define CLANG_METHOD_IN "foil_method_in_" /* and an address space */
+#define CLANG_METHOD_IN "foil_method_in_"    /* and an address space */
+#define CLANG_BODY_BEGINS "foil_body_begins" /* of such a method */
+#define CLANG_BODY_ENDS "foil_body_ends"
 #define CLANG_IN_SPACE "foil_in_space"
 #define CLANG_INPUT "foil_input"
 #define CLANG_DEFERRED "foil_deferred"
@@ -101,6 +103,10 @@ typedef struct {
     const clang_declaration *inputs; /* program-scope variables that have attributes */
     size_t input_count;
     bool has_imports; /* it declares something that only another source could define */
+    /* The tokens at which top-level declarations start, where what comes before could be a
+     * precompiled prefix: it has nothing that is listed here, no imports and no message. */
+    const size_t *boundaries;
+    size_t boundary_count;
 } clang_program;
 
 /* NULL after an error, which completing a parameter's type may give. */

@@ -21,9 +21,15 @@ class describer {
     }
 
     const clang_program *describe_program() {
-        /* Completing a type may add to the list. */
-        for (size_t i = 0, count = unit.declarations.size(); i < count; i++)
-            sort(unit.declarations[i]);
+        std::vector<bool> is_plain{true}; /* after so many declarations */
+        for (Decl *declaration : unit.declarations) {
+            sort(declaration);
+            is_plain.push_back(unit.entries.empty() && unit.inputs.empty() && undefined.empty());
+        }
+        std::vector<size_t> boundaries;
+        for (const auto &[token, count] : unit.boundaries)
+            if (is_plain[count])
+                boundaries.push_back(token);
         std::vector<clang_entry> entries;
         std::vector<clang_declaration> inputs;
         for (FunctionDecl *function : unit.entries)
@@ -35,7 +41,8 @@ class describer {
                 variable->getInit() && !is_implicit(variable->getInit());
         }
         return new (unit.memory)
-            clang_program{save(entries), entries.size(), save(inputs), inputs.size(), has_imports};
+            clang_program{save(entries),      entries.size(),   save(inputs),     inputs.size(),
+                          !undefined.empty(), save(boundaries), boundaries.size()};
     }
 
   private:
@@ -43,7 +50,7 @@ class describer {
     ASTContext &context;
     ASTNameGenerator symbols;
     PrintingPolicy policy;
-    bool has_imports = false;
+    llvm::DenseSet<const Decl *> undefined; /* so far */
     llvm::DenseSet<const Decl *> sorted;
     llvm::DenseMap<const Type *, clang_type *> types;
 
@@ -67,8 +74,11 @@ class describer {
     }
 
     void sort_function(FunctionDecl *function) {
-        has_imports |=
-            !function->isDefined() && !function->isImplicit() && function->isExternallyVisible();
+        if (function->isThisDeclarationADefinition())
+            undefined.erase(function->getCanonicalDecl());
+        else if (function->isFirstDecl() && !function->isImplicit() && !function->isInlined() &&
+                 function->isExternallyVisible() && !function->isTemplateInstantiation())
+            undefined.insert(function);
         if (!function->isThisDeclarationADefinition() || function->isDeleted() ||
             function->getTemplateSpecializationKind() == TSK_ImplicitInstantiation ||
             !sorted.insert(function).second)
@@ -95,8 +105,8 @@ class describer {
         } else if (variable && variable->isThisDeclarationADefinition() &&
                    !isDiscardableGVALinkage(context.GetGVALinkageForVariable(variable))) {
             unit.exports.push_back(variable);
-        } else if (variable) {
-            has_imports |= !variable->getDefinition() && !variable->getAnyInitializer();
+        } else if (variable && !variable->getDefinition() && !variable->getAnyInitializer()) {
+            undefined.insert(variable);
         }
     }
 

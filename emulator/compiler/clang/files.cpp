@@ -7,7 +7,12 @@
 
 #include <llvm/Support/VirtualFileSystem.h>
 
-using namespace llvm;
+namespace sys = llvm::sys;
+namespace vfs = llvm::vfs;
+using llvm::ErrorOr;
+using llvm::MemoryBuffer;
+using llvm::StringRef;
+using llvm::Twine;
 
 namespace {
 
@@ -51,7 +56,8 @@ class client_files final : public vfs::FileSystem {
         if (source.precompiled && path.str() == source.precompiled)
             if (const auto file = openFileForRead(path))
                 return (*file)->status();
-        return make_status(path, sys::fs::file_type::directory_file, hash_value(path.str()), 0);
+        return make_status(path, sys::fs::file_type::directory_file, llvm::hash_value(path.str()),
+                           0);
     }
 
     ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override {
@@ -80,6 +86,6 @@ class client_files final : public vfs::FileSystem {
 
 } // namespace
 
-IntrusiveRefCntPtr<vfs::FileSystem> foil::make_file_system(const clang_unit &unit) {
-    return makeIntrusiveRefCnt<client_files>(unit.source);
+llvm::IntrusiveRefCntPtr<vfs::FileSystem> foil::make_file_system(const clang_unit &unit) {
+    return llvm::makeIntrusiveRefCnt<client_files>(unit.source);
 }

@@ -5,6 +5,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/Support/Path.h>
 #include <optional>
 
 using namespace clang;
@@ -26,6 +27,10 @@ bool are_half_and_bfloat(QualType a, QualType b) {
 bool differ_in_space(QualType a, QualType b) {
     return !a.isNull() && !b.isNull() && a->isRecordType() && b->isRecordType() &&
            a.getAddressSpace() != b.getAddressSpace();
+}
+
+StringRef name_of(const PresumedLoc &place) {
+    return llvm::sys::path::remove_leading_dotslash(place.getFilename());
 }
 
 class collector final : public DiagnosticConsumer {
@@ -171,6 +176,24 @@ const clang_conversion *clang_conversions(const clang_unit *unit, size_t *count)
     return unit->conversions.data();
 }
 
+uint64_t clang_hash_place(const clang_unit *unit, clang_location location) {
+    const SourceManager &sources = unit->diagnostics->getSourceManager();
+    const SourceLocation at = sources.getExpansionLoc(SourceLocation::getFromRawEncoding(location));
+    const PresumedLoc presumed = sources.getPresumedLoc(at);
+    if (presumed.isInvalid())
+        return 0;
+    return llvm::hash_combine(name_of(presumed), presumed.getLine(), presumed.getColumn(),
+                              sources.getFileOffset(at));
+}
+
+uint64_t foil::spelling_place(const clang_unit &unit, SourceLocation at) {
+    const SourceManager &sources = unit.diagnostics->getSourceManager();
+    const SourceLocation spelled = at.isValid() ? sources.getSpellingLoc(at) : at;
+    const bool is_pasted = at.isMacroID() && sources.isWrittenInScratchSpace(spelled);
+    /* A DenseSet keeps the largest numbers for itself. */
+    return clang_hash_place(&unit, (is_pasted ? at : spelled).getRawEncoding()) >> 1;
+}
+
 /* A macro's argument is where it is written, and the rest of a macro where that is used. */
 clang_place clang_locate(const clang_unit *unit, clang_location location) {
     if (!location)
@@ -182,10 +205,7 @@ clang_place clang_locate(const clang_unit *unit, clang_location location) {
         return {};
     const auto [file, offset] = sources.getDecomposedLoc(at);
     const StringRef line = sources.getBufferData(file).substr(offset - (presumed.getColumn() - 1));
-    StringRef name = presumed.getFilename();
-    while (name.starts_with("./"))
-        name = name.drop_front(2);
-    return {name.data(),
+    return {name_of(presumed).data(),
             static_cast<int>(presumed.getLine()),
             static_cast<int>(presumed.getColumn()),
             line.data(),

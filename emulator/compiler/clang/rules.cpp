@@ -249,9 +249,13 @@ class checker : public RecursiveASTVisitor<checker> {
         });
     }
 
+    bool is_beside_thread(SourceLocation at) const {
+        return unit.beside_thread.contains(foil::spelling_place(unit, at));
+    }
+
     /* Whether the source says `thread` for this pointee, itself or in a typedef. */
     bool says_thread(TypeLoc pointee) const {
-        if (unit.beside_thread.contains(pointee.getBeginLoc()))
+        if (is_beside_thread(pointee.getBeginLoc()))
             return true;
         const auto *alias = pointee.getType()->getAs<TypedefType>();
         const TypeSourceInfo *written = alias ? alias->getDecl()->getTypeSourceInfo() : nullptr;
@@ -265,7 +269,7 @@ class checker : public RecursiveASTVisitor<checker> {
             type->isReferenceType() || type->getContainedAutoType() ||
             type->getAs<DecltypeType>() || type->isDependentType() || sigil.isInvalid())
             return;
-        if (!unit.beside_thread.contains(sigil) && !says_thread(pointee))
+        if (!is_beside_thread(sigil) && !says_thread(pointee))
             forbid(sigil, Twine("a ") + what +
                               " needs an address space: device, constant, threadgroup or thread");
     }
@@ -317,7 +321,7 @@ class checker : public RecursiveASTVisitor<checker> {
         const ParmVarDecl *parameter = pattern->getTemplatedDecl()->getParamDecl(index);
         const QualType written = parameter->getType()->getPointeeType();
         if (!written.isNull() && !written.hasAddressSpace() &&
-            unit.beside_thread.contains(parameter->getTypeSpecStartLoc()))
+            is_beside_thread(parameter->getTypeSpecStartLoc()))
             refuse_conversion(argument->getExprLoc(), space_of(pointee), CLANG_THREAD);
     }
 

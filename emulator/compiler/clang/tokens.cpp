@@ -119,12 +119,10 @@ bool clang_preprocess(clang_unit *unit, size_t max_tokens, size_t max_bytes,
     } while (token.isNot(tok::eof) && unit->tokens.size() <= max_tokens && bytes <= max_bytes);
     for (size_t i = 0; i < std::size(spaces); i++)
         preprocessor.RemovePragmaHandler(spaces[i], &readers[i]);
-    unit->source.open_file = nullptr;
     *tokens = unit->tokens.data();
     *count = unit->tokens.size();
     unit->preprocessed.push_back(token);
     unit->fed.reserve(*count + (*count / 4));
-    foil::make_parser(*unit);
     return !unit->diagnostics->hasErrorOccurred();
 }
 
@@ -156,6 +154,7 @@ void clang_feed_text(clang_unit *unit, size_t index, const char *text, bool repl
 
 /* The parser's handlers turn the pragma into a token that only they can make. */
 void clang_feed_pragma(clang_unit *unit, size_t index, const char *text) {
+    foil::make_parser(*unit);
     std::vector<Token> pragma;
     const std::string spelling = "_Pragma(\"" + Lexer::Stringify(text) + "\");";
     expand(*unit, spelling, unit->preprocessed[index].getLocation(), pragma);
@@ -168,7 +167,8 @@ void clang_feed_pragma(clang_unit *unit, size_t index, const char *text) {
 }
 
 void clang_mark_thread(clang_unit *unit, size_t index) {
-    unit->beside_thread.insert(unit->preprocessed[index].getLocation());
+    unit->beside_thread.insert(
+        foil::spelling_place(*unit, unit->preprocessed[index].getLocation()));
 }
 
 float clang_round_literal(const char *text, bool to_bfloat) {

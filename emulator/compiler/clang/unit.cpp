@@ -6,9 +6,11 @@
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/Sema.h>
+#include <clang/Serialization/ASTReader.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 using namespace clang;
@@ -76,7 +78,12 @@ class declaration_collector final : public ASTConsumer {
         return true;
     }
 
-    void HandleInterestingDecl(DeclGroupRef) override {
+    /* Of what is precompiled, only a prefix's exports matter before they are used. */
+    void HandleInterestingDecl(DeclGroupRef group) override {
+        if (unit.fed.empty()) {
+            HandleTopLevelDecl(group);
+            unit.checked_count = unit.declarations.size();
+        }
     }
 
   private:
@@ -90,6 +97,23 @@ class parse_action final : public ASTFrontendAction {
 
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &, StringRef) override {
         return std::make_unique<declaration_collector>(unit);
+    }
+
+  private:
+    clang_unit &unit;
+};
+
+class precompile_action final : public GeneratePCHAction {
+  public:
+    explicit precompile_action(clang_unit &owner) : unit(owner) {
+    }
+
+    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
+                                                   StringRef file) override {
+        std::vector<std::unique_ptr<ASTConsumer>> both;
+        both.push_back(GeneratePCHAction::CreateASTConsumer(compiler, file));
+        both.push_back(std::make_unique<declaration_collector>(unit));
+        return both.front() ? std::make_unique<MultiplexConsumer>(std::move(both)) : nullptr;
     }
 
   private:
@@ -128,7 +152,7 @@ void configure(clang_unit &unit) {
     compiler.getFrontendOpts().DisableFree = false;
     if (unit.source.precompiled)
         compiler.getPreprocessorOpts().ImplicitPCHInclude = unit.source.precompiled;
-    else
+    if (unit.source.output)
         compiler.getFrontendOpts().OutputFile = unit.source.output;
     compiler.createTarget();
 }
@@ -159,7 +183,23 @@ void yield_name(clang_unit &unit, const Decl *declaration) {
             other->clearIdentifierNamespace();
 }
 
+/* Searches on from `index` for the token that the parser has come to. */
+size_t find_token(const clang_unit &unit, size_t index) {
+    const SourceManager &sources = unit.context->getSourceManager();
+    const SourceLocation at = unit.parser->getCurToken().getLocation();
+    const SourceLocation anchor =
+        at.isMacroID() ? sources.getImmediateExpansionRange(at).getBegin() : at;
+    while (index < unit.tokens.size() && unit.preprocessed[index].getLocation() != at &&
+           unit.preprocessed[index].getLocation() != anchor)
+        index++;
+    return index;
+}
+
 void parse(clang_unit &unit) {
+    foil::make_parser(unit);
+    unit.source.open_file = nullptr;
+    const size_t earlier_messages = unit.messages.size();
+    size_t index = 0;
     /* The parser may look a few tokens past the end. */
     unit.fed.insert(unit.fed.end(), 4, unit.preprocessed.back());
     unit.preprocessor->EnterTokenStream(unit.fed, true, false);
@@ -169,6 +209,9 @@ void parse(clang_unit &unit) {
     unit.sema->ActOnStartOfTranslationUnit();
     auto modules = Sema::ModuleImportState::NotACXX20Module;
     while (unit.parser->getCurToken().isNot(tok::eof)) {
+        index = find_token(unit, index);
+        if (unit.messages.size() == earlier_messages && index < unit.tokens.size())
+            unit.boundaries.emplace_back(index, unit.declarations.size());
         Parser::DeclGroupPtrTy group;
         if (unit.parser->ParseTopLevelDecl(group, modules))
             break;
@@ -200,10 +243,10 @@ clang_unit *clang_open(const clang_source *source) {
     configure(*unit);
     if (unit->diagnostics->hasErrorOccurred())
         return unit;
-    if (source->precompiled)
-        unit->action = new parse_action(*unit);
+    if (source->output)
+        unit->action = new precompile_action(*unit);
     else
-        unit->action = new GeneratePCHAction;
+        unit->action = new parse_action(*unit);
     /* To clang, this name is the standard input. */
     const StringRef path = StringRef(source->path) == "-" ? "./-" : source->path;
     if (!unit->action->BeginSourceFile(*unit->compiler, {path, InputKind(Language::CXX)})) {
@@ -212,6 +255,14 @@ clang_unit *clang_open(const clang_source *source) {
     }
     unit->preprocessor = &unit->compiler->getPreprocessor();
     unit->context = &unit->compiler->getASTContext();
+    /* A prefix serves sources of one name and other sizes. clang allows that of overridden files.
+     */
+    SourceManager &sources = unit->compiler->getSourceManager();
+    const FileID main = sources.getMainFileID();
+    if (source->output)
+        sources.overrideFileContents(
+            *sources.getFileEntryRefForID(main),
+            llvm::MemoryBuffer::getMemBufferCopy(sources.getBufferData(main)));
     return unit;
 }
 
@@ -225,8 +276,11 @@ void clang_close(clang_unit *unit) {
 }
 
 void foil::make_parser(clang_unit &unit) {
-    unit.compiler->createSema(unit.source.precompiled ? TU_Complete : TU_Prefix, nullptr);
+    if (unit.parser)
+        return;
+    unit.compiler->createSema(unit.source.output ? TU_Prefix : TU_Complete, nullptr);
     unit.sema = &unit.compiler->getSema();
+    watch_method_bodies(*unit.sema);
     unit.parser = new Parser(*unit.preprocessor, *unit.sema, false);
 }
 
@@ -240,14 +294,31 @@ bool clang_parse(clang_unit *unit, const clang_rules *rules) {
     return !unit->diagnostics->hasErrorOccurred();
 }
 
-bool clang_precompile(clang_unit *unit) {
-    /* Explicit object parameters give one subscript or swizzle for every address space. */
-    unit->compiler->getLangOpts().CPlusPlus23 = true;
-    parse(*unit);
-    unit->compiler->getLangOpts().CPlusPlus23 = false;
-    unit->sema->PerformPendingInstantiations();
+bool clang_precompile(clang_unit *unit, const clang_rules *rules) {
+    const size_t earlier_messages = unit->messages.size();
+    if (rules) {
+        if (!clang_parse(unit, rules) || unit->messages.size() > earlier_messages)
+            return false;
+    } else {
+        /* Explicit object parameters give one subscript or swizzle for every address space. */
+        unit->compiler->getLangOpts().CPlusPlus23 = true;
+        parse(*unit);
+        unit->compiler->getLangOpts().CPlusPlus23 = false;
+        unit->sema->PerformPendingInstantiations();
+    }
     unit->sema->Consumer.HandleTranslationUnit(*unit->context);
     return !unit->diagnostics->hasErrorOccurred();
+}
+
+/* It is loaded as a module would be, after the preprocessor has run, so its macros do nothing. */
+void clang_load_prefix(clang_unit *unit, const char *data, size_t size) {
+    ASTReader &reader = *unit->compiler->getASTReader();
+    StringRef name = "/<prefix>";
+    reader.addInMemoryBuffer(name, llvm::MemoryBuffer::getMemBufferCopy({data, size}, name));
+    if (reader.ReadAST(name, serialization::MK_PCH, {}, ASTReader::ARR_None) != ASTReader::Success)
+        foil::report(*unit, CLANG_ERROR, {}, "clang cannot read a precompiled prefix");
+    foil::make_parser(*unit);
+    reader.StartTranslationUnit(&unit->compiler->getASTConsumer());
 }
 
 bool foil::is_complete(clang_unit &unit, SourceLocation at, QualType type) {

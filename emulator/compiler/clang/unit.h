@@ -48,11 +48,13 @@ struct clang_unit {
     std::vector<clang_token> tokens;
     std::vector<clang::Token> preprocessed, fed;
     llvm::StringMap<std::vector<clang::Token>> lexed_texts;
-    llvm::DenseSet<clang::SourceLocation> beside_thread;
+    llvm::DenseSet<uint64_t> beside_thread; /* by foil::spelling_place */
 
     /* Top-level declarations and instantiated functions, as they are completed. */
     std::vector<clang::Decl *> declarations;
     size_t checked_count = 0;
+    /* Where each top-level declaration starts: its token, and how many of the above came before. */
+    std::vector<std::pair<size_t, size_t>> boundaries;
     std::vector<clang::FunctionDecl *> entries;
     std::vector<clang::VarDecl *> inputs;
     std::vector<clang::NamedDecl *> exports;
@@ -79,7 +81,11 @@ clang::DiagnosticConsumer *make_message_collector(clang_unit &unit);
 bool retract_error(clang::DiagnosticsEngine &diagnostics, unsigned id);
 void report(clang_unit &unit, clang_level level, clang::SourceLocation at, const llvm::Twine &text);
 
+/* The same for a token and for its copy in a precompiled prefix. */
+uint64_t spelling_place(const clang_unit &unit, clang::SourceLocation at);
+
 /* unit.cpp */
+/* The first call ends the time in which a prefix can be loaded. */
 void make_parser(clang_unit &unit);
 bool is_complete(clang_unit &unit, clang::SourceLocation at, clang::QualType type);
 /* Gives a deferred function its body, and checks all that this brings into being. */
@@ -88,6 +94,7 @@ void finish_instantiations(clang_unit &unit);
 
 /* attributes.cpp */
 bool is_deferred(const clang::FunctionDecl *function);
+void watch_method_bodies(clang::Sema &sema);
 
 /* msl.cpp: Metal's notions, in terms of the AST. */
 clang_space space_of(clang::QualType type);

@@ -19,9 +19,9 @@ typedef struct {
     bool is_lazy;
 } compilation;
 
-static compilation compile(sources *files, json_t *conversions, bool checks_all) {
+static compilation compile(sources *files, json_t *conversions, bool checks_all, bool may_share) {
     job *work = files->work;
-    compilation result = {.source = parse_source(files, conversions)};
+    compilation result = {.source = parse_source(files, conversions, may_share)};
     result.contents = reflect_library(files, result.source);
     const json_t *kernels = json_object_get(result.contents, "kernels");
     size_t *chosen = NULL, count = 0;
@@ -87,8 +87,9 @@ static json_t *make_reply(const sources *files, const compilation *result) {
                   "includes", paths_to_json(files->included), "warnings",
                   json_readable(messages_format(work, result->source->unit))));
     link_describe(work, result->contents, result->module, reflection);
-    return json_pack("{s:O, s:o, s:o}", "reflection", reflection, "read",
-                     paths_to_json(files->read), "missed", paths_to_json(files->missed));
+    return json_pack("{s:O, s:I, s:o, s:o}", "reflection", reflection, "prefix",
+                     (json_int_t)result->source->prefix_length, "read", paths_to_json(files->read),
+                     "missed", paths_to_json(files->missed));
 }
 
 json_t *library_compile(job *work, const json_t *request) {
@@ -97,21 +98,22 @@ json_t *library_compile(job *work, const json_t *request) {
     json_t *conversions = job_own_json(work, json_array());
     const bool checks_all = json_is_true(json_object_get(request, "check_all"));
     compilation result;
-    while (!(result = compile(files, conversions, checks_all)).module)
-        parse_give_up(work, &result.source->unit, conversions);
+    for (bool may_share = true;
+         !(result = compile(files, conversions, checks_all, may_share)).module; may_share = false)
+        parse_give_up(work, result.source, conversions);
 
     json_object_set_new(result.contents, "contract", json_boolean(files->fast_math));
     json_object_set(result.contents, "fp_regions", result.source->fp_regions);
-    if (result.is_lazy) {
+    if (result.is_lazy)
         json_object_set_new(result.contents, "source", sources_snapshot(files, request));
-        json_object_set(result.contents, "conversions", conversions);
-    } else {
+    else
         try_suspects(work, result.contents, result.module);
-    }
     json_t *reply = job_own_json(work, make_reply(files, &result));
     loaded_library *library = library_file_write(work, output, result.contents, result.module);
     if (result.is_lazy) {
-        library->unit = result.source->unit;
+        library->source =
+            (parsed_source){result.source->unit, .is_shared = result.source->is_shared};
+        library->conversions = json_incref(conversions);
         result.source->unit = NULL;
     }
     return json_incref(reply);

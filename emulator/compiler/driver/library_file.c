@@ -3,7 +3,6 @@
 #include "emulator/compiler/driver/library_file.h"
 
 #include "emulator/compiler/base/module.h"
-#include "emulator/compiler/msl/parse.h"
 #include "support/json.h"
 #include "support/packed.h"
 
@@ -26,9 +25,10 @@ static void release(loaded_library *library) {
         module_release(library->module);
     if (library->kernel_module)
         module_release(library->kernel_module);
-    if (library->unit)
-        clang_close(library->unit);
+    if (library->source.unit)
+        clang_close(library->source.unit);
     json_decref(library->contents);
+    json_decref(library->conversions);
     free(library->data);
     *library = (loaded_library){0};
 }
@@ -111,7 +111,6 @@ loaded_library *library_file_load(job *work, const char *path) {
 
 LLVMModuleRef library_file_module(job *work, loaded_library *library, size_t kernel) {
     const json_t *source = json_object_get(library->contents, "source");
-    json_t *conversions = json_object_get(library->contents, "conversions");
     if (!source)
         return library->module;
     if (library->kernel_module && library->kernel == kernel)
@@ -120,15 +119,18 @@ LLVMModuleRef library_file_module(job *work, loaded_library *library, size_t ker
         module_release(library->kernel_module);
     library->kernel_module = NULL;
     library->kernel = kernel;
+    if (!library->conversions)
+        library->conversions = json_array();
     while (!library->kernel_module) {
-        if (!library->unit) {
-            parsed_source *parsed = parse_source(sources_from_request(work, source), conversions);
-            library->unit = parsed->unit;
+        if (!library->source.unit) {
+            parsed_source *parsed =
+                parse_source(sources_from_request(work, source), library->conversions, false);
+            library->source = (parsed_source){.unit = parsed->unit};
             parsed->unit = NULL;
         }
-        library->kernel_module = clang_generate(library->unit, &kernel, 1, false);
+        library->kernel_module = clang_generate(library->source.unit, &kernel, 1, false);
         if (!library->kernel_module)
-            parse_give_up(work, &library->unit, conversions);
+            parse_give_up(work, &library->source, library->conversions);
     }
     return library->kernel_module;
 }

@@ -1,13 +1,13 @@
 /* A compiled library, on the disk and in this process's memory.
  *
  * Its contents are those of msl/reflect.h, with "contract" and "fp_regions". A large library also
- * has "source", a request that makes it again, and "conversions". Its kernels are then not in the
+ * has "source", a request that makes it again. Its kernels are then not in the
  * bitcode, and each is instantiated and generated when a pipeline asks. */
 #ifndef FOIL_COMPILER_LIBRARY_FILE_H
 #define FOIL_COMPILER_LIBRARY_FILE_H
 
 #include "emulator/compiler/base/job.h"
-#include "emulator/compiler/clang/bridge.h"
+#include "emulator/compiler/msl/parse.h"
 #include "support/hash.h"
 
 typedef struct {
@@ -17,7 +17,8 @@ typedef struct {
     bytes bitcode;
     LLVMModuleRef module;
     /* Of a large library: its parsed source, and the module of the latest kernel. */
-    clang_unit *unit;
+    parsed_source source;
+    json_t *conversions;
     LLVMModuleRef kernel_module;
     size_t kernel;
 } loaded_library;

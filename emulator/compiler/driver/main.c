@@ -10,7 +10,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 static const char usage[] =
     "usage: foil-mslc --serve --data DIR [--cache DIR]\n"
@@ -41,7 +40,7 @@ static json_t *emit(job *work, const json_t *options) {
         fputs(job_bytes_from_json(work, json_object_get(reply, "text")).data, stdout);
         return json_object();
     }
-    const char *path = JOB_FORMAT(work, "/proc/self/fd/%d", memfd_create("library", 0));
+    const char *path = job_memory_file(work);
     json_t *request = job_own_json(work, json_deep_copy(options));
     json_object_update_new(request, json_pack("{s:s, s:s, s:b}", "output", path, "library", path,
                                               "check_all", !json_object_get(request, "kernel")));

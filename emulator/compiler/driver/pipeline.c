@@ -129,10 +129,11 @@ static void add_regions(pipeline *self) {
     const json_t *regions = json_object_get(self->contents, "fp_regions");
     for (size_t i = 0; i < json_array_size(regions); i++) {
         const json_t *json = json_array_get(regions, i);
-        const msl_fp_region region = {job_bytes_from_json(work, json_object_get(json, "file")).data,
-                                      (int)json_integer_at(json, "first"),
-                                      (int)json_integer_at(json, "last"),
-                                      json_is_true(json_object_get(json, "contract"))};
+        msl_fp_region region = {job_bytes_from_json(work, json_object_get(json, "file")).data,
+                                .contract_across_statements =
+                                    json_is_true(json_object_get(json, "contract"))};
+        json_unpack(json_object_get(json, "span"), "[i, i, i, i]", &region.first_line,
+                    &region.first_column, &region.last_line, &region.last_column);
         JOB_PUSH(work, self->regions, self->region_count, region);
     }
 }

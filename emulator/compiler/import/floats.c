@@ -81,12 +81,18 @@ static bool may_contract(const importer *im, LLVMValueRef instruction) {
            LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMFloatTypeKind;
 }
 
+static bool is_in_order(int line, int column, int later_line, int later_column) {
+    return line != later_line ? line < later_line : column <= later_column;
+}
+
 static bool contracts_across_statements(const importer *im) {
     const msl_translation *translation = im->translation;
     const ir_location *location = &im->fn->locations[im->b->location];
     for (size_t i = translation->fp_region_count; i-- > 0;) {
         const msl_fp_region *region = &translation->fp_regions[i];
-        if (region->first_line <= location->line && location->line <= region->last_line &&
+        if (is_in_order(region->first_line, region->first_column, location->line,
+                        location->column) &&
+            is_in_order(location->line, location->column, region->last_line, region->last_column) &&
             strcmp(region->file, location->file) == 0)
             return region->contract_across_statements;
     }

@@ -13,53 +13,31 @@ static ir_value *groups_of(ir_builder *b, ir_grid_field size, uint64_t lanes) {
     return ir_with_constant(b, IR_UDIV, ir_with_constant(b, IR_ADD, threads, lanes - 1), lanes);
 }
 
-static ir_value *builtin_scalar(ir_builder *b, const char *name) {
-    ir_value *lane = ir_leaf(b->fn, IR_LANE, 32, 0), *simdgroup = grid(b, IR_GRID_SIMDGROUP, 0);
-    ir_value *index = ir_binary(b, IR_ADD, ir_with_constant(b, IR_MUL, simdgroup, EMU_LANES), lane);
-    const struct {
-        const char *name;
-        ir_value *value;
-    } scalars[] = {
-        {"thread_index_in_threadgroup", index},
-        {"thread_index_in_simdgroup", lane},
-        {"thread_index_in_quadgroup", ir_with_constant(b, IR_AND, lane, 3)},
-        {"simdgroup_index_in_threadgroup", simdgroup},
-        {"quadgroup_index_in_threadgroup", ir_with_constant(b, IR_LSHR, index, 2)},
-        {"threads_per_simdgroup", ir_constant(b->fn, 32, EMU_LANES)},
-        {"thread_execution_width", ir_constant(b->fn, 32, EMU_LANES)},
-        {"simdgroups_per_threadgroup", groups_of(b, IR_GRID_GROUP_SIZE, EMU_LANES)},
-        {"dispatch_simdgroups_per_threadgroup", groups_of(b, IR_GRID_REQUESTED_SIZE, EMU_LANES)},
-        {"quadgroups_per_threadgroup", groups_of(b, IR_GRID_GROUP_SIZE, 4)},
-        {"dispatch_quadgroups_per_threadgroup", groups_of(b, IR_GRID_REQUESTED_SIZE, 4)},
-        {"grid_origin", ir_constant(b->fn, 32, 0)},
-    };
-    for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
-        if (strcmp(name, scalars[i].name) == 0)
-            return scalars[i].value;
-    ir_fail(b->fn, b->location, arena_format(&b->fn->memory, "Foil does not support [[%s]]", name));
+static ir_value *lane(ir_builder *b) {
+    return ir_leaf(b->fn, IR_LANE, 32, 0);
+}
+
+static ir_value *index_in_group(ir_builder *b) {
+    ir_value *first = ir_with_constant(b, IR_MUL, grid(b, IR_GRID_SIMDGROUP, 0), EMU_LANES);
+    return ir_binary(b, IR_ADD, first, lane(b));
+}
+
+static ir_value *position_in_group(ir_builder *b, int axis) {
+    return ir_leaf(b->fn, IR_LOCAL, 32, (uint64_t)axis);
+}
+
+static ir_value *position_in_grid(ir_builder *b, int axis) {
+    ir_value *origin =
+        ir_binary(b, IR_MUL, grid(b, IR_GRID_GROUP, axis), grid(b, IR_GRID_REQUESTED_SIZE, axis));
+    return ir_binary(b, IR_ADD, origin, position_in_group(b, axis));
 }
 
 static ir_value *builtin(ir_builder *b, const char *name, int axis) {
-    static const struct {
-        const char *name;
-        ir_grid_field field;
-    } fields[] = {{"threads_per_grid", IR_GRID_THREADS},
-                  {"grid_size", IR_GRID_THREADS},
-                  {"threadgroups_per_grid", IR_GRID_GROUPS},
-                  {"dispatch_threads_per_threadgroup", IR_GRID_REQUESTED_SIZE},
-                  {"threadgroup_position_in_grid", IR_GRID_GROUP},
-                  {"threads_per_threadgroup", IR_GRID_GROUP_SIZE}};
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
-        if (strcmp(name, fields[i].name) == 0)
-            return grid(b, fields[i].field, axis);
-    ir_value *local = ir_leaf(b->fn, IR_LOCAL, 32, (uint64_t)axis);
-    if (strcmp(name, "thread_position_in_threadgroup") == 0)
-        return local;
-    if (strcmp(name, "thread_position_in_grid") != 0)
-        return builtin_scalar(b, name);
-    ir_value *origin =
-        ir_binary(b, IR_MUL, grid(b, IR_GRID_GROUP, axis), grid(b, IR_GRID_REQUESTED_SIZE, axis));
-    return ir_binary(b, IR_ADD, origin, local);
+#define BUILTIN(attribute, components, value)                                                      \
+    if (strcmp(name, #attribute) == 0)                                                             \
+        return value;
+#include "emulator/compiler/base/builtins.def"
+    ir_fail(b->fn, b->location, arena_format(&b->fn->memory, "Foil does not support [[%s]]", name));
 }
 
 /* Returns the number of values. */

@@ -33,10 +33,10 @@ typedef struct {
     size_t size;
 } msl_constant;
 
-/* Source lines whose contraction differs from the library's. The last match wins. */
+/* A stretch of source whose contraction differs from the library's. The last match wins. */
 typedef struct {
     const char *file;
-    int first_line, last_line;
+    int first_line, first_column, last_line, last_column;
     bool contract_across_statements;
 } msl_fp_region;
 

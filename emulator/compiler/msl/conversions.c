@@ -10,21 +10,38 @@
  * None names a type that the source does not, so each suits every instance of a template. */
 #include "emulator/compiler/msl/conversions.h"
 
+void conversions_add(json_t *conversions, const json_t *more) {
+    for (size_t next = 0; next < json_array_size(more); next++) {
+        bool is_new = true;
+        for (size_t i = 0; i < json_array_size(conversions); i++)
+            is_new &= !json_equal(json_array_get(more, next), json_array_get(conversions, i));
+        if (is_new)
+            json_array_append(conversions, json_array_get(more, next));
+    }
+}
+
 bool conversions_learn(json_t *conversions, const clang_unit *unit) {
     const size_t known = json_array_size(conversions);
     size_t count = 0;
     const clang_conversion *needed = clang_conversions(unit, &count);
     for (const clang_conversion *next = needed; next < needed + count; next++) {
-        json_t *json = json_pack("[i, I, I, I]", next->kind, (json_int_t)next->at,
-                                 (json_int_t)next->first, (json_int_t)next->last);
-        bool is_new = true;
-        for (size_t i = 0; i < json_array_size(conversions); i++)
-            is_new &= !json_equal(json, json_array_get(conversions, i));
-        if (is_new)
-            json_array_append(conversions, json);
-        json_decref(json);
+        json_t *one = json_pack("[[i, I, I, I]]", next->kind, (json_int_t)next->at,
+                                (json_int_t)next->first, (json_int_t)next->last);
+        conversions_add(conversions, one);
+        json_decref(one);
     }
     return json_array_size(conversions) > known;
+}
+
+json_t *conversions_between(const json_t *conversions, size_t first, size_t end) {
+    json_t *found = json_array();
+    for (size_t i = 0; i < json_array_size(conversions); i++) {
+        json_t *conversion = json_array_get(conversions, i);
+        const size_t at = (size_t)json_integer_value(json_array_get(conversion, 1));
+        if (first <= at && at < end)
+            json_array_append(found, conversion);
+    }
+    return found;
 }
 
 /* The cast is `(T)x`, `static_cast<T>(x)` or `T(x)`. */

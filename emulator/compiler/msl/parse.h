@@ -8,14 +8,18 @@
 typedef struct {
     clang_unit *unit; /* closed when the job ends, unless it is taken from here */
     const clang_program *program;
-    json_t *fp_regions; /* see respell.h */
+    json_t *fp_regions;   /* see respell.h */
+    size_t prefix_length; /* the tokens that were not parsed, but loaded */
+    bool is_shared;       /* it has a prefix or conversions from earlier sources */
 } parsed_source;
 
-/* `conversions` are those of conversions.h, and gains any more that the source needs. */
-parsed_source *parse_source(sources *all, json_t *conversions);
+/* `conversions` are those of conversions.h, and gains any more that the source needs. `may_share`
+ * allows a prefix that it has in common with earlier sources (prefixes.h). */
+parsed_source *parse_source(sources *all, json_t *conversions, bool may_share);
 
-/* After clang has failed. Closes the unit, and returns only if parsing again would help. */
-void parse_give_up(job *work, clang_unit **unit, json_t *conversions);
+/* After clang has failed. Closes the unit, and returns only if it may help to parse again, with
+ * nothing shared. */
+void parse_give_up(job *work, parsed_source *source, json_t *conversions);
 
 /* The source with its macros expanded, as `clang -E -dI` prints it. */
 const char *parse_preprocess(sources *all);

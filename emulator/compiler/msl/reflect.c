@@ -12,8 +12,8 @@ static const struct {
     const char *name;
     int max_components;
 } builtins[] = {
-#define BUILTIN(name, components) {#name, components},
-#include "emulator/compiler/msl/builtins.def"
+#define BUILTIN(name, components, value) {#name, components},
+#include "emulator/compiler/base/builtins.def"
 };
 
 const clang_argument *reflect_argument(reflector *library, const clang_attribute *attribute,

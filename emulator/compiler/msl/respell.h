@@ -15,8 +15,8 @@
 #define ADDRESS_SPACES                                                                             \
     "device constant threadgroup thread ray_data object_data threadgroup_imageblock"
 
-/* Returns the source lines whose contraction a pragma sets: [{"file", "first", "last", "contract"}]
- */
+/* Returns the stretches of source whose contraction a pragma sets:
+ * [{"file", "span": [first line, first column, last line, last column], "contract"}] */
 json_t *respell(const token_list *tokens);
 
 /* The steps, in order. */

@@ -12,8 +12,8 @@
 #define LIBRARY_ATTRIBUTES "vector packed matrix wrapper unsupported reinterprets"
 
 static const char input_attributes[] =
-#define BUILTIN(name, components) #name " "
-#include "emulator/compiler/msl/builtins.def"
+#define BUILTIN(name, components, value) #name " "
+#include "emulator/compiler/base/builtins.def"
     "buffer threadgroup texture sampler function_constant stage_in id";
 
 static const char *annotation(job *work, const token *name) {

@@ -14,6 +14,10 @@ static const char *without_spaces(job *work, const token *pragma) {
     return text;
 }
 
+static bool is_before(clang_place a, clang_place b) {
+    return a.line != b.line ? a.line < b.line : a.column < b.column;
+}
+
 /* A pragma holds to the end of its block, or of the source, through any files on the way. */
 static void add_regions(const token_list *tokens, const token *pragma, bool contract,
                         json_t *regions) {
@@ -22,14 +26,15 @@ static void add_regions(const token_list *tokens, const token *pragma, bool cont
     for (const token *at = pragma + 1; at <= end; at++) {
         const clang_place next = clang_locate(tokens->unit, at->location);
         if (at == end || next.file != first.file) {
-            json_array_append_new(
-                regions, json_pack("{s:o, s:i, s:i, s:b}", "file", json_from_text(first.file),
-                                   "first", first.line, "last", last.line, "contract", contract));
-            first = next;
-        } else if (next.line < first.line) {
-            continue; /* a macro's argument, or a #line */
+            json_array_append_new(regions, json_pack("{s:o, s:[i, i, i, i], s:b}", "file",
+                                                     json_from_text(first.file), "span", first.line,
+                                                     first.column, last.line, last.column,
+                                                     "contract", contract));
+            first = last = next;
         }
-        last = next;
+        /* A macro's arguments come after its name in the file, but not always in the tokens. */
+        first = is_before(next, first) ? next : first;
+        last = is_before(last, next) ? next : last;
     }
 }
 

@@ -31,6 +31,15 @@ static void respell_method(job *work, token *at, token *close, const address_spa
     token *last = at;
     while (token_in(last + 1, "const volatile & && noexcept") || token_is(last + 1, "("))
         last = token_skip(last + 1) - 1;
+    token *body = last + 1;
+    while (body->kind != TOKEN_END && !token_in(body, "{ ; = : }"))
+        body = token_skip(body);
+    if (token_is(body, "{")) {
+        token_append(work, body,
+                     "typedef int __foil_first __attribute__((" CLANG_BODY_BEGINS "));");
+        token_prepend(work, body->partner,
+                      "typedef int __foil_last __attribute__((" CLANG_BODY_ENDS "));");
+    }
     if (token_is(last + 1, "->"))
         for (last = close->partner; last->kind != TOKEN_END && !token_is(last, "auto");)
             last--;

@@ -15,7 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -103,44 +102,31 @@ static clang_file open_library_file(void *context, const char *path) {
     return file;
 }
 
-static void close_descriptor(void *descriptor) {
-    if (*(int *)descriptor >= 0)
-        close(*(int *)descriptor);
-    *(int *)descriptor = -1;
-}
-
-static int *own_descriptor(job *work, int descriptor) {
-    int *owned = JOB_NEW(work, int, 1);
-    *owned = descriptor;
-    return job_own(work, owned, close_descriptor);
-}
-
 /* The result is for free(). */
 static bytes build(const sources *all, const char *directory, string_list arguments) {
     job *work = all->work;
-    const int *output = own_descriptor(work, memfd_create("stdlib", MFD_CLOEXEC));
-    const char *path = JOB_FORMAT(work, "/proc/self/fd/%d", *output);
     string_list_add(work, &arguments, "-isystem", LIBRARY_DIRECTORY, NULL);
     JOB_PUSH(work, arguments.items, arguments.count, NULL);
+    const char *output = job_memory_file(work);
     clang_unit *unit = clang_open(&(clang_source){.path = SYSTEM_DIRECTORY "/root",
                                                   .arguments = arguments.items,
-                                                  .output = path,
+                                                  .output = output,
                                                   .open_file = open_library_file,
                                                   .context = &(library_files){work, directory}});
     const token_list tokens = tokens_read(work, unit, all->rules.version, true);
     if (tokens.first) {
         respell(&tokens);
-        tokens_feed(&tokens);
+        tokens_feed(&tokens, tokens.first, tokens.end);
     }
     const char *errors =
-        tokens.first && clang_precompile(unit) ? NULL : messages_format(work, unit);
+        tokens.first && clang_precompile(unit, NULL) ? NULL : messages_format(work, unit);
     clang_close(unit);
     if (errors)
         job_fail(work, "environment", "the standard library does not compile:\n%s", errors);
     bytes header = {0};
-    header.data = file_read(path, &header.size);
+    header.data = file_read(output, &header.size);
     if (!header.data)
-        job_fail(work, "environment", "cannot read '%s': %s", path, strerror(errno));
+        job_fail(work, "environment", "cannot read '%s': %s", output, strerror(errno));
     return header;
 }
 
@@ -166,10 +152,10 @@ static bytes read_or_build(const sources *all) {
     bytes header = read_cached(path);
     if (header.data)
         return header;
-    int *lock = own_descriptor(
+    const int lock = job_own_descriptor(
         work, open(JOB_FORMAT(work, "%s/stdlib-lock", cache), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     enum { PAUSE_MICROSECONDS = 10000, MAX_PAUSES = 2000 };
-    for (int i = 0; *lock >= 0 && i < MAX_PAUSES && flock(*lock, LOCK_EX | LOCK_NB) != 0; i++)
+    for (int i = 0; lock >= 0 && i < MAX_PAUSES && flock(lock, LOCK_EX | LOCK_NB) != 0; i++)
         usleep(PAUSE_MICROSECONDS);
     header = read_cached(path);
     if (!header.data) {
@@ -178,7 +164,7 @@ static bytes read_or_build(const sources *all) {
         const char *frame = job_own_string(work, packed_make(header.data, header.size, &size));
         file_write_atomic(path, frame, size);
     }
-    close_descriptor(lock);
+    flock(lock, LOCK_UN);
     return header;
 }
 

@@ -62,8 +62,8 @@ token_list tokens_read(job *work, clang_unit *unit, int version, bool is_library
     return list;
 }
 
-void tokens_feed(const token_list *list) {
-    for (const token *at = list->first; at < list->end; at++) {
+void tokens_feed(const token_list *list, const token *first, const token *end) {
+    for (const token *at = first; at < end; at++) {
         const size_t index = (size_t)(at - list->first);
         if (at->hidden)
             continue;

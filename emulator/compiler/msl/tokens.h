@@ -31,8 +31,8 @@ typedef struct {
 /* Preprocesses the unit, and pairs the brackets. `first` is NULL if clang has found an error. */
 token_list tokens_read(job *work, clang_unit *unit, int version, bool is_library);
 
-/* Gives the parser the tokens, as they now are. */
-void tokens_feed(const token_list *list);
+/* Gives the parser the tokens from `first` up to `end`, as they now are. */
+void tokens_feed(const token_list *list, const token *first, const token *end);
 
 bool token_is(const token *at, const char *text);
 /* `choices` are separated by single spaces. */
