@@ -92,6 +92,8 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/emit/partition.c \
 	emulator/compiler/emit/program.c \
 	emulator/compiler/emit/registers.c \
+	emulator/compiler/emit/reports.c \
+	emulator/compiler/emit/reports.h \
 	emulator/compiler/emit/source.c \
 	emulator/compiler/emit/statements.c \
 	emulator/compiler/emit/streams.c \

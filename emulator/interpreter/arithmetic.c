@@ -4,10 +4,17 @@
 #include "emulator/interpreter/lanes.h"
 #include "emulator/interpreter/state.h"
 
+/* The compiler never gives a result the register of an operand. */
 #define PARAMETERS                                                                                 \
     void *restrict result, const void *restrict a, const void *restrict b, const void *restrict c, \
         uint32_t extra
-#define CLONE(name) ISA_CLONES(name, (PARAMETERS), result, a, b, c, extra)
+#define CLONE_WITH(name, extra)                                                                    \
+    SPECIALISED void run_##name(cpu_isa isa, interpreter *self, const instruction *now) {          \
+        name(isa, interp_register(self, now->result), interp_register(self, now->a),               \
+             interp_register(self, now->b), interp_register(self, now->c), extra);                 \
+    }                                                                                              \
+    INSTRUCTION_CLONES(run_##name)
+#define CLONE(name) CLONE_WITH(name, now->extra)
 
 /* A double holds the whole part of a 32-bit quotient exactly. These go through it when no lane is
  * negative or large, and give false otherwise. A divisor of 0 gives 0, as in the table. */
@@ -77,16 +84,6 @@ SPECIALISED bool take_shortcut(cpu_isa isa, ir_op op, int bits, void *restrict r
 DEFINE_INDEX(unsigned_index, uint32_t, uint64_t)
 DEFINE_INDEX(signed_index, int32_t, int64_t)
 
-lane_function *const interp_arithmetic[BC_ARITHMETIC_COUNT][ISA_COUNT] = {
-#define INSTANCE(NAME, from, to, meaning) ISA_TABLE(NAME##_##from##_##to),
-#define ARITHMETIC(NAME, name, signature, traits, widths, meaning)                                 \
-    OP_WIDTHS_##widths(INSTANCE, NAME, meaning)
-#include "emulator/runtime/ops.def"
-#undef INSTANCE
-    [BC_UNSIGNED_INDEX] = ISA_TABLE(unsigned_index),
-    [BC_SIGNED_INDEX] = ISA_TABLE(signed_index),
-};
-
 /* A blend in arithmetic, since a masked store would stall the load that follows it. */
 #define DEFINE_MOVE(bits)                                                                          \
     SPECIALISED void move##bits(OP_UNUSED cpu_isa isa, PARAMETERS) {                               \
@@ -100,29 +97,63 @@ lane_function *const interp_arithmetic[BC_ARITHMETIC_COUNT][ISA_COUNT] = {
             for (int lane = 0; lane < EMU_LANES; lane++)                                           \
                 to[lane] ^= (to[lane] ^ from[lane]) & -(op_value##bits)emu_has_lane(extra, lane);  \
     }                                                                                              \
-    CLONE(move##bits)
+    CLONE_WITH(move##bits, self->mask)
 DEFINE_MOVE(8)
 DEFINE_MOVE(16)
 DEFINE_MOVE(32)
 DEFINE_MOVE(64)
 
-lane_function *const interp_moves[sizeof(uint64_t) + 1][ISA_COUNT] = {
-    [1] = ISA_TABLE(move8),
-    [2] = ISA_TABLE(move16),
-    [4] = ISA_TABLE(move32),
-    [8] = ISA_TABLE(move64),
-};
-
-SPECIALISED void fill(OP_UNUSED cpu_isa isa, void *result, uint64_t pattern, size_t width) {
-    enum { WORDS = REGISTER_BYTES / sizeof pattern };
+SPECIALISED void fill(void *result, uint64_t value, size_t width) {
+    enum { WORDS = REGISTER_BYTES / sizeof value };
+    for (size_t bits = 8 * width; bits < 64; bits *= 2)
+        value |= value << bits;
     uint64_t *words = result;
     for (int i = 0; i < WORDS; i++)
-        words[i] = pattern;
-    if (width == sizeof pattern)
+        words[i] = value;
+    if (width == sizeof value)
         for (int i = WORDS; i < 2 * WORDS; i++)
-            words[i] = pattern;
+            words[i] = value;
 }
 
-ISA_CLONES(fill, (void *result, uint64_t pattern, size_t width), result, pattern, width)
-void (*const interp_fills[ISA_COUNT])(void *result, uint64_t pattern,
-                                      size_t width) = ISA_TABLE(fill);
+/* Values that come from no other. */
+SPECIALISED void input(cpu_isa isa, interpreter *self, const instruction *now) {
+    const emu_worker *abi = &self->host->abi;
+    uint32_t *lanes = interp_register(self, now->result), word = 0;
+    if (now->opcode == BC_WORKER_WORD) {
+        memcpy(&word, (const uint8_t *)abi + now->extra, sizeof word);
+        fill(lanes, word, sizeof word);
+    } else if (now->opcode == BC_LOCAL) {
+        move32(isa, lanes, &abi->positions[now->extra][(size_t)abi->simdgroup * EMU_LANES], NULL,
+               NULL, UINT32_MAX);
+    } else if (now->opcode == BC_OBJECT) {
+        fill(lanes, self->host->objects[now->extra].pointer, sizeof(uint64_t));
+    } else if (now->opcode == BC_CONSTANT) {
+        fill(lanes, (uint64_t)now->b << 32 | now->a, now->detail);
+    } else {
+        for (uint32_t lane = 0; lane < EMU_LANES; lane++)
+            lanes[lane] = lane;
+    }
+    if (self->host->has_shadows)
+        interp_shadow_input(self, now);
+}
+
+INSTRUCTION_CLONES(input)
+
+instruction_clones interp_values[BC_LOCAL + 1] = {
+#define INSTANCE(NAME, from, to, meaning) ISA_TABLE(run_##NAME##_##from##_##to),
+#define ARITHMETIC(NAME, name, signature, traits, widths, meaning)                                 \
+    OP_WIDTHS_##widths(INSTANCE, NAME, meaning)
+#include "emulator/runtime/ops.def"
+#undef INSTANCE
+    [BC_UNSIGNED_INDEX] = ISA_TABLE(run_unsigned_index),
+    [BC_SIGNED_INDEX] = ISA_TABLE(run_signed_index),
+    [BC_MOVE8] = ISA_TABLE(run_move8),
+    [BC_MOVE16] = ISA_TABLE(run_move16),
+    [BC_MOVE32] = ISA_TABLE(run_move32),
+    [BC_MOVE64] = ISA_TABLE(run_move64),
+    [BC_CONSTANT] = ISA_TABLE(input),
+    [BC_OBJECT] = ISA_TABLE(input),
+    [BC_WORKER_WORD] = ISA_TABLE(input),
+    [BC_LANE] = ISA_TABLE(input),
+    [BC_LOCAL] = ISA_TABLE(input),
+};

@@ -36,14 +36,15 @@ void interp_access_by_lane(interpreter *self, const instruction *now) {
     const program_site *site = &host->sites[now->extra];
     const uint32_t *elements = interp_list(self, now);
     const uint64_t *pointers = interp_register(self, now->a);
-    const bool stores = now->opcode == BC_STORE;
+    const bool stores = site->kind == SITE_STORE;
     const size_t width = site->width;
     uint8_t bytes[MAX_ACCESS_BYTES];
+    interp_report_use(self, now->a, now->extra);
     FOR_EACH_LANE (lane, self->mask) {
         for (size_t i = 0; stores && i < site->count; i++) {
             emu_copy(bytes + i * width,
                      (uint8_t *)interp_register(self, elements[i]) + lane * width, width);
-            if (self->undefined)
+            if (host->has_shadows)
                 give_shadow(self, elements[i], lane, i, width);
         }
         host->abi.lane = lane;
@@ -53,7 +54,7 @@ void interp_access_by_lane(interpreter *self, const instruction *now) {
         for (size_t i = 0; !stores && i < site->count; i++) {
             emu_copy((uint8_t *)interp_register(self, elements[i]) + lane * width,
                      bytes + i * width, width);
-            if (self->undefined)
+            if (host->has_shadows)
                 take_shadow(self, elements[i], lane, i, width);
         }
     }
@@ -78,7 +79,7 @@ static void atomic_with_shadows(interpreter *self, const instruction *now) {
 }
 
 void interp_atomic(interpreter *self, const instruction *now) {
-    if (self->undefined) {
+    if (self->host->has_shadows) {
         atomic_with_shadows(self, now);
         return;
     }

@@ -181,7 +181,9 @@ SPECIALISED void collective(cpu_isa isa, interpreter *self, const instruction *n
     } else {
         combine(isa, self, site, result, first);
     }
+    if (self->host->has_shadows)
+        interp_shadow_collective(self, now);
 }
 
-ISA_CLONES(collective, (interpreter * self, const instruction *now), self, now)
-instruction_function *const interp_collective[ISA_COUNT] = ISA_TABLE(collective);
+INSTRUCTION_CLONES(collective)
+instruction_clones interp_collective = ISA_TABLE(collective);

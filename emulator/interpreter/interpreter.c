@@ -61,46 +61,33 @@ static inline uint32_t branch(interpreter *self, simdgroup_paths *paths, const i
     return resume_earliest(self, paths);
 }
 
-static uint32_t unfinished_lanes(const interpreter *self, const simdgroup_paths *paths) {
-    uint32_t lanes = self->mask;
-    for (uint32_t i = 0; i < paths->waiting_count; i++)
-        lanes |= paths->waiting[i].lanes;
-    return lanes;
+/* Instructions that go straight to the runtime */
+
+static void declare(interpreter *self, const instruction *now) {
+    emu_declare(self->host, now->extra, now->a, self->mask);
 }
 
-/* Values that come from no other */
-
-static void fill_constant(interpreter *self, const instruction *now) {
-    const uint64_t value = (uint64_t)now->b << 32 | now->a;
-    uint64_t pattern = value;
-    for (unsigned bits = 8U * now->detail; bits < 64; bits *= 2)
-        pattern |= pattern << bits;
-    interp_fills[self->isa](interp_register(self, now->result), pattern, now->detail);
-    interp_define(self, now->result);
-    if (!now->extra || !self->undefined)
+static void synchronize(interpreter *self, const instruction *now) {
+    if (!emu_checks(self->host, EMU_RACE))
         return;
-    /* An undefined value is all ones, up to its width. */
-    for (uint32_t lane = 0; lane < EMU_LANES; lane++)
-        interp_set_shadow(self, now->result, lane, value, now->extra);
+    uint32_t unfinished = self->mask;
+    for (uint32_t i = 0; i < self->running->waiting_count; i++)
+        unfinished |= self->running->waiting[i].lanes;
+    emu_race_synchronize(self->host, &self->host->sites[now->extra], self->mask, ~unfinished);
 }
 
-static void fill_input(interpreter *self, const instruction *now) {
-    const emu_worker *abi = &self->host->abi;
-    uint32_t *lanes = interp_register(self, now->result), word = 0;
-    if (now->opcode == BC_OBJECT) {
-        interp_fills[self->isa](lanes, self->host->objects[now->extra].pointer, sizeof(uint64_t));
-    } else if (now->opcode == BC_WORKER_WORD) {
-        memcpy(&word, (const uint8_t *)abi + now->extra, sizeof word);
-        interp_fills[self->isa](lanes, (uint64_t)word << 32 | word, sizeof word);
-    } else if (now->opcode == BC_LOCAL) {
-        interp_moves[sizeof word][self->isa](
-            lanes, &abi->positions[now->extra][(size_t)abi->simdgroup * EMU_LANES], NULL, NULL,
-            UINT32_MAX);
-    } else {
-        for (uint32_t lane = 0; lane < EMU_LANES; lane++)
-            lanes[lane] = lane;
-    }
-    interp_define(self, now->result);
+static void list_functions(interpreter *self, cpu_isa isa) {
+    for (int opcode = 0; opcode <= BC_LOCAL; opcode++)
+        self->functions[opcode] = interp_values[opcode][isa];
+    for (int opcode = BC_LOAD; opcode <= BC_STORE_WORD; opcode++)
+        self->functions[opcode] = interp_accesses[opcode - BC_LOAD][isa];
+    self->functions[BC_FIND] = interp_find;
+    self->functions[BC_ATOMIC] = interp_atomic;
+    self->functions[BC_DECLARE] = declare;
+    self->functions[BC_LOG] = interp_log;
+    self->functions[BC_REPORT] = interp_report;
+    self->functions[BC_SYNCHRONIZE] = synchronize;
+    self->functions[BC_COLLECTIVE] = interp_collective[isa];
 }
 
 /* Running */
@@ -112,65 +99,25 @@ static void note_operations(interpreter *self) {
     self->operations = 0;
 }
 
-/* Runs arithmetic up to the first instruction that is not. */
-SPECIALISED const instruction *compute(interpreter *self, const instruction *now,
-                                       bool has_shadows) {
-    lane_function *const *functions = &interp_arithmetic[0][self->isa];
-    uint8_t *registers = self->registers;
+/* Other instructions see to their own shadows. */
+static inline void track_shadows(interpreter *self, const instruction *now) {
     uint32_t *undefined = self->undefined;
-    for (; now->opcode < BC_ARITHMETIC_COUNT; now++) {
-        functions[(size_t)now->opcode * ISA_COUNT](registers + (size_t)now->result * REGISTER_BYTES,
-                                                   registers + (size_t)now->a * REGISTER_BYTES,
-                                                   registers + (size_t)now->b * REGISTER_BYTES,
-                                                   registers + (size_t)now->c * REGISTER_BYTES,
-                                                   now->extra);
-        if (!has_shadows)
-            continue;
+    if (now->opcode < BC_ARITHMETIC_COUNT) {
         undefined[now->result] = 0;
         if ((undefined[now->a] | undefined[now->b] | undefined[now->c]) & self->mask)
             interp_shadow_arithmetic(self, now);
+    } else if (bytecode_moves(now->opcode)) {
+        undefined[now->result] &= ~self->mask;
+        if (undefined[now->a] & self->mask)
+            interp_shadow_move(self, now);
     }
-    return now;
 }
 
-static inline void move(interpreter *self, const instruction *now) {
-    interp_moves[now->detail][self->isa](interp_register(self, now->result),
-                                         interp_register(self, now->a), NULL, NULL, self->mask);
-    if (!self->undefined)
-        return;
-    self->undefined[now->result] &= ~self->mask;
-    if (interp_undefined(self, now->a))
-        interp_shadow_move(self, now);
-}
-
-/* Any instruction after which the same lanes go on to the next. */
-static inline void act(interpreter *self, const simdgroup_paths *paths, const instruction *now) {
-    worker *host = self->host;
-    switch (now->opcode) {
-    case BC_MOVE: move(self, now); break;
-    case BC_CONSTANT: fill_constant(self, now); break;
-    case BC_FIND: interp_find(self, now); break;
-    case BC_LOAD: interp_load[self->isa](self, now); break;
-    case BC_STORE: interp_store[self->isa](self, now); break;
-    case BC_ATOMIC: interp_atomic(self, now); break;
-    case BC_DECLARE: emu_declare(host, now->extra, now->a, self->mask); break;
-    case BC_LOG: interp_log(self, now); break;
-    case BC_REPORT:
-        if (lanes_where(interp_register(self, now->a)) & self->mask)
-            interp_report(self, now);
-        break;
-    case BC_SYNCHRONIZE:
-        if (emu_checks(host, EMU_RACE))
-            emu_race_synchronize(host, &host->sites[now->extra], self->mask,
-                                 ~unfinished_lanes(self, paths));
-        break;
-    case BC_COLLECTIVE:
-        interp_collective[self->isa](self, now);
-        if (self->undefined)
-            interp_shadow_collective(self, now);
-        break;
-    default: fill_input(self, now);
-    }
+static inline bool spend_fuel(interpreter *self, const instruction *now) {
+    if ((self->host->abi.fuel -= now->a) >= 0)
+        return true;
+    note_operations(self);
+    return emu_refuel(self->host, now->extra);
 }
 
 enum { STOPPED = 0 };
@@ -181,30 +128,29 @@ static uint32_t run(interpreter *self, simdgroup_paths *paths) {
     const instruction *const code = self->code->instructions;
     const instruction *now = code + paths->running.at;
     self->mask = paths->running.lanes;
+    self->running = paths;
     for (;;) {
         const instruction *from = now;
-        now = self->undefined ? compute(self, now, true) : compute(self, now, false);
+        for (; now->opcode < BC_END; now++) {
+            self->functions[now->opcode](self, now);
+            if (__builtin_expect(self->undefined != NULL, false))
+                track_shadows(self, now);
+        }
         self->operations += (uint64_t)(now - from) + 1;
-        switch (now->opcode) {
-        case BC_JUMP: now = code + jump(self, paths, now->a); break;
-        case BC_BRANCH: now = code + branch(self, paths, now); break;
-        case BC_END:
-            if (paths->waiting_count == 0)
-                return EMU_FINISHED;
-            now = code + resume_earliest(self, paths);
-            break;
-        case BC_YIELD:
+        if (now->opcode == BC_BRANCH) {
+            now = code + branch(self, paths, now);
+        } else if (now->opcode == BC_JUMP) {
+            now = code + jump(self, paths, now->a);
+        } else if (now->opcode == BC_FUEL) {
+            if (!spend_fuel(self, now++))
+                return STOPPED;
+        } else if (now->opcode == BC_YIELD) {
             paths->running = (lane_path){(uint32_t)(now + 1 - code), self->mask};
             return now->extra;
-        case BC_FUEL:
-            if ((self->host->abi.fuel -= now->a) < 0) {
-                note_operations(self);
-                if (!emu_refuel(self->host, now->extra))
-                    return STOPPED;
-            }
-            now++;
-            break;
-        default: act(self, paths, now++);
+        } else if (paths->waiting_count > 0) {
+            now = code + resume_earliest(self, paths);
+        } else {
+            return EMU_FINISHED;
         }
     }
 }
@@ -278,7 +224,8 @@ static bool lay_out_memory(interpreter *self) {
     self->parked = self->registers + parked;
     memset(self->registers, 0, (size_t)ZERO_REGISTERS * REGISTER_BYTES);
     if (host->has_shadows) {
-        self->undefined = memset(self->registers + undefined, 0, shadow_count * sizeof(uint32_t));
+        self->undefined_when_needed =
+            memset(self->registers + undefined, 0, shadow_count * sizeof(uint32_t));
         self->shadows = (void *)(self->registers + shadows);
     }
     return true;
@@ -295,7 +242,8 @@ bool emu_interpret(emu_launch *launch) {
     worker *host = emu_worker_join(launch, launch->program);
     if (!host)
         return false;
-    interpreter self = {.host = host, .code = launch->program->code, .isa = launch->isa};
+    interpreter self = {.host = host, .code = launch->program->code};
+    list_functions(&self, launch->isa);
     if (lay_out_memory(&self)) {
         fill_shared_registers(&self);
     } else {

@@ -60,6 +60,12 @@ FOR_AVX2 static inline void to_half_avx2(uint16_t *to, const uint32_t *from) {
     }
 }
 
+FOR_AVX512 static inline bool any_avx512(const uint32_t *words, uint32_t mask) {
+    const __m512i low = _mm512_loadu_si512(words), high = _mm512_loadu_si512(words + 16);
+    return _mm512_kunpackw(_mm512_test_epi32_mask(high, high), _mm512_test_epi32_mask(low, low)) &
+           mask;
+}
+
 /* Returns from the caller once it has run the intrinsics for `isa`, if there are any. */
 #define USE_INTRINSICS(isa, name, ...)                                                             \
     if ((isa) != ISA_BASELINE) {                                                                   \
@@ -83,6 +89,18 @@ static inline uint32_t lanes_where(const uint8_t *truths) {
         mask |= truths[lane] ? emu_lane_bits[lane] : 0;
 #endif
     return mask;
+}
+
+/* Whether the word of any lane of `mask` is not 0. */
+SPECIALISED bool lanes_any(OP_UNUSED cpu_isa isa, const uint32_t *words, uint32_t mask) {
+#ifdef __x86_64__
+    if (isa == ISA_AVX512)
+        return any_avx512(words, mask);
+#endif
+    uint32_t all = 0;
+    for (int lane = 0; lane < EMU_LANES; lane++)
+        all |= words[lane] & -(uint32_t)emu_has_lane(mask, lane);
+    return all != 0;
 }
 
 /* Gives each lane one of the 32 words at `from`. Only the low 5 bits of a source count. */

@@ -26,9 +26,11 @@ register_shadow *interp_shadow(const interpreter *self, uint32_t number) {
 
 void interp_set_shadow(interpreter *self, uint32_t number, uint32_t lane, uint64_t bits,
                        uint32_t origin) {
-    self->undefined[number] &= ~(UINT32_C(1) << lane);
+    if (self->undefined)
+        self->undefined[number] &= ~(UINT32_C(1) << lane);
     if (!bits)
         return;
+    self->undefined = self->undefined_when_needed;
     register_shadow *shadow = interp_shadow(self, number);
     self->undefined[number] |= UINT32_C(1) << lane;
     shadow->bits[lane] = bits;
@@ -36,7 +38,7 @@ void interp_set_shadow(interpreter *self, uint32_t number, uint32_t lane, uint64
 }
 
 lane_shadow interp_lane_shadow(const interpreter *self, uint32_t number, uint32_t lane) {
-    if (!(self->undefined[number] >> lane & 1))
+    if (!self->undefined || !(self->undefined[number] >> lane & 1))
         return (lane_shadow){0};
     const register_shadow *shadow = interp_shadow(self, number);
     return (lane_shadow){shadow->bits[lane], shadow->origins[lane]};
@@ -68,6 +70,13 @@ void interp_shadow_move(interpreter *self, const instruction *now) {
         to->bits[lane] = from->bits[lane];
         to->origins[lane] = from->origins[lane];
     }
+}
+
+/* An undefined constant is all ones, as is its shadow. */
+void interp_shadow_input(interpreter *self, const instruction *now) {
+    interp_define(self, now->result);
+    FOR_EACH_LANE (lane, now->opcode == BC_CONSTANT && now->extra ? UINT32_MAX : 0)
+        interp_set_shadow(self, now->result, lane, (uint64_t)now->b << 32 | now->a, now->extra);
 }
 
 void interp_shadow_collective(interpreter *self, const instruction *now) {

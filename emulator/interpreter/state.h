@@ -26,25 +26,32 @@ typedef struct {
     uint32_t origins[EMU_LANES];
 } register_shadow;
 
-typedef struct {
+typedef struct interpreter interpreter;
+
+/* Runs an instruction after which the same lanes go on to the next. */
+typedef void instruction_function(interpreter *self, const instruction *now);
+
+struct interpreter {
     worker *host;
     const bytecode *code;
-    cpu_isa isa;
     uint8_t *registers;
     uint32_t mask; /* the running lanes */
+    simdgroup_paths *running;
 
     /* By SIMD-group. The kept registers of `resident` are in place, and the others' are here. */
     simdgroup_paths *paths;
     uint8_t *parked;
     uint32_t resident;
 
-    /* NULL unless the program has shadows. By register, the lanes with an undefined bit; a shadow
-     * means nothing in the other lanes. Both go on with each SIMD-group's kept registers. */
-    uint32_t *undefined;
+    /* By register, the lanes with an undefined bit; a shadow means nothing in the other lanes. Both
+     * arrays go on with each SIMD-group's kept registers. Until some bit is undefined, `undefined`
+     * is NULL, and nothing need be tracked. */
+    uint32_t *undefined, *undefined_when_needed;
     register_shadow *shadows;
 
-    uint64_t operations; /* since the device was last told */
-} interpreter;
+    uint64_t operations;                     /* since the device was last told */
+    instruction_function *functions[BC_END]; /* by opcode, for this CPU */
+};
 
 static inline void *interp_register(const interpreter *self, uint32_t number) {
     return self->registers + (size_t)number * REGISTER_BYTES;
@@ -67,21 +74,17 @@ static inline uint64_t interp_lane(const interpreter *self, uint32_t number, siz
     }
 }
 
-/* arithmetic.c. The result must not overlap an operand. */
-typedef void lane_function(void *restrict result, const void *restrict a, const void *restrict b,
-                           const void *restrict c, uint32_t extra);
-extern lane_function *const interp_arithmetic[BC_ARITHMETIC_COUNT][ISA_COUNT];
-/* By width in bytes. Each copies the lanes of `a` that are in the mask `extra`. */
-extern lane_function *const interp_moves[sizeof(uint64_t) + 1][ISA_COUNT];
-/* Fills a register of that width in bytes with the repeats of `pattern`. */
-extern void (*const interp_fills[ISA_COUNT])(void *result, uint64_t pattern, size_t width);
+typedef instruction_function *const instruction_clones[ISA_COUNT];
 
-/* memory.c, collectives.c: each runs one instruction for the running lanes. */
-typedef void instruction_function(interpreter *self, const instruction *now);
-extern instruction_function *const interp_load[ISA_COUNT], *const interp_store[ISA_COUNT];
-extern instruction_function *const interp_collective[ISA_COUNT];
+#define INSTRUCTION_CLONES(name)                                                                   \
+    ISA_CLONES(name, (interpreter * self, const instruction *now), self, now)
 
-/* by_lane.c: the same, for what goes to the runtime one lane at a time. */
+/* arithmetic.c has the opcodes up to LOCAL, memory.c those from LOAD to STORE_WORD. */
+extern instruction_clones interp_values[BC_LOCAL + 1];
+extern instruction_clones interp_accesses[BC_STORE_WORD - BC_LOAD + 1];
+extern instruction_clones interp_collective;
+
+/* by_lane.c has what goes to the runtime one lane at a time. */
 instruction_function interp_access_by_lane, interp_atomic, interp_find, interp_log, interp_report;
 
 /* shadows.c. These need a program that has shadows. */
@@ -89,7 +92,8 @@ register_shadow *interp_shadow(const interpreter *self, uint32_t number);
 lane_shadow interp_lane_shadow(const interpreter *self, uint32_t number, uint32_t lane);
 void interp_set_shadow(interpreter *self, uint32_t number, uint32_t lane, uint64_t bits,
                        uint32_t origin);
-instruction_function interp_shadow_arithmetic, interp_shadow_move, interp_shadow_collective;
+instruction_function interp_shadow_arithmetic, interp_shadow_move, interp_shadow_input,
+    interp_shadow_collective;
 /* Reports the running lanes in which the register is undefined. */
 void interp_report_use(interpreter *self, uint32_t number, uint32_t site);
 

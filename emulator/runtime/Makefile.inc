@@ -2,7 +2,7 @@
 # vectorise, which errno and floating-point traps would forbid. No flag here changes a result.
 noinst_LTLIBRARIES += libruntime.la
 libinternal_la_LIBADD += libruntime.la
-libruntime_la_CFLAGS = $(AM_CFLAGS) -ftree-vectorize -fno-math-errno -fno-trapping-math \
+libruntime_la_CFLAGS = $(AM_CFLAGS) -ftree-vectorize -funroll-loops -fno-math-errno -fno-trapping-math \
 	-ffp-contract=off -fno-strict-aliasing
 libruntime_la_SOURCES = \
 	emulator/interpreter/arithmetic.c \
@@ -26,10 +26,12 @@ libruntime_la_SOURCES = \
 	emulator/runtime/checks/race/conflict.c \
 	emulator/runtime/checks/race/detector.c emulator/runtime/checks/race/detector.h \
 	emulator/runtime/checks/race/history.c emulator/runtime/checks/race/history.h \
+	emulator/runtime/checks/race/journal.c emulator/runtime/checks/race/journal.h \
 	emulator/runtime/checks/race/order.c emulator/runtime/checks/race/order.h \
 	emulator/runtime/checks/race/race.c emulator/runtime/checks/race/race.h \
 	emulator/runtime/checks/race/report.c \
 	emulator/runtime/checks/race/runs.c \
+	emulator/runtime/checks/race/screen.c emulator/runtime/checks/race/screen.h \
 	emulator/runtime/checks/race/turns.c emulator/runtime/checks/race/turns.h \
 	emulator/runtime/checks/timeout.c emulator/runtime/checks/timeout.h \
 	emulator/runtime/checks/uninitialized/memory.c \

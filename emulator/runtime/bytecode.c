@@ -68,7 +68,6 @@ static bool makes_sense(const emu_program *program, const bytecode_instruction *
         fields[3] == 'R' || fields[3] == 'W' ? program->code->lists[instruction->c] : 0;
     const unsigned width = instruction->detail;
     switch (instruction->opcode) {
-    case BC_MOVE:
     case BC_CONSTANT: return width == 1 || width == 2 || width == 4 || width == 8;
     case BC_WORKER_WORD: return instruction->extra <= sizeof(emu_worker) - sizeof(uint32_t);
     case BC_LOCAL: return instruction->extra < 3;
@@ -76,6 +75,12 @@ static bool makes_sense(const emu_program *program, const bytecode_instruction *
         return program->resumes && (site->kind == SITE_BARRIER || site->kind == SITE_POLL);
     case BC_LOAD: return site->number && site->kind == SITE_LOAD && length == site->count;
     case BC_STORE: return site->kind == SITE_STORE && length == site->count;
+    case BC_LOAD_WORD:
+    case BC_STORE_WORD:
+        return site->kind == (instruction->opcode == BC_LOAD_WORD ? SITE_LOAD : SITE_STORE) &&
+               length == 1 && site->count == 1 && site->width == sizeof(uint32_t) &&
+               instruction->detail & BC_KNOWN_OBJECT &&
+               program->objects[instruction->b].kind != OBJECT_THREAD;
     case BC_ATOMIC: return site->kind == SITE_ATOMIC && length == 2;
     case BC_DECLARE: return program->objects[instruction->a].kind == OBJECT_THREAD;
     case BC_REPORT: return length == 4;

@@ -27,27 +27,33 @@ enum { REGISTER_BYTES = 4 * EMU_LANES, ZERO_REGISTERS = 2, BYTECODE_FIELDS = 5 }
  *   W, R  where a list of such registers starts in `lists`
  *   O  a register of object numbers, or with BC_KNOWN_OBJECT the number itself */
 /* clang-format off */
-#define BYTECODE_CONTROL(X)                                                                        \
-    X(END, "-----")                                                                                \
-    X(JUMP, "-t---")                                                                               \
-    X(BRANCH, "-rtts")     /* the site, if any, is blamed for an undefined condition */            \
-    X(YIELD, "----s")      /* a barrier or a poll */                                               \
-    X(FUEL, "----s")       /* `a` is the cost */                                                   \
-    X(MOVE, "wr---")       /* `detail` is the width, in bytes */                                   \
-    X(CONSTANT, "w---s")   /* the same; `a` and `b` are the halves; with a site, it is undefined */\
+#define BYTECODE_OTHERS(X)                                                                         \
+    X(MOVE8, "wr---")                                                                              \
+    X(MOVE16, "wr---")                                                                             \
+    X(MOVE32, "wr---")                                                                             \
+    X(MOVE64, "wr---")                                                                             \
+    X(CONSTANT, "w---s")    /* `a` and `b` are the halves; with a site, it is undefined */         \
     X(OBJECT, "w---o")                                                                             \
     X(WORKER_WORD, "w----") /* the 32 bits at byte `extra` of emu_worker */                        \
     X(LANE, "w----")                                                                               \
-    X(LOCAL, "w----")      /* `extra` is the axis */                                               \
+    X(LOCAL, "w----")       /* `extra` is the axis */                                              \
     X(FIND, "wr---")                                                                               \
-    X(LOAD, "-rOWs")       /* at pointer `a` plus the signed `result` */                           \
+    X(LOAD, "-rOWs")        /* at pointer `a` plus the signed `result` */                          \
     X(STORE, "-rORs")                                                                              \
-    X(ATOMIC, "wrORs")     /* the list has the operand and the expected value */                   \
+    X(LOAD_WORD, "-roWs")   /* the same, for one word of a known object that is in no frame */     \
+    X(STORE_WORD, "-roRs")                                                                         \
+    X(ATOMIC, "wrORs")      /* the list has the operand and the expected value */                  \
     X(DECLARE, "-o--s")                                                                            \
     X(LOG, "-rrrs")                                                                                \
-    X(REPORT, "-r-R-")     /* the list has the site, two values and another site */                \
+    X(REPORT, "-r-R-")      /* the list has the site, two values and another site */               \
     X(SYNCHRONIZE, "----s") /* a fence or a SIMD-group barrier */                                  \
-    X(COLLECTIVE, "w--Rs")
+    X(COLLECTIVE, "w--Rs")                                                                         \
+    /* After those above, the same lanes always go on to the next instruction. */                  \
+    X(END, "-----")                                                                                \
+    X(JUMP, "-t---")                                                                               \
+    X(BRANCH, "-rtts")      /* the site, if any, is blamed for an undefined condition */           \
+    X(YIELD, "----s")       /* a barrier or a poll */                                              \
+    X(FUEL, "----s")        /* `a` is the cost */
 /* clang-format on */
 
 #define BYTECODE_ARITHMETIC_FIELDS "wrrr-"
@@ -62,14 +68,14 @@ typedef enum {
 #undef INSTANCE
     BC_UNSIGNED_INDEX,
     BC_SIGNED_INDEX,
-#define CONTROL(NAME, fields) BC_##NAME,
-    BYTECODE_CONTROL(CONTROL)
-#undef CONTROL
+#define OTHER(NAME, fields) BC_##NAME,
+    BYTECODE_OTHERS(OTHER)
+#undef OTHER
         BC_OPCODE_COUNT,
-    BC_ARITHMETIC_COUNT = BC_END
+    BC_ARITHMETIC_COUNT = BC_MOVE8
 } bytecode_opcode;
 
-/* The `detail` of an access. */
+/* The `detail` of an access. That of a CONSTANT is its width in bytes. */
 enum { BC_KNOWN_OBJECT = 1, BC_ONE_POINTER = 2 /* every lane has the same */ };
 
 typedef struct {
@@ -90,12 +96,16 @@ typedef struct bytecode {
     uint32_t first_kept, kept_count, register_count;
 } bytecode;
 
+static inline bool bytecode_moves(unsigned opcode) {
+    return opcode >= BC_MOVE8 && opcode <= BC_MOVE64;
+}
+
 static inline const char *bytecode_fields(unsigned opcode) {
-#define CONTROL(NAME, fields) fields,
-    static const char control[][BYTECODE_FIELDS + 1] = {BYTECODE_CONTROL(CONTROL)};
-#undef CONTROL
+#define OTHER(NAME, fields) fields,
+    static const char others[][BYTECODE_FIELDS + 1] = {BYTECODE_OTHERS(OTHER)};
+#undef OTHER
     return opcode < BC_ARITHMETIC_COUNT ? BYTECODE_ARITHMETIC_FIELDS
-                                        : control[opcode - BC_ARITHMETIC_COUNT];
+                                        : others[opcode - BC_ARITHMETIC_COUNT];
 }
 
 #endif

@@ -57,7 +57,7 @@ typedef struct {
     const program_site *site;
     const bound_object *object;
     uint64_t offset; /* of the first lane of `mask` */
-    uint32_t mask, size, alignment;
+    uint32_t mask, size;
     lane_pattern pattern;
 } lane_access;
 

@@ -11,6 +11,7 @@
 #include "emulator/compiler/emit/emit.h"
 
 #include "emulator/compiler/emit/linear.h"
+#include "emulator/compiler/emit/reports.h"
 #include "emulator/compiler/ir/build.h"
 #include "support/json.h"
 
@@ -20,10 +21,15 @@ typedef struct {
     instruction_list inputs;    /* what each SIMD-group starts with */
     IR_MAP(uint32_t) registers; /* by value */
     IR_MAP(uint32_t) lists;     /* by load: where its results are listed */
+    ir_int_map is_essential;
 } lowering;
 
 static void append(lowering *self, bytecode_instruction instruction) {
     linear_append(&self->code, &self->code.body, instruction);
+}
+
+static void place_label(lowering *self, uint32_t label) {
+    append(self, (bytecode_instruction){.opcode = LINEAR_LABEL, .a = label});
 }
 
 static uint32_t new_register(lowering *self, int bits) {
@@ -206,8 +212,69 @@ static void lower_access(lowering *self, const ir_value *access) {
                                    : list_operands(self, access, IR_FIRST_ELEMENT);
     if (access->op == IR_ATOMIC)
         made.result = register_of(self, access);
+    else if (access->access->count == 1 && access->access->width == sizeof(uint32_t) &&
+             made.detail & BC_KNOWN_OBJECT && !ir_may_reach_thread(access))
+        made.opcode = access->op == IR_LOAD ? BC_LOAD_WORD : BC_STORE_WORD;
     append(self, made);
 }
+
+/* Reports */
+
+enum { MAX_RECOMPUTED = 64 };
+
+typedef struct {
+    int count;
+    const ir_value *values[MAX_RECOMPUTED];
+    uint32_t registers[MAX_RECOMPUTED];
+} recomputation;
+
+/* Computes the value here if only reports need it, so that its usual instruction may be dropped. */
+static uint32_t recompute(lowering *self, recomputation *done, const ir_value *value) {
+    const uint32_t usual = register_of(self, value);
+    for (int i = 0; i < done->count; i++)
+        if (done->values[i] == value)
+            return done->registers[i];
+    if (!ir_has(value, IR_PURE) || IR_AT(self->is_essential, value) ||
+        self->code.registers[usual].is_shared || done->count == MAX_RECOMPUTED)
+        return usual;
+    bytecode_instruction made = {.opcode = arithmetic_opcode(self->fn, value),
+                                 .result = new_register(self, value->bits),
+                                 .extra = (uint32_t)value->imm};
+    done->values[done->count] = value;
+    done->registers[done->count++] = made.result;
+    for (int i = 0; i < value->arg_count; i++)
+        made.fields[1 + i] = recompute(self, done, ir_arg(value, i));
+    append(self, made);
+    return made.result;
+}
+
+static void lower_report(lowering *self, const ir_value *report) {
+    const report_guards guards = reports_find_guards(report);
+    const uint32_t rare = self->code.label_count++;
+    uint32_t next = END_LABEL;
+    for (int i = 0; i < guards.count; i++) {
+        if (i > 0)
+            place_label(self, next);
+        next = self->code.label_count++;
+        append(self, (bytecode_instruction){.opcode = BC_BRANCH,
+                                            .a = register_of(self, guards.tests[i]),
+                                            .b = guards.outcomes[i] ? rare : next,
+                                            .c = guards.outcomes[i] ? next : rare});
+    }
+    if (guards.count == 0)
+        return;
+    place_label(self, rare);
+    recomputation done = {0};
+    const uint32_t condition = recompute(self, &done, ir_arg(report, 0));
+    const uint32_t list = start_list(self, ir_own_count(report) - 1);
+    for (int i = 1; i < ir_own_count(report); i++)
+        self->code.lists[list + (uint32_t)i] = recompute(self, &done, ir_arg(report, i));
+    append(self, (bytecode_instruction){.opcode = BC_REPORT, .a = condition, .c = list});
+    append(self, (bytecode_instruction){.opcode = BC_JUMP, .a = next});
+    place_label(self, next);
+}
+
+/* Other effects */
 
 /* False for a value that needs no instruction. Lanes are always in step, so a STEP is one. */
 static bool describe_effect(lowering *self, const ir_value *value, bytecode_instruction *made) {
@@ -221,11 +288,6 @@ static bool describe_effect(lowering *self, const ir_value *value, bytecode_inst
     case IR_DECLARE:
         made->opcode = BC_DECLARE;
         made->a = (uint32_t)value->object->number;
-        return true;
-    case IR_REPORT:
-        made->opcode = BC_REPORT;
-        made->a = operand(self, value, 0);
-        made->c = list_operands(self, value, 1);
         return true;
     case IR_FUEL:
         made->opcode = BC_FUEL;
@@ -261,6 +323,8 @@ static void lower_value(lowering *self, const ir_value *value) {
         lower_arithmetic(self, value);
     } else if (ir_is_access(value)) {
         lower_access(self, value);
+    } else if (value->op == IR_REPORT) {
+        lower_report(self, value);
     } else if (describe_effect(self, value, &made)) {
         made.result = value->bits ? register_of(self, value) : 0;
         append(self, made);
@@ -271,10 +335,6 @@ static void lower_value(lowering *self, const ir_value *value) {
 
 static uint32_t label_of(const ir_block *block) {
     return ir_only_ends_kernel(block) ? END_LABEL : (uint32_t)block->index + 1;
-}
-
-static void place_label(lowering *self, uint32_t label) {
-    append(self, (bytecode_instruction){.opcode = LINEAR_LABEL, .a = label});
 }
 
 static bool has_phis(const ir_block *block) {
@@ -345,7 +405,8 @@ static bytecode lower(ir_function *fn) {
     lowering self = {.code = {.fn = fn, .label_count = (uint32_t)fn->block_count + 1},
                      .fn = fn,
                      .registers = IR_NEW_MAP(fn),
-                     .lists = IR_NEW_MAP(fn)};
+                     .lists = IR_NEW_MAP(fn),
+                     .is_essential = reports_find_essentials(fn)};
     linear_new_register(&self.code,
                         (virtual_register){.bits = 64, .is_shared = true, .is_uniform = true});
     name_elements(&self);

@@ -45,10 +45,9 @@ static inline uint16_t linear_bytes(int bits) {
 
 static inline bytecode_instruction linear_move(const linear_code *code, uint32_t to,
                                                uint32_t from) {
-    return (bytecode_instruction){.opcode = BC_MOVE,
-                                  .detail = linear_bytes(code->registers[to].bits),
-                                  .result = to,
-                                  .a = from};
+    const int width = linear_bytes(code->registers[to].bits);
+    return (bytecode_instruction){
+        .opcode = (uint16_t)(BC_MOVE8 + __builtin_ctz((unsigned)width)), .result = to, .a = from};
 }
 
 /* Drops what is unused, gives out real registers, and resolves the labels. */

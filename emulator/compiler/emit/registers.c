@@ -177,7 +177,7 @@ static void move_escaping_values(linear_code *code) {
         touched_registers found;
         find_touched(code, each, &found);
         int move_count = 0;
-        for (int k = 0; k < found.count && each->opcode != BC_MOVE; k++) {
+        for (int k = 0; k < found.count && !bytecode_moves(each->opcode); k++) {
             const uint32_t value = *found.places[k];
             if (!found.writes[k] || !lives[value].escapes)
                 continue;

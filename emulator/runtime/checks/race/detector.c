@@ -79,12 +79,6 @@ static void begin_group(race_detector *self, emu_launch *launch, const race_even
                      .position = {position[0], position[1], position[2]}};
 }
 
-static bool is_ordered_by(const race_detector *self, const emu_launch *launch,
-                          const program_site *site) {
-    return launch->dispatch->options.lenient_barriers ||
-           site->flags & (self->is_device ? MEMORY_DEVICE : MEMORY_THREADGROUP);
-}
-
 static void synchronize(race_detector *self, const race_event *event, site_scope scope,
                         bool is_whole) {
     const lane_event lanes = {.simdgroup = event->simdgroup,
@@ -121,11 +115,11 @@ void detector_apply(race_detector *self, worker *reporter, const race_event *eve
     case EVENT_GROUP: begin_group(self, launch, event); break;
     case EVENT_BARRIER:
         self->last_barrier_time = tick(self);
-        if (is_ordered_by(self, launch, event->site))
+        if (detector_is_ordered_by(self, launch, event->site))
             order_barrier(&self->order, self->thread_count, self->now);
         break;
     case EVENT_SYNCHRONIZE:
-        if (is_ordered_by(self, launch, event->site))
+        if (detector_is_ordered_by(self, launch, event->site))
             synchronize(self, event,
                         event->site->kind == SITE_FENCE ? event->site->scope : SCOPE_SIMDGROUP,
                         event->is_whole);

@@ -60,6 +60,22 @@ void detector_free(race_detector *self);
 /* `reporter` gets the faults. */
 void detector_apply(race_detector *self, worker *reporter, const race_event *event);
 
+/* Whether a barrier or fence orders the detector's memory. */
+static inline bool detector_is_ordered_by(const race_detector *self, const emu_launch *launch,
+                                          const program_site *site) {
+    return launch->dispatch->options.lenient_barriers ||
+           site->flags & (self->is_device ? MEMORY_DEVICE : MEMORY_THREADGROUP);
+}
+
+/* In bytes, from an access's first lane to another. */
+static inline int64_t race_distance(const race_event *event, uint32_t lane) {
+    if (event->distances)
+        return event->distances[lane];
+    return event->pattern == LANES_TOGETHER
+               ? 0
+               : (int64_t)(lane - __builtin_ctz(event->lanes)) * event->size;
+}
+
 /* Threadgroup memory goes by its place in the scratch. */
 static inline uintptr_t race_address(const bound_object *object, uint64_t offset) {
     return (object->host ? (uintptr_t)object->host : object->scratch_offset) + offset;

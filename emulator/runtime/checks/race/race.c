@@ -1,6 +1,7 @@
 /* Picks the objects to watch, and turns what a worker does into events for the detectors. */
 #include "emulator/runtime/checks/race/race.h"
 
+#include "emulator/runtime/checks/race/screen.h"
 #include "emulator/runtime/checks/race/turns.h"
 #include "support/grow.h"
 
@@ -10,8 +11,8 @@
 enum { EVENT_FUEL = 40 };
 
 typedef struct {
-    race_detector threadgroup;
-    race_journal journal;
+    race_screen threadgroup;
+    race_claim claim;
 } race_worker;
 
 struct race_state {
@@ -73,7 +74,7 @@ bool emu_race_begin(emu_launch *launch) {
     }
     for (size_t i = 0; i < launch->wanted_workers; i++)
         if ((i == race->worker_count && !add_worker(race)) ||
-            !detector_begin(&race->workers[i]->threadgroup, launch, false))
+            !screen_begin(&race->workers[i]->threadgroup, launch))
             return false;
     race->device.next_turn = 0;
     return detector_begin(&race->device.detector, launch, launch->dispatch->concurrent);
@@ -91,8 +92,8 @@ void emu_race_destroy(race_state *race) {
     if (!race)
         return;
     for (size_t i = 0; i < race->worker_count; i++) {
-        detector_free(&race->workers[i]->threadgroup);
-        free(race->workers[i]->journal.bytes);
+        screen_free(&race->workers[i]->threadgroup);
+        free(race->workers[i]->claim.journal.bytes);
         free(race->workers[i]);
     }
     free((void *)race->workers);
@@ -108,21 +109,21 @@ static race_worker *part_of(const worker *self) {
 
 void emu_race_begin_claim(worker *self) {
     if (self->launch->race->watches_device)
-        turns_begin_claim(&self->launch->race->device, &part_of(self)->journal, self);
+        turns_begin_claim(&self->launch->race->device, &part_of(self)->claim, self);
 }
 
 void emu_race_end_claim(worker *self) {
     if (self->launch->race->watches_device)
-        turns_end_claim(&self->launch->race->device, &part_of(self)->journal, self);
+        turns_end_claim(&self->launch->race->device, &part_of(self)->claim, self);
 }
 
-static void submit(worker *self, const race_event *event, unsigned spaces) {
+static inline void submit(worker *self, const race_event *event, unsigned spaces) {
     const emu_launch *launch = self->launch;
     self->abi.fuel -= EVENT_FUEL;
     if (spaces & MEMORY_THREADGROUP && launch->threadgroup_bytes)
-        detector_apply(&part_of(self)->threadgroup, self, event);
+        screen_submit(&part_of(self)->threadgroup, self, event);
     if (spaces & MEMORY_DEVICE && launch->race->watches_device)
-        turns_submit(&launch->race->device, &part_of(self)->journal, self, event);
+        turns_submit(&launch->race->device, &part_of(self)->claim, self, event);
 }
 
 enum { BOTH_SPACES = MEMORY_DEVICE | MEMORY_THREADGROUP };

@@ -1,7 +1,8 @@
 /* The `race` check: happens-before, with a history of accesses for each piece of memory.
  *
  * A worker turns what its threadgroups do into events (race.c), and a detector applies those to its
- * clock and its history (detector.c). Each worker has a detector of its own for threadgroup memory.
+ * clock and its history (detector.c). Each worker has a detector of its own for threadgroup memory,
+ * behind a screen that drops the events that plainly cannot race (screen.c).
  * Device memory has one for the launch, which takes the threadgroups' events in the order of their
  * turns, whichever worker ran them and when (turns.c). So the findings are those of one worker that
  * ran them all.

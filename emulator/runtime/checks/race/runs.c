@@ -148,14 +148,6 @@ SPECIALISED bool add_run(race_detector *self, const race_event *event, uint32_t 
     return true;
 }
 
-static int64_t distance_of(const race_event *event, uint32_t lane) {
-    if (event->distances)
-        return event->distances[lane];
-    return event->pattern == LANES_TOGETHER
-               ? 0
-               : (int64_t)(lane - __builtin_ctz(event->lanes)) * event->size;
-}
-
 /* How many of `lanes`, from the lowest, lie `step` bytes apart. */
 static uint32_t run_length(const race_event *event, uint32_t lanes, int64_t step) {
     const uint32_t first = (uint32_t)__builtin_ctz(lanes);
@@ -184,7 +176,7 @@ SPECIALISED void check_lanes(OP_UNUSED cpu_isa isa, race_detector *self, worker 
     const bool is_plain = order_is_plain(&self->order);
     for (uint32_t lanes = event->lanes; lanes;) {
         const uint32_t first = (uint32_t)__builtin_ctz(lanes);
-        const uint64_t offset = event->offset + (uint64_t)distance_of(event, first);
+        const uint64_t offset = event->offset + (uint64_t)race_distance(event, first);
         uint32_t count = is_plain ? run_length(event, lanes, event->size) : 1;
         if (count == 1 && is_plain && event->kind == ACCESS_READ) {
             count = run_length(event, lanes, 0);

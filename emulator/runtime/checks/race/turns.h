@@ -4,7 +4,7 @@
 #ifndef FOIL_RACE_TURNS_H
 #define FOIL_RACE_TURNS_H
 
-#include "emulator/runtime/checks/race/detector.h"
+#include "emulator/runtime/checks/race/journal.h"
 
 typedef struct {
     race_detector detector;
@@ -17,13 +17,12 @@ typedef struct {
 typedef struct {
     enum { CLAIM_NONE, CLAIM_WAITING, CLAIM_OLDEST } state;
     uint64_t first_turn, end_turn;
-    uint8_t *bytes;
-    size_t size, capacity;
-} race_journal;
+    race_journal journal;
+} race_claim;
 
-void turns_begin_claim(shared_detector *shared, race_journal *journal, const worker *self);
-void turns_submit(shared_detector *shared, race_journal *journal, worker *self,
+void turns_begin_claim(shared_detector *shared, race_claim *claim, const worker *self);
+void turns_submit(shared_detector *shared, race_claim *claim, worker *self,
                   const race_event *event);
-void turns_end_claim(shared_detector *shared, race_journal *journal, worker *self);
+void turns_end_claim(shared_detector *shared, race_claim *claim, worker *self);
 
 #endif
