@@ -1,5 +1,5 @@
 /* A function for each arithmetic opcode and instruction set: a loop over the lanes, around the
- * meaning that ops.def gives. Division and half conversions have shortcuts with the same results,
+ * meaning that ops.def gives. Division and some conversions have shortcuts with the same results,
  * because C compilers do not vectorise those well. */
 #include "emulator/interpreter/lanes.h"
 #include "emulator/interpreter/state.h"
@@ -40,13 +40,23 @@ DEFINE_DIVISION(16)
 DEFINE_DIVISION(32)
 DEFINE_DIVISION(64)
 
-SPECIALISED bool take_shortcut(cpu_isa isa, ir_op op, int bits, void *restrict result,
-                               const void *restrict a, const void *restrict b) {
+SPECIALISED void extend_bytes(cpu_isa isa, uint32_t *restrict result, const uint8_t *restrict bytes,
+                              uint32_t sign) {
+    lanes_widen_bytes(isa, result, bytes);
+    for (int lane = 0; sign && lane < EMU_LANES; lane++)
+        result[lane] = (result[lane] ^ sign) - sign;
+}
+
+SPECIALISED bool take_shortcut(cpu_isa isa, ir_op op, int bits, int result_bits,
+                               void *restrict result, const void *restrict a,
+                               const void *restrict b) {
     const bool wants_remainder = op == IR_UREM || op == IR_SREM;
     if (op == IR_FROM_HALF)
         lanes_from_half(isa, result, a);
     else if (op == IR_TO_HALF)
         lanes_to_half(isa, result, a);
+    else if ((op == IR_ZEXT || op == IR_SEXT) && bits <= 8 && result_bits == 32)
+        extend_bytes(isa, result, a, op == IR_SEXT ? 1U << (bits - 1) : 0);
     else if (bits < 16 || (op != IR_UDIV && op != IR_SDIV && !wants_remainder))
         return false;
     else
@@ -56,15 +66,27 @@ SPECIALISED bool take_shortcut(cpu_isa isa, ir_op op, int bits, void *restrict r
     return true;
 }
 
+/* A loop that touches 32 bytes is vectorised no wider than that, so comparisons of wide values and
+ * choices between them have their Booleans as words. */
 #define INSTANCE(NAME, from, to, meaning)                                                          \
     SPECIALISED void NAME##_##from##_##to(cpu_isa isa, PARAMETERS) {                               \
-        if (take_shortcut(isa, IR_##NAME, from, result, a, b))                                     \
+        const bool chooses = IR_##NAME == IR_SELECT, compares = (to) == 1 && (from) >= 32;         \
+        const op_value##from *x = a, *y = b, *z = c;                                               \
+        uint32_t truths[EMU_LANES];                                                                \
+        if (take_shortcut(isa, IR_##NAME, from, to, result, a, b))                                 \
             return;                                                                                \
-        for (int lane = 0; lane < EMU_LANES; lane++)                                               \
-            ((op_value##to *)result)[lane] = op_##NAME##_##from##_##to(                            \
-                IR_##NAME == IR_SELECT ? ((const op_value1 *)a)[lane]                              \
-                                       : ((const op_value##from *)a)[lane],                        \
-                ((const op_value##from *)b)[lane], ((const op_value##from *)c)[lane], extra);      \
+        if (chooses)                                                                               \
+            lanes_widen_bytes(isa, truths, a);                                                     \
+        for (int lane = 0; lane < EMU_LANES; lane++) {                                             \
+            const op_value##to value = op_##NAME##_##from##_##to(                                  \
+                chooses ? (op_value##from)truths[lane] : x[lane], y[lane], z[lane], extra);        \
+            if (compares)                                                                          \
+                truths[lane] = (uint32_t)value;                                                    \
+            else                                                                                   \
+                ((op_value##to *)result)[lane] = value;                                            \
+        }                                                                                          \
+        if (compares)                                                                              \
+            lanes_narrow_truths(isa, result, truths);                                              \
     }                                                                                              \
     CLONE(NAME##_##from##_##to)
 #define ARITHMETIC(NAME, name, signature, traits, widths, meaning)                                 \

@@ -86,6 +86,9 @@ void interp_atomic(interpreter *self, const instruction *now) {
     emu_worker *abi = &self->host->abi;
     const uint32_t *operands = interp_list(self, now);
     const bool is_known = now->detail & BC_KNOWN_OBJECT;
+    if (self->host->sites[now->extra].operation != OPERATOR_LOAD &&
+        (!is_known || self->host->objects[now->b].buffer))
+        self->host->has_left_a_trace = true;
     memcpy(abi->pointers, interp_register(self, now->a), sizeof abi->pointers);
     memcpy(abi->data, interp_register(self, operands[0]), sizeof abi->pointers);
     memcpy(abi->data + EMU_LANES, interp_register(self, operands[1]), sizeof abi->pointers);

@@ -13,6 +13,7 @@
 #include "emulator/runtime/access.h"
 #include "emulator/runtime/checks/race/race.h"
 #include "emulator/runtime/checks/timeout.h"
+#include "emulator/runtime/group.h"
 #include "emulator/runtime/schedule.h"
 
 #include <stdlib.h>
@@ -114,16 +115,16 @@ static inline void track_shadows(interpreter *self, const instruction *now) {
 }
 
 static inline bool spend_fuel(interpreter *self, const instruction *now) {
-    if ((self->host->abi.fuel -= now->a) >= 0)
+    if ((self->host->abi.fuel -= (int64_t)now->a * INTERPRETER_SLOWNESS) >= 0)
         return true;
     note_operations(self);
-    return emu_refuel(self->host, now->extra);
+    return emu_refuel(self->host, now->extra) && !emu_group_abandon(self->host);
 }
 
 enum { STOPPED = 0 };
 
 /* Runs a SIMD-group on. Returns the site at which it yields, EMU_FINISHED, or STOPPED when the
- * launch is over. */
+ * threadgroup is not to go on. */
 static uint32_t run(interpreter *self, simdgroup_paths *paths) {
     const instruction *const code = self->code->instructions;
     const instruction *now = code + paths->running.at;
@@ -168,7 +169,7 @@ static void swap_kept(interpreter *self, uint32_t simdgroup, bool parks) {
     memcpy(parks ? parked : in_place, parks ? in_place : parked, count * sizeof *self->undefined);
 }
 
-/* False when the launch is over. */
+/* False when the launch is over, or the threadgroup is abandoned. */
 static bool run_simdgroup(interpreter *self, uint32_t simdgroup) {
     emu_worker *abi = &self->host->abi;
     const bool resumes = self->host->program->resumes;

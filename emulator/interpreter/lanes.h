@@ -66,6 +66,19 @@ FOR_AVX512 static inline bool any_avx512(const uint32_t *words, uint32_t mask) {
            mask;
 }
 
+FOR_AVX512 static inline void truths_avx512(uint8_t *to, const uint32_t *words) {
+    const __m512i low = _mm512_loadu_si512(words), high = _mm512_loadu_si512(words + 16);
+    const __mmask32 mask =
+        _mm512_kunpackw(_mm512_test_epi32_mask(high, high), _mm512_test_epi32_mask(low, low));
+    _mm256_storeu_si256((void *)to, _mm256_maskz_set1_epi8(mask, 1));
+}
+
+FOR_AVX512 static inline void widen_avx512(uint32_t *to, const uint8_t *bytes) {
+    for (int lane = 0; lane < EMU_LANES; lane += 16)
+        _mm512_storeu_si512(to + lane,
+                            _mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)(bytes + lane))));
+}
+
 /* Returns from the caller once it has run the intrinsics for `isa`, if there are any. */
 #define USE_INTRINSICS(isa, name, ...)                                                             \
     if ((isa) != ISA_BASELINE) {                                                                   \
@@ -101,6 +114,31 @@ SPECIALISED bool lanes_any(OP_UNUSED cpu_isa isa, const uint32_t *words, uint32_
     for (int lane = 0; lane < EMU_LANES; lane++)
         all |= words[lane] & -(uint32_t)emu_has_lane(mask, lane);
     return all != 0;
+}
+
+SPECIALISED void lanes_widen_bytes(OP_UNUSED cpu_isa isa, uint32_t *restrict to,
+                                   const uint8_t *restrict bytes) {
+#ifdef __x86_64__
+    if (isa == ISA_AVX512) {
+        widen_avx512(to, bytes);
+        return;
+    }
+#endif
+    for (int lane = 0; lane < EMU_LANES; lane++)
+        to[lane] = bytes[lane];
+}
+
+/* Makes a Boolean register of words that are 0 or 1. */
+SPECIALISED void lanes_narrow_truths(OP_UNUSED cpu_isa isa, uint8_t *restrict to,
+                                     const uint32_t *restrict words) {
+#ifdef __x86_64__
+    if (isa == ISA_AVX512) {
+        truths_avx512(to, words);
+        return;
+    }
+#endif
+    for (int lane = 0; lane < EMU_LANES; lane++)
+        to[lane] = (uint8_t)words[lane];
 }
 
 /* Gives each lane one of the 32 words at `from`. Only the low 5 bits of a source count. */

@@ -354,6 +354,7 @@ SPECIALISED bool store(access_form form, interpreter *self, const instruction *n
         return false;
     uint8_t *start = start_of(form, self, object);
     move_elements(form, self, &access, start, elements, true);
+    self->host->has_left_a_trace |= object->buffer != NULL;
     if (object->buffer && !emu_buffer_is_all_written(object->buffer))
         emu_buffer_mark_lanes_written(&access);
     else if (!object->host && self->host->has_shadows)

@@ -38,8 +38,10 @@ static void write_part(worker *self, const program_site *site, const bound_objec
     emu_object_write(self, object, offset, from, size);
     if (self->has_shadows)
         emu_shadow_store(self, site, object, offset);
-    if (object->buffer)
+    if (object->buffer) {
         emu_buffer_mark_written(object->buffer, offset, size);
+        self->has_left_a_trace = true;
+    }
 }
 
 void emu_access_checked(worker *self, const program_site *site, const bound_object *object,

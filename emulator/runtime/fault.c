@@ -36,6 +36,7 @@ fault_record *emu_fault_at(worker *self, const fault_origin *origin, emu_check k
                            bool is_warning) {
     if (!emu_checks(self, kind))
         return NULL;
+    self->has_left_a_trace = true;
     fault_record *fault = find_record(self, kind, site, is_warning);
     const uint64_t count = fault ? ++fault->count : 1;
     if (fault && !is_earlier(origin, &fault->first))

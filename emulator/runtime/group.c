@@ -1,3 +1,5 @@
+/* Workers claim runs of threadgroups from one counter, and lay each one's threads out as
+ * SIMD-groups. A threadgroup's turn is its position in that order, which a seed shuffles. */
 #include "emulator/runtime/group.h"
 
 #include "emulator/runtime/checks/race/race.h"
@@ -7,7 +9,6 @@
 #include <string.h>
 
 enum { CLAIMS_PER_WORKER = 16, THREADS_PER_CLAIM = 1 << 15, SHUFFLE_ROUNDS = 4 };
-enum { INTERPRETER_SLOWNESS = 4 }; /* against machine code, roughly */
 
 static uint32_t groups_along(const emu_dispatch *dispatch, int axis) {
     return (dispatch->threads[axis] - 1) / dispatch->group_size[axis] + 1;
@@ -209,12 +210,21 @@ static void reset_threads(worker *self) {
 static bool should_hand_over(const worker *self) {
     const emu_launch *launch = self->launch;
     return self->program->code && launch->offered &&
-           (self->turn + 1 < self->claimed_end || launch->next_turn < launch->group_count);
+           (self->repeats_group || self->turn + 1 < self->claimed_end ||
+            launch->next_turn < launch->group_count);
+}
+
+bool emu_group_abandon(worker *self) {
+    if (!self->launch->offered || self->has_left_a_trace)
+        return false;
+    self->group.runnable = self->group.waiting = self->group.running = 0;
+    return self->repeats_group = true;
 }
 
 bool emu_group_next(worker *self) {
-    if ((self->hands_over = should_hand_over(self)) || !advance(self))
+    if ((self->hands_over = should_hand_over(self)) || !(self->repeats_group || advance(self)))
         return false;
+    self->repeats_group = self->has_left_a_trace = false;
     const emu_launch *launch = self->launch;
     const uint64_t seed = launch->dispatch->seed;
     if (seed) {

@@ -118,6 +118,7 @@ worker *emu_worker_join(emu_launch *launch, const emu_program *program) {
     if (!take_program(self, program)) {
         emu_out_of_memory(launch);
         self->claimed_end = 0;
+        self->repeats_group = false;
     }
     self->saved_float_mode = emu_get_float_mode();
     emu_set_float_mode(FLOAT_MODE_DEFAULT |

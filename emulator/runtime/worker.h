@@ -95,9 +95,11 @@ typedef struct {
     bool has_run_a_group;             /* of this dispatch */
     uint32_t row, laid_out_row, simdgroup_count;
     group_state group;
-    bool has_strays;     /* some threads of this threadgroup have missed a barrier */
-    bool hands_over;     /* it stopped interpreting, with threadgroups left */
-    uint64_t spent_fuel; /* by this threadgroup */
+    bool has_strays;       /* some threads of this threadgroup have missed a barrier */
+    bool hands_over;       /* it stopped interpreting, with threadgroups left */
+    bool has_left_a_trace; /* this threadgroup has written a buffer, logged or been reported */
+    bool repeats_group;    /* it was abandoned, and comes next again */
+    uint64_t spent_fuel;   /* by this threadgroup */
     uint32_t polls;
     uint64_t saved_float_mode;
 
