@@ -23,7 +23,7 @@ static const option options[] = {
     [EMULATOR_NO_CONTRACTION] = {"contraction", {"on", "off"}},
     [EMULATOR_KEEP_DENORMALS] = {"denormals", {"flush", "keep"}},
     [EMULATOR_LENIENT_BARRIERS] = {"barrier_flags", {"strict", "lenient"}},
-    [EMULATOR_FORCE_GENERAL] = {"tuned", {"on", "off"}},
+    [EMULATOR_FORCE_INTERPRETER] = {"tuned", {"on", "off"}},
     [EMULATOR_THREAD_LIMIT] = {"max_threads", .maximum = EMULATOR_MAX_THREADS},
     [EMULATOR_WORKERS] = {"workers", .maximum = MAX_WORKERS},
     [EMULATOR_EXECUTOR] = {"executor",
@@ -83,7 +83,7 @@ emu_options emulator_options(const backend_settings *settings) {
         .keep_denormals = settings->own[EMULATOR_KEEP_DENORMALS],
         .no_contraction = settings->own[EMULATOR_NO_CONTRACTION],
         .sum_order = settings->own[EMULATOR_SUM_ORDER],
-        .force_general = settings->own[EMULATOR_FORCE_GENERAL],
+        .force_interpreter = settings->own[EMULATOR_FORCE_INTERPRETER],
         .lenient_barriers = settings->own[EMULATOR_LENIENT_BARRIERS],
     };
 }

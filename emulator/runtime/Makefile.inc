@@ -15,6 +15,7 @@ libruntime_la_SOURCES = \
 	emulator/interpreter/state.h \
 	emulator/runtime/abi.h \
 	emulator/runtime/access.c emulator/runtime/access.h \
+	emulator/runtime/address_expression.c \
 	emulator/runtime/arithmetic.h \
 	emulator/runtime/atomic.c \
 	emulator/runtime/buffer_shadow.c emulator/runtime/buffer_shadow.h \
@@ -39,7 +40,6 @@ libruntime_la_SOURCES = \
 	emulator/runtime/checks/uninitialized/values.c \
 	emulator/runtime/fault.c emulator/runtime/fault.h \
 	emulator/runtime/float_mode.h \
-	emulator/runtime/formula.c \
 	emulator/runtime/gather.c \
 	emulator/runtime/group.c emulator/runtime/group.h \
 	emulator/runtime/isa.c emulator/runtime/isa.h \

@@ -18,7 +18,7 @@ enum {
     EMU_MAX_SIMDGROUPS = 32,
     EMU_MAX_THREADS = EMU_LANES * EMU_MAX_SIMDGROUPS,
     EMU_MAX_ELEMENTS = 16,  /* of one access */
-    EMU_MAX_ARGUMENTS = 16, /* of one formula */
+    EMU_MAX_ARGUMENTS = 16, /* of one address expression */
     EMU_MAX_OPERANDS = 4,   /* of one collective */
     EMU_OFFSET_BITS = 44, /* a pointer is an id above an offset that is biased by half its range */
     EMU_POISON = 0xff,    /* every byte that nothing has written */

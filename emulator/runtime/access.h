@@ -20,7 +20,7 @@ void emu_access_checked(worker *self, const program_site *site, const bound_obje
 /* A thread variable starts a new life in these lanes, as poison. */
 void emu_declare(worker *self, uint32_t site, uint32_t number, uint32_t lanes);
 
-/* Every lane's pointer, by the site's formula. */
+/* Every lane's pointer, by the site's address expression. */
 const uint64_t *emu_lane_pointers(worker *self, const program_site *site);
 
 static inline uint64_t emu_lane_object(const worker *self, uint64_t object, uint32_t lane) {

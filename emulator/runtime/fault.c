@@ -93,9 +93,9 @@ void emu_fault_note(fault_record *fault, uint32_t site, const char *format, ...)
 
 static size_t list_frames(const emu_program *program, uint32_t site, emu_frame frames[MAX_FRAMES]) {
     size_t count = 0;
-    for (uint32_t place = program->sites[site].place; place && count < MAX_FRAMES;
-         place = program->places[place].caller)
-        frames[count++] = program->places[place].frame;
+    for (uint32_t location = program->sites[site].location; location && count < MAX_FRAMES;
+         location = program->locations[location].caller)
+        frames[count++] = program->locations[location].frame;
     return count;
 }
 

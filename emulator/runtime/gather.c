@@ -117,7 +117,7 @@ static uint32_t leading_run(const worker *self, uint32_t mask) {
 
 SPECIALISED void move_all(worker *self, const program_site *site, uint64_t object, uint32_t mask,
                           bool stores) {
-    const uint64_t *pointers = site->formula ? emu_lane_pointers(self, site) : self->abi.pointers;
+    const uint64_t *pointers = site->nodes ? emu_lane_pointers(self, site) : self->abi.pointers;
     while (mask) {
         const uint32_t run = object == EMU_OBJECT_PER_LANE ? leading_run(self, mask) : mask;
         const uint64_t number = emu_lane_object(self, object, (uint32_t)__builtin_ctz(run));

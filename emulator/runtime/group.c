@@ -27,14 +27,6 @@ static uint32_t threads_per_group(const emu_dispatch *dispatch) {
     return dispatch->group_size[0] * dispatch->group_size[1] * dispatch->group_size[2];
 }
 
-/* One worker makes a seed's order reproducible. */
-int emu_useful_workers(const emu_dispatch *dispatch) {
-    if (dispatch->max_workers <= 1 || dispatch->seed)
-        return 1;
-    const uint64_t groups = count_groups(dispatch);
-    return groups < (uint64_t)dispatch->max_workers ? (int)groups : dispatch->max_workers;
-}
-
 bool emu_is_short(const emu_program *program, const emu_dispatch *dispatch) {
     const uint32_t threads = threads_per_group(dispatch);
     const uint64_t simdgroups = (threads + EMU_LANES - 1) / EMU_LANES;
@@ -42,11 +34,16 @@ bool emu_is_short(const emu_program *program, const emu_dispatch *dispatch) {
     return count_groups(dispatch) <= FIRST_FUEL_SLICE / (simdgroups * cost + HOST_CALL_FUEL);
 }
 
-/* `race` checks threadgroups in the order of their turns. Those that can tell which ran first must
- * really run in that order. */
-static bool needs_one_worker(const emu_launch *launch) {
-    const emu_program *program = launch->program;
-    return launch->dispatch->checks >> EMU_RACE & 1 && (program->sees_order || program->polls);
+/* One worker makes a seed's order reproducible. And `race` checks threadgroups in the order of
+ * their turns, so those that can tell which ran first must really run in that order. */
+static uint64_t count_workers(const emu_launch *launch) {
+    const emu_dispatch *dispatch = launch->dispatch;
+    const bool sees_order = launch->program->sees_order || launch->program->polls;
+    if (dispatch->max_workers <= 1 || dispatch->seed ||
+        (dispatch->checks >> EMU_RACE & 1 && sees_order))
+        return 1;
+    const uint64_t most = (uint64_t)dispatch->max_workers;
+    return launch->group_count < most ? launch->group_count : most;
 }
 
 uint32_t emu_groups_plan(emu_launch *launch) {
@@ -57,7 +54,7 @@ uint32_t emu_groups_plan(emu_launch *launch) {
         launch->has_edge_groups |= dispatch->threads[axis] % dispatch->group_size[axis] != 0;
     }
     const uint64_t groups = launch->group_count = count_groups(dispatch);
-    const uint64_t workers = needs_one_worker(launch) ? 1 : (uint64_t)emu_useful_workers(dispatch);
+    const uint64_t workers = count_workers(launch);
     atomic_store_explicit(&launch->next_turn, 0, memory_order_relaxed);
 
     /* Groups that poll may wait for their neighbours, which must then run beside them. */

@@ -64,8 +64,8 @@ typedef struct {
     bool keep_denormals;
     bool no_contraction;
     enum { EMU_SUM_NEIGHBOURS, EMU_SUM_HALVES, EMU_SUM_SEQUENTIAL } sum_order;
-    bool force_general;    /* never use the tuned case */
-    bool lenient_barriers; /* `race` lets every barrier order all memory, whatever its flags */
+    bool force_interpreter; /* never use machine code */
+    bool lenient_barriers;  /* `race` lets every barrier order all memory, whatever its flags */
 } emu_options;
 
 typedef struct {
@@ -101,7 +101,6 @@ typedef uint32_t emu_variant;
 emu_program *emu_program_create(const json_t *description, emu_variant variant);
 void emu_program_destroy(emu_program *program);
 int64_t emu_program_threadgroup_bytes(const emu_program *program);
-bool emu_program_is_tuned(const emu_program *program);
 /* Whether the program is bytecode for emu_interpret, and has no machine code. */
 bool emu_program_is_interpreted(const emu_program *program);
 /* The size of its bytecode. */
@@ -113,8 +112,10 @@ bool emu_program_is_vectorisable(const emu_program *program);
 bool emu_may_compile(unsigned checks, const emu_options *options);
 emu_variant emu_variant_interpreted(unsigned checks, const emu_options *options);
 
+/* Machine code for rows of 32 threads, if emu_may_compile. */
 emu_variant emu_variant_default(unsigned checks, const emu_options *options);
-emu_variant emu_variant_choose(const emu_program *any_variant, const emu_dispatch *dispatch);
+/* The machine code that a dispatch needs. */
+emu_variant emu_variant_choose(const emu_program *interpreted, const emu_dispatch *dispatch);
 json_t *emu_variant_describe(emu_variant variant);
 
 typedef struct {
@@ -148,8 +149,6 @@ typedef struct emu_launch emu_launch;
 
 emu_launch *emu_launch_create(void);
 void emu_launch_destroy(emu_launch *launch);
-
-int emu_useful_workers(const emu_dispatch *dispatch);
 
 /* Whether the dispatch takes less time than waking a worker does, unless its loops run long. */
 bool emu_is_short(const emu_program *program, const emu_dispatch *dispatch);

@@ -1,3 +1,5 @@
+/* Binds the objects of a program's description to a dispatch's memory, and finds the one that a
+ * pointer names. Threadgroup memory and thread variables lie in each worker's own scratch. */
 #include "emulator/runtime/objects.h"
 
 #include "support/grow.h"

@@ -72,14 +72,14 @@ static bool read_node(site_node *nodes, size_t position, const json_t *from) {
             op_exists((op_instance){node->op, nodes[node->a].bits, node->bits, 0}));
 }
 
-static bool read_formula(program_site *site, const json_t *nodes) {
-    site->formula_length = json_array_size(nodes);
-    if (site->formula_length == 0)
+static bool read_nodes(program_site *site, const json_t *nodes) {
+    site->node_count = json_array_size(nodes);
+    if (site->node_count == 0)
         return true;
-    if (!(site->formula = calloc(site->formula_length, sizeof *site->formula)))
+    if (!(site->nodes = calloc(site->node_count, sizeof *site->nodes)))
         return false;
-    for (size_t i = 0; i < site->formula_length; i++)
-        if (!read_node(site->formula, i, json_array_get(nodes, i)))
+    for (size_t i = 0; i < site->node_count; i++)
+        if (!read_node(site->nodes, i, json_array_get(nodes, i)))
             return false;
     return true;
 }
@@ -119,7 +119,7 @@ static bool read_access(program_site *site, const json_t *from) {
     return is_power_of_two(site->width) && site->width <= sizeof(uint64_t) && site->count >= 1 &&
            site->count <= EMU_MAX_ELEMENTS && is_power_of_two(site->alignment) &&
            read_parts(site, json_object_get(from, "parts")) &&
-           read_formula(site, json_object_get(from, "formula"));
+           read_nodes(site, json_object_get(from, "address"));
 }
 
 static bool read_site(const emu_program *program, program_site *site, const json_t *from) {
@@ -130,12 +130,12 @@ static bool read_site(const emu_program *program, program_site *site, const json
         .kind = (site_kind)kind,
         .number = (uint32_t)(site - program->sites),
         .short_number = site - program->sites > UINT16_MAX ? 0 : (uint16_t)(site - program->sites),
-        .place = (uint32_t)json_integer_at(from, "place"),
+        .location = (uint32_t)json_integer_at(from, "location"),
         .name = string(json_object_get(from, "name")),
 #define SITE_FIELD(type, member, names) .member = (type)json_integer_at(from, #member),
 #include "emulator/runtime/sites.def"
     };
-    if (site->place >= program->place_count || site->overflow > OVERFLOW_HALF)
+    if (site->location >= program->location_count || site->overflow > OVERFLOW_HALF)
         return false;
     if (kind == SITE_COMBINE)
         return is_power_of_two(site->segment) && site->segment <= EMU_LANES;
@@ -143,33 +143,34 @@ static bool read_site(const emu_program *program, program_site *site, const json
            read_access(site, from);
 }
 
-static bool read_place(const emu_program *program, program_place *place, const json_t *from) {
-    *place = (program_place){
+static bool read_location(const emu_program *program, program_location *location,
+                          const json_t *from) {
+    *location = (program_location){
         .frame = {.file = string(json_array_get(from, 0)),
                   .function = string(json_array_get(from, 1)),
                   .line = (int)json_integer_value(json_array_get(from, 2)),
                   .column = (int)json_integer_value(json_array_get(from, 3))},
         .caller = (uint32_t)json_integer_value(json_array_get(from, 4)),
     };
-    return place->caller < program->place_count;
+    return location->caller < program->location_count;
 }
 
 static bool read_lists(emu_program *self) {
     const json_t *objects = json_object_get(self->description, "objects");
     const json_t *sites = json_object_get(self->description, "sites");
-    const json_t *places = json_object_get(self->description, "places");
+    const json_t *locations = json_object_get(self->description, "locations");
     self->objects = calloc(json_array_size(objects) + 1, sizeof *self->objects);
     self->sites = calloc(json_array_size(sites) + 1, sizeof *self->sites);
-    self->places = calloc(json_array_size(places) + 1, sizeof *self->places);
-    if (!self->objects || !self->sites || !self->places || !json_is_array(sites) ||
+    self->locations = calloc(json_array_size(locations) + 1, sizeof *self->locations);
+    if (!self->objects || !self->sites || !self->locations || !json_is_array(sites) ||
         json_array_size(objects) >= EMU_FIRST_BUFFER_ID)
         return false;
     self->object_count = (uint32_t)json_array_size(objects) + 1;
     self->site_count = (uint32_t)json_array_size(sites) + 1;
-    self->place_count = (uint32_t)json_array_size(places) + 1;
+    self->location_count = (uint32_t)json_array_size(locations) + 1;
 
-    for (uint32_t i = 1; i < self->place_count; i++)
-        if (!read_place(self, &self->places[i], json_array_get(places, i - 1)))
+    for (uint32_t i = 1; i < self->location_count; i++)
+        if (!read_location(self, &self->locations[i], json_array_get(locations, i - 1)))
             return false;
     for (uint32_t i = 1; i < self->object_count; i++)
         if (!read_object(self, &self->objects[i], json_array_get(objects, i - 1)))
@@ -181,8 +182,8 @@ static bool read_lists(emu_program *self) {
         self->fences |= site->is_ordered || site->scope > SCOPE_SIMDGROUP;
         self->polls |= site->kind == SITE_POLL;
         self->loops |= site->kind == SITE_POLL || site->kind == SITE_LOOP;
-        if (site->formula_length > self->longest_formula)
-            self->longest_formula = site->formula_length;
+        if (site->node_count > self->most_nodes)
+            self->most_nodes = site->node_count;
     }
     for (uint32_t i = 1; i < self->site_count; i++)
         if (!parts_add_up(self, &self->sites[i]))
@@ -221,22 +222,18 @@ void emu_program_destroy(emu_program *program) {
         free(program->objects[i].bytes);
     for (uint32_t i = 0; i < program->site_count; i++) {
         free(program->sites[i].parts);
-        free(program->sites[i].formula);
+        free(program->sites[i].nodes);
     }
     emu_bytecode_free(program->code);
     free(program->objects);
     free(program->sites);
-    free(program->places);
+    free(program->locations);
     json_decref(program->description);
     free(program);
 }
 
 int64_t emu_program_threadgroup_bytes(const emu_program *program) {
     return program->threadgroup_bytes;
-}
-
-bool emu_program_is_tuned(const emu_program *program) {
-    return !program->code;
 }
 
 bool emu_program_is_interpreted(const emu_program *program) {

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     site_kind kind;
-    uint32_t number, place;
+    uint32_t number, location;
     uint16_t short_number; /* 0 when it does not fit */
 
 #define SITE_FIELD(type, member, names) type member;
@@ -27,15 +27,15 @@ typedef struct {
     uint64_t padding[MAX_ACCESS_BYTES / 64]; /* a bit for each byte */
     uint32_t *parts;                         /* the sites that were merged into this one */
     size_t part_count;
-    site_node *formula;
-    size_t formula_length;
+    site_node *nodes;
+    size_t node_count;
     const char *name; /* of a variable */
 } program_site;
 
 typedef struct {
     emu_frame frame;
     uint32_t caller;
-} program_place;
+} program_location;
 
 /* Each array is indexed by number, and its count includes the empty entry 0. */
 struct emu_program {
@@ -48,11 +48,11 @@ struct emu_program {
     uint64_t frame_bytes;
     uint32_t cost;
     int64_t threadgroup_bytes;
-    size_t longest_formula;
+    size_t most_nodes;
     program_object *objects;
     program_site *sites;
-    program_place *places;
-    uint32_t object_count, site_count, place_count;
+    program_location *locations;
+    uint32_t object_count, site_count, location_count;
 };
 
 /* bytecode.c. False when it is malformed or memory runs out. */

@@ -3,7 +3,7 @@
 #include "emulator/runtime/program.h"
 
 enum {
-    GENERAL = 1 << 0,
+    INTERPRETED = 1 << 0,
     SHADOWS = 1 << 1,
     OVERFLOW_SITES = 1 << 2,
     ROW_BITS = 8 | 16 | 32, /* the row itself */
@@ -16,25 +16,25 @@ enum {
 emu_variant emu_variant_default(unsigned checks, const emu_options *options) {
     emu_variant variant = 0;
     if (checks & (1U << EMU_UNINITIALIZED | 1U << EMU_INACTIVE_LANE))
-        variant |= GENERAL | SHADOWS;
+        variant |= INTERPRETED | SHADOWS;
     if (checks & 1U << EMU_OVERFLOW)
-        variant |= GENERAL | OVERFLOW_SITES;
-    if (checks & 1U << EMU_RACE || options->force_general ||
+        variant |= INTERPRETED | OVERFLOW_SITES;
+    if (checks & 1U << EMU_RACE || options->force_interpreter ||
         options->sum_order != EMU_SUM_NEIGHBOURS)
-        variant |= GENERAL;
+        variant |= INTERPRETED;
     if (options->keep_denormals)
         variant |= KEEP_DENORMALS;
     if (options->no_contraction)
         variant |= NO_CONTRACTION;
-    return variant & GENERAL ? variant : variant | EMU_LANES;
+    return variant & INTERPRETED ? variant : variant | EMU_LANES;
 }
 
 bool emu_may_compile(unsigned checks, const emu_options *options) {
-    return !(emu_variant_default(checks, options) & GENERAL);
+    return !(emu_variant_default(checks, options) & INTERPRETED);
 }
 
 emu_variant emu_variant_interpreted(unsigned checks, const emu_options *options) {
-    return (emu_variant_default(checks, options) & ~ROW_BITS) | GENERAL;
+    return (emu_variant_default(checks, options) & ~ROW_BITS) | INTERPRETED;
 }
 
 static uint32_t divide_up(uint32_t value, uint32_t divisor) {
@@ -63,15 +63,12 @@ static uint32_t choose_row(const emu_dispatch *dispatch, bool may_pad) {
     return may_pad && padded <= EMU_MAX_SIMDGROUPS && padded <= 2 * dense ? row : 0;
 }
 
-emu_variant emu_variant_choose(const emu_program *any_variant, const emu_dispatch *dispatch) {
+emu_variant emu_variant_choose(const emu_program *interpreted, const emu_dispatch *dispatch) {
     const emu_variant wanted = emu_variant_default(dispatch->checks, &dispatch->options);
-    if (wanted & GENERAL)
+    if (wanted & INTERPRETED)
         return wanted;
-    /* Another row would only compile the same general program again. */
-    if (any_variant->code && !(any_variant->variant & GENERAL))
-        return (wanted & ~ROW_BITS) | (any_variant->variant & ROW_BITS);
-    return (wanted & ~ROW_BITS) | (dispatch->seed && any_variant->resumes ? SHUFFLED : 0) |
-           choose_row(dispatch, !any_variant->sees_packing);
+    return (wanted & ~ROW_BITS) | (dispatch->seed && interpreted->resumes ? SHUFFLED : 0) |
+           choose_row(dispatch, !interpreted->sees_packing);
 }
 
 uint32_t emu_program_row(const emu_program *program) {
@@ -80,7 +77,8 @@ uint32_t emu_program_row(const emu_program *program) {
 
 json_t *emu_variant_describe(emu_variant variant) {
     return json_pack("{s:b, s:b, s:i, s:b, s:b, s:b, s:b}", "shuffled", variant & SHUFFLED,
-                     "general", variant & GENERAL, "row", (int)(variant & ROW_BITS), "shadows",
-                     variant & SHADOWS, "overflow", variant & OVERFLOW_SITES, "keep_denormals",
-                     variant & KEEP_DENORMALS, "contract", !(variant & NO_CONTRACTION));
+                     "interpreted", variant & INTERPRETED, "row", (int)(variant & ROW_BITS),
+                     "shadows", variant & SHADOWS, "overflow", variant & OVERFLOW_SITES,
+                     "keep_denormals", variant & KEEP_DENORMALS, "contract",
+                     !(variant & NO_CONTRACTION));
 }

@@ -24,7 +24,7 @@ worker *emu_worker_create(emu_launch *launch) {
 
 void emu_worker_destroy(worker *self) {
     free(self->table);
-    free(self->formula_values);
+    free(self->node_values);
     free(self->scratch);
     free(self->scratch_shadow);
     free(self->scratch_origins);
@@ -65,7 +65,7 @@ static bool take_program(worker *self, const emu_program *program) {
     self->group.runnable = self->group.waiting = self->group.running = 0;
     const size_t bytes = launch->threadgroup_bytes + emu_worker_frames(self) * program->frame_bytes;
     if (!GROW(self->table, self->table_capacity, launch->object_count) ||
-        !GROW(self->formula_values, self->formula_capacity, program->longest_formula) ||
+        !GROW(self->node_values, self->node_capacity, program->most_nodes) ||
         !reserve_scratch(self, bytes) || (program->shadows && !emu_shadow_prepare(self, bytes)))
         return false;
     emu_objects_publish(self);

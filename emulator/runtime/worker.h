@@ -106,8 +106,8 @@ typedef struct {
     emu_object *table;
     size_t table_capacity;
     uint32_t found[FOUND_OBJECTS]; /* recent answers of `find`, by id */
-    uint64_t (*formula_values)[EMU_LANES];
-    size_t formula_capacity;
+    uint64_t (*node_values)[EMU_LANES];
+    size_t node_capacity;
 
     /* Threadgroup memory and then the frames. The shadow has a byte for each of its bytes, and the
      * origins an entry for each 4. */

@@ -14,13 +14,13 @@ END
 
 # order SEED GROUP_SIZE: the 24 SIMD-groups as they ran, one on each line.
 order() {
-    FOIL_SEED=$1 "$FOIL" run order.metal arrive --option "tuned=$tuned" --threads 768 \
+    FOIL_SEED=$1 "$FOIL" run order.metal arrive --option "executor=$executor" --threads 768 \
         --group-size "$2" --arg next=0 --arg order=zeros:24 --print order | tr ' ' '\n' | sed 1,2d
 }
 
-for tuned in on off; do
+for executor in interpreter pocl; do
     for size in 32 768; do
-        label="groups of $size, tuned $tuned"
+        label="groups of $size, $executor"
         first=$(order 1 $size)
         prints "$label: each runs once" "$(seq 0 23)" eval 'echo "$first" | sort -n'
         succeeds "$label: the order is shuffled" test "$first" != "$(seq 0 23)"

@@ -12,7 +12,7 @@ kernel void meet(device atomic_uint *arrived, uint group [[threadgroup_position_
 }
 END
 
-for tuned in on off; do
-    says "two threadgroups wait for each other, tuned $tuned" 0 "time = " foil run wait.metal meet \
-        --option "tuned=$tuned" --groups 2 --group-size 1 --arg arrived=0 --repeat 20
+for executor in interpreter pocl; do
+    says "two threadgroups wait for each other, $executor" 0 "time = " foil run wait.metal meet \
+        --option "executor=$executor" --groups 2 --group-size 1 --arg arrived=0 --repeat 20
 done

@@ -147,6 +147,22 @@ TEST(machine_code_takes_over_a_long_launch_and_each_thread_runs_once) {
     CHECK_STR(strstr(output, "takes over the launch\n"), "takes over the launch\n" COMPILED);
 }
 
+/* The interpreter would take a minute. Machine code starts again, and reads the 0. */
+static void run_until_restarted(void) {
+    set_up();
+    spin_count = UINT32_MAX;
+    launch(32, 1);
+    await_line("is hot");
+    spin_count = 0;
+    expect(32, 1);
+    tear_down();
+}
+
+TEST(machine_code_restarts_a_threadgroup_that_has_written_nothing) {
+    const char *output = RUN(run_until_restarted, VERBOSE);
+    CHECK_STR(strstr(output, "takes over the launch\n"), "takes over the launch\n");
+}
+
 static void heat_by_small_launches(void) {
     set_up();
     spin_count = LONG_SPIN / 64;

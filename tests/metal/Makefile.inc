@@ -23,7 +23,7 @@ endif
 # No test is a file. Naming each one tells make which of the two runs a log belongs to.
 $(CONFORMANCE_SUITES:.c=.suite) $(ON_METAL_SUITES): ; @:
 
-# Each follows its run on the emulator, and so finds its machine code in the cache.
+# Each follows its run on the emulator, and so finds its libraries in the cache.
 $(foreach log,$(ON_METAL_SUITES:.on_metal=.log),$(eval $(log): | $(log:metal-over-emulator/%=%)))
 
 check-darwin:

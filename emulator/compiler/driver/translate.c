@@ -158,7 +158,8 @@ static json_t *translate(workspace *work, const msl_translation *translation, bo
     pass_manager_finish(&manager, ID_import);
     prepare(&manager, translation, may_vectorise);
     if (!fn->is_vectorised)
-        return describe_bytecode(fn, wants(translation, "general") && vectorise_is_possible(fn));
+        return describe_bytecode(fn,
+                                 wants(translation, "interpreted") && vectorise_is_possible(fn));
 
     append_runtime(fn, translation, "abi.h", &work->source);
     append_runtime(fn, translation, "scalars.cl", &work->source);
@@ -180,7 +181,7 @@ static json_t *describe_failure(const ir_function *fn) {
 
 json_t *msl_translate(const msl_translation *translation) {
     workspace work = {.loader = LLVMCreateFunctionPassManagerForModule(translation->module)};
-    json_t *result = translate(&work, translation, !wants(translation, "general"));
+    json_t *result = translate(&work, translation, !wants(translation, "interpreted"));
     const bool defeats_vectoriser =
         work.fn.failure == IR_GAVE_UP || work.fn.failure == IR_TOO_LARGE;
     if (!result && work.fn.is_vectorised && defeats_vectoriser) {

@@ -5,8 +5,8 @@
  * renumbered, so that only those that sites use are listed, each after its callers. It assumes that
  * objects are numbered and sites added.
  *
- *     site 2 load width=4 at=11       "sites": [..., {"kind": "load", "width": 4, "place": 1}],
- *     location 11 line=7 ...          "places": [["add.metal", "add", 7, 12, 0]]
+ *     site 2 load width=4 at=11       "sites": [..., {"kind": "load", "width": 4, "location": 1}],
+ *     location 11 line=7 ...          "locations": [["add.metal", "add", 7, 12, 0]]
  */
 #include "emulator/compiler/emit/emit.h"
 
@@ -77,7 +77,7 @@ static void append_to(json_t *entry, const char *key, json_t *item) {
 
 static json_t *describe_site(const ir_site *site, int location) {
     json_t *entry = json_pack("{s:s}", "kind", site_kind_names[site->kind]);
-    set_field(entry, "place", location);
+    set_field(entry, "location", location);
 #define SITE_FIELD(type, member, names) set_field(entry, #member, site->member);
 #include "emulator/runtime/sites.def"
     if (site->name)
@@ -89,7 +89,7 @@ static json_t *describe_site(const ir_site *site, int location) {
         append_to(entry, "parts", json_integer(site->parts[i]));
     for (int i = 0; i < site->node_count; i++) {
         const site_node *node = &site->nodes[i];
-        append_to(entry, "formula",
+        append_to(entry, "address",
                   json_pack("[s, i, I, I]", ir_op_names[node->op], node->bits, (json_int_t)node->a,
                             (json_int_t)node->b));
     }
@@ -137,5 +137,5 @@ json_t *emit_program(ir_function *fn, json_t *code, bool is_vectorisable) {
                      fn->resumes, "cost", count_values(fn), "frame_bytes",
                      (json_int_t)emit_frame_bytes(fn), "threadgroup_bytes",
                      (json_int_t)round_up(threadgroup_bytes, THREADGROUP_ALIGNMENT), "objects",
-                     objects, "sites", sites, "places", locations, "bytecode", code);
+                     objects, "sites", sites, "locations", locations, "bytecode", code);
 }

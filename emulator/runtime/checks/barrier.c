@@ -1,3 +1,5 @@
+/* A barrier opens once every SIMD-group waits or has finished. Lanes that miss one are remembered,
+ * and reported only if they reach another. */
 #include "emulator/runtime/checks/barrier.h"
 
 #include "emulator/runtime/checks/race/race.h"

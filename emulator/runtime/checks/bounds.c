@@ -1,3 +1,4 @@
+/* Judges an access that failed an executor's quick test, and words what is wrong with it. */
 #include "emulator/runtime/checks/bounds.h"
 
 #include "emulator/runtime/fault.h"

@@ -1,3 +1,4 @@
+/* The compiler adds the tests, as REPORT instructions. This puts their operands into words. */
 #include "emulator/runtime/checks/overflow.h"
 
 #include "emulator/runtime/arithmetic.h"

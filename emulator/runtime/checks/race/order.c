@@ -1,3 +1,5 @@
+/* The graph's nodes are releases and joins of them. A thread knows one node, and an access is
+ * ordered before it if a breadth-first search from there finds a release that covers the access. */
 #include "emulator/runtime/checks/race/order.h"
 
 #include "emulator/runtime/worker.h"

@@ -1,4 +1,4 @@
-/* Works out each lane's pointer from a site's formula. */
+/* Works out each lane's pointer from a site's address expression. */
 #include "emulator/runtime/access.h"
 
 static void evaluate(const worker *self, const program_site *site, const site_node *node,
@@ -10,13 +10,13 @@ static void evaluate(const worker *self, const program_site *site, const site_no
             result[lane] = node->op == IR_LANE ? lane : first;
         return;
     }
-    const uint64_t *x = self->formula_values[node->a], *y = self->formula_values[node->b];
-    op_evaluate((op_instance){node->op, site->formula[node->a].bits, node->bits, 0}, EMU_LANES, x,
-                y, y, result);
+    const uint64_t *x = self->node_values[node->a], *y = self->node_values[node->b];
+    op_evaluate((op_instance){node->op, site->nodes[node->a].bits, node->bits, 0}, EMU_LANES, x, y,
+                y, result);
 }
 
 const uint64_t *emu_lane_pointers(worker *self, const program_site *site) {
-    for (size_t i = 0; i < site->formula_length; i++)
-        evaluate(self, site, &site->formula[i], self->formula_values[i]);
-    return self->formula_values[site->formula_length - 1];
+    for (size_t i = 0; i < site->node_count; i++)
+        evaluate(self, site, &site->nodes[i], self->node_values[i]);
+    return self->node_values[site->node_count - 1];
 }
