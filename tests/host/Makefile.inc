@@ -39,7 +39,7 @@ thread-sanitizer/executors: $(call thread_parts,$(tests_host_test_executors_SOUR
 check-threads: thread-sanitizer/runner thread-sanitizer/executors $(MORE_THREAD_CHECKS) \
 		$(filter emulator/%,$(pkglibexec_PROGRAMS))
 	@$(AM_TESTS_ENVIRONMENT) export TSAN_OPTIONS=ignore_noninstrumented_modules=1; \
-	thread-sanitizer/executors takes_over,many_small,neither && thread-sanitizer/runner
+	thread-sanitizer/executors takes_over,restarts,deep_checks,many_small,neither && thread-sanitizer/runner
 
 clean-local: clean-thread-sanitizer
 clean-thread-sanitizer:

@@ -163,6 +163,35 @@ TEST(machine_code_restarts_a_threadgroup_that_has_written_nothing) {
     CHECK_STR(strstr(output, "takes over the launch\n"), "takes over the launch\n");
 }
 
+static void check_deeply(void) {
+    enum { COUNT = 1 << 17 };
+    static const char tiled[] =
+        "#include <metal_stdlib>\n"
+        "kernel void reverse(device uint *x, uint i [[thread_position_in_grid]]) {\n"
+        "    threadgroup uint tile[64];\n"
+        "    tile[i % 64] = x[i] + 1;\n"
+        "    metal::threadgroup_barrier(metal::mem_flags::mem_threadgroup);\n"
+        "    x[i] = tile[63 - i % 64];\n"
+        "}\n";
+    set_up();
+    must(foil_device_set_option(device, "checks", "all"));
+    foil_pipeline_release(pipeline);
+    foil_library_release(library);
+    must(foil_library_from_source(device, tiled, &library));
+    must(foil_pipeline_from_kernel(library, "reverse", &pipeline));
+    must(foil_launch(&(foil_launch_desc){.pipeline = pipeline,
+                                         .threads = foil_1d(COUNT),
+                                         .group_size = foil_1d(64),
+                                         .arguments = &(foil_argument){.buffer = elements},
+                                         .argument_count = 1}));
+    expect(COUNT, 1);
+    tear_down();
+}
+
+TEST(deep_checks_share_a_launch_between_workers) {
+    CHECK_STR(RUN(check_deeply, "FOIL_EXECUTOR=auto"), "");
+}
+
 static void heat_by_small_launches(void) {
     set_up();
     spin_count = LONG_SPIN / 64;
