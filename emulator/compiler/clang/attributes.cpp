@@ -5,11 +5,14 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Sema/ParsedAttr.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/TemplateInstCallback.h>
 
 using namespace clang;
+
+#define EVERY_VARIABLE "foil_variable"
 
 namespace {
 
@@ -124,18 +127,19 @@ class foil_attribute final : public ParsedAttrInfo {
         static const Spelling spellings[] = {
 #define SPACE(NAME, word, attribute, clang_name) {ParsedAttr::AS_GNU, CLANG_METHOD_IN word},
 #include "emulator/compiler/clang/spaces.def"
-            {ParsedAttr::AS_GNU, CLANG_IN_SPACE},
+            {ParsedAttr::AS_GNU, EVERY_VARIABLE},
             {ParsedAttr::AS_GNU, CLANG_BODY_BEGINS},
             {ParsedAttr::AS_GNU, CLANG_BODY_ENDS},
             {ParsedAttr::AS_GNU, CLANG_INPUT},
             {ParsedAttr::AS_GNU, CLANG_DEFERRED}};
         Spellings = spellings;
+        IsSupportedByPragmaAttribute = true;
     }
 
     AttrHandling handleDeclAttribute(Sema &sema, Decl *declaration,
                                      const ParsedAttr &parsed) const override {
         const StringRef name = parsed.getAttrName()->getName();
-        if (name == CLANG_IN_SPACE) {
+        if (name == EVERY_VARIABLE) {
             share_variable(sema, declaration);
             decay_parameter(sema, declaration);
         }
@@ -157,9 +161,26 @@ const ParsedAttrInfoRegistry::Add<foil_attribute> registration("foil", "Metal's 
 
 } // namespace
 
-void foil::watch_method_bodies(Sema &sema) {
+void foil::apply_attributes(clang_unit &unit) {
+    std::vector<Token> source = std::exchange(unit.fed, {});
+    clang_feed_pragma(
+        &unit, 0, "clang attribute push(__attribute__((" EVERY_VARIABLE ")), apply_to = variable)");
+    llvm::append_range(unit.fed, source);
     if (CLANG_VERSION_MAJOR < 19)
-        sema.TemplateInstCallbacks.push_back(std::make_unique<body_watcher>());
+        unit.sema->TemplateInstCallbacks.push_back(std::make_unique<body_watcher>());
+}
+
+/* clang would write the body at its first use, when it cannot be watched. */
+void foil::define_assignments(Sema &sema, CXXRecordDecl *record) {
+    if (CLANG_VERSION_MAJOR >= 19 || record->isDependentContext() || record->isInvalidDecl())
+        return;
+    for (CXXMethodDecl *method : record->methods())
+        if (method->isCopyAssignmentOperator() && method->isDefaulted() && !method->isDeleted() &&
+            method->getMethodQualifiers().hasAddressSpace() && !method->hasBody()) {
+            set_restrict(method, false);
+            sema.DefineImplicitCopyAssignment(method->getLocation(), method);
+            set_restrict(method, true);
+        }
 }
 
 bool foil::is_deferred(const FunctionDecl *function) {

@@ -18,7 +18,6 @@ extern "C" {
 #define CLANG_METHOD_IN "foil_method_in_"    /* and an address space */
 #define CLANG_BODY_BEGINS "foil_body_begins" /* of such a method */
 #define CLANG_BODY_ENDS "foil_body_ends"
-#define CLANG_IN_SPACE "foil_in_space"
 #define CLANG_INPUT "foil_input"
 #define CLANG_DEFERRED "foil_deferred"
 

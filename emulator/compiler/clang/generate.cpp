@@ -156,10 +156,10 @@ llvm::Module *emit(clang_unit &unit, const declarations &roots, const declaratio
         else if (!isa<CXXMethodDecl>(root))
             generator->GetAddrOfGlobal(cast<FunctionDecl>(root), false);
     generator->HandleTranslationUnit(*unit.context);
-    llvm::Module *module = generator->ReleaseModule();
+    std::unique_ptr<llvm::Module> module(generator->ReleaseModule());
     if (module)
         (void)context.release();
-    return module;
+    return module.release();
 }
 
 } // namespace

@@ -78,6 +78,11 @@ class declaration_collector final : public ASTConsumer {
         return true;
     }
 
+    void HandleTagDeclDefinition(TagDecl *tag) override {
+        if (auto *record = dyn_cast<CXXRecordDecl>(tag))
+            foil::define_assignments(*unit.sema, record);
+    }
+
     /* Of what is precompiled, only a prefix's exports matter before they are used. */
     void HandleInterestingDecl(DeclGroupRef group) override {
         if (unit.fed.empty()) {
@@ -197,6 +202,7 @@ size_t find_token(const clang_unit &unit, size_t index) {
 
 void parse(clang_unit &unit) {
     foil::make_parser(unit);
+    foil::apply_attributes(unit);
     unit.source.open_file = nullptr;
     const size_t earlier_messages = unit.messages.size();
     size_t index = 0;
@@ -209,7 +215,8 @@ void parse(clang_unit &unit) {
     unit.sema->ActOnStartOfTranslationUnit();
     auto modules = Sema::ModuleImportState::NotACXX20Module;
     while (unit.parser->getCurToken().isNot(tok::eof)) {
-        index = find_token(unit, index);
+        if (!unit.parser->getCurToken().isAnnotation())
+            index = find_token(unit, index);
         if (unit.messages.size() == earlier_messages && index < unit.tokens.size())
             unit.boundaries.emplace_back(index, unit.declarations.size());
         Parser::DeclGroupPtrTy group;
@@ -280,7 +287,6 @@ void foil::make_parser(clang_unit &unit) {
         return;
     unit.compiler->createSema(unit.source.output ? TU_Prefix : TU_Complete, nullptr);
     unit.sema = &unit.compiler->getSema();
-    watch_method_bodies(*unit.sema);
     unit.parser = new Parser(*unit.preprocessor, *unit.sema, false);
 }
 

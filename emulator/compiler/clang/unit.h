@@ -19,6 +19,7 @@ namespace clang {
 class AnnotateAttr;
 class ASTContext;
 class CompilerInstance;
+class CXXRecordDecl;
 class Decl;
 class Expr;
 class FrontendAction;
@@ -94,7 +95,9 @@ void finish_instantiations(clang_unit &unit);
 
 /* attributes.cpp */
 bool is_deferred(const clang::FunctionDecl *function);
-void watch_method_bodies(clang::Sema &sema);
+/* Just before parsing: puts in force those that no token asks for. */
+void apply_attributes(clang_unit &unit);
+void define_assignments(clang::Sema &sema, clang::CXXRecordDecl *record);
 
 /* msl.cpp: Metal's notions, in terms of the AST. */
 clang_space space_of(clang::QualType type);

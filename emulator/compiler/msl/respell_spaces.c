@@ -8,7 +8,10 @@ typedef struct {
 
 static const address_space spaces[] = {
 #define SPACE(NAME, word, attribute, clang_name)                                                   \
-    {word, "__attribute__((" attribute "))", "__attribute__((" CLANG_METHOD_IN word "))"},
+    {word,                                                                                         \
+     CLANG_##NAME == CLANG_CONSTANT ? "__attribute__((" attribute ")) const"                       \
+                                    : "__attribute__((" attribute "))",                            \
+     "__attribute__((" CLANG_METHOD_IN word "))"},
 #include "emulator/compiler/clang/spaces.def"
 };
 
@@ -63,16 +66,10 @@ static void mark_thread(const token_list *tokens, token *at) {
 
 static void respell_space(job *work, token *at, const address_space *space) {
     token *close = qualified_parameters(at);
-    if (close) {
+    if (close)
         respell_method(work, at, close, space);
-        return;
-    }
-    /* It may be on a parameter or on a local variable. */
-    const bool is_inner =
-        at->enclosing && (token_is(at->enclosing, "(") || token_is(at, "threadgroup"));
-    at->replacement = JOB_FORMAT(work, "%s%s%s", space->on_type,
-                                 is_inner ? " __attribute__((" CLANG_IN_SPACE "))" : "",
-                                 token_is(at, "constant") ? " const" : "");
+    else
+        at->replacement = space->on_type;
 }
 
 void respell_spaces(const token_list *tokens) {

@@ -7,8 +7,8 @@ using namespace metal;
 template <typename P> int is_thread_pointer(P) { return is_same_v<P, thread int *>; }
 template <typename T> T later(T a, T b) { return a > b ? a : b; }
 template <typename T> uint bits(float x) { return (T)x; }
-typedef uint Pair[2];
-template <typename T> T second(device T pair[2], device Pair same) { return pair[1] + same[1]; }
+typedef device uint Pair[2];
+template <typename T> T second(device T pair[2], Pair same) { return pair[1] + same[1]; }
 using Bits = thread uint &;
 
 #pragma clang diagnostic ignored "-Wshift-count-overflow"

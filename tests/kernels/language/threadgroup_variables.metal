@@ -4,7 +4,9 @@ using namespace metal;
 
 template <typename T, int N> kernel void variables(device T *out) {
     threadgroup T a[N], b[N][2], c;
-    threadgroup T *pointer = a;
+    typedef threadgroup T Shared;
+    Shared named;
+    threadgroup T *pointer = (named = 0, a);
     alignas(64) threadgroup char aligned[3];
     volatile threadgroup vec<T, 2> pair;
     threadgroup T filled[3] = {7, 8};
