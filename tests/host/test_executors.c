@@ -252,10 +252,18 @@ TEST(only_the_variant_that_a_launch_needs_is_made) {
 }
 
 static long count_mappings(void) {
+#ifdef __SANITIZE_ADDRESS__
+    const char *sign = "/"; /* only files, since the sanitizer keeps freed memory mapped */
+#else
+    const char *sign = "";
+#endif
     char *lines = file_read("/proc/self/maps", NULL);
+    char *rest = NULL;
     long count = 0;
-    for (const char *at = lines; at && *at; at++)
-        count += *at == '\n';
+    if (!lines)
+        _exit(EXIT_FAILURE);
+    for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        count += strstr(line, sign) != NULL;
     free(lines);
     return count;
 }

@@ -1,7 +1,7 @@
 /* foil-builder: has PoCL compile OpenCL C, and hands over the machine code.
  *
  * It is a process of its own because PoCL aborts on a full disk, writes to standard error, installs
- * signal handlers, never unloads a kernel, and takes its settings only from the environment. Each
+ * signal handlers, keeps kernels mapped, and takes its settings only from the environment. Each
  * line of input gets a line in reply:
  *
  *     {}                                                  {"version": TEXT}
