@@ -20,6 +20,8 @@ int main(int argc, char **argv) {
 }
 END
 prints "blocks, dispatch and libm need no flag" 3 built blocks.c
+printf '#include <math.h>\n#include <time.h>\ndouble x = M_PI + CLOCK_MONOTONIC;\n' >posix.c
+prints "ISO C still sees POSIX" "" cc -std=c99 -fsyntax-only posix.c
 echo 'int main(void) { return 0; }' >plain.c
 needed() { cc plain.c -o plain && readelf -d plain | sed -n 's/.*NEEDED.*\[\(.*\)\.so.*/\1/p'; }
 prints "a plain program stays plain" libc needed

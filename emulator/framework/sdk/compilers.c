@@ -14,7 +14,7 @@ typedef struct {
     word_list options; /* with no input, output, language or stage */
     const char *output;
     bool has_input, names_dependent; /* the second: by -MT or -MQ */
-    bool only_preprocesses, stops_before_linking, links_bare;
+    bool only_preprocesses, stops_before_linking, links_bare, is_strict_c;
 } command_summary;
 
 static const char *clang_program(void) {
@@ -50,6 +50,7 @@ static command_summary summarize(word_list words) {
         summary.only_preprocesses |= is_one_of(word, "-E -M -MM");
         summary.stops_before_linking |=
             is_one_of(word, "-E -M -MM -c -S -fsyntax-only --precompile --analyze");
+        summary.is_strict_c |= is_one_of(word, "-std=c89 -std=c9* -std=c1* -std=c2*");
         summary.links_bare |= is_one_of(word, "-r -static -static-pie -nostdlib -nodefaultlibs");
         if (text_starts_with(word, "-x") && value_of(&words.items[i]))
             summary.stops_before_linking |= text_ends_with(value_of(&words.items[i]), "-header");
@@ -63,10 +64,10 @@ static command_summary summarize(word_list words) {
     return summary;
 }
 
-/* These come first, so that the user's flags win. */
+/* The defaults of Apple's clang. They come first, so that the user's flags win. */
 static void add_defaults(word_list *command) {
     WORDS_ADD(command, "--start-no-unused-arguments", "-fblocks", "-fobjc-runtime=macosx-10.15",
-              "-fobjc-exceptions", "-fsigned-char", "-fPIC");
+              "-fobjc-exceptions", "-fsigned-char", "-fno-math-errno", "-fPIC");
     if (tool_pretends("macro"))
         WORDS_ADD(command, "-D__APPLE__=1", "-D__MACH__=1");
     words_add(command, "--end-no-unused-arguments");
@@ -178,6 +179,10 @@ static int compile(const char *driver_mode, char **arguments) {
     word_list command = {0};
     WORDS_ADD(&command, clang_program(), driver_mode);
     add_defaults(&command);
+    /* Under -std=c11 a Mac's headers still declare POSIX, and glibc's hide it if this is defined.
+     */
+    if (summary.is_strict_c)
+        words_add(&command, "-U__STRICT_ANSI__");
     add_arguments(&command, flags.words, &summary);
     /* int64_t is long long on a Mac and long here, so a Mac's right formats would get warnings. */
     words_add(&command, "-Wno-format");
