@@ -396,6 +396,7 @@ function write_section(    i, text, names) {
     file = out "/" source[section] ".inc"
     owned = rows["-"] = rows["+"] = ""
     method_count = methods_in[file]
+    emit("/* NOLINTBEGIN: made from " owner[section] "'s declarations by methods.awk. */")
     for (i = 1; i <= declarations[section]; i++) {
         place = declared_at[section, i]
         text = take_marks(declaration[section, i])
@@ -414,6 +415,7 @@ function write_section(    i, text, names) {
     emit("  .class_methods = (const method_spec[]){\n" rows["+"] "    {0}},")
     emit("  .owned_fields = (const size_t[]){" owned "0},")
     emit("  .protocols = (const char *const[]){" names protocol_names(owner[section]) "NULL})")
+    emit("/* NOLINTEND */")
 }
 
 END {

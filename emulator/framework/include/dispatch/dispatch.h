@@ -59,6 +59,7 @@ DISPATCH_EXPORT void dispatch_release(dispatch_object_t object) DISPATCH_WITHOUT
 /* Time, in nanoseconds on the monotonic clock */
 
 typedef uint64_t dispatch_time_t;
+struct timespec;
 
 #define DISPATCH_TIME_NOW ((dispatch_time_t)0)
 #define DISPATCH_TIME_FOREVER UINT64_MAX
