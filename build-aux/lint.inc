@@ -45,8 +45,8 @@ bridge-tidy: FORCE
 		$(subst c11,c++17,$(tidy_flags)) 2>&1) || { echo "$$found"; exit 1; }
 CLEANFILES += bridge-tidy.cpp
 
-%.m.tidy: tidy_flags = -w $(OBJC_FLAGS)
-%.mm.tidy: tidy_flags = -w -std=c++17 $(OBJC_FLAGS)
+%.m.tidy: tidy_flags = -w -fobjc-weak $(OBJC_FLAGS)
+%.mm.tidy: tidy_flags = -w -std=c++17 -fobjc-weak $(OBJC_FLAGS)
 %.tidy: FORCE
 	@found=$$($(CLANG_TIDY) --quiet $(srcdir)/$* -- $(tidy_flags) 2>&1) || { echo "$$found"; exit 1; }
 

@@ -27,6 +27,7 @@ libfoil_metal_la_SOURCES = \
 	emulator/framework/dispatch/work.c \
 	emulator/framework/foundation/array.c \
 	emulator/framework/foundation/bundle.c \
+	emulator/framework/foundation/cache.c \
 	emulator/framework/foundation/character_set.c \
 	emulator/framework/foundation/core_foundation.c \
 	emulator/framework/foundation/data.c \

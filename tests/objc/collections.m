@@ -117,6 +117,30 @@ TEST(a_dictionary_copies_its_keys) {
     CHECK(![dictionary isEqual:@{@"a" : @"x y", @"b" : @3}]);
 }
 
+TEST(a_cache_is_shared_by_threads) {
+    NSCache<NSNumber *, NSString *> *cache = AUTORELEASED([NSCache new]);
+    dispatch_apply(200, DISPATCH_APPLY_AUTO, ^(size_t i) {
+        [cache setObject:@(i).stringValue forKey:@(i)];
+        if (i % 2 == 1)
+            [cache removeObjectForKey:@(i)];
+    });
+    EQUAL([cache objectForKey:@198], @"198");
+    EQUAL([cache objectForKey:@199], nil);
+}
+
+TEST(borrowed_bytes_go_back_to_their_deallocator) {
+    static char bytes[3];
+    __block NSUInteger returned = 0;
+    NSData *data = [[NSData alloc] initWithBytesNoCopy:bytes
+                                                length:sizeof bytes
+                                           deallocator:^(void *given, NSUInteger length) {
+                                               returned += given == bytes ? length : 0;
+                                           }];
+    CHECK(data.length == 3 && returned == 0);
+    DROP(data);
+    CHECK(returned == 3);
+}
+
 TEST(sets_combine) {
     NSMutableSet *set = [NSMutableSet setWithArray:@[ @1, @2, @3, @3 ]];
     [set unionSet:[NSSet setWithObject:@4]];

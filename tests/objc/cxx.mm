@@ -23,6 +23,10 @@ struct counted {
     }
 };
 
+/* As metal-cpp's classes do. */
+struct wrapped : objc_object {};
+static_assert(sizeof(wrapped) == sizeof(Class));
+
 } // namespace
 
 @interface Holder : NSObject

@@ -177,7 +177,11 @@ TEST(the_registry_counts_the_gpus_cores) {
     CHECK(IOServiceGetMatchingServices(kIOMainPortDefault, IOServiceMatching("AGXAccelerator"),
                                        &services) == KERN_SUCCESS);
     const io_service_t gpu = IOIteratorNext(services);
-    CHECK(gpu != 0 && IOIteratorNext(services) == 0);
+    uint64_t registry_id = 0;
+    CHECK(IOIteratorNext(services) == 0 &&
+          IORegistryEntryGetRegistryEntryID(gpu, &registry_id) == 0);
+    CHECK(IOServiceGetMatchingService(kIOMainPortDefault, IORegistryEntryIDMatching(registry_id)) ==
+          gpu);
     CFTypeRef number = IORegistryEntryCreateCFProperty(gpu, CFSTR("gpu-core-count"), NULL, 0);
     int cores = 0;
     CHECK(CFGetTypeID(number) == CFNumberGetTypeID());

@@ -17,6 +17,16 @@ void f(NSString *s) { [s noSuchMethod:1]; }' >missing.m
 says "the compiler names a missing method" 1 "declares the selector 'noSuchMethod:'" \
     "$tools/cc" -fobjc-arc -c missing.m
 
+# refuses_list NAME MESSAGE DECLARATION
+refuses_list() {
+    printf '%s\n' '@interface A : NSObject' 'FOIL_IN("objc/a.c", a_class, a)' "$3" '@end' >list.def
+    mkdir -p objc
+    says "$1" 1 "list.def:3: error: $2" \
+        awk -v out=. -f "$top_srcdir/emulator/framework/objc/methods.awk" list.def
+}
+refuses_list "a declaration needs an implementation" "nothing implements" '- (void)run;'
+refuses_list "and known types" "no header declares the type 'Odd'" '- (Odd)odd FOIL_IMPL(odd);'
+
 succeeds "the mistakes build" "$tools/cc" "$programs/mistakes.m" -o mistakes
 while IFS='|' read -r mistake message; do
     says "$mistake" 134 "$message" start ./mistakes "$mistake"

@@ -62,7 +62,7 @@ typedef struct dispatch_work {
 
 dispatch_work *work_new(dispatch_queue *queue, dispatch_function_t function, void *context);
 dispatch_work *work_new_block(dispatch_queue *queue, const block *source);
-void work_run(void *work);
+void work_run(void *object);
 /* A dispatch_function_t whose context is a block. */
 void call_block(void *source);
 

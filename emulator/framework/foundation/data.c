@@ -22,6 +22,11 @@ static void destroy(void *object) {
     ns_data *self = object;
     if (!self->is_borrowed)
         free(self->bytes);
+    else if (self->deallocator != NULL)
+        BLOCK_FUNCTION(self->deallocator, void *, size_t)(self->deallocator, self->bytes,
+                                                          self->capacity);
+    _Block_release(self->deallocator);
+    self->deallocator = NULL;
 }
 
 /* New bytes are zeroes. */
@@ -99,6 +104,12 @@ static ns_data *init_no_copy(RECEIVER(ns_data), void *bytes, uint64_t length, bo
     self->bytes = bytes;
     self->size = self->capacity = length;
     self->is_borrowed = !frees;
+    return self;
+}
+
+static ns_data *init_with_deallocator(RECEIVER(ns_data), void *bytes, uint64_t length,
+                                      const block *deallocator) {
+    init_no_copy(self, cmd, bytes, length, false)->deallocator = _Block_copy(deallocator);
     return self;
 }
 

@@ -134,6 +134,7 @@ typedef struct ns_data {
     char *bytes;
     size_t size, capacity;
     bool is_borrowed;
+    const block *deallocator; /* of borrowed bytes */
 } ns_data;
 
 ns_data *data_new(const void *bytes, size_t size);

@@ -71,6 +71,13 @@ kern_return_t IOObjectRelease(io_object_t object) {
     return object != IO_OBJECT_NULL ? KERN_SUCCESS : KERN_INVALID_ARGUMENT;
 }
 
+kern_return_t IORegistryEntryGetRegistryEntryID(io_registry_entry_t entry, uint64_t *registry_id) {
+    if (entry != GPU)
+        return KERN_INVALID_ARGUMENT;
+    *registry_id = GPU_REGISTRY_ID;
+    return KERN_SUCCESS;
+}
+
 kern_return_t IORegistryEntryCreateCFProperties(io_registry_entry_t entry,
                                                 CFMutableDictionaryRef *properties,
                                                 IGNORED CFAllocatorRef allocator,

@@ -15,6 +15,7 @@
 #ifdef __OBJC__
 #pragma clang system_header
 
+#include <IOKit/IOKitLib.h>
 #include <MacTypes.h>
 #include <pthread.h>
 

@@ -25,6 +25,8 @@ OBJC_EXPORT kern_return_t IOServiceGetMatchingServices(mach_port_t port, CFDicti
                                                        io_iterator_t *services);
 OBJC_EXPORT io_object_t IOIteratorNext(io_iterator_t iterator);
 OBJC_EXPORT kern_return_t IOObjectRelease(io_object_t object);
+OBJC_EXPORT kern_return_t IORegistryEntryGetRegistryEntryID(io_registry_entry_t entry,
+                                                            uint64_t *registry_id);
 OBJC_EXPORT CFTypeRef IORegistryEntryCreateCFProperty(io_registry_entry_t entry, CFStringRef key,
                                                       CFAllocatorRef allocator,
                                                       IOOptionBits options);

@@ -13,10 +13,12 @@
 @protocol OS_dispatch_object <NSObject>
 @end
 typedef NSObject<OS_dispatch_object> *dispatch_object_t;
+/* NOLINTBEGIN(bugprone-macro-parentheses): it makes declarations. */
 /* clang-format off */
 #define DISPATCH_DECL(name) \
     @protocol OS_##name <OS_dispatch_object> @end typedef NSObject<OS_##name> *name##_t
 /* clang-format on */
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define OS_OBJECT_USE_OBJC 1
 #else
 typedef void *dispatch_object_t;

@@ -25,12 +25,15 @@
 #else
 #define OBJC_UNRETAINED
 typedef struct objc_class *Class;
-typedef struct objc_object {
-    Class isa;
-} *id;
+typedef struct objc_object *id;
 typedef const struct objc_selector *SEL;
 typedef struct objc_object Protocol;
 #endif
+
+/* metal-cpp's objects derive from this, in Objective-C++ too. */
+struct objc_object {
+    Class isa;
+};
 
 typedef void (*IMP)(void);
 typedef bool BOOL;
