@@ -64,7 +64,9 @@ typedef struct foil_kernel_info {
     /* Those that it can see. Two sources of one library may give an index different meanings. */
     const foil_constant_info *constants;
     int64_t constant_count;
-    uint64_t reserved[1];
+    /* The indices of those that its code names, followed by -1, or NULL if that is not known. For
+     * an instance of a template it is the compiler's estimate. */
+    const int *named_constants;
 } foil_kernel_info;
 
 typedef struct foil_library_info {

@@ -50,7 +50,7 @@ typedef struct {
 /* Reflection travels as JSON, and core turns it into the public structs. Keys marked ? are
  * optional.
  *
- * library:   {"kernels": [{"name", "unsupported"?: why}], "warnings"?: text,
+ * library:   {"kernels": [{"name", "unsupported"?: why, "constants"?: [index]}], "warnings"?: text,
  *             "constants"?: [{"name", "index", "scalar": "float", "components"?, "required"?}],
  *             "includes"?: [path of each user file that was included, as reports spell it],
  *             "defines"?, "needs"?: [{"symbol", "name", "weak"?} of each external symbol]}

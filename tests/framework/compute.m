@@ -10,7 +10,7 @@
 static NSString *const source =
     @"kernel void next(device int *x, uint i [[thread_position_in_grid]]) { x[i] = x[i] * 2 + 1; "
     @"}\n"
-     "struct Table { device int *rows[2]; float scale; int bias; };\n"
+     "struct Table { device int *rows[2]; float scale [[id(7)]]; int bias; };\n"
      "kernel void gather(constant Table &t) { *t.rows[1] = *t.rows[0] * t.scale + t.bias; }\n"
      "constant int factor [[function_constant(0)]];\n"
      "kernel void scaled(device int *x) { *x *= factor; }\n";
@@ -99,8 +99,8 @@ static void fill_table(id<MTLArgumentEncoder> arguments, id<MTLBuffer> table, id
     [arguments setArgumentBuffer:table offset:0];
     [arguments setBuffer:from offset:0 atIndex:0];
     [arguments setBuffer:to offset:0 atIndex:1];
-    *(float *)[arguments constantDataAtIndex:2] = 3;
-    *(int *)[arguments constantDataAtIndex:3] = 4;
+    *(float *)[arguments constantDataAtIndex:7] = 3;
+    *(int *)[arguments constantDataAtIndex:8] = 4;
 }
 
 static MTLArgumentDescriptor *argument(MTLDataType type, NSUInteger index, NSUInteger length) {
@@ -130,8 +130,8 @@ static void argument_encoders(void) {
     EXPECT(first(to) == 5 * 3 + 4);
 
     id<MTLArgumentEncoder> described = [device newArgumentEncoderWithArguments:@[
-        argument(MTLDataTypePointer, 0, 2), argument(MTLDataTypeFloat, 2, 0),
-        argument(MTLDataTypeInt, 3, 0)
+        argument(MTLDataTypePointer, 0, 2), argument(MTLDataTypeFloat, 7, 0),
+        argument(MTLDataTypeInt, 8, 0)
     ]];
     id<MTLBuffer> twin = [device newBufferWithLength:described.encodedLength options:0];
     fill_table(described, twin, from, to);
@@ -202,6 +202,11 @@ static void archives(void) {
     EXPECT([device newBinaryArchiveWithDescriptor:descriptor error:&error] && !error);
 }
 
+static void own_constants(void) {
+    EXPECT([library newFunctionWithName:@"next"].functionConstantsDictionary.count == 0);
+    EXPECT([library newFunctionWithName:@"scaled"].functionConstantsDictionary[@"factor"] != nil);
+}
+
 static void captures(void) {
     MTLCaptureManager *manager = [MTLCaptureManager sharedCaptureManager];
     MTLCaptureDescriptor *descriptor = [MTLCaptureDescriptor new];
@@ -232,6 +237,7 @@ int main(int argc, char **argv) {
         indirect_commands();
         timestamps();
         archives();
+        own_constants();
         captures();
     }
     return 0;

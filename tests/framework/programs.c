@@ -115,6 +115,15 @@ TEST(the_safe_mode_alone_gives_precise_functions) {
     CHECK_INT(ASK(options, "mathFloatingPointFunctions"), 0);
 }
 
+TEST(only_fast_math_defines_its_macro) {
+    id device = begin();
+    const char *source = "kernel void k(device int *x) {\n#ifdef __FAST_MATH__\n*x = 1;\n#endif\n}";
+    id options = instance("MTLCompileOptions");
+    CHECK_INT(apply(pipeline_of(try_source(device, source, options, NULL), "k"), 0), 1);
+    SEND(options, "setMathMode:", 0);
+    CHECK_INT(apply(pipeline_of(try_source(device, source, options, NULL), "k"), 0), 0);
+}
+
 TEST(an_unset_constant_is_a_warning) {
     id device = begin_reporting("default");
     id function =

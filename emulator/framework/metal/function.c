@@ -98,12 +98,21 @@ static void new_named_later(RECEIVER(mtl_library), const ns_string *name,
     object_release(descriptor);
 }
 
+static bool names_constant(const foil_kernel_info *kernel, int index) {
+    for (const int *named = kernel->named_constants; named != NULL && *named != index; named++)
+        if (*named < 0)
+            return false;
+    return true;
+}
+
 /* A specialised function has no constants left. */
 static ns_dictionary *constants_dictionary(RECEIVER(mtl_function)) {
     const foil_kernel_info *info = self->kernel;
     ns_dictionary *dictionary = object_new(&ns_dictionary_class);
     for (int64_t i = 0; self->values == NULL && i < info->constant_count; i++) {
         const foil_constant_info *declared = &info->constants[i];
+        if (!names_constant(info, declared->index))
+            continue;
         mtl_function_constant *constant = object_new(&mtl_function_constant_class);
         constant->name = string_new(declared->name);
         constant->type = data_type_of_vector(declared->scalar, declared->components);

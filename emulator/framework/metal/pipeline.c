@@ -48,7 +48,11 @@ static compilation_outputs compile_pipeline(const compilation_inputs *inputs) {
     pipeline->object.label = object_retain(descriptor->label);
     pipeline->code = code;
     pipeline->info = foil_pipeline_get_info(code);
-    pipeline->required_size = descriptor->required_size;
+    const int64_t *declared = pipeline->info->required_group_size;
+    pipeline->required_size =
+        declared[0] > 0
+            ? (MTLSize){(uint64_t)declared[0], (uint64_t)declared[1], (uint64_t)declared[2]}
+            : descriptor->required_size;
     pipeline->whole_simd_groups = descriptor->whole_simd_groups;
     pipeline->indirect_command_buffers = descriptor->indirect_command_buffers;
     pipeline->shader_validation = descriptor->shader_validation;

@@ -12,10 +12,12 @@
 static json_t *portable_interface(const json_t *interface) {
     const json_t *described = json_object_get(interface, "kernels");
     json_t *kernels = json_array();
-    for (size_t i = 0; i < json_array_size(described); i++)
-        kernels = json_appended(
-            kernels,
-            json_pack("{sO}", "name", json_object_get(json_array_get(described, i), "name")));
+    for (size_t i = 0; i < json_array_size(described); i++) {
+        const json_t *kernel = json_array_get(described, i);
+        kernels =
+            json_appended(kernels, json_pack("{sO sO*}", "name", json_object_get(kernel, "name"),
+                                             "constants", json_object_get(kernel, "constants")));
+    }
     return json_pack("{so sO* sO sO*}", "kernels", kernels, "constants",
                      json_object_get(interface, "constants"), "defines",
                      json_object_get(interface, "defines"), "needs",

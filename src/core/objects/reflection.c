@@ -175,6 +175,14 @@ static foil_constant_info read_constant(reader *self, const json_t *json) {
     return constant;
 }
 
+static const int *read_indices(reader *self, const json_t *list) {
+    const size_t count = json_array_size(list);
+    int *indices = list ? ARENA_NEW(self->memory, int, count + 1) : NULL;
+    for (size_t i = 0; indices && i <= count; i++)
+        indices[i] = i < count ? (int)json_integer_value(json_array_get(list, i)) : -1;
+    return indices;
+}
+
 foil_status core_reflect_library(const json_t *json, arena *memory, foil_library_info *info) {
     reader self = {.memory = memory};
     const json_t *list = json_object_get(json, "kernels");
@@ -184,6 +192,7 @@ foil_status core_reflect_library(const json_t *json, arena *memory, foil_library
         kernels[i].name = read_text(&self, kernel, "name", NULL);
         kernels[i].unsupported =
             arena_string(memory, json_string_value(json_object_get(kernel, "unsupported")));
+        kernels[i].named_constants = read_indices(&self, json_object_get(kernel, "constants"));
     }
     list = json_object_get(json, "constants");
     foil_constant_info *constants =
