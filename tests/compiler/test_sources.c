@@ -5,6 +5,7 @@
 
 #include <foil/foil.h>
 #include <string.h>
+#include <unistd.h>
 
 #define KERNEL "kernel void k(device int *p) { *p = 1; }"
 
@@ -109,6 +110,14 @@ TEST(a_file_that_has_include_missed_is_noticed_later) {
     CHECK_STR(compile_file(path), "without");
     test_write_file("b.h", "");
     CHECK_STR(compile_file(path), "with");
+}
+
+TEST(a_header_is_included_once_by_any_of_its_names) {
+    const char *header = test_write_file("real.h", "#pragma once\n" KERNEL);
+    REQUIRE(symlink(header, test_format("%s.link", header)) == 0);
+    CHECK_STR(
+        compile_file(test_write_file("a.metal", "#include \"real.h\"\n#include \"real.h.link\"")),
+        "k");
 }
 
 TEST(sources_past_the_limits_are_refused) {

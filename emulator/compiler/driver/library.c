@@ -28,9 +28,10 @@ static compilation compile(sources *files, json_t *conversions, bool checks_all,
     for (size_t i = 0; i < json_array_size(kernels); i++)
         if (!json_object_get(json_array_get(kernels, i), "unsupported"))
             JOB_PUSH(work, chosen, count, i);
-    /* What a source needs from others must be known when they are linked. */
-    result.is_lazy =
-        !checks_all && count > MAX_EAGER_KERNELS && !result.source->program->has_imports;
+    /* What a source needs from others must be known when they are linked. And a copy of its files
+     * would not show that two are one. */
+    result.is_lazy = !checks_all && count > MAX_EAGER_KERNELS &&
+                     !result.source->program->has_imports && !files->has_aliases;
     if (result.is_lazy || clang_check_all(result.source->unit))
         result.module =
             clang_generate(result.source->unit, chosen, result.is_lazy ? 0 : count, true);
@@ -79,13 +80,14 @@ static json_t *make_reply(const sources *files, const compilation *result) {
     static const char *const kernel_keys[] = {"name", "unsupported", "constants", NULL};
     static const char *const constant_keys[] = {"name", "index", "scalar", "components", NULL};
     job *work = files->work;
+    const char *warnings = messages_format(work, result->source->unit);
     json_t *reflection = job_own_json(
         work,
         json_pack("{s:o, s:o, s:o, s:o}", "kernels",
                   pick_keys(json_object_get(result->contents, "kernels"), kernel_keys), "constants",
                   pick_keys(json_object_get(result->contents, "constants"), constant_keys),
                   "includes", paths_to_json(files->included), "warnings",
-                  json_readable(messages_format(work, result->source->unit))));
+                  json_readable(*warnings ? JOB_FORMAT(work, "%s\n", warnings) : "")));
     link_describe(work, result->contents, result->module, reflection);
     return json_pack("{s:O, s:I, s:o, s:o}", "reflection", reflection, "prefix",
                      (json_int_t)result->source->prefix_length, "read", paths_to_json(files->read),

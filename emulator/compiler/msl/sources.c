@@ -3,6 +3,7 @@
 #include "emulator/compiler/base/limits.h"
 #include "support/encoding.h"
 #include "support/file.h"
+#include "support/hash.h"
 #include "support/json.h"
 #include "support/path.h"
 
@@ -66,6 +67,12 @@ static void read_from_disk(sources *all, const char *path, source_file *file, bo
     struct stat status;
     if (stat(joined, &status) != 0 || (!is_main && !S_ISREG(status.st_mode)))
         return;
+    /* `#pragma once` must know a file by any of its names. */
+    const uint64_t inode[] = {status.st_dev, status.st_ino};
+    const uint64_t identity = hash_bytes(inode, sizeof inode);
+    for (const source_file *other = all->files; other; other = other->next)
+        all->has_aliases |= other->identity == identity;
+    file->identity = identity;
     size_t size = 0;
     char *raw = file_read_at_most(joined, LIMIT_SOURCE_BYTES, &size);
     if (raw)

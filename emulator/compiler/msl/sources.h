@@ -21,6 +21,7 @@ typedef struct {
     source_file *files;
     string_list included;     /* the user's files, less the main one */
     string_list read, missed; /* as in the protocol */
+    bool has_aliases;         /* a link gives some file two names */
     const char *refusal;      /* of a file that is there, but cannot be a source */
 } sources;
 
