@@ -141,8 +141,8 @@ template <typename Body> void without_annotations(const declarations &all, Body 
 
 llvm::Module *emit(clang_unit &unit, const declarations &roots, const declarations &all) {
     CompilerInstance &compiler = *unit.compiler;
-    auto context = std::make_unique<llvm::LLVMContext>();
-    const std::unique_ptr<CodeGenerator> generator(
+    auto *context = new llvm::LLVMContext; /* the module's owner disposes of it */
+    std::unique_ptr<CodeGenerator> generator(
         CreateLLVMCodeGen(*unit.diagnostics, "library", &compiler.getVirtualFileSystem(),
                           compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(),
                           compiler.getCodeGenOpts(), *context));
@@ -157,8 +157,9 @@ llvm::Module *emit(clang_unit &unit, const declarations &roots, const declaratio
             generator->GetAddrOfGlobal(cast<FunctionDecl>(root), false);
     generator->HandleTranslationUnit(*unit.context);
     std::unique_ptr<llvm::Module> module(generator->ReleaseModule());
-    if (module)
-        (void)context.release();
+    generator.reset();
+    if (!module)
+        delete context;
     return module.release();
 }
 

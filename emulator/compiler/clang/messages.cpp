@@ -54,7 +54,7 @@ class collector final : public DiagnosticConsumer {
         const clang_level lesser = level == DiagnosticsEngine::Note ? CLANG_NOTE : CLANG_WARNING;
         unit.messages.push_back({is_error ? CLANG_ERROR : lesser,
                                  diagnostic.getLocation().getRawEncoding(),
-                                 unit.strings.save(text.str()).data()});
+                                 unit.strings.save(text.str()).begin()});
     }
 
     bool retract(unsigned id) {
@@ -205,10 +205,10 @@ clang_place clang_locate(const clang_unit *unit, clang_location location) {
         return {};
     const auto [file, offset] = sources.getDecomposedLoc(at);
     const StringRef line = sources.getBufferData(file).substr(offset - (presumed.getColumn() - 1));
-    return {name_of(presumed).data(),
+    return {name_of(presumed).begin(),
             static_cast<int>(presumed.getLine()),
             static_cast<int>(presumed.getColumn()),
-            line.data(),
+            line.begin(),
             static_cast<int>(line.take_front(line.find_first_of("\r\n")).size()),
             sources.isInSystemHeader(at)};
 }

@@ -54,13 +54,6 @@ static foil_status parse(project_file *file, const char *text, size_t length) {
     return FOIL_OK;
 }
 
-static foil_status fail_to_decode(const project_file *file) {
-    if (errno != EILSEQ)
-        return core_fail_on_file("decode", file->path);
-    return core_fail(FOIL_ERROR_FORMAT, "%s is not valid Unicode text; save it as UTF-8",
-                     file->path);
-}
-
 static foil_status read_contents(project_file *file) {
     size_t size = 0;
     char *bytes = file_read_at_most(file->path, MAX_FILE_SIZE, &size);
@@ -68,8 +61,12 @@ static foil_status read_contents(project_file *file) {
         return parse(file, "", 0);
     if (!bytes)
         return core_fail_on_file("read", file->path);
-    char *text = encoding_decode(bytes, size, &size);
-    const foil_status status = text ? parse(file, text, size) : fail_to_decode(file);
+    const size_t saved_size = size;
+    char *text = encoding_decode(bytes, saved_size, &size);
+    if (!text && errno == EILSEQ) /* version 0.1 read such a file, so it must still open */
+        text = encoding_convert("UTF-8", "ISO-8859-1", bytes, saved_size, &size);
+    const foil_status status =
+        text ? parse(file, text, size) : core_fail_on_file("decode", file->path);
     free(text);
     free(bytes);
     return status;
