@@ -94,7 +94,7 @@ TEST(letter_case_a_bom_and_crlf_do_not_matter) {
 
 TEST(a_file_in_latin_1_is_read) {
     host_enter_project("{\"backends\": {\"metal\": {\"note\": \"caf\xe9\"}}}");
-    CHECK_STR(value_of("backends.metal.note", FOIL_ORIGIN_PROJECT), "caf\xc3\xa9");
+    CHECK_STR(value_of("backends.metal.note", FOIL_ORIGIN_FILE), "caf\xc3\xa9");
 }
 
 TEST(broken_json_gives_its_line_and_column_and_is_not_overwritten) {
