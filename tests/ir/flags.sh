@@ -19,6 +19,7 @@ sed -n 's/^--- passes //p' "${top_srcdir:?}"/tests/ir/*.ir | tr , '\n' | sort -u
 check "every pass has a test" diff passes tested
 
 cat >k.metal <<'END'
+#include <metal_stdlib>
 kernel void k(device float *out, uint i [[thread_position_in_grid]]) {
     float sum = 0;
     for (uint j = 0; j < i; j++)
@@ -40,7 +41,8 @@ check "a list chooses passes, and runs of them" \
     test "$(grep '^; after' two.ir | tr '\n' ' ')" = "; after simplify:2 ; after spill:1 "
 sed -n '/^; after spill/,$p' two.ir | grep -v '^ *;' | grep . >last.ir
 "$mslc" --ir last.ir >again.ir
-check "the vectoriser's result parses back to the same text" diff last.ir again.ir
+check "the vectoriser's result parses" grep -q '^kernel vectorised' again.ir
+check "back to the same text" diff last.ir again.ir
 
 "$mslc" --ir last.ir --passes simplify,polish 2>message
 check "an unknown pass is a usage error" test $? = 2
