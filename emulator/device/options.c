@@ -22,6 +22,7 @@ static const option options[] = {
                              [EMU_SUM_SEQUENTIAL] = "sequential"}},
     [EMULATOR_NO_CONTRACTION] = {"contraction", {"on", "off"}},
     [EMULATOR_KEEP_DENORMALS] = {"denormals", {"flush", "keep"}},
+    [EMULATOR_STRICT_SHUFFLES] = {"guarded_shuffles", {"lenient", "strict"}},
     [EMULATOR_LENIENT_BARRIERS] = {"barrier_flags", {"strict", "lenient"}},
     [EMULATOR_FORCE_INTERPRETER] = {"tuned", {"on", "off"}},
     [EMULATOR_THREAD_LIMIT] = {"max_threads", .maximum = EMULATOR_MAX_THREADS},
@@ -81,6 +82,7 @@ foil_status emulator_parse_option(backend_settings *settings, const char *name, 
 emu_options emulator_options(const backend_settings *settings) {
     return (emu_options){
         .keep_denormals = settings->own[EMULATOR_KEEP_DENORMALS],
+        .strict_shuffles = settings->own[EMULATOR_STRICT_SHUFFLES],
         .no_contraction = settings->own[EMULATOR_NO_CONTRACTION],
         .sum_order = settings->own[EMULATOR_SUM_ORDER],
         .force_interpreter = settings->own[EMULATOR_FORCE_INTERPRETER],

@@ -63,6 +63,7 @@ typedef struct {
 typedef struct {
     bool keep_denormals;
     bool no_contraction;
+    bool strict_shuffles; /* none is moved above its branch */
     enum { EMU_SUM_NEIGHBOURS, EMU_SUM_HALVES, EMU_SUM_SEQUENTIAL } sum_order;
     bool force_interpreter; /* never use machine code */
     bool lenient_barriers;  /* `race` lets every barrier order all memory, whatever its flags */

@@ -10,6 +10,7 @@ enum {
     KEEP_DENORMALS = 1 << 6,
     NO_CONTRACTION = 1 << 7,
     SHUFFLED = 1 << 8,
+    STRICT_SHUFFLES = 1 << 9,
     SMALLEST_ROW = 8,
 };
 
@@ -26,6 +27,8 @@ emu_variant emu_variant_default(unsigned checks, const emu_options *options) {
         variant |= KEEP_DENORMALS;
     if (options->no_contraction)
         variant |= NO_CONTRACTION;
+    if (options->strict_shuffles)
+        variant |= STRICT_SHUFFLES;
     return variant & INTERPRETED ? variant : variant | EMU_LANES;
 }
 
@@ -76,9 +79,9 @@ uint32_t emu_program_row(const emu_program *program) {
 }
 
 json_t *emu_variant_describe(emu_variant variant) {
-    return json_pack("{s:b, s:b, s:i, s:b, s:b, s:b, s:b}", "shuffled", variant & SHUFFLED,
-                     "interpreted", variant & INTERPRETED, "row", (int)(variant & ROW_BITS),
-                     "shadows", variant & SHADOWS, "overflow", variant & OVERFLOW_SITES,
-                     "keep_denormals", variant & KEEP_DENORMALS, "contract",
-                     !(variant & NO_CONTRACTION));
+    return json_pack("{s:b, s:b, s:b, s:i, s:b, s:b, s:b, s:b}", "strict_shuffles",
+                     variant & STRICT_SHUFFLES, "shuffled", variant & SHUFFLED, "interpreted",
+                     variant & INTERPRETED, "row", (int)(variant & ROW_BITS), "shadows",
+                     variant & SHADOWS, "overflow", variant & OVERFLOW_SITES, "keep_denormals",
+                     variant & KEEP_DENORMALS, "contract", !(variant & NO_CONTRACTION));
 }

@@ -1,4 +1,6 @@
-/* The order of the back half's stages. */
+/* The order of the back half's stages. Every variant is imported and simplified alike, as far as
+ * its sites. The interpreter's then becomes bytecode, and any other goes on through the vectoriser
+ * to OpenCL C. If the vectoriser gives up, the kernel is translated again for the interpreter. */
 #include "emulator/compiler/driver/translate.h"
 
 #include "emulator/compiler/driver/pass_manager.h"
@@ -34,7 +36,7 @@ static bool convert_ifs(pass_manager *m) {
     return changed;
 }
 
-static void flatten_and_unroll(pass_manager *m) {
+static void convert_and_unroll(pass_manager *m) {
     for (int i = 0; i < MAX_REPEATS; i++) {
         const bool has_converted = convert_ifs(m);
         if (RUN(m, pass_unroll))
@@ -47,19 +49,20 @@ static void flatten_and_unroll(pass_manager *m) {
 
 /* Contraction and hoisting change results, so they come before anything that differs between
  * variants. */
-static void simplify(pass_manager *m) {
+static void simplify(pass_manager *m, const msl_translation *translation) {
     RUN(m, pass_replace_scalars);
     RUN(m, pass_simplify);
     replace_all_scalars(m);
     RUN(m, pass_contract);
     for (int i = 0; i < MAX_REPEATS && RUN(m, pass_convert_library_ifs); i++)
         RUN(m, pass_simplify);
-    RUN(m, pass_hoist_guarded_shuffles);
-    flatten_and_unroll(m);
+    if (!wants(translation, "strict_shuffles"))
+        RUN(m, pass_hoist_guarded_shuffles);
+    convert_and_unroll(m);
     if (RUN(m, pass_zero_unset_constants)) {
         RUN(m, pass_simplify);
         replace_all_scalars(m);
-        flatten_and_unroll(m);
+        convert_and_unroll(m);
     }
     RUN(m, pass_number_values);
     RUN(m, pass_find_owners);
@@ -96,7 +99,7 @@ static void vectorise(pass_manager *m) {
 
 static void prepare(pass_manager *m, const msl_translation *translation, bool may_vectorise) {
     ir_function *fn = m->fn;
-    simplify(m);
+    simplify(m, translation);
     RUN(m, pass_number_objects);
     fn->is_vectorised = may_vectorise && vectorise_is_possible(fn);
     if (!fn->is_vectorised)

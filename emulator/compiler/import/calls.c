@@ -1,4 +1,5 @@
-/* Calls: to functions, which are inlined, and to LLVM's intrinsics. */
+/* Calls. A function with a body is inlined, with a copy of each argument that it takes by value.
+ * One of LLVM's intrinsics is chosen by its name, and becomes a few operations or none. */
 #include "emulator/compiler/import/importer.h"
 
 #include "support/text.h"

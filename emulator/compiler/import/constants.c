@@ -1,4 +1,6 @@
-/* Constants, and the program-scope objects that hold them. */
+/* Constants, and the program-scope objects that hold them. A global becomes an object when the
+ * kernel first names it. Initialisers that clang left as code, such as those that use function
+ * constants, are run first, by importing them with every access acting on the objects' bytes. */
 #include "emulator/compiler/import/importer.h"
 
 #include <string.h>

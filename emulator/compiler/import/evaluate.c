@@ -1,3 +1,5 @@
+/* Runs the module's initialisers in a function of their own, reads one global, and drops the rest.
+ */
 #include "emulator/compiler/import/evaluate.h"
 
 #include "emulator/compiler/import/importer.h"

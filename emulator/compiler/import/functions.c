@@ -1,4 +1,6 @@
-/* Facts about a function that hold wherever it is inlined: its loops, slots and source lines. */
+/* Facts about a function that hold wherever it is inlined: its loops, slots and source lines. They
+ * are worked out once, when its body is first loaded. Loops follow clang's own block order and
+ * names, so that one ends where its statement does, and not at its last jump back. */
 #include "emulator/compiler/import/importer.h"
 
 #include "support/text.h"

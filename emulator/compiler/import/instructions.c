@@ -1,4 +1,6 @@
-/* Instructions that neither jump nor call, and the constant expressions that mirror them. */
+/* Instructions that neither jump nor call, and the constant expressions that mirror them. Each
+ * gives its result as "leaves", one IR value for each scalar in it, so structs never reach the IR.
+ */
 #include "emulator/compiler/import/importer.h"
 
 #include <string.h>

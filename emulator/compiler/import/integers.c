@@ -1,4 +1,6 @@
-/* Integer arithmetic, with the GPU's answer wherever C++ has none. */
+/* Integer arithmetic, with the GPU's answer wherever C++ has none. A guard replaces the bad operand
+ * before the operation and selects the answer after it, so the operation itself can never trap.
+ * With the `overflow` check, the guard's condition is also reported. */
 #include "emulator/compiler/import/importer.h"
 
 #include "support/text.h"

@@ -1,4 +1,6 @@
-/* The kernel's entry: what a launch hands to its parameters. */
+/* The kernel's entry: what a launch hands to its parameters. A buffer is an object's pointer, and a
+ * built-in input is arithmetic on the grid's leaves. The kernel is then inlined like any function.
+ */
 #include "emulator/compiler/import/importer.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
-/* Sizes and scalars of LLVM's types. */
+/* Sizes and scalars of LLVM's types. An integer of an odd width, as bit-fields have, is held in the
+ * next width of the IR, with its upper bits 0. */
 #include "emulator/compiler/import/importer.h"
 
 int64_t import_size(const importer *im, LLVMTypeRef type) {
