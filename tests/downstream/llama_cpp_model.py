@@ -11,13 +11,23 @@ from pathlib import Path
 
 import gguf
 import numpy as np
-from claims import conclude
 from huggingface_hub import hf_hub_download
+
+from support import conclude, preloadable
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # Long enough for the matrix kernels, which start at nine tokens.
 PROMPT = "The capital of Italy is Rome. The capital of Spain is Madrid. The capital of France is"
 TOKENS = 16
+
+# llama-simple always starts four threads, which spin for minutes where there are fewer cores.
+ONE_CPU_THREAD = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+void ggml_backend_cpu_set_n_threads(void *backend, int count) {
+    ((void (*)(void *, int))dlsym(RTLD_NEXT, __func__))(backend, 1);
+}
+"""
 
 
 def download(name):
@@ -86,12 +96,13 @@ def convert(path):
 
 def generate(program, model, metal_devices):
     """Gives the text that follows the prompt, and the log."""
-    process = subprocess.run(
-        [program, "-m", model, "-n", str(TOKENS), PROMPT],
-        env={**os.environ, "GGML_METAL_DEVICES": str(metal_devices)},
-        capture_output=True,
-        text=True,
-    )
+    with preloadable(ONE_CPU_THREAD) as library:
+        process = subprocess.run(
+            [program, "-m", model, "-n", str(TOKENS), PROMPT],
+            env={**os.environ, "GGML_METAL_DEVICES": str(metal_devices), "LD_PRELOAD": library},
+            capture_output=True,
+            text=True,
+        )
     if process.returncode != 0:
         sys.exit(f"{process.stderr[-4000:]}\n{program} ended with status {process.returncode}")
     return process.stdout.removeprefix(PROMPT).removesuffix("\n"), process.stderr

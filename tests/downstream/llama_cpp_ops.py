@@ -8,10 +8,9 @@ import random
 import re
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-from claims import conclude
+from support import conclude, preloadable
 
 SLICE = 250  # cases for each process; their names must fit in one argument
 RESULT = re.compile(r"  (\w+\(.*\)): (?:\x1b\[[\d;]*m)?(OK|FAIL|not supported)")
@@ -31,10 +30,7 @@ def run(program, *arguments, **variables):
 def list_cases(program):
     """Every case that Metal supports. The program's own list leaves out the fused operators, so
     the names come from a run in which no tensor can be allocated, and each case fails at once."""
-    with tempfile.TemporaryDirectory() as folder:
-        library = f"{folder}/refuse.so"
-        source = b"void *ggml_backend_alloc_ctx_tensors(void) { return 0; }"
-        subprocess.run(["cc", "-shared", "-xc", "-", "-o", library], input=source, check=True)
+    with preloadable("void *ggml_backend_alloc_ctx_tensors(void) { return 0; }") as library:
         process = run(program, LD_PRELOAD=library)
     names = re.findall(r"^  (\w+\(.*\))$", process.stdout.partition("Failing tests:")[2], re.M)
     if not names:
@@ -92,12 +88,14 @@ def main():
     passed = [case for case in chosen if verdicts[case] == "OK"]
     failed = [case for case in chosen if verdicts[case] not in ("OK", "not supported")]
     operators = set(map(operator, cases))
+    print(f"# Metal supports {len(cases)} cases")
     untested = operators - set(map(operator, passed))
     claims = {f"{case}: {verdicts[case]}": False for case in failed}
     claims[f"{len(passed)} of {len(chosen)} cases pass, and {len(failed)} fail"] = (
         not failed and len(passed) >= 0.97 * len(chosen)
     )
-    claims[f"they cover {len(operators)} operators {' '.join(sorted(untested))}"] = not untested
+    claims[f"they cover {len(operators)} operators"] = not untested
+    claims.update({f"no case of {name} passes": False for name in sorted(untested)})
     return conclude(claims)
 
 

@@ -4,9 +4,10 @@ import math
 import random
 import sys
 
-from claims import conclude
 from tinygrad import Context, Tensor, nn
 from tinygrad.runtime.ops_metal import MetalProgram
+
+from support import conclude
 
 BATCH, SIDE, CHANNELS, HIDDEN, CLASSES = 32, 10, 8, 32, 8
 STEPS = 12
