@@ -132,6 +132,7 @@ void interp_report(interpreter *self, const instruction *now) {
     FOR_EACH_LANE (lane, lanes_where(interp_register(self, now->a)) & self->mask &
                              ~interp_undefined(self, now->a)) {
         self->host->abi.lane = lane;
+        self->host->abi.fuel -= HOST_CALL_FUEL;
         emu_overflow_report(self->host, &self->host->sites[site_in(self, operands[0], lane)],
                             interp_lane(self, operands[1], sizeof(uint64_t), lane),
                             interp_lane(self, operands[2], sizeof(uint64_t), lane),

@@ -3,7 +3,11 @@
  * The rules themselves are in runtime/checks. */
 #include "emulator/interpreter/state.h"
 #include "emulator/runtime/checks/inactive_lane.h"
+#include "emulator/runtime/checks/timeout.h"
 #include "emulator/runtime/checks/uninitialized/uninitialized.h"
+
+/* For each lane, so that a loop on undefined values reaches the timeout as soon as any other. */
+enum { SHADOW_FUEL = 40 };
 
 /* The fused index is treated as a division is: any undefined bit spoils all. */
 static const op_instance instances[BC_ARITHMETIC_COUNT] = {
@@ -26,6 +30,7 @@ register_shadow *interp_shadow(const interpreter *self, uint32_t number) {
 
 void interp_set_shadow(interpreter *self, uint32_t number, uint32_t lane, uint64_t bits,
                        uint32_t origin) {
+    self->host->abi.fuel -= SHADOW_FUEL;
     if (self->undefined)
         self->undefined[number] &= ~(UINT32_C(1) << lane);
     if (!bits)
@@ -104,6 +109,7 @@ void interp_shadow_collective(interpreter *self, const instruction *now) {
 void interp_report_use(interpreter *self, uint32_t number, uint32_t site) {
     FOR_EACH_LANE (lane, interp_undefined(self, number)) {
         self->host->abi.lane = lane;
+        self->host->abi.fuel -= HOST_CALL_FUEL;
         emu_shadow_report_use(self->host, &self->host->sites[site],
                               interp_shadow(self, number)->origins[lane]);
     }
