@@ -24,5 +24,6 @@ UNIT_LDADD = conformance/libunit.a libsupport.la $(CUNIT_LIBS)
 # Each suite runs as its own process on the interpreter, and again as machine code, on the Metal back
 # end over the Linux framework.
 TESTS += $(CONFORMANCE_SUITES:.c=.suite)
-SUITE_LOG_COMPILER = env FOIL_EXECUTOR=interpreter conformance/runner --suite
+SUITE_EXECUTOR = interpreter
+SUITE_LOG_COMPILER = env FOIL_EXECUTOR=$(SUITE_EXECUTOR) conformance/runner --suite
 ON_METAL_LOG_COMPILER = env FOIL_EXECUTOR=pocl conformance/runner --backend metal --suite

@@ -17,10 +17,11 @@ check-TESTS:
 	$(SHELL) $(srcdir)/build-aux/count-cases $(selected_logs)
 
 # Builds the release tarball under AddressSanitizer and UBSan, and tests it. It shares this tree's
-# cache, so after `make check` Foil's compiler runs again but PoCL's need not.
+# cache, so after `make check` Foil's compiler runs again but PoCL's need not. The suites use that
+# machine code, as the interpreter is too slow here for their long launches; other tests cover it.
 SANITIZER_CFLAGS = -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 check-sanitizers:
-	@$(MAKE) $(AM_MAKEFLAGS) distcheck TEST_CACHE='$(TEST_CACHE)' \
+	@$(MAKE) $(AM_MAKEFLAGS) distcheck TEST_CACHE='$(TEST_CACHE)' SUITE_EXECUTOR=auto \
 		DISTCHECK_CONFIGURE_FLAGS="--quiet CC='$(CC)' CFLAGS='$(SANITIZER_CFLAGS)'"
 
 check-full:
