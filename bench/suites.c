@@ -4,10 +4,11 @@
 
 #include "support/file.h"
 #include "support/number.h"
+#include "support/text.h"
 
 #include <stdlib.h>
 
-enum { MAX_RESULTS = 256 };
+enum { MAX_RESULTS = 256, SAMPLE = 520 };
 
 typedef struct {
     const char *script, *device;
@@ -49,11 +50,12 @@ BENCH(tinygrad_operators) {
 static double run_backend_ops(void *unused) {
     (void)unused;
     const char *program = bench_downstream("llama.cpp/build/bin/test-backend-ops", "build-llama");
-    return bench_command((const char *[]){getenv("FOIL"), "exec", "--keep-going", "--",
-                                          bench_downstream("llama_cpp/bin/python", "build-llama"),
-                                          "-B", bench_path("../tests/downstream/llama_cpp_ops.py"),
-                                          program, NULL})
-        .seconds;
+    const char *python = bench_downstream("llama_cpp/bin/python", "build-llama");
+    const char *script = bench_path("../tests/downstream/llama_cpp_ops.py");
+    const char *cases = text_format("--cases=%.0f", SAMPLE * bench_scale());
+    const char *const words[] = {getenv("FOIL"), "exec", "--keep-going", "--",  python,
+                                 "-B",           script, program,        cases, NULL};
+    return bench_command(words).seconds;
 }
 
 /* The first run leaves the cache that the second has. */
