@@ -43,9 +43,9 @@ struct interpreter {
     uint8_t *parked;
     uint32_t resident;
 
-    /* By register, the lanes with an undefined bit; a shadow means nothing in the other lanes. Both
-     * arrays go on with each SIMD-group's kept registers. Until some bit is undefined, `undefined`
-     * is NULL, and nothing need be tracked. */
+    /* By register, the lanes with an undefined bit; a shadow means nothing in the other lanes.
+     * After the registers, both arrays have entries for each SIMD-group's kept ones. Until some bit
+     * is undefined, `undefined` is NULL, and nothing need be tracked. */
     uint32_t *undefined, *undefined_when_needed;
     register_shadow *shadows;
 

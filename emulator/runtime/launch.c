@@ -1,4 +1,5 @@
-/* The life of a dispatch, and the table of calls that programs make. */
+/* The life of a dispatch: it binds the objects, readies the workers and the checks, and at the end
+ * delivers the logs and reports. Also the table of calls that machine code makes. */
 #include "emulator/runtime/access.h"
 #include "emulator/runtime/checks/race/race.h"
 #include "emulator/runtime/checks/timeout.h"
