@@ -101,4 +101,5 @@ include tests/objc/Makefile.inc
 include tests/sdk/Makefile.inc
 endif
 include tests/metal/Makefile.inc
+include tests/mac/Makefile.inc
 include tests/downstream/Makefile.inc

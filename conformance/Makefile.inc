@@ -21,9 +21,9 @@ check_LIBRARIES += conformance/libunit.a
 conformance_libunit_a_SOURCES = conformance/harness/unit_main.c $(HARNESS_SOURCES)
 UNIT_LDADD = conformance/libunit.a libsupport.la $(CUNIT_LIBS)
 
-# Each suite runs as its own process on the interpreter, and again as machine code, on the Metal back
-# end over the Linux framework.
-TESTS += $(CONFORMANCE_SUITES:.c=.suite)
+# Each suite runs as its own process, on the interpreter. They run as machine code on the Metal back
+# end: the host API's here (see tests/metal), and all of them under `make check-as-mac`.
 SUITE_EXECUTOR = interpreter
+TESTS += $(CONFORMANCE_SUITES:.c=.suite)
 SUITE_LOG_COMPILER = env FOIL_EXECUTOR=$(SUITE_EXECUTOR) conformance/runner --suite
 ON_METAL_LOG_COMPILER = env FOIL_EXECUTOR=pocl conformance/runner --backend metal --suite

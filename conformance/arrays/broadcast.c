@@ -45,7 +45,7 @@ TEST(mixed_types_convert_as_in_numpy) {
     foil_array *wide = new_array(FOIL_I64, FOIL_SHAPE(2));
     OK(foil_map(wide, "u * s", FOIL_INPUTS(u, s)));
     CHECK_HOLDS(wide, -2, 4e9);
-    foil_array *h = VECTOR(FOIL_F16, 0.5, 2), *b = VECTOR(FOIL_BF16, 3, -1);
+    foil_array *h = VECTOR(FOIL_F16, 0.5, 2), *b = VECTOR(usable(FOIL_BF16), 3, -1);
     foil_array *z = VECTOR(FOIL_C64, I, 3 + (4 * I));
     OK(foil_map(z, "max(h, b) * conj(z) / 2 + abs(z)", FOIL_INPUTS(h, b, z)));
     CHECK_CLOSE(z, ((number[]){1 - (1.5 * I), 8 - (4 * I)}), 1e-6);

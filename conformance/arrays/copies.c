@@ -19,9 +19,9 @@ static void check_conversion(foil_type from, foil_type to) {
 TEST(each_type_converts_to_and_from_another) {
     seed(3);
     EACH_TYPE(type) {
-        check_conversion(type, FOIL_BOOL + ((type + 4) % FOIL_C64));
+        check_conversion(type, usable(FOIL_BOOL + ((type + 4) % FOIL_C64)));
     }
-    check_conversion(FOIL_F16, FOIL_BF16);
+    check_conversion(FOIL_F16, usable(FOIL_BF16));
     check_conversion(FOIL_C64, FOIL_C32);
     check_conversion(FOIL_C64, FOIL_BOOL);
 }

@@ -5,6 +5,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+foil_type usable(foil_type type) {
+    return type == FOIL_BF16 && !test_has(FOIL_CAP_BFLOAT) ? FOIL_F32 : type;
+}
+
 int64_t next_length(int64_t length) {
     static const int64_t lengths[] = {0, 1, 31, 33, 1023, 1025, 1000000, -1};
     int at = 0;

@@ -23,7 +23,11 @@ typedef struct {
     number *values;
 } sample;
 
-#define EACH_TYPE(type) for (foil_type type = FOIL_BOOL; (type) <= FOIL_C64; (type)++)
+#define EACH_TYPE(type)                                                                            \
+    for (foil_type type = FOIL_BOOL; (type) <= FOIL_C64; (type) = usable((type) + 1))
+
+/* The type, or float in place of a bfloat that the device or its language lacks. */
+foil_type usable(foil_type type);
 
 /* The lengths around a SIMD-group and a threadgroup, and one that takes many of each. */
 #define EACH_LENGTH(length) for (int64_t length = 0; (length) >= 0; (length) = next_length(length))

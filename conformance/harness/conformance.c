@@ -4,6 +4,7 @@
 #include "conformance/harness/runner.h"
 #include "support/grow.h"
 #include "support/hash.h"
+#include "support/language.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -40,8 +41,27 @@ bool test_check_failure(const char *file, int line, const char *call, foil_statu
                      foil_status_name(expected), part);
 }
 
+static uint64_t usable_capabilities(void) {
+    const uint64_t all = foil_device_get_info(device)->capabilities;
+    return foil_device_language(device) < FOIL_MSL(3, 1) ? all & ~(uint64_t)FOIL_CAP_BFLOAT : all;
+}
+
+bool test_has(uint64_t capabilities) {
+    return !(capabilities & ~usable_capabilities());
+}
+
+void test_need_language(int version) {
+    if (foil_device_language(device) < version)
+        SKIP(test_format("it needs Metal " LANGUAGE_FORMAT, LANGUAGE_PARTS(version)));
+}
+
+void test_assume(void) {
+    if (!test_has(FOIL_CAP_EXACT_MODEL))
+        test_excuse("the device differs from an assumption of the emulator's");
+}
+
 void test_need(uint64_t capabilities) {
-    uint64_t missing = capabilities & ~foil_device_get_info(device)->capabilities;
+    const uint64_t missing = capabilities & ~usable_capabilities();
     if (missing)
         SKIP(test_format("the device lacks %s",
                          foil_capability_name((foil_capability)(missing & (0 - missing)))));

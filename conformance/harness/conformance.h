@@ -18,7 +18,17 @@
 /* Skips the case unless the device has these foil_capability bits. */
 #define NEED(capabilities) test_need(capabilities)
 
+/* Skips the case unless sources get this language version or a later one. */
+#define NEED_LANGUAGE(major, minor) test_need_language(FOIL_MSL(major, minor))
+
+/* What follows holds on the emulator, but Metal's specification does not promise it. Any other
+ * device runs it too, and is then excused a failure. */
+void test_assume(void);
+
 foil_device *test_device(void);
+
+/* What NEED asks. bfloat also takes a language that has it. */
+bool test_has(uint64_t capabilities);
 
 /* Another device on the same back end, closed when the case ends. It is never recorded, and its
  * reports are the case's own business. `desc` may be NULL. */
@@ -46,5 +56,6 @@ void test_allow_report(uint32_t kinds);
 bool test_check_failure(const char *file, int line, const char *call, foil_status actual,
                         foil_status expected, const char *part);
 void test_need(uint64_t capabilities);
+void test_need_language(int version);
 
 #endif

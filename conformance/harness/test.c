@@ -34,6 +34,7 @@ static struct {
     jmp_buf exit;
     uint64_t checks, failures;
     char skipped[MAX_NAME];
+    const char *excuse;
     text_buffer messages;
     const char *directory;
     deferred_call *deferred;
@@ -95,6 +96,10 @@ void test_stop(void) {
 void test_skip(const char *why) {
     (void)snprintf(current.skipped, sizeof current.skipped, "%s", *why ? why : "skipped");
     test_stop();
+}
+
+void test_excuse(const char *why) {
+    current.excuse = current.failures ? NULL : why;
 }
 
 /* A helper's own needs do not count as checks that the case made. */
@@ -275,6 +280,10 @@ static void run_next_case(void) {
         test_fail(entry->file, entry->line, "the case checks nothing");
     while (current.deferred_count)
         call_until_stopped(release_deferred);
+    if (current.failures && current.excuse) {
+        (void)snprintf(current.skipped, sizeof current.skipped, "%s", current.excuse);
+        current.failures = 0;
+    }
     CU_assertImplementation(current.failures == 0, (unsigned)entry->line,
                             text_string(&current.messages), entry->file, entry->name, CU_FALSE);
     record_outcome(entry, clock_seconds() - start);

@@ -37,6 +37,10 @@ bool test_is_full(void);
 /* Ends the case, which counts as skipped unless it has already failed. */
 #define SKIP(why) test_skip(why)
 
+/* From here on, a failure makes the case count as skipped for this reason, with its messages shown.
+ */
+void test_excuse(const char *why);
+
 /* Calls `release(object)` when the case ends, however it ends, latest first. Returns `object`. */
 void *test_defer(void (*release)(void *object), void *object);
 

@@ -231,3 +231,25 @@ FULL_TEST(a_buffer_over_4_gib_copies_whole) {
         CHECK_INT(seen, ~marks[i]);
     }
 }
+
+TEST(copies_and_fills_take_any_offsets_and_lengths) {
+    enum { SIZE = 40 };
+    uint8_t counting[SIZE];
+    for (int i = 0; i < SIZE; i++)
+        counting[i] = (uint8_t)(i + 1);
+    foil_buffer *from = test_buffer(counting, SIZE);
+    static const int lengths[] = {1, 3, 4, 7, 8, 21};
+    for (int i = 0; i < 4 * 5 * FOIL_COUNT(lengths); i++) {
+        const int to_offset = 4 + (i % 4);
+        const int from_offset = i / 4 % 5; /* 4 stands for a fill */
+        const int length = lengths[i / 20];
+        foil_buffer *to = test_buffer(NULL, SIZE);
+        uint8_t expected[SIZE] = {0};
+        for (int k = 0; k < length; k++)
+            expected[to_offset + k] = from_offset == 4 ? 0xff : counting[from_offset + k];
+        OK(from_offset == 4 ? foil_buffer_fill(to, to_offset, length, 0xff, NULL)
+                            : foil_buffer_copy(to, to_offset, from, from_offset, length, NULL));
+        CHECK_MSG(memcmp(test_read(to), expected, SIZE) == 0, "%d bytes from %d to %d", length,
+                  from_offset, to_offset);
+    }
+}

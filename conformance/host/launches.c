@@ -176,3 +176,26 @@ TEST(a_barrier_orders_concurrent_launches) {
     CHECK_INT(host_first(buffers[0]), 10);
     CHECK_INT(host_first(buffers[1]), 6);
 }
+
+static const char writable[] = HOST_MSL(
+    struct large { uint words[2000]; }; kernel void pick(device uint *out, device uint *spare,
+                                                         device large *huge, constant uint &which) {
+        if (which == 1)
+            spare[0] = 1;
+        if (which == 2)
+            huge->words[0] = 2;
+        out[0] = which == 3 ? spare[0] : 7;
+    });
+
+TEST(a_writable_parameter_may_be_unbound_or_given_bytes) {
+    foil_buffer *out = test_buffer(NULL, 4);
+    const uint32_t spare = 5;
+    for (uint32_t which = 0; which <= 3; which += 3) {
+        OK(foil_launch(&(foil_launch_desc){
+            .pipeline = test_pipeline(writable, "pick"),
+            .threads = foil_1d(1),
+            HOST_ARGUMENTS({"out", .buffer = out}, {"which", .bytes = &which, .length = 4},
+                           {"spare", .bytes = which ? &spare : NULL, .length = which ? 4 : 0})}));
+        CHECK_INT(host_first(out), which ? 5 : 7);
+    }
+}

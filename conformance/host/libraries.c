@@ -111,3 +111,37 @@ TEST(errors_name_the_file_and_the_cause) {
               &library),
           FOIL_ERROR_UNSUPPORTED, "MSL 9.0");
 }
+
+static const char tells_version[] =
+    "kernel void answer(device unsigned *out) { out[0] = __METAL_VERSION__; }\n";
+
+static uint32_t version_given(int asked) {
+    return answer_of(host_library(
+        NULL, &(foil_library_desc){.source = tells_version, .language_version = asked}));
+}
+
+TEST(sources_get_the_newest_language_unless_one_is_pinned) {
+    const int newest = foil_device_get_info(test_device())->language_version;
+    host_enter_project("{}");
+    CHECK_INT(foil_device_language(test_device()), newest);
+    CHECK_INT(version_given(0), newest);
+    OK(foil_preference_set("language", "3.0"));
+    CHECK_INT(foil_device_language(test_device()), FOIL_MSL(3, 0));
+    CHECK_INT(version_given(0), FOIL_MSL(3, 0));
+    CHECK_INT(version_given(newest), newest);
+
+    foil_library *library = NULL;
+    OK(foil_preference_set("language", "9.1"));
+    FAILS(foil_library_from_source(test_device(), tells_version, &library), FOIL_ERROR_UNSUPPORTED,
+          "`language` asks for MSL 9.1");
+    FAILS(foil_device_set_option(test_device(), "language", "c++17"), FOIL_ERROR_INVALID, "3.1");
+}
+
+TEST(kernels_are_listed_as_the_source_has_them) {
+    const foil_library_info *info = foil_library_get_info(
+        test_library("kernel void second() {}\nkernel void third () {}\nkernel void first() {}\n"));
+    REQUIRE(info->kernel_count == 3);
+    CHECK_STR(info->kernels[0].name, "second");
+    CHECK_STR(info->kernels[1].name, "third");
+    CHECK_STR(info->kernels[2].name, "first");
+}

@@ -56,6 +56,13 @@ TEST(a_constant_has_its_declared_type) {
           "1 to 4");
 }
 
+TEST(a_constant_that_is_read_needs_a_value) {
+    foil_pipeline *pipeline = NULL;
+    FAILS(foil_pipeline_from_kernel(test_library(source), "scaled", &pipeline), FOIL_ERROR_COMPILE,
+          "'scale', which has no value");
+    foil_pipeline_release(pipeline);
+}
+
 TEST(a_library_lists_its_constants) {
     const foil_library_info *info = foil_library_get_info(test_library(source));
     REQUIRE(info->constant_count == 2);

@@ -1,4 +1,6 @@
-/* Each math function's worst error against libm's doubles, within the specification's bounds. */
+/* Each math function's worst error against libm's doubles. Any device is held to the
+ * specification's bounds, and the emulator also to bounds of its own where the specification has
+ * none. */
 #include "conformance/library/launching.h"
 #include "support/number.h"
 
@@ -12,11 +14,14 @@ typedef enum { PRECISE, FAST, HALF } variant;
 
 #define ROUNDED 0.5
 #define EXACT 0.0
+#define STATED true
+#define OWN false
 
 /* A fast function may be off by `ulp` or by `absolute`, for arguments from `low` to `high`. Where
- * the specification gives only a formula, the bound is what that formula allows. */
+ * the specification gives only a formula, or nothing, the bound is the emulator's own. */
 typedef struct {
     double low, high, ulp, absolute;
+    bool is_stated;
 } fast_bound;
 
 typedef struct {
@@ -100,38 +105,38 @@ static double fused(double x, double y) {
 static const function functions[] = {
     {"x + y", .two = sum, .ulp = ROUNDED},
     {"x * y", .two = product, .ulp = ROUNDED},
-    {"x / y", .two = quotient, ROUNDED, {-1e30, 1e30, 2.5, 0}},
-    {"divide(x, y)", .two = quotient, ROUNDED, {-1e30, 1e30, 2.5, 0}},
+    {"x / y", .two = quotient, ROUNDED, {-1e30, 1e30, 2.5, 0, STATED}},
+    {"divide(x, y)", .two = quotient, ROUNDED, {-1e30, 1e30, 2.5, 0, STATED}},
     {"fma(x, y, -x)", .two = fused, .ulp = ROUNDED},
-    {"sqrt(x)", sqrt, .ulp = ROUNDED, {0, FLT_MAX, 3, 0}},
-    {"rsqrt(x)", rsqrt, .ulp = ROUNDED, {0, FLT_MAX, 2, 0}},
-    {"exp(x)", exp, .ulp = 4, {-80, 80, 3, 0}},
-    {"exp2(x)", exp2, .ulp = 4, {-120, 120, 3, 0}},
-    {"exp10(x)", power_of_ten, .ulp = 4, {-4, 4, 32, 0}},
-    {"log(x)", log, .ulp = 4, {0, FLT_MAX, 3, 0x1p-21}},
-    {"log2(x)", log2, .ulp = 4, {0, FLT_MAX, 2, 0x1p-22}},
-    {"log10(x)", log10, .ulp = 4, {0, FLT_MAX, 5, 0x1p-22}},
-    {"pow(x, y)", .two = pow, 16, {0.25, 8, 128, 0}},
-    {"powr(x, y)", .two = positive_power, 16, {0.25, 8, 128, 0}},
-    {"sin(x)", sin, .ulp = 4, {-M_PI, M_PI, 0, 0x1p-13}},
-    {"cos(x)", cos, .ulp = 4, {-M_PI, M_PI, 0, 0x1p-13}},
-    {"sincos(x, z)", sin, .ulp = 4, {-M_PI, M_PI, 0, 0x1p-13}},
-    {"(sincos(x, z), z)", cos, .ulp = 4, {-M_PI, M_PI, 0, 0x1p-13}},
-    {"tan(x)", tan, .ulp = 6, {-1, 1, 0, 0x1p-10}},
-    {"sinpi(x)", sin_of_turns, .ulp = 4, {-1, 1, 0, 0x1p-13}},
-    {"cospi(x)", cos_of_turns, .ulp = 4, {-1, 1, 0, 0x1p-13}},
-    {"tanpi(x)", tan_of_turns, .ulp = 6, {-0.3, 0.3, 0, 0x1p-10}},
-    {"asin(x)", asin, .ulp = 4, {-1, 1, 5, 0}},
-    {"acos(x)", acos, .ulp = 4, {-1, 1, 5, 0}},
+    {"sqrt(x)", sqrt, .ulp = ROUNDED, {0, FLT_MAX, 3, 0, OWN}},
+    {"rsqrt(x)", rsqrt, .ulp = ROUNDED, {0, FLT_MAX, 2, 0, STATED}},
+    {"exp(x)", exp, .ulp = 4, {-80, 80, 3, 0, STATED}},
+    {"exp2(x)", exp2, .ulp = 4, {-120, 120, 3, 0, STATED}},
+    {"exp10(x)", power_of_ten, .ulp = 4, {-4, 4, 32, 0, OWN}},
+    {"log(x)", log, .ulp = 4, {0, FLT_MAX, 3, 0x1p-21, STATED}},
+    {"log2(x)", log2, .ulp = 4, {0, FLT_MAX, 2, 0x1p-22, STATED}},
+    {"log10(x)", log10, .ulp = 4, {0, FLT_MAX, 5, 0x1p-22, OWN}},
+    {"pow(x, y)", .two = pow, 16, {0.25, 8, 128, 0, OWN}},
+    {"powr(x, y)", .two = positive_power, 16, {0.25, 8, 128, 0, OWN}},
+    {"sin(x)", sin, .ulp = 4, {-M_PI, M_PI, 0, 0x1p-13, STATED}},
+    {"cos(x)", cos, .ulp = 4, {-M_PI, M_PI, 0, 0x1p-13, STATED}},
+    {"sincos(x, z)", sin, .ulp = 4, {-M_PI, M_PI, 0, 0x1p-13, STATED}},
+    {"(sincos(x, z), z)", cos, .ulp = 4, {-M_PI, M_PI, 0, 0x1p-13, STATED}},
+    {"tan(x)", tan, .ulp = 6, {-1, 1, 0, 0x1p-10, OWN}},
+    {"sinpi(x)", sin_of_turns, .ulp = 4, {-1, 1, 0, 0x1p-13, STATED}},
+    {"cospi(x)", cos_of_turns, .ulp = 4, {-1, 1, 0, 0x1p-13, STATED}},
+    {"tanpi(x)", tan_of_turns, .ulp = 6, {-0.3, 0.3, 0, 0x1p-10, OWN}},
+    {"asin(x)", asin, .ulp = 4, {-1, 1, 5, 0, STATED}},
+    {"acos(x)", acos, .ulp = 4, {-1, 1, 5, 0, STATED}},
     {"atan(x)", atan, .ulp = 5},
-    {"atan2(x, y)", .two = atan2, 6, {-1e9, 1e9, 12, 0}},
-    {"sinh(x)", sinh, .ulp = 4, {-8, 8, 32, 0x1p-20}},
-    {"cosh(x)", cosh, .ulp = 4, {-8, 8, 32, 0}},
-    {"tanh(x)", tanh, .ulp = 5, {-40, 40, 0, 0x1p-20}},
-    {"asinh(x)", asinh, .ulp = 4, {-1, 1e9, 8, 0x1p-19}},
-    {"acosh(x)", acosh, .ulp = 4, {1.25, 1e9, 8, 0x1p-19}},
-    {"atanh(x)", atanh, .ulp = 5, {-0.9, 0.9, 8, 0x1p-19}},
-    {"fmod(x, y)", .two = fmod, EXACT, {4, 5, 0, 0x1p-20}},
+    {"atan2(x, y)", .two = atan2, 6, {-1e9, 1e9, 12, 0, OWN}},
+    {"sinh(x)", sinh, .ulp = 4, {-8, 8, 32, 0x1p-20, OWN}},
+    {"cosh(x)", cosh, .ulp = 4, {-8, 8, 32, 0, OWN}},
+    {"tanh(x)", tanh, .ulp = 5, {-40, 40, 0, 0x1p-20, OWN}},
+    {"asinh(x)", asinh, .ulp = 4, {-1, 1e9, 8, 0x1p-19, OWN}},
+    {"acosh(x)", acosh, .ulp = 4, {1.25, 1e9, 8, 0x1p-19, OWN}},
+    {"atanh(x)", atanh, .ulp = 5, {-0.9, 0.9, 8, 0x1p-19, OWN}},
+    {"fmod(x, y)", .two = fmod, EXACT, {4, 5, 0, 0x1p-20, OWN}},
     {"ceil(x)", ceil, .ulp = EXACT},
     {"floor(x)", floor, .ulp = EXACT},
     {"trunc(x)", trunc, .ulp = EXACT},
@@ -210,12 +215,31 @@ static double error_in_ulp(double actual, double expected, variant which) {
     return ldexp(fabs(actual - expected), precision - exponent);
 }
 
-static double allowed_ulp(const function *f, variant which, double x) {
+static bool is_bounded(const function *f, variant which) {
+    if (test_has(FOIL_CAP_EXACT_MODEL))
+        return true;
     if (which == HALF)
-        return fmin(f->ulp, 1);
+        return f->two != pow && f->two != positive_power;
+    return !has_range(f, which) || f->fast.is_stated;
+}
+
+/* The specification lets "correctly rounded" mean toward zero. */
+static double allowed_ulp(const function *f, variant which, double x, bool is_emulator) {
+    const double ulp = f->ulp == ROUNDED && !is_emulator ? 1 : f->ulp;
+    if (which == HALF)
+        return fmin(ulp, 1);
     if (!has_range(f, which))
-        return f->ulp;
+        return ulp;
     return f->fast.ulp + (f->one == exp || f->one == exp2 ? floor(fabs(2 * x)) : 0);
+}
+
+/* It also lets a device flush half's denormals, which the emulator keeps. */
+static bool involves_denormal_half(double x, double y, double result) {
+    const double values[] = {x, y, result};
+    for (int i = 0; i < FOIL_COUNT(values); i++)
+        if (values[i] != 0 && fabs(values[i]) < 0x1p-14)
+            return true;
+    return false;
 }
 
 typedef struct {
@@ -248,6 +272,7 @@ static double run_batch(sweep *self, int index) {
                             HOST_ARGUMENTS({.buffer = self->out}, {.slot = 1, .buffer = self->in},
                                            {.slot = 2, .bytes = &index, .length = sizeof index})}));
     OK(foil_buffer_read(self->out, 0, self->bytes, BATCH * self->size, NULL));
+    const bool is_emulator = test_has(FOIL_CAP_EXACT_MODEL);
     double worst = 0;
     const char *failure = NULL;
     for (size_t i = 0; i < BATCH; i++) {
@@ -257,17 +282,19 @@ static double run_batch(sweep *self, int index) {
         uint64_t bits = 0;
         memcpy(&bits, self->bytes + (i * self->size), self->size);
         if (expected == -DBL_MAX || (f->two == copysign && isnan(y)) ||
-            (self->which == FAST && !(fabs(expected) < FLT_MAX)))
+            (self->which == FAST && !(fabs(expected) < FLT_MAX)) ||
+            (self->which == HALF && !is_emulator &&
+             involves_denormal_half(x, f->two ? y : 0, expected)))
             continue;
         const double actual = number_decode(bits, format_of(self->which));
         const double error = error_in_ulp(actual, expected, self->which);
         worst = fmax(worst, error);
-        if (error > allowed_ulp(f, self->which, x) + 1e-6 && !failure &&
+        if (error > allowed_ulp(f, self->which, x, is_emulator) + 1e-6 && !failure &&
             !(self->which == FAST && fabs(actual - expected) <= f->fast.absolute))
             failure = test_format("at x = %a, y = %a is %a, not %a: %g ULP", x, y, actual, expected,
                                   error);
     }
-    CHECK_MSG(!failure, "%s %s", f->call, failure);
+    CHECK_MSG(!failure || !is_bounded(f, self->which), "%s %s", f->call, failure);
     return worst;
 }
 

@@ -74,6 +74,7 @@ static bool together(int result, int lane, int other) {
 }
 
 TEST(lanes_part_and_rejoin_as_the_source_is_structured) {
+    test_assume();
     foil_pipeline *kernel = library_kernel(source, FOIL_MATH_FAST);
     FOR_EACH_SCHEDULE {
         const uint32_t *out = library_run(kernel, SIZE, SIZE, NULL, 0, sizeof *out * SIZE * CASES);

@@ -13,11 +13,16 @@ TEST(common_functions) {
         "min(V(NAN), V(1.0f)) == 1 && max(V(1.0h), V(half(NAN))) == 1.0h",
         "fmin3(V(3.0f), V(1.0f), V(2.0f)) == 1 && fmax3(V(1.0h), V(3.0h), V(2.0h)) == 3.0h",
         "fmedian3(V(float3(1, 2, 3)), V(float3(2, 3, 1)), V(float3(3, 1, 2))) == float3(2)",
-        "nextafter(V(1.0f), V(2.0f)) == 1 + 0x1p-23f && nextafter(V(1.0h), V(0.0h)) == 0x1.ffcp-1h",
         "fract(V(-0x1p-30f)) < 1 && fract(V(-0x1p-20h)) < 1.0h",
         "floor(V(half3(-0.5, 1.5, 2))) == half3(-1, 1, 2)",
         "ldexp(V(float2(1, 3)), V(int2(-1, 4))) == float2(0.5f, 48)",
         "near(exp(V(float4(0, 1, 2, -1))), float4(1, 2.71828f, 7.38906f, 0.36788f))");
+}
+
+TEST(next_values) {
+    NEED_LANGUAGE(3, 1);
+    CHECK_FACTS("", FOIL_MATH_SAFE, "nextafter(V(1.0f), V(2.0f)) == 1 + 0x1p-23f",
+                "nextafter(V(1.0h), V(0.0h)) == 0x1.ffcp-1h");
 }
 
 TEST(relational_functions) {
@@ -89,7 +94,6 @@ TEST(limits_traits_and_arrays) {
         "as_type<uint>(numeric_limits<float>::max()) == 0x7f7fffff && MAXFLOAT == FLT_MAX",
         "numeric_limits<float>::lowest() == -FLT_MAX && numeric_limits<float>::min() == 0x1p-126f",
         "numeric_limits<half>::max() == 65504.0h && HALF_EPSILON == 0x1p-10h",
-        "as_type<ushort>(numeric_limits<bfloat>::max()) == 0x7f7f",
         "isinf(numeric_limits<half>::infinity()) && isnan(numeric_limits<float>::quiet_NaN())",
         "numeric_limits<float>::digits == 24 && numeric_limits<short>::digits == 15",
         "numeric_limits<long>::min() == -0x7fffffffffffffffL - 1",

@@ -24,6 +24,7 @@ static const char source[] =
 
 TEST(lines_are_formatted_as_by_printf) {
     NEED(FOIL_CAP_KERNEL_LOG);
+    NEED_LANGUAGE(3, 2);
     text_buffer *lines = test_defer(stop_listening, test_alloc(sizeof *lines));
     OK(foil_device_set_log_handler(test_device(), keep_line, lines));
     foil_pipeline *kernel = library_kernel(source, FOIL_MATH_FAST);

@@ -5,38 +5,23 @@
 
 // clang-format off
 static const char bits[] = HOST_MSL(
+    template <typename T> uint bits(T x) {
+        return as_type<ushort>(x);
+    }
     static uint bits(float x) {
         return as_type<uint>(x);
     }
-    static uint bits(half x) {
-        return as_type<ushort>(x);
-    }
-    static uint bits(bfloat x) {
-        return as_type<ushort>(x);
-    }
     static float from(uint x) {
         return as_type<float>(x);
-    }
-    static half half_from(ushort x) {
-        return as_type<half>(x);
-    }
-    static bfloat bfloat_from(ushort x) {
-        return as_type<bfloat>(x);
     });
 // clang-format on
 
 TEST(specified_arithmetic) {
     test_expect_report(FOIL_CHECK_OVERFLOW);
     CHECK_FACTS(bits, FOIL_MATH_SAFE, "(V(2048.0h) + V(1.0h)) + V(1.0h) == 2048.0h",
-                "isinf(V(256.0h) * V(256.0h) / V(256.0h))",
-                "float((V(256.0bf) + V(1.0bf)) + V(1.0bf)) == 256",
                 "bits(half(V(2049.0f))) == 0x6800 && bits(half(V(2051.0f))) == 0x6802",
                 "bits(half(V(65519.0f))) == 0x7bff && bits(half(V(65520.0f))) == 0x7c00",
-                "bits(half(V(0x1p-24f))) == 1",
-                "bits(bfloat(V(257.0f))) == 0x4380 && bits(bfloat(V(259.0f))) == 0x4382",
-                "isnan(float(bfloat(from(V(0x7f800001u)))))",
-                "float(V(16777217)) == 16777216 && float(V(16777219u)) == 16777220",
-                "float(V(0xffffffffffffffffUL)) == 0x1p64f",
+                "bits(half(V(0x1p-24f))) == 1", "float(V(16777217)) == 16777216",
                 "int(V(-1.9f)) == -1 && uint(V(3.99h)) == 3",
                 "int(V(NAN)) == 0 && uint(V(NAN)) == 0 && long(V(NAN)) == 0 && uchar(V(NAN)) == 0",
                 "int2(V(float2(NAN, -2.5f))) == int2(0, -2)",
@@ -54,28 +39,44 @@ TEST(specified_arithmetic) {
                 "as_type<ulong>(V(uint2(1, 2))) == 0x200000001UL");
 }
 
+TEST(bfloat_arithmetic) {
+    NEED(FOIL_CAP_BFLOAT);
+    CHECK_FACTS(bits, FOIL_MATH_SAFE, "float((V(256.0bf) + V(1.0bf)) + V(1.0bf)) == 256",
+                "bits(bfloat(V(257.0f))) == 0x4380 && bits(bfloat(V(259.0f))) == 0x4382",
+                "isnan(float(bfloat(from(V(0x7fc00001u)))))",
+                "bits(numeric_limits<bfloat>::max()) == 0x7f7f");
+    test_assume();
+    FOR_EACH_SCHEDULE {
+        CHECK_FACTS(bits, FOIL_MATH_SAFE, "isnan(float(bfloat(from(V(0x7f800001u)))))",
+                    "bits(bfloat(from(V(0x400000u)))) == 0",
+                    "as_type<bfloat>(V(ushort(1))) == V(0.0bf)");
+    }
+}
+
 TEST(reported_arithmetic) {
-    NEED(FOIL_CAP_EXACT_MODEL);
+    test_assume();
     test_allow_report(FOIL_CHECK_OVERFLOW);
     FOR_EACH_SCHEDULE {
-        CHECK_FACTS(
-            bits, FOIL_MATH_SAFE, "bits(V(FLT_MIN) * V(0.5f)) == 0",
-            "bits(from(V(1u)) * V(0x1p100f)) == 0", "from(V(1u)) == V(0.0f)",
-            "bits(V(0x1p-14h) * V(0.5h)) == 0x200", "float(half_from(V(ushort(1)))) == 0x1p-24f",
-            "bits(bfloat(from(V(0x400000u)))) == 0", "bfloat_from(V(ushort(1))) == V(0.0bf)",
-            "int(V(3e9f)) == INT_MAX && int(V(-INFINITY)) == INT_MIN",
-            "uint(V(-1.0f)) == 0 && uint(V(5e9f)) == UINT_MAX",
-            "uchar(V(300.0f)) == 255 && uchar(V(-300.0f)) == 0 && char(V(-300.0f)) == -128",
-            "short(V(65504.0h)) == 32767 && ushort(V(1e9f)) == 65535",
-            "long(V(1e19f)) == LONG_MAX && ulong(V(1e20f)) == ULONG_MAX",
-            "V(7) / V(0) == -1 && V(7) % V(0) == 7",
-            "V(7u) / V(0u) == UINT_MAX && V(7UL) % V(0UL) == 7",
-            "V(INT_MIN) / V(-1) == INT_MIN && V(INT_MIN) % V(-1) == 0", "V(-7) % V(2) == -1");
+        CHECK_FACTS(bits, FOIL_MATH_SAFE, "bits(V(FLT_MIN) * V(0.5f)) == 0",
+                    "bits(from(V(1u)) * V(0x1p100f)) == 0", "from(V(1u)) == V(0.0f)",
+                    "bits(V(0x1p-14h) * V(0.5h)) == 0x200",
+                    "float(as_type<half>(V(ushort(1)))) == 0x1p-24f",
+                    "isinf(V(256.0h) * V(256.0h) / V(256.0h))",
+                    "float(V(16777219u)) == 16777220 && float(V(0xffffffffffffffffUL)) == 0x1p64f",
+                    "int(V(3e9f)) == INT_MAX && int(V(-INFINITY)) == INT_MIN",
+                    "uint(V(-1.0f)) == 0 && uint(V(5e9f)) == UINT_MAX",
+                    "uchar(V(300.0f)) == 255 && uchar(V(-300.0f)) == 0 && char(V(-300.0f)) == -128",
+                    "short(V(65504.0h)) == 32767 && ushort(V(1e9f)) == 65535",
+                    "long(V(1e19f)) == LONG_MAX && ulong(V(1e20f)) == ULONG_MAX",
+                    "V(7) / V(0) == -1 && V(7) % V(0) == 7",
+                    "V(7u) / V(0u) == UINT_MAX && V(7UL) % V(0UL) == 7",
+                    "V(INT_MIN) / V(-1) == INT_MIN && V(INT_MIN) % V(-1) == 0",
+                    "V(-7) % V(2) == -1");
     }
 }
 
 TEST(fast_functions_follow_their_formulas) {
-    NEED(FOIL_CAP_EXACT_MODEL);
+    test_assume();
     CHECK_FACTS("", FOIL_MATH_FAST, "isnan(tanh(V(50.0f))) && isnan(fast::tanh(V(50.0f)))",
                 "precise::tanh(V(50.0f)) == 1 && tanh(V(50.0h)) == 1.0h",
                 "isnan(pow(V(-2.0f), V(2.0f))) && precise::pow(V(-2.0f), V(2.0f)) == 4",
@@ -111,13 +112,15 @@ static void need_emulator_options(void) {
 }
 
 TEST(modes_and_pragmas_decide_contraction) {
-    NEED(FOIL_CAP_EXACT_MODEL);
+    NEED_LANGUAGE(3, 2);
+    test_assume();
     CHECK_INT(fused_digits(FOIL_MATH_FAST), 11010);
     CHECK_INT(fused_digits(FOIL_MATH_RELAXED), 11010);
     CHECK_INT(fused_digits(FOIL_MATH_SAFE), 10010);
 }
 
 TEST(options_change_the_assumed_behaviours) {
+    NEED_LANGUAGE(3, 2);
     need_emulator_options();
     test_set_option("contraction", "off");
     CHECK_INT(fused_digits(FOIL_MATH_FAST), 0);

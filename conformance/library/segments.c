@@ -113,6 +113,8 @@ static void stress(foil_pipeline *kernel, double wanted, int groups) {
 
 static foil_pipeline *stress_kernel(void) {
     NEED(FOIL_CAP_SUB_GROUPS_PARTITIONABLE);
+    NEED_LANGUAGE(3, 2);
+    test_assume();
     return library_kernel(source, FOIL_MATH_FAST);
 }
 

@@ -70,6 +70,9 @@ static void check_type(const char *type) {
         for (int i = 0; i < OUTPUT; i++) {
             const float expected =
                 model(in, i / TILE / RESULTS, i / TILE % RESULTS, i / 8 % 8, i % 8);
+            /* The specification does not say which elements a lane holds. */
+            if (i / TILE % RESULTS == LANES && !test_has(FOIL_CAP_EXACT_MODEL))
+                continue;
             REQUIRE_MSG(out[i] == expected, "matrix %d has %g at (%d, %d), not %g", i / TILE,
                         out[i], i / 8 % 8, i % 8, expected);
         }

@@ -122,6 +122,7 @@ static void check_launch(foil_pipeline *kernel, int size, int width, uint64_t of
 TEST(every_call_for_every_width) {
     static const int sizes[] = {1, 29, 32, 69};
     static const uint64_t offsets[] = {0, 1, 3, 31, 32, 0x100000001, INT64_MAX};
+    NEED_LANGUAGE(3, 1);
     foil_pipeline *kernel = library_kernel(source, FOIL_MATH_FAST);
     const int64_t most = foil_pipeline_get_info(kernel)->max_threads_per_group;
     FOR_EACH_SCHEDULE {

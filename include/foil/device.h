@@ -89,8 +89,12 @@ const char *foil_capability_name(foil_capability capability);
  *   checks        as in foil_device_desc
  *   timeout       seconds for one launch, or for a wait that nothing can end; "0" for no limit
  *   seed          shuffles the order of threadgroups and SIMD-groups; "0" for none
- *   memory_limit  bytes, with an optional K, M or G; "0" for no limit */
+ *   memory_limit  bytes, with an optional K, M or G; "0" for no limit
+ *   language      the version for sources that name none, such as "3.1"; "newest" by default */
 foil_status foil_device_set_option(foil_device *device, const char *name, const char *value);
+
+/* The language version that a source gets unless it names one; see FOIL_MSL. */
+int foil_device_language(foil_device *device);
 
 /* The bytes in live buffers, and how many buffers have ever been made. Both count staging. */
 int64_t foil_device_allocated_bytes(const foil_device *device);

@@ -39,7 +39,7 @@ typedef struct foil_library_desc {
     const foil_source_file *files; /* #include finds these as if they were on the disk */
     int64_t file_count;
     bool isolated; /* #include sees only `files` and the system's headers, never the user's disk */
-    int language_version; /* 0 for the device's default */
+    int language_version; /* 0 for the option `language`, or else the device's newest */
     foil_math_mode math_mode;
     foil_math_functions math_functions;
     /* More sources or library files, each with options of its own. They are linked as Xcode links

@@ -48,7 +48,7 @@ typedef struct foil_diff_desc {
 foil_status foil_diff(const foil_diff_desc *desc, foil_comparison **comparison);
 
 /* Gives the bytes of a parameter that today's kernel has and the recorded one lacked, or for
- * threadgroup memory only their length. They are copied. FOIL_ERROR_NOT_FOUND leaves it unbound. */
+ * threadgroup memory only their length. They are copied. FOIL_ERROR_NOT_FOUND means none. */
 typedef foil_status (*foil_replay_supplier)(const foil_parameter *parameter, const void **bytes,
                                             int64_t *length, void *context);
 

@@ -1,8 +1,12 @@
+/* Compiles the array kernels, which are embedded in the library, and keeps their pipelines by key.
+ */
 #include "array/pipelines.h"
 #include "array/workspace.h"
 
+#include <foil/device.h>
 #include <foil/library.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char compare_text[] = {
 #include "src/array/kernels/compare.metal.embed"
@@ -91,6 +95,10 @@ static foil_status build(array_call *call, const pipeline_request *request,
     foil_library *library = NULL;
     foil_status status =
         source.failed ? core_out_of_memory() : foil_library_create(call->device, &desc, &library);
+    if (status == FOIL_ERROR_COMPILE && foil_device_language(call->device) < FOIL_MSL(3, 1) &&
+        strstr(text_string(&source), "bfloat"))
+        status =
+            core_fail(FOIL_ERROR_UNSUPPORTED, "computing with bfloat16 needs Metal 3.1 or later");
     text_free(&source);
     if (status == FOIL_OK)
         status = foil_pipeline_from_kernel(library, request->kernel, pipeline);

@@ -15,6 +15,7 @@ CLI_SOURCES = \
 	src/cli/comparison_flags.c src/cli/comparison_flags.h \
 	src/cli/device_flags.c src/cli/device_flags.h \
 	src/cli/layout.c src/cli/layout.h \
+	src/cli/oldest_language.c src/cli/oldest_language.h \
 	src/cli/outputs.c src/cli/outputs.h \
 	src/cli/progress.c src/cli/progress.h \
 	src/cli/recording.c src/cli/recording.h \
@@ -28,9 +29,11 @@ CLI_SOURCES += src/cli/check.c
 CLI_SOURCES += src/cli/diff.c
 CLI_SOURCES += src/cli/replay.c
 CLI_SOURCES += src/cli/config.c
-CLI_SOURCES += src/cli/conformance.c
+CLI_SOURCES += src/cli/conformance.c src/cli/conformance.h
 CLI_SOURCES += src/cli/exec.c
 CLI_SOURCES += src/cli/info.c
+CLI_SOURCES += src/cli/probe/ask.c src/cli/probe/bundle.c src/cli/probe/bundle.h \
+	src/cli/probe/command.c src/cli/probe/probes.c src/cli/probe/probes.h src/cli/probe/verdicts.c
 CLI_SOURCES += src/cli/run.c
 CLI_SOURCES += src/cli/sdk.c
 CLI_SOURCES += src/cli/show.c

@@ -1,5 +1,6 @@
 /* foil check */
 #include "cli/device_flags.h"
+#include "cli/oldest_language.h"
 #include "cli/progress.h"
 #include "cli/source_flags.h"
 
@@ -19,7 +20,7 @@ typedef struct {
     source_flags source;
     device_flags device;
     cli_list files;
-    bool build, verbose;
+    bool build, verbose, min_std;
     const char *output, *filter;
     int64_t built, attempted; /* over all files */
 } check_job;
@@ -146,6 +147,8 @@ static int check_kernels(check_job *job, const char *path, foil_library *library
 }
 
 static int check_library(check_job *job, foil_device *device, cli_list paths) {
+    if (job->min_std)
+        return oldest_language_print(&job->source, device, paths.items[0]);
     foil_library *library = NULL;
     int status = source_flags_compile(&job->source, device, paths, &library);
     if (status == CLI_OK)
@@ -168,6 +171,7 @@ static int run(int argc, char **argv) {
                               DEVICE_FLAGS(job.device),
                               {"--build", .is_set = &job.build},
                               {"--verbose", .is_set = &job.verbose},
+                              {"--min-std", .is_set = &job.min_std},
                               {"--filter", .value = &job.filter},
                               {"-o", .value = &job.output},
                               {0}};
@@ -175,6 +179,9 @@ static int run(int argc, char **argv) {
     job.build |= job.verbose;
     if (job.files.count == 0)
         return cli_usage_error(&check_command, "no file was given");
+    if (job.min_std && (job.build || job.output || job.filter || job.source.standard))
+        return cli_usage_error(&check_command,
+                               "--min-std goes with none of --std, --build, --filter and -o");
     for (int i = 0; job.output && i < job.files.count; i++)
         if (is_same_file(job.output, job.files.items[i]))
             return cli_error("-o would overwrite the source file '%s'", job.output);
@@ -203,6 +210,7 @@ const cli_command check_command = {
             "  --build                also build every kernel to machine code; function constants\n"
             "                         that have no --constant are 1\n"
             "  --verbose              build, and show each kernel's parameters and how it runs\n"
+            "  --min-std              say instead which language version each file needs, and why\n"
             "  --filter PATTERN       only the kernels that match this shell pattern\n"
             "  -o LIBRARY             link the files as Xcode does, and write a library file that\n"
             "                         any back end loads\n" DEVICE_FLAGS_HELP "\nExamples:\n"

@@ -1,6 +1,7 @@
-/* foil conformance. The suites are a program of their own, so that foil needs no CUnit. */
-#include "cli/cli.h"
+/* foil conformance */
+#include "cli/conformance.h"
 
+#include "cli/cli.h"
 #include "install_dirs.h"
 #include "support/file.h"
 #include "support/path.h"
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 /* Looks beside this program first, for a build tree or an installation that has been moved. */
-static const char *find_runner(void) {
+const char *conformance_runner(void) {
     static const char *const nearby[] = {"../libexec/foil/runner", "../../../conformance/runner"};
     char *self = path_of_code(&conformance_command);
     const char *directory = self ? cli_keep(path_directory(cli_keep(self))) : NULL;
@@ -30,7 +31,7 @@ static int run(int argc, char **argv) {
                                             {"--record", .value = &values[2]},
                                             {"--junit", .value = &values[3]}};
     cli_parse(&conformance_command, argc, argv, flags, NULL);
-    char *command[FLAG_COUNT + 2] = {(char *)find_runner()};
+    char *command[FLAG_COUNT + 2] = {(char *)conformance_runner()};
     for (int i = 0, used = 1; i < FLAG_COUNT; i++)
         if (values[i])
             command[used++] = cli_format("%s=%s", flags[i].name, values[i]);

@@ -1,29 +1,17 @@
+/* Turns the flags into a library's descriptor and a pipeline's constants. */
 #include "cli/source_flags.h"
 
 #include "cli/progress.h"
 #include "cli/values.h"
+#include "support/language.h"
 #include "support/scalar.h"
 #include "support/text.h"
 
-#include <ctype.h>
 #include <foil/library.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { MAX_CONSTANT_BYTES = 32 };
-
-/* Takes the spellings of Apple's -std= too. */
-static bool parse_standard(const char *text, int *version) {
-    static const char *const prefixes[] = {"macos-", "ios-", "metal"};
-    for (int i = 0; i < FOIL_COUNT(prefixes); i++)
-        if (text_starts_with(text, prefixes[i]))
-            text += strlen(prefixes[i]);
-    if (text[0] < '1' || text[0] > '9')
-        return false;
-    const bool has_minor = text[1] == '.' && isdigit((unsigned char)text[2]);
-    *version = FOIL_MSL(text[0] - '0', has_minor ? text[2] - '0' : 0);
-    return text[has_minor ? 3 : 1] == '\0';
-}
 
 static bool parse_math(const char *text, foil_library_desc *desc) {
     static const char *const modes[] = {
@@ -59,9 +47,7 @@ static const char *find_unmet_flag(const source_flags *flags, const foil_library
     return flags->math && asked->math_mode != given->math_mode ? "--math" : NULL;
 }
 
-int source_flags_compile(const source_flags *flags, foil_device *device, cli_list paths,
-                         foil_library **library) {
-    const char *path = paths.items[0];
+int source_flags_describe(const source_flags *flags, const char *path, foil_library_desc *result) {
     foil_option *macros = cli_alloc(flags->macros.count, sizeof *macros);
     for (int i = 0; i < flags->macros.count; i++)
         macros[i] = cli_split(flags->macros.items[i]);
@@ -71,12 +57,21 @@ int source_flags_compile(const source_flags *flags, foil_device *device, cli_lis
                               .include_dirs = flags->include_dirs.items,
                               .include_dir_count = flags->include_dirs.count,
                               .check_all = flags->check_all};
-    if (flags->standard && !parse_standard(flags->standard, &desc.language_version))
+    if (flags->standard && !language_parse(flags->standard, &desc.language_version))
         return cli_error("--std takes a version such as 3.1 or metal3.1, not '%s'",
                          flags->standard);
     if (flags->math && !parse_math(flags->math, &desc))
         return cli_error("--math takes fast, relaxed or safe, not '%s'", flags->math);
+    *result = desc;
+    return CLI_OK;
+}
 
+int source_flags_compile(const source_flags *flags, foil_device *device, cli_list paths,
+                         foil_library **library) {
+    const char *path = paths.items[0];
+    foil_library_desc desc;
+    if (source_flags_describe(flags, path, &desc) != CLI_OK)
+        return CLI_REFUSED;
     foil_library_desc *linked = cli_alloc(paths.count - 1, sizeof *linked);
     for (int i = 1; i < paths.count; i++) {
         linked[i - 1] = desc;

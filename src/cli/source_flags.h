@@ -5,6 +5,7 @@
 
 #include "cli/cli.h"
 
+#include <foil/library.h>
 #include <foil/pipeline.h>
 
 typedef struct {
@@ -22,10 +23,13 @@ typedef struct {
 #define SOURCE_FLAGS_HELP                                                                          \
     "  -I DIR                 look for included files in DIR\n"                                    \
     "  -D NAME[=VALUE]        define a macro\n"                                                    \
-    "  --std VERSION          the language version, such as 3.1 or metal3.1\n"                     \
+    "  --std VERSION          the language version, such as 3.1 or metal3.1; by default the\n"     \
+    "                         preference `language`, or else the newest\n"                         \
     "  --math MODE            fast (the default), relaxed or safe; safe also selects the\n"        \
     "                         precise functions, as Apple's -fno-fast-math does\n"                 \
     "  --constant NAME=VALUE  set a function constant, by name or index\n"
+
+int source_flags_describe(const source_flags *flags, const char *path, foil_library_desc *result);
 
 /* Links MSL files and library files into one library, and prints the compiler's warnings. */
 int source_flags_compile(const source_flags *flags, foil_device *device, cli_list paths,

@@ -8,6 +8,7 @@ libinternal_la_SOURCES += \
 	src/core/backend.h \
 	src/core/config/preferences.c src/core/config/preferences.h \
 	src/core/config/project_file.c src/core/config/project_file.h \
+	src/core/config/unknown_keys.c src/core/config/unknown_keys.h \
 	src/core/error.c src/core/error.h \
 	src/core/extension.h \
 	src/core/launch/arguments.c \

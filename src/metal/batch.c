@@ -2,24 +2,12 @@
 #include "metal/metal.h"
 #include "support/clock.h"
 
-#include <pthread.h>
+#include <string.h>
 
 enum { MTL_USAGE_READ_WRITE = 3, MTL_STATUS_COMPLETED = 4 };
 enum { MTL_ERROR_TIMEOUT = 2, MTL_ERROR_PAGE_FAULT = 3, MTL_ERROR_OUT_OF_MEMORY = 8 };
 
-/* Metal silently truncates a blit of 4 GiB or more. */
-static const uint64_t longest_blit = UINT64_C(1) << 30;
-
-typedef enum { ENCODER_NONE, ENCODER_SERIAL, ENCODER_CONCURRENT, ENCODER_BLIT } encoder_kind;
-
-typedef struct {
-    objc_id commands;
-    objc_id encoder;
-    encoder_kind kind;
-    bool failed;
-} encoding;
-
-static void use_encoder(encoding *state, encoder_kind kind) {
+void metal_use_encoder(metal_encoding *state, metal_encoder_kind kind) {
     if (state->kind == kind)
         return;
     mtl_encoder_end(state->encoder);
@@ -36,32 +24,38 @@ static void use_encoder(encoding *state, encoder_kind kind) {
         state->failed = true;
 }
 
-static objc_id object_of(const backend_buffer *buffer) {
-    return ((const metal_buffer *)buffer->state)->buffer;
-}
-
-static uint64_t offset_in(const backend_buffer *buffer, int64_t offset) {
-    return ((const metal_buffer *)buffer->state)->offset + (uint64_t)offset;
+/* Metal's validation ends the process if a kernel can write what setBytes: gave it, so that gets a
+ * buffer of its own, which the command buffer keeps alive. NULL bytes are zeros. */
+static void bind_bytes(metal_encoding *state, const foil_parameter *parameter, const void *bytes,
+                       uint64_t length) {
+    static const char zeros[METAL_INLINE_BYTES] = {0};
+    const uint64_t slot = (uint64_t)parameter->slot;
+    if (parameter->is_read_only && length <= sizeof zeros) {
+        mtl_compute_set_bytes(state->encoder, bytes ? bytes : zeros, length, slot);
+        return;
+    }
+    objc_id scratch = mtl_device_new_buffer(state->device->device, length, MTL_RESOURCE_SHARED);
+    state->failed |= !scratch;
+    if (scratch && bytes)
+        memcpy(mtl_buffer_contents(scratch), bytes, length);
+    mtl_compute_set_buffer(state->encoder, scratch, 0, slot);
+    ns_release(scratch);
 }
 
 /* Foil lets a kernel go without an argument that it does not touch. Metal's validation ends the
  * process instead, and an encoder would supply an earlier launch's. */
-static void bind_placeholder(objc_id encoder, const foil_parameter *parameter) {
-    static const char zeros[METAL_INLINE_BYTES] = {0};
-    const uint64_t slot = (uint64_t)parameter->slot;
+static void bind_placeholder(metal_encoding *state, const foil_parameter *parameter) {
     const uint64_t size = parameter->type->size > 0 ? (uint64_t)parameter->type->size : 1;
     if (parameter->space == FOIL_SPACE_THREADGROUP)
-        mtl_compute_set_group_memory(encoder,
+        mtl_compute_set_group_memory(state->encoder,
                                      (size + METAL_GROUP_MEMORY_UNIT - 1) /
                                          METAL_GROUP_MEMORY_UNIT * METAL_GROUP_MEMORY_UNIT,
-                                     slot);
-    else if (size <= sizeof zeros)
-        mtl_compute_set_bytes(encoder, zeros, size, slot);
+                                     (uint64_t)parameter->slot);
     else
-        mtl_compute_set_buffer(encoder, NULL, 0, slot);
+        bind_bytes(state, parameter, NULL, size);
 }
 
-static void bind_parameter(objc_id encoder, const backend_dispatch *dispatch,
+static void bind_parameter(metal_encoding *state, const backend_dispatch *dispatch,
                            const foil_parameter *parameter) {
     const backend_binding *binding = NULL;
     for (size_t i = 0; !binding && i < dispatch->binding_count; i++)
@@ -69,96 +63,71 @@ static void bind_parameter(objc_id encoder, const backend_dispatch *dispatch,
             binding = &dispatch->bindings[i];
     const uint64_t slot = (uint64_t)parameter->slot;
     if (!binding || (binding->buffer && binding->offset == binding->buffer->length))
-        bind_placeholder(encoder, parameter);
+        bind_placeholder(state, parameter);
     else if (parameter->space == FOIL_SPACE_THREADGROUP)
-        mtl_compute_set_group_memory(encoder, (uint64_t)binding->length, slot);
+        mtl_compute_set_group_memory(state->encoder, (uint64_t)binding->length, slot);
     else if (binding->buffer)
-        mtl_compute_set_buffer(encoder, object_of(binding->buffer),
-                               offset_in(binding->buffer, binding->offset), slot);
+        mtl_compute_set_buffer(state->encoder, metal_object_of(binding->buffer),
+                               metal_offset_in(binding->buffer, binding->offset), slot);
     else
-        mtl_compute_set_bytes(encoder, binding->bytes, (uint64_t)binding->length, slot);
+        bind_bytes(state, parameter, binding->bytes, (uint64_t)binding->length);
 }
 
 static mtl_size size_of(const uint32_t size[3]) {
     return (mtl_size){size[0], size[1], size[2]};
 }
 
-static void encode_dispatch(const encoding *state, const backend_dispatch *dispatch) {
+static void encode_dispatch(metal_encoding *state, const backend_dispatch *dispatch) {
     objc_id encoder = state->encoder;
     mtl_compute_set_pipeline(encoder, dispatch->pipeline->state);
     const foil_pipeline_info *info = &dispatch->pipeline->info;
     for (int64_t i = 0; i < info->parameter_count; i++)
         if (info->parameters[i].is_used)
-            bind_parameter(encoder, dispatch, &info->parameters[i]);
+            bind_parameter(state, dispatch, &info->parameters[i]);
     for (size_t i = 0; i < dispatch->declared_count; i++)
-        mtl_compute_use_resource(encoder, object_of(dispatch->declared[i]), MTL_USAGE_READ_WRITE);
+        mtl_compute_use_resource(encoder, metal_object_of(dispatch->declared[i]),
+                                 MTL_USAGE_READ_WRITE);
 
     const mtl_size group = size_of(dispatch->group_size);
     if (dispatch->grid == BACKEND_GRID_INDIRECT)
-        mtl_compute_dispatch_indirect(encoder, object_of(dispatch->indirect),
-                                      offset_in(dispatch->indirect, dispatch->indirect_offset),
-                                      group);
+        mtl_compute_dispatch_indirect(
+            encoder, metal_object_of(dispatch->indirect),
+            metal_offset_in(dispatch->indirect, dispatch->indirect_offset), group);
     else if (dispatch->grid == BACKEND_GRID_THREADS)
         mtl_compute_dispatch_threads(encoder, size_of(dispatch->size), group);
     else
         mtl_compute_dispatch_groups(encoder, size_of(dispatch->size), group);
 }
 
-static uint64_t blit_length(int64_t length, uint64_t done) {
-    const uint64_t left = (uint64_t)length - done;
-    return left < longest_blit ? left : longest_blit;
-}
-
-static void encode_copy(objc_id encoder, const backend_copy *copy) {
-    for (uint64_t done = 0; done < (uint64_t)copy->length; done += longest_blit)
-        mtl_blit_copy(encoder, object_of(copy->from),
-                      offset_in(copy->from, copy->from_offset) + done, object_of(copy->to),
-                      offset_in(copy->to, copy->to_offset) + done, blit_length(copy->length, done));
-}
-
-static void encode_fill(objc_id encoder, const backend_fill *fill) {
-    for (uint64_t done = 0; done < (uint64_t)fill->length; done += longest_blit) {
-        const ns_range range = {offset_in(fill->buffer, fill->offset) + done,
-                                blit_length(fill->length, done)};
-        mtl_blit_fill(encoder, object_of(fill->buffer), range, fill->value);
-    }
-}
-
 /* Each run of concurrent dispatches has an encoder to itself, and Metal orders the encoders. */
-static void start_dispatch(encoding *state, const backend_batch *batch, size_t index) {
+static void start_dispatch(metal_encoding *state, const backend_batch *batch, size_t index) {
     const backend_command *next =
         index + 1 < batch->command_count ? &batch->commands[index + 1] : NULL;
     if (batch->commands[index].dispatch.concurrent && state->kind == ENCODER_CONCURRENT)
         return;
     if (next && next->kind == BACKEND_DISPATCH && next->dispatch.concurrent) {
-        use_encoder(state, ENCODER_NONE);
-        use_encoder(state, ENCODER_CONCURRENT);
+        metal_use_encoder(state, ENCODER_NONE);
+        metal_use_encoder(state, ENCODER_CONCURRENT);
     } else {
-        use_encoder(state, ENCODER_SERIAL);
+        metal_use_encoder(state, ENCODER_SERIAL);
     }
 }
 
-static void encode(encoding *state, const backend_batch *batch, size_t index) {
+static void encode(metal_encoding *state, const backend_batch *batch, size_t index) {
     const backend_command *command = &batch->commands[index];
     switch (command->kind) {
     case BACKEND_DISPATCH:
         start_dispatch(state, batch, index);
         encode_dispatch(state, &command->dispatch);
         break;
-    case BACKEND_COPY:
-        use_encoder(state, ENCODER_BLIT);
-        encode_copy(state->encoder, &command->copy);
-        break;
-    case BACKEND_FILL:
-        use_encoder(state, ENCODER_BLIT);
-        encode_fill(state->encoder, &command->fill);
-        break;
+    case BACKEND_COPY: metal_encode_copy(state, &command->copy); break;
+    case BACKEND_FILL: metal_encode_fill(state, &command->fill); break;
     case BACKEND_SIGNAL:
-        use_encoder(state, ENCODER_NONE);
+        metal_use_encoder(state, ENCODER_NONE);
         mtl_commands_signal(state->commands, command->sync.event->state, command->sync.value);
         break;
     case BACKEND_WAIT:
-        use_encoder(state, ENCODER_NONE);
+        metal_use_encoder(state, ENCODER_NONE);
         mtl_commands_wait(state->commands, command->sync.event->state, command->sync.value);
         break;
     }
@@ -220,13 +189,14 @@ static foil_status outcome_of(objc_id commands) {
     return core_fail(status, "%s", metal_error_text(error));
 }
 
-static foil_status run_in_pool(objc_id queue, backend_batch *batch) {
-    encoding state = {.commands = mtl_queue_command_buffer(queue)};
+static foil_status run_in_pool(metal_device *device, objc_id queue, backend_batch *batch) {
+    metal_encoding state = {.device = device, .commands = mtl_queue_command_buffer(queue)};
     for (size_t i = 0; i < batch->command_count; i++)
         encode(&state, batch, i);
-    use_encoder(&state, ENCODER_NONE);
+    metal_use_encoder(&state, ENCODER_NONE);
     if (!state.commands || state.failed)
-        return core_fail(FOIL_ERROR_DEVICE, "Metal could not make a command buffer or an encoder");
+        return core_fail(FOIL_ERROR_DEVICE,
+                         "Metal could not make a command buffer, or something in it");
     commit_and_wait(state.commands);
     /* Metal's clock stops while the machine sleeps, so only its duration carries over. */
     const double seconds =
@@ -237,9 +207,8 @@ static foil_status run_in_pool(objc_id queue, backend_batch *batch) {
 }
 
 foil_status metal_run(backend_device *device, backend_queue *queue, backend_batch *batch) {
-    (void)device;
     objc_id pool = metal_pool();
-    const foil_status status = run_in_pool(queue->state, batch);
+    const foil_status status = run_in_pool(device->state, queue->state, batch);
     ns_release(pool);
     return status;
 }

@@ -1,3 +1,4 @@
+/* Allocates Metal's buffers, or wraps the pages around a user's memory. */
 #include "metal/metal.h"
 
 #include <inttypes.h>

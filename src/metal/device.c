@@ -33,16 +33,9 @@ static bool kernel_builds(objc_id device, int language_version, const char *body
                    "#include <metal_stdlib>\nusing namespace metal;\n"
                    "kernel void probe(device float *x, uint i [[thread_position_in_grid]]) {%s}\n",
                    body);
-    objc_id error = NULL;
-    objc_id options = metal_compile_options(language_version);
-    objc_id library = mtl_device_new_library(device, metal_string(source), options, &error);
-    objc_id function = mtl_library_new_function(library, metal_string("probe"));
-    objc_id pipeline = function ? mtl_device_new_pipeline(device, function, 0, NULL, &error) : NULL;
+    objc_id pipeline = metal_own_pipeline(device, language_version, source, "probe");
     const bool builds = mtl_pipeline_width(pipeline) == METAL_SIMD_WIDTH;
     ns_release(pipeline);
-    ns_release(function);
-    ns_release(library);
-    ns_release(options);
     return builds;
 }
 
@@ -55,16 +48,29 @@ static int apple_family(objc_id device) {
 }
 
 /* Metal cannot be asked, so this goes by what arrived in the same release of macOS. */
-static int newest_language(objc_id device) {
+static int language_by_features(objc_id device, objc_id options) {
     if (mtl_device_supports_family(device, FAMILY_METAL4))
         return FOIL_MSL(4, 0);
-    objc_id options = metal_new("MTLCompileOptions");
-    const bool has_math_modes = metal_responds(options, mtl_options_set_math_mode_message);
-    ns_release(options);
-    if (has_math_modes)
+    if (metal_responds(options, mtl_options_set_math_mode_message))
         return FOIL_MSL(3, 2);
     return metal_responds(device, mtl_device_architecture_message) ? FOIL_MSL(3, 1)
                                                                    : FOIL_MSL(3, 0);
+}
+
+/* The default of fresh options is another lower bound. No feature marks the arrival of 4.1, and
+ * macOS 26 answers a request for it with a compile error. */
+static int newest_language(objc_id device) {
+    enum { NEWEST_KNOWN = FOIL_MSL(4, 1) };
+    objc_id options = metal_new("MTLCompileOptions");
+    const int by_features = language_by_features(device, options);
+    const uint64_t given = mtl_options_version(options);
+    ns_release(options);
+    const int by_default = FOIL_MSL((int)(given >> 16), (int)(given & 0xffff));
+    const int newest = by_default > by_features ? by_default : by_features;
+    if (newest >= NEWEST_KNOWN ||
+        (newest == FOIL_MSL(4, 0) && kernel_builds(device, NEWEST_KNOWN, "")))
+        return NEWEST_KNOWN;
+    return newest;
 }
 
 static bool has_buffer_addresses(objc_id device) {
@@ -155,6 +161,7 @@ foil_status metal_open(backend_device *device) {
     metal_device *state = calloc(1, sizeof *state);
     if (!state)
         return core_out_of_memory();
+    pthread_mutex_init(&state->lock, NULL);
     objc_id pool = metal_pool();
     state->device = find_device();
     if (state->device)
@@ -169,8 +176,11 @@ foil_status metal_open(backend_device *device) {
 }
 
 void metal_close(backend_device *device) {
+    metal_device *state = device->state;
     objc_id pool = metal_pool();
-    ns_release(metal_device_of(device));
+    ns_release(state->byte_mover);
+    ns_release(state->device);
     ns_release(pool);
-    free(device->state);
+    pthread_mutex_destroy(&state->lock);
+    free(state);
 }

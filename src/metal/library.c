@@ -8,9 +8,7 @@
 enum { MTL_MATH_SAFE = 0, MTL_MATH_RELAXED = 1, MTL_MATH_FAST = 2 };
 enum { MTL_FUNCTIONS_FAST = 0, MTL_FUNCTIONS_PRECISE = 1 };
 
-/* Metal's own default depends on the SDK that the program was linked with. This is the emulator's.
- */
-enum { DEFAULT_LANGUAGE = FOIL_MSL(3, 2), FIRST_LANGUAGE_WITH_LOGS = FOIL_MSL(3, 2) };
+enum { FIRST_LANGUAGE_WITH_LOGS = FOIL_MSL(3, 2) };
 
 objc_id metal_compile_options(int language_version) {
     const uint64_t major = (uint64_t)language_version / 100;
@@ -67,23 +65,11 @@ static foil_status set_macros(objc_id options, const foil_library_desc *desc) {
     return status;
 }
 
-static foil_status choose_language(const backend_device *device, int wanted, int *version) {
-    const int newest = device->info.language_version;
-    if (wanted > newest)
-        return core_fail(FOIL_ERROR_UNSUPPORTED,
-                         "this device compiles Metal up to version %d.%d, not %d.%d", newest / 100,
-                         newest % 100 / 10, wanted / 100, wanted % 100 / 10);
-    const int fallback = newest < DEFAULT_LANGUAGE ? newest : DEFAULT_LANGUAGE;
-    *version = wanted ? wanted : fallback;
-    return FOIL_OK;
-}
-
 static foil_status compile(const backend_device *device, backend_library *library,
                            const char *source) {
-    int version = 0;
-    foil_status status = choose_language(device, library->desc.language_version, &version);
-    if (status != FOIL_OK)
-        return status;
+    /* Metal's own default depends on the SDK that the program was linked with. */
+    const int version = library->desc.language_version ? library->desc.language_version
+                                                       : device->info.language_version;
     objc_id text = metal_string(source);
     if (!text)
         return core_fail(FOIL_ERROR_INVALID, "%s is not UTF-8", library->desc.path);
@@ -93,7 +79,7 @@ static foil_status compile(const backend_device *device, backend_library *librar
     if (version >= FIRST_LANGUAGE_WITH_LOGS && strstr(source, "os_log") &&
         metal_responds(options, mtl_options_set_logging_message))
         mtl_options_set_logging(options, true);
-    status = set_macros(options, &library->desc);
+    const foil_status status = set_macros(options, &library->desc);
     objc_id error = NULL;
     if (status == FOIL_OK)
         library->state = mtl_device_new_library(metal_device_of(device), text, options, &error);
@@ -106,7 +92,7 @@ static foil_status compile(const backend_device *device, backend_library *librar
     if (error && json_object_set_new(library->reflection, "warnings",
                                      json_string_nocheck(metal_error_text(error))) != 0)
         return core_out_of_memory();
-    return metal_reflect_library(library->state, library->reflection);
+    return metal_reflect_library(library->state, source, library->reflection);
 }
 
 foil_status metal_library_create(backend_device *device, backend_library *library) {

@@ -1,3 +1,4 @@
+/* Sends the messages of messages.def, each through a call that libffi has prepared. */
 #include "metal/messages.h"
 
 #include "core/error.h"

@@ -6,6 +6,8 @@
 #include "core/backend.h"
 #include "metal/messages.h"
 
+#include <pthread.h>
+
 enum { METAL_SIMD_WIDTH = 32, METAL_INLINE_BYTES = 4096, METAL_GROUP_MEMORY_UNIT = 16 };
 
 /* The values of Metal's enumerations. */
@@ -19,6 +21,8 @@ typedef struct {
     char name[128];
     char family[32];
     foil_option details[2];
+    pthread_mutex_t lock; /* guards the next */
+    objc_id byte_mover;   /* see transfer.c; made when it is first needed */
 } metal_device;
 
 typedef struct {
@@ -46,12 +50,16 @@ void metal_buffer_destroy(backend_device *device, backend_buffer *buffer);
 foil_status metal_library_create(backend_device *device, backend_library *library);
 objc_id metal_compile_options(int language_version);
 
-/* pipeline.c */
+/* pipeline.c. metal_own_pipeline gives one of Foil's own kernels for the caller to release, or nil.
+ */
+objc_id metal_own_pipeline(objc_id device, int language_version, const char *source,
+                           const char *kernel);
 foil_status metal_pipeline_create(backend_device *device, const backend_settings *settings,
                                   backend_pipeline *pipeline);
 
 /* reflection.c: Metal's descriptions as the JSON that core reads. */
-foil_status metal_reflect_library(objc_id library, json_t *description);
+foil_status metal_reflect_library(objc_id library, const char *source, json_t *description);
+json_t *metal_list_unset_constants(objc_id library, const foil_pipeline_desc *desc);
 foil_status metal_reflect_parameters(objc_id reflection, const char *kernel, json_t *parameters);
 
 /* data_type.c. A data type is an MTLDataType. */
@@ -60,7 +68,30 @@ bool metal_split_data_type(uint64_t data_type, foil_scalar *scalar, int *compone
 json_t *metal_describe_buffer_type(objc_id binding);
 json_t *metal_describe_opaque_type(uint64_t size, uint64_t alignment);
 
+/* A command buffer that is being encoded. */
+typedef enum { ENCODER_NONE, ENCODER_SERIAL, ENCODER_CONCURRENT, ENCODER_BLIT } metal_encoder_kind;
+
+typedef struct {
+    metal_device *device;
+    objc_id commands, encoder;
+    metal_encoder_kind kind;
+    bool failed;
+} metal_encoding;
+
+static inline objc_id metal_object_of(const backend_buffer *buffer) {
+    return ((const metal_buffer *)buffer->state)->buffer;
+}
+
+static inline uint64_t metal_offset_in(const backend_buffer *buffer, int64_t offset) {
+    return ((const metal_buffer *)buffer->state)->offset + (uint64_t)offset;
+}
+
+/* transfer.c */
+void metal_encode_copy(metal_encoding *state, const backend_copy *copy);
+void metal_encode_fill(metal_encoding *state, const backend_fill *fill);
+
 /* batch.c */
+void metal_use_encoder(metal_encoding *state, metal_encoder_kind kind);
 foil_status metal_run(backend_device *device, backend_queue *queue, backend_batch *batch);
 
 #endif

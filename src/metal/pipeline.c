@@ -1,3 +1,4 @@
+/* Specialises a function with its constants, and makes its pipeline. */
 #include "metal/metal.h"
 
 #include <inttypes.h>
@@ -35,9 +36,10 @@ static foil_status describe(backend_pipeline *pipeline, objc_id reflection) {
                          " on this GPU, and Foil needs SIMD-groups of %d",
                          pipeline->desc.kernel, width, METAL_SIMD_WIDTH);
     pipeline->reflection =
-        json_pack("{s[] sI sI}", "parameters", "max_threads",
-                  (json_int_t)mtl_pipeline_max_threads(pipeline->state), "threadgroup_memory",
-                  (json_int_t)mtl_pipeline_static_memory(pipeline->state));
+        json_pack("{s[] so sI sI}", "parameters", "unset_constants",
+                  metal_list_unset_constants(pipeline->library->state, &pipeline->desc),
+                  "max_threads", (json_int_t)mtl_pipeline_max_threads(pipeline->state),
+                  "threadgroup_memory", (json_int_t)mtl_pipeline_static_memory(pipeline->state));
     if (!pipeline->reflection)
         return core_out_of_memory();
     return metal_reflect_parameters(reflection, pipeline->desc.kernel,
@@ -74,4 +76,17 @@ foil_status metal_pipeline_create(backend_device *device, const backend_settings
     }
     ns_release(pool);
     return status;
+}
+
+objc_id metal_own_pipeline(objc_id device, int language_version, const char *source,
+                           const char *kernel) {
+    objc_id error = NULL;
+    objc_id options = metal_compile_options(language_version);
+    objc_id library = mtl_device_new_library(device, metal_string(source), options, &error);
+    objc_id function = mtl_library_new_function(library, metal_string(kernel));
+    objc_id pipeline = function ? mtl_device_new_pipeline(device, function, 0, NULL, &error) : NULL;
+    ns_release(function);
+    ns_release(library);
+    ns_release(options);
+    return pipeline;
 }

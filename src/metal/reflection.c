@@ -1,5 +1,11 @@
 /* A library's functions and constants, and a pipeline's parameters. */
 #include "metal/metal.h"
+#include "support/hash.h"
+#include "support/json.h"
+#include "support/table.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 enum { MTL_FUNCTION_KERNEL = 3, MTL_ACCESS_READ_ONLY = 0 };
 
@@ -38,14 +44,85 @@ static bool add_function(objc_id library, objc_id name, json_t *kernels, json_t 
     return ok;
 }
 
-foil_status metal_reflect_library(objc_id library, json_t *description) {
-    bool ok = json_object_set_new(description, "kernels", json_array()) == 0 &&
-              json_object_set_new(description, "constants", json_array()) == 0;
+typedef struct {
+    objc_id name;
+    uint64_t position;
+} placed_name;
+
+static int by_position(const void *a, const void *b) {
+    const placed_name *x = a;
+    const placed_name *y = b;
+    if (x->position != y->position)
+        return x->position < y->position ? -1 : 1;
+    return strcmp(metal_text(x->name), metal_text(y->name));
+}
+
+/* Notes where each word first stands as a function's name or a host_name would, counting from 1. */
+static bool find_words(const char *source, table *positions) {
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    for (const char *word = source; *(word += strcspn(word, letters));) {
+        const size_t length = strspn(word, letters);
+        const char next = word[length + strspn(word + length, " \t\r\n")];
+        if (next == '(' || next == '"') {
+            uint64_t *first = table_number_slot(NULL, positions, hash_bytes(word, length), 0);
+            if (!first)
+                return false;
+            *first = *first ? *first : (uint64_t)(word - source) + 1;
+        }
+        word += length;
+    }
+    return true;
+}
+
+/* Metal promises no order. This is the source's, and names that macros made follow by alphabet. */
+static placed_name *order_names(objc_id names, const char *source) {
+    const uint64_t count = ns_array_count(names);
+    table positions = {0};
+    placed_name *ordered =
+        find_words(source, &positions) ? calloc(count + 1, sizeof *ordered) : NULL;
+    for (uint64_t i = 0; ordered && i < count; i++) {
+        const char *text = metal_text(ns_array_at(names, i));
+        const char *word = strrchr(text, ':') ? strrchr(text, ':') + 1 : text;
+        const uint64_t found = table_get_number(&positions, hash_bytes(word, strlen(word)), 0);
+        ordered[i] = (placed_name){ns_array_at(names, i), found ? found : UINT64_MAX};
+    }
+    table_free(&positions);
+    if (ordered)
+        qsort(ordered, count, sizeof *ordered, by_position);
+    return ordered;
+}
+
+foil_status metal_reflect_library(objc_id library, const char *source, json_t *description) {
     objc_id names = mtl_library_function_names(library);
+    placed_name *ordered = order_names(names, source);
+    bool ok = ordered && json_object_set_new(description, "kernels", json_array()) == 0 &&
+              json_object_set_new(description, "constants", json_array()) == 0;
     for (uint64_t i = 0; ok && i < ns_array_count(names); i++)
-        ok = add_function(library, ns_array_at(names, i), json_object_get(description, "kernels"),
+        ok = add_function(library, ordered[i].name, json_object_get(description, "kernels"),
                           json_object_get(description, "constants"));
+    free(ordered);
     return ok ? FOIL_OK : core_out_of_memory();
+}
+
+static bool is_given(const foil_pipeline_desc *desc, uint64_t index) {
+    for (int64_t i = 0; i < desc->constant_count; i++)
+        if ((uint64_t)desc->constants[i].index == index)
+            return true;
+    return false;
+}
+
+/* Metal makes such a pipeline without a word, and the kernel reads garbage. */
+json_t *metal_list_unset_constants(objc_id library, const foil_pipeline_desc *desc) {
+    objc_id function = mtl_library_new_function(library, metal_string(desc->kernel));
+    objc_id constants = ns_dictionary_values(mtl_function_constants(function));
+    json_t *unset = json_array();
+    for (uint64_t i = 0; i < ns_array_count(constants); i++) {
+        objc_id constant = ns_array_at(constants, i);
+        if (!is_given(desc, mtl_constant_index(constant)) && mtl_constant_is_required(constant))
+            unset = json_appended(unset, json_readable(metal_text(mtl_constant_name(constant))));
+    }
+    ns_release(function);
+    return unset;
 }
 
 /* Metal does not say whether a buffer is `constant`, nor whether it is a reference. */

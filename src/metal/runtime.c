@@ -1,3 +1,4 @@
+/* Opens Metal, or the stand-in that FOIL_METAL_FRAMEWORK names, and finds its entry points. */
 #include "metal/runtime.h"
 
 #include "core/error.h"

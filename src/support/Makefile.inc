@@ -12,6 +12,7 @@ libsupport_la_SOURCES = \
 	src/support/json.c src/support/json.h \
 	src/support/junit.c src/support/junit.h \
 	src/support/kernel_headers.c src/support/kernel_headers.h \
+	src/support/language.c src/support/language.h \
 	src/support/npy.c src/support/npy.h \
 	src/support/npy_convert.c \
 	src/support/npy_header.c \

@@ -1,7 +1,7 @@
 #!/bin/sh
 # DLPack tensors to and from NumPy.
-library=${top_builddir:?}/.libs/libfoil.so
-[ -n "${PYTHON:-}" ] && [ -e "$library" ] || exit 77
+[ -n "${PYTHON:-}" ] || exit 77
+library=${top_builddir:?}/.libs/$(sed -n "s/^dlname='\(.*\)'/\1/p" "$top_builddir/libfoil.la")
 
 # Python can load a library built with AddressSanitizer only if that runtime is there first.
 case ${CFLAGS:-} in *-fsanitize=address*)

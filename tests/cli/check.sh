@@ -42,6 +42,23 @@ says "no file" 2 "no file" foil check
 says "a bad version" 2 "--std takes" foil check other.metal --std c++17
 says "-o over the source" 2 "overwrite" foil check other.metal -o ./other.metal
 
+echo 'kernel void narrow(device bfloat *x) {}' >narrow.metal
+prints "the oldest language" "other.metal needs Metal 3.0 (macOS 13), the oldest that was tried" \
+    foil check other.metal --min-std
+if has_bfloat; then
+    says "a newer one" 0 "narrow.metal needs Metal 3.1 (macOS 14)" foil check narrow.metal --min-std
+    also "and why" "  in 3.0: narrow.metal:1:"
+fi
+says "no language at all" 2 "broken.metal:2:12: error:" foil check broken.metal --min-std
+says "a library file has its own" 2 "takes sources" foil check two.foillib --min-std
+echo '{"language": 3.0}' >foil.json
+says "foil.json pins the language" 2 "bfloat" env FOIL_LANGUAGE= "$FOIL" check narrow.metal
+rm foil.json
+
+if ! has_emulator; then
+    skip "the cache" "only the emulator has one"
+    exit
+fi
 says "cache shows its folder" 0 "directory = $FOIL_CACHE_DIR" foil cache
 succeeds "cache has entries" sh -c '"$FOIL" cache | grep "^entries = [1-9]"'
 says "cache --clear" 0 "entries = 0" foil cache --clear

@@ -9,7 +9,11 @@ show() { run --arg f=0 --arg "$1" --print "${1%%=*}"; }
 prints "floats print in their shortest form" "f = 1.5 0.1 -0 1e+20 nan inf -inf 16777216" \
     run --arg f=0.5,0.1,-0,1e20,nan,inf,-inf,16777217 --print f
 prints "halves" "h = 0.1 65504 2048" show h=0.1,65504,2049
-prints "bfloats" "bf = 0.1 256" show bf=0.1,257
+if has_bfloat; then
+    prints "bfloats" "bf = 0.1 256" show bf=0.1,257
+else
+    skip "bfloats" "the language has none"
+fi
 prints "signed limits" "c = -128 127 16" show c=-128,127,0x10
 prints "64-bit limits" "l = -9223372036854775808 9223372036854775807" \
     show l=-9223372036854775808,9223372036854775807
@@ -40,8 +44,12 @@ prints "--expect with a tolerance" "" run --arg f=0,2 --expect f=1,2.5 --atol 0.
 says "--expect of a struct" 1 "(scalar 6 of p)[0] = 6" run --arg f=0 --arg p=iota:1 --expect p=0,1,2,3,4,5,7
 says "a bad tolerance" 2 "--rtol takes" run --rtol -1
 says "--expect counts" 1 "has 2 values" run --arg f=0,2 --expect f=1
-says "a fault" 1 "types.metal:16:" run --arg f=0 --threads 2
-says "an unbound buffer is a fault" 1 "[out-of-bounds]" run
+if has_checks; then
+    says "a fault" 1 "types.metal:20:" run --arg f=0 --threads 2
+    says "an unbound buffer is a fault" 1 "[out-of-bounds]" run
+else
+    skip "faults" "the device has no checks"
+fi
 
 shape() { foil run types.metal shape --arg out=zeros:3 --print out "$@"; }
 prints "--threads and constants" "out = 532 211 16" \

@@ -9,10 +9,21 @@ unset FOIL_CHECKS FOIL_SEED
 
 foil() { "$FOIL" "$@"; }
 
+# What a Mac may lack.
+has_emulator() { foil info --backend emulator >/dev/null 2>&1; }
+has_checks() { foil info 2>/dev/null | grep -qx '  checks: yes'; }
+has_bfloat() {
+    echo 'kernel void k(device bfloat *x) {}' >"$work/bfloat.metal"
+    foil check "$work/bfloat.metal" >/dev/null 2>&1
+}
+skip() { echo "ok - $1 # SKIP $2"; }
+
 # capture COMMAND...: sets $status, and keeps the output for the checks below.
 capture() {
     status=0
-    "$@" >"$work/stdout" 2>"$work/stderr" </dev/null || status=$?
+    "$@" >"$work/stdout" 2>"$work/messages" </dev/null || status=$?
+    # Metal announces its validation layers.
+    sed '/ Metal [A-Z]* Validation Enabled$/d' "$work/messages" >"$work/stderr"
 }
 
 verdict() {

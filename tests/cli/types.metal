@@ -1,6 +1,10 @@
 #include <metal_stdlib>
 using namespace metal;
 
+#if __METAL_VERSION__ < 310
+typedef half bfloat;
+#endif
+
 struct Particle {
     float3 position;
     uchar kind;

@@ -32,6 +32,19 @@ prints "the environment wins" race env FOIL_CHECKS=race "$FOIL" config checks
 prints "config unsets it" "" foil config --unset backends.metal.storage
 says "an unset key" 2 "storage" foil config backends.metal.storage
 says "config with too much" 2 "too many" foil config a b c
+warns() {
+    echo "$2" >foil.json
+    capture foil info
+    [ "$status" = 0 ] && grep -qF -e "$3" "$work/stderr"
+    verdict $? "$1"
+}
+warns "an unknown key" '{"check": "all"}' 'unknown key "check" is ignored; the nearest is "checks"'
+warns "an unknown back end" '{"backends": {"emulatr": {}}}' '"emulatr" is ignored; the nearest is "emulator"'
+echo '{"Checks": "all", "//": "a note", "tolerances": [], "backends": {"Metal": {"seed": 1}}}' >foil.json
+prints "known keys and notes give no warning" all foil config checks
+capture foil config backends.metal.storrage shared
+grep -qF '"storrage" is ignored; the nearest is "storage"' "$work/stderr"
+verdict $? "config warns as it stores"
 printf '{\n"checks": }' >foil.json
 says "broken JSON gives its line" 2 "foil.json:2:" foil config checks all
 prints "and is left alone" "$(printf '{\n"checks": }')" cat foil.json
@@ -43,6 +56,7 @@ complete_words() {
     bash -c '. "$0"; COMP_WORDS=("$FOIL" "$@") COMP_CWORD=$#; _foil; echo "${COMPREPLY[@]}"' \
         "$top_srcdir/packaging/foil.bash" "$@"
 }
+says "--math safe says what else it does" 0 "precise functions" foil run --help
 prints "completes a subcommand" "conformance config" complete_words con
 prints "completes a flag" "--groups --group-size" complete_words run --gr
 prints "completes a value" "relaxed" complete_words run --math r

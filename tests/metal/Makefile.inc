@@ -12,8 +12,9 @@ tests_metal_test_backend_CPPFLAGS = $(AM_CPPFLAGS) $(OBJC_CPPFLAGS) \
 	-DFRAMEWORK='"$(BUILT_FRAMEWORK)"'
 tests_metal_test_backend_LDADD = libfoil-metal.la libfoil.la $(UNIT_LDADD)
 
-# The conformance suites again, on the Metal back end over the emulator.
-ON_METAL_SUITES = $(CONFORMANCE_SUITES:%.c=metal-over-emulator/%.on_metal)
+# The host API's suites again, on the Metal back end. `make check-as-mac` runs them all there.
+ON_METAL_SUITES = $(patsubst %.c,metal-over-emulator/%.on_metal, \
+	$(filter conformance/host/%,$(CONFORMANCE_SUITES)))
 # Automake cannot see into that list, so only make may.
 $(eval TESTS += $$(ON_METAL_SUITES))
 AM_TESTS_ENVIRONMENT += export FOIL_METAL_FRAMEWORK='$(BUILT_FRAMEWORK)';

@@ -125,7 +125,13 @@ static void note_fast_math(id self, SEL cmd, bool enabled) {
     fast_math = enabled;
 }
 
+static uint64_t version_2_4(void) {
+    return 2 << 16 | 4;
+}
+
 TEST(before_macos_15_one_switch_sets_the_math_mode) {
+    REPLACE("MTLCompileOptions", "languageVersion", version_2_4);
+    REPLACE("FoilMTLDevice", "supportsFamily:", up_to_apple5);
     hide_selectors("setMath");
     REPLACE("MTLCompileOptions", "setFastMathEnabled:", note_fast_math);
     foil_device *device = open_device();
@@ -138,6 +144,29 @@ TEST(before_macos_15_one_switch_sets_the_math_mode) {
     CHECK_INT(try_pipeline(device, (foil_library_desc){.source = kernel,
                                                        .language_version = FOIL_MSL(3, 2)}),
               FOIL_ERROR_UNSUPPORTED);
+}
+
+static bool every_family(void) {
+    return true;
+}
+
+static IMP set_version;
+
+/* Foil's own Metal has no version 9.9, so this fails to compile as 4.1 does on macOS 26. */
+static void set_version_up_to_4_0(id self, SEL cmd, uint64_t version) {
+    ((void (*)(id, SEL, uint64_t))(void (*)(void))set_version)(
+        self, cmd, version > 4 << 16 ? 9 << 16 | 9 : version);
+}
+
+TEST(the_newest_language_is_found_under_an_old_sdk) {
+    CHECK_INT(foil_device_get_info(open_device())->language_version, FOIL_MSL(4, 1));
+    REPLACE("MTLCompileOptions", "languageVersion", version_2_4);
+    REPLACE("FoilMTLDevice", "supportsFamily:", every_family);
+    CHECK_INT(foil_device_get_info(open_device())->language_version, FOIL_MSL(4, 1));
+    set_version = class_getMethodImplementation(objc_getClass("MTLCompileOptions"),
+                                                sel_registerName("setLanguageVersion:"));
+    REPLACE("MTLCompileOptions", "setLanguageVersion:", set_version_up_to_4_0);
+    CHECK_INT(foil_device_get_info(open_device())->language_version, FOIL_MSL(4, 0));
 }
 
 static void *nothing(void) {

@@ -71,13 +71,14 @@ also "grids" "in groups of 4 (B: 8 threads in groups of 2)"
 also "and scalars" "p.scale = 2 (B: 3), p.range[0] = 2,"
 
 edit -e 's/scale(device/scale(constant float \&bias, device/' -e 's/+ shift/+ shift + bias/'
-shows "a new parameter is named" "give it a value with --arg bias=VALUE" foil replay before --source-root .
+says "a new parameter is named" 2 "give it a value with --arg bias=VALUE" foil replay before --source-root .
 says "--arg gives it, and the others follow their names" 0 "3 identical" \
     foil replay before --source-root . --arg bias=0 --record gained
 says "as they do in a diff" 0 "3 identical" foil diff before gained
 shows "its value counts" "recorded = 5, replayed = 5.5" foil replay before --source-root . --arg bias=0.5
 says "a bad value" 2 "'x' is not a value of type float" foil replay before --source-root . --arg bias=x
-says "an --arg for no new parameter" 2 "was not used" foil replay before --source-root . --arg x=1
+says "an --arg for no new parameter" 2 "was not used" \
+    foil replay before --source-root . --arg bias=0 --arg x=1
 edit 's/\*y/*z/g'
 says "a renamed parameter keeps its slot" 0 "3 identical" foil replay before --source-root .
 

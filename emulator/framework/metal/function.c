@@ -16,7 +16,7 @@ typedef struct mtl_function_constant {
     ns_object base;
     ns_string *name;
     uint64_t type, index;
-    bool required;
+    mtl_function *function;
 } mtl_function_constant;
 
 extern class_spec mtl_function_class, mtl_function_descriptor_class, mtl_function_constant_class;
@@ -117,11 +117,29 @@ static ns_dictionary *constants_dictionary(RECEIVER(mtl_function)) {
         constant->name = string_new(declared->name);
         constant->type = data_type_of_vector(declared->scalar, declared->components);
         constant->index = (uint64_t)declared->index;
-        constant->required = declared->is_required;
+        constant->function = object_retain(self);
         dictionary_set(dictionary, constant->name, constant);
         object_release(constant);
     }
     return object_autorelease(dictionary);
+}
+
+/* Whether the kernel reads it when no constant has a value. Only compiling the kernel tells. */
+static bool is_required(RECEIVER(mtl_function_constant)) {
+    const foil_pipeline_desc desc = {.kernel = self->function->kernel->name, .lenient = true};
+    foil_pipeline *pipeline = NULL;
+    if (foil_pipeline_create(self->function->library->code, &desc, &pipeline) != FOIL_OK)
+        return false;
+    const foil_pipeline_info *info = foil_pipeline_get_info(pipeline);
+    bool is_read = false;
+    for (int64_t i = 0; i < info->unset_constant_count; i++)
+        is_read |= strcmp(info->unset_constants[i], string_utf8(self->name)) == 0;
+    foil_pipeline_release(pipeline);
+    return is_read;
+}
+
+static void destroy_constant(void *object) {
+    object_release(((mtl_function_constant *)object)->function);
 }
 
 static void destroy(void *object) {
@@ -148,6 +166,7 @@ class_spec mtl_function_descriptor_class = {
 class_spec mtl_function_constant_class = {
     .name = "MTLFunctionConstant",
     .size = sizeof(mtl_function_constant),
+    .destroy = destroy_constant,
 };
 
 #include "methods/metal/function.inc"

@@ -2,6 +2,7 @@
 #include "core/config/preferences.h"
 
 #include "core/config/project_file.h"
+#include "core/config/unknown_keys.h"
 #include "core/error.h"
 #include "core/process.h"
 #include "support/arena.h"
@@ -18,6 +19,7 @@ static const foil_option variables[] = {
     {"timeout", "FOIL_TIMEOUT"},
     {"seed", "FOIL_SEED"},
     {"memory_limit", "FOIL_MEMORY_LIMIT"},
+    {"language", "FOIL_LANGUAGE"},
     {"record", "FOIL_RECORD"},
     {"backends.emulator.executor", "FOIL_EXECUTOR"},
     {"backends.emulator.verbose", "FOIL_VERBOSE"},
@@ -54,7 +56,11 @@ static foil_status load(bool needs_file) {
         environment = read_environment();
     if (!overrides || !environment)
         return core_out_of_memory();
-    return file.root || !needs_file ? FOIL_OK : project_file_load(&file);
+    if (file.root || !needs_file)
+        return FOIL_OK;
+    TRY(project_file_load(&file));
+    unknown_keys_warn(&file, variables, FOIL_COUNT(variables));
+    return FOIL_OK;
 }
 
 static foil_status check_key(const char *key, const char *call) {
@@ -198,6 +204,7 @@ static foil_status edit_locked(const foil_option *changes, size_t count) {
     TRY(project_file_edit(&edited, NULL, changes, count));
     project_file_free(&file);
     file = edited;
+    unknown_keys_warn(&file, variables, FOIL_COUNT(variables));
     core_preference_generation++;
     return FOIL_OK;
 }

@@ -5,6 +5,7 @@
 #include "support/file.h"
 #include "support/grow.h"
 #include "support/json.h"
+#include "support/language.h"
 #include "support/path.h"
 
 #include <errno.h>
@@ -150,11 +151,28 @@ static foil_status keep_includes(arena *memory, core_part *part) {
     return FOIL_OK;
 }
 
+/* A source that was stored with no version was compiled under no pin. */
+static foil_status apply_pin(foil_device *device, foil_library_desc *desc) {
+    if (desc->language_version || desc->is_stored)
+        return FOIL_OK;
+    core_settings settings;
+    TRY(core_settings_get(device, &settings));
+    const int newest = device->base.info.language_version;
+    if (settings.language > newest)
+        return core_fail(FOIL_ERROR_UNSUPPORTED,
+                         "the option `language` asks for MSL " LANGUAGE_FORMAT
+                         ", which is newer than this device's " LANGUAGE_FORMAT,
+                         LANGUAGE_PARTS(settings.language), LANGUAGE_PARTS(newest));
+    desc->language_version = settings.language;
+    return FOIL_OK;
+}
+
 foil_status core_part_add(foil_library *library, const foil_library_desc *desc, json_t *interface) {
     core_part *part = ARENA_NEW(&library->memory, core_part, 1);
     if (!part || !GROW(library->parts, library->part_capacity, library->part_count + 1))
         return core_out_of_memory();
     TRY(copy_desc(&library->memory, desc, &part->own));
+    TRY(apply_pin(library->device, &part->own));
     part->base = (backend_library){.id = core_new_id(library->device), .desc = part->own};
     part->base.desc.check_all = desc->check_all;
     part->interface = json_incref(interface);

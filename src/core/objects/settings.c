@@ -3,6 +3,7 @@
 #include "core/config/preferences.h"
 #include "core/objects/objects.h"
 #include "core/report/suppress.h"
+#include "support/language.h"
 #include "support/number.h"
 #include "support/text.h"
 
@@ -58,13 +59,21 @@ static foil_status parse_memory_limit(core_settings *settings, const char *value
                      value);
 }
 
+static foil_status parse_language(core_settings *settings, const char *value) {
+    settings->language = 0;
+    if (text_equal_any_case(value, "newest") || language_parse(value, &settings->language))
+        return FOIL_OK;
+    return core_fail(FOIL_ERROR_INVALID,
+                     "language must be a version such as 3.1, or newest, not '%s'", value);
+}
+
 static const struct {
     const char *name;
     foil_status (*parse)(core_settings *settings, const char *value);
 } common_options[] = {
     {"storage", parse_storage},           {"checks", parse_checks},
     {"timeout", parse_timeout},           {"seed", parse_seed},
-    {"memory_limit", parse_memory_limit},
+    {"memory_limit", parse_memory_limit}, {"language", parse_language},
 };
 
 core_settings core_default_settings(void) {
@@ -199,4 +208,12 @@ uint32_t foil_device_checks(foil_device *device) {
         return 0;
     core_settings_get(device, &settings);
     return settings.backend.checks;
+}
+
+int foil_device_language(foil_device *device) {
+    core_settings settings;
+    if (!device || core_device_is_forked(device))
+        return 0;
+    core_settings_get(device, &settings);
+    return settings.language ? settings.language : device->base.info.language_version;
 }

@@ -8,6 +8,7 @@ typedef struct {
     backend_settings backend;
     foil_storage storage;
     int64_t memory_limit; /* 0 for none */
+    int language;         /* 0 for the newest */
 } core_settings;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "trace/diff/change.h"
 
 #include "support/json.h"
+#include "support/language.h"
 #include "support/path.h"
 #include "trace/diff/line_diff.h"
 
@@ -43,7 +44,7 @@ enum { VERSION_SIZE = 24 };
 
 static const char *language_of(const foil_library_desc *desc, char text[VERSION_SIZE]) {
     const int version = desc->language_version;
-    (void)snprintf(text, VERSION_SIZE, "%d.%d", version / 100, version / 10 % 10);
+    (void)snprintf(text, VERSION_SIZE, LANGUAGE_FORMAT, LANGUAGE_PARTS(version));
     return version ? text : "the newest";
 }
 

@@ -72,7 +72,6 @@ typedef struct {
     foil_argument arguments[2 * SLOT_COUNT];
     size_t argument_count;
     foil_buffer *supplied[SLOT_COUNT];
-    const char *unbound;
 } stage;
 
 static foil_status check_size(const player *self, const trace_dispatch *recorded) {
@@ -173,8 +172,11 @@ static foil_status bind_edited(const player *self, stage *set, const foil_pipeli
         if (then && *then->name && foil_pipeline_find_parameter(pipeline, then->name))
             then = NULL;
     }
-    if (!then && !set->unbound)
-        set->unbound = parameter->name;
+    if (!then)
+        return core_fail(FOIL_ERROR_INVALID,
+                         "its kernel has gained the parameter '%s'; give it a value with "
+                         "--arg %s=VALUE",
+                         parameter->name, parameter->name);
     for (size_t i = 0; i < recorded->argument_count; i++) {
         if (recorded->arguments[i].parameter != then)
             continue;
@@ -246,7 +248,7 @@ static foil_status collect(stage *set, trace_buffer *results) {
 foil_status player_run(player *self, const trace_dispatch *recorded, foil_queue *queue,
                        performance *result) {
     const size_t count = recorded->buffer_count;
-    *result = (performance){*recorded, calloc(count + 1, sizeof *result->buffers), false, NULL};
+    *result = (performance){*recorded, calloc(count + 1, sizeof *result->buffers), false};
     trace_buffer *results = result->dispatch.buffers = calloc(count + 1, sizeof *results);
     stage set = {.recorded = recorded, .buffers = result->buffers};
     set.bytes = arena_array(&set.memory, count + 1, sizeof *set.bytes);
@@ -266,7 +268,6 @@ foil_status player_run(player *self, const trace_dispatch *recorded, foil_queue 
         status = bind_all(self, &set, played);
     if (status == FOIL_OK)
         status = launch(&set, played->pipeline, queue);
-    result->unbound = set.unbound;
     for (int slot = 0; slot < SLOT_COUNT; slot++)
         foil_buffer_release(set.supplied[slot]);
     result->faulted = status == FOIL_ERROR_FAULT;

@@ -25,7 +25,6 @@ typedef struct {
     trace_dispatch dispatch;
     foil_buffer **buffers;
     bool faulted;
-    const char *unbound; /* a parameter that the kernel has gained, and that got no value */
 } performance;
 
 /* Call the matching function below whatever these return. */

@@ -79,13 +79,6 @@ static foil_status judge_performance(replayer *self, size_t index, const trace_d
     TRY(judge_dispatches(self->comparison, &self->rules, recorded, &played->dispatch));
     if (played->faulted)
         result->verdict = VERDICT_FAULT;
-    if (played->unbound && outcome_fails(result)) {
-        const char *advice = arena_format(
-            &self->comparison->strings,
-            "the kernel has gained the parameter '%s'; give it a value with --arg %s=VALUE",
-            played->unbound, played->unbound);
-        explain(self, advice ? advice : "", advice ? strlen(advice) : 0);
-    }
     if (!self->desc->export_directory)
         return FOIL_OK;
     return export_dispatch(self->desc->export_directory, index, recorded, &played->dispatch);

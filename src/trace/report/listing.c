@@ -1,6 +1,7 @@
 /* foil_trace_list: a trace for people to read. It lists the dispatches and counts them by kernel,
  * or shows one of them with its buffers, options and sources. */
 #include "support/encoding.h"
+#include "support/language.h"
 #include "trace/format/sources.h"
 #include "trace/format/summary.h"
 #include "trace/format/views.h"
@@ -70,8 +71,7 @@ static void say_library(const foil_library_desc *desc, text_buffer *out) {
     text_printf(out, "\noptions: %s math, %s functions", modes[desc->math_mode],
                 desc->math_functions == FOIL_FUNCTIONS_FAST ? "fast" : "precise");
     if (desc->language_version)
-        text_printf(out, ", language %d.%d", desc->language_version / 100,
-                    desc->language_version / 10 % 10);
+        text_printf(out, ", language " LANGUAGE_FORMAT, LANGUAGE_PARTS(desc->language_version));
     for (int64_t i = 0; i < desc->macro_count; i++) {
         text_puts(out, ", -D ");
         say_name(desc->macros[i].name, out);
