@@ -175,6 +175,7 @@ void emulator_library_saved(backend_device *device, backend_library *library) {
                   json_object_get(self->manifest, "library"), "reflection", library->reflection);
     foil_library_desc desc = library->desc;
     desc.is_stored = true;
+    desc.is_strict = false;
     if (manifest) {
         if (desc.check_all)
             store_manifest_for(&desc, manifest);

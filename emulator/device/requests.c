@@ -12,6 +12,7 @@ json_t *request_for_library(const foil_library_desc *desc) {
     json_t *request = core_library_desc_to_json(&alone);
     if (json_object_set_new(request, "request", json_string("library")) == 0 &&
         json_object_set_new(request, "check_all", json_boolean(desc->check_all)) == 0 &&
+        json_object_set_new(request, "strict", json_boolean(desc->is_strict)) == 0 &&
         json_object_set_new(request, "stored", json_boolean(desc->is_stored)) == 0)
         return request;
     json_decref(request);

@@ -90,7 +90,8 @@ const char *foil_capability_name(foil_capability capability);
  *   timeout       seconds for one launch, or for a wait that nothing can end; "0" for no limit
  *   seed          shuffles the order of threadgroups and SIMD-groups; "0" for none
  *   memory_limit  bytes, with an optional K, M or G; "0" for no limit
- *   language      the version for sources that name none, such as "3.1"; "newest" by default */
+ *   language      the version for sources that name none, such as "3.1"; "newest" by default
+ *   strict        "on" or "off": see foil_library_desc.is_strict */
 foil_status foil_device_set_option(foil_device *device, const char *name, const char *value);
 
 /* The language version that a source gets unless it names one; see FOIL_MSL. */

@@ -52,6 +52,9 @@ typedef struct foil_library_desc {
     /* It comes from a library file or a trace, and so has compiled before. What Foil has learnt to
      * refuse since then is only a warning. */
     bool is_stored;
+    /* The emulator also refuses what the specification forbids and shipping kernels rely on. The
+     * option `strict` sets this for every source. */
+    bool is_strict;
     uint64_t reserved[5];
 } foil_library_desc;
 

@@ -1,6 +1,10 @@
 # `make check-as-mac`: what a Mac would build and run, over a stand-in for Apple's Metal.
-EXTRA_DIST += tests/mac/check-as-mac.sh
+EXTRA_DIST += tests/mac/check-as-mac.sh tests/mac/own_kernels.sh
 CLEAN_TREES += as-mac
+
+if WITH_EMULATOR
+TESTS += tests/mac/own_kernels.sh
+endif
 
 if WITH_METAL
 if WITH_FRAMEWORK
@@ -17,7 +21,8 @@ libmac_stand_in_la_LIBADD = $(libmac_stand_in_la_DEPENDENCIES) \
 	$(filter-out libfoil.la libsupport.la,$(libfoil_metal_la_LIBADD))
 CLEANFILES += libmac-stand-in.la
 
-check-as-mac: all libmac-stand-in.la
+check-as-mac: all
+	@$(MAKE) $(AM_MAKEFLAGS) libmac-stand-in.la
 	+@CC='$(CC)' MAKE='$(MAKE)' TEST_CACHE='$(TEST_CACHE)' WERROR='$(WERROR)' \
 	FOIL_METAL_FRAMEWORK='$(abs_builddir)/.libs/libmac-stand-in.so' \
 		$(SHELL) $(srcdir)/tests/mac/check-as-mac.sh $(srcdir) as-mac

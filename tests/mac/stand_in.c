@@ -112,6 +112,7 @@ static id new_careless_library(id self, SEL cmd, id source, id options, id *erro
 /* This file is linked last, so the classes exist by now. The preferences are the private copy's. */
 __attribute__((constructor)) static void become_a_mac(void) {
     foil_preference_override("checks", "none");
+    foil_preference_override("strict", "on");
     function_names = replace("FoilMTLLibrary", "functionNames", (function)names_backwards);
     blit_copy = replace(
         "FoilMTLBlitCommandEncoder",

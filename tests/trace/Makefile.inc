@@ -2,14 +2,14 @@ trace_test_flags = $(AM_CPPFLAGS) -DTRACE_TESTS='"$(abs_srcdir)/tests/trace"'
 
 if WITH_EMULATOR
 check_PROGRAMS += tests/trace/test_trace
-TESTS += tests/trace/test_trace tests/trace/commands.sh
+TESTS += tests/trace/test_trace tests/trace/commands.sh tests/trace/files.sh
 tests_trace_test_trace_SOURCES = \
 	tests/trace/diffs.c tests/trace/pools.c tests/trace/replays.c \
 	tests/trace/recording.c tests/trace/recording.h
 tests_trace_test_trace_CPPFLAGS = $(trace_test_flags)
 tests_trace_test_trace_LDADD = libfoil.la $(UNIT_LDADD)
 endif
-TESTS += tests/trace/edits.sh tests/trace/files.sh
+TESTS += tests/trace/edits.sh
 EXTRA_DIST += tests/trace/commands.sh tests/trace/edits.sh tests/trace/files.sh \
 	tests/trace/kernels.metal \
 	$(call source_tree,tests/trace/version-1 tests/trace/version-2) \

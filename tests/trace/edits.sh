@@ -57,7 +57,7 @@ also "and blames it" "the edit is the cause"
 says "without recording that experiment" 0 "3 identical" foil diff after again
 says "replay selects kernels" 0 "1 dispatch: 1 identical" foil replay before --source-root . --kernel 'cl*'
 
-edit 's/$/\r/'
+awk '{ printf "%s\r\n", $0 }' original.metal >k.metal
 mkdir elsewhere && cp k.metal elsewhere && sed 's| k.metal| elsewhere/k.metal|' program >moved
 record copied sh moved
 succeeds "paths and line ends are no change" sh -c '"$FOIL" diff before copied >out && ! grep change out'
@@ -81,6 +81,12 @@ says "an --arg for no new parameter" 2 "was not used" \
     foil replay before --source-root . --arg bias=0 --arg x=1
 edit 's/\*y/*z/g'
 says "a renamed parameter keeps its slot" 0 "3 identical" foil replay before --source-root .
+
+printf 'int part(int x) {\n    return x + 1;\n}\n' >part.metal
+echo 'int part(int); kernel void whole(device int *x) { *x = part(*x); }' >whole.metal
+record linked "$FOIL" run whole.metal whole --link part.metal --threads 1 --arg x=1
+printf 'int part(int x) {\n    return x + 2;\n}\n' >part.metal
+shows "an edit to a linked source" "+     2      return x + 2;" foil replay linked --source-root .
 
 cp -R before cut
 awk '{ print } /"op":"dispatch"/ && ++n == 2 { exit }' before/trace.jsonl >cut/trace.jsonl

@@ -151,12 +151,15 @@ static foil_status keep_includes(arena *memory, core_part *part) {
     return FOIL_OK;
 }
 
-/* A source that was stored with no version was compiled under no pin. */
-static foil_status apply_pin(foil_device *device, foil_library_desc *desc) {
-    if (desc->language_version || desc->is_stored)
+/* A stored source keeps the options that it was first compiled under. */
+static foil_status apply_options(foil_device *device, foil_library_desc *desc) {
+    if (desc->is_stored)
         return FOIL_OK;
     core_settings settings;
     TRY(core_settings_get(device, &settings));
+    desc->is_strict |= settings.is_strict;
+    if (desc->language_version)
+        return FOIL_OK;
     const int newest = device->base.info.language_version;
     if (settings.language > newest)
         return core_fail(FOIL_ERROR_UNSUPPORTED,
@@ -172,7 +175,7 @@ foil_status core_part_add(foil_library *library, const foil_library_desc *desc, 
     if (!part || !GROW(library->parts, library->part_capacity, library->part_count + 1))
         return core_out_of_memory();
     TRY(copy_desc(&library->memory, desc, &part->own));
-    TRY(apply_pin(library->device, &part->own));
+    TRY(apply_options(library->device, &part->own));
     part->base = (backend_library){.id = core_new_id(library->device), .desc = part->own};
     part->base.desc.check_all = desc->check_all;
     part->interface = json_incref(interface);

@@ -67,13 +67,28 @@ static foil_status parse_language(core_settings *settings, const char *value) {
                      "language must be a version such as 3.1, or newest, not '%s'", value);
 }
 
+static foil_status parse_strict(core_settings *settings, const char *value) {
+    static const char *const words[] = {"off", "on", "false", "true", "0", "1"};
+    for (int i = 0; i < FOIL_COUNT(words); i++) {
+        if (text_equal_any_case(value, words[i])) {
+            settings->is_strict = i % 2;
+            return FOIL_OK;
+        }
+    }
+    return core_fail(FOIL_ERROR_INVALID, "strict must be on or off, not '%s'", value);
+}
+
 static const struct {
     const char *name;
     foil_status (*parse)(core_settings *settings, const char *value);
 } common_options[] = {
-    {"storage", parse_storage},           {"checks", parse_checks},
-    {"timeout", parse_timeout},           {"seed", parse_seed},
-    {"memory_limit", parse_memory_limit}, {"language", parse_language},
+    {"storage", parse_storage},
+    {"checks", parse_checks},
+    {"timeout", parse_timeout},
+    {"seed", parse_seed},
+    {"memory_limit", parse_memory_limit},
+    {"language", parse_language},
+    {"strict", parse_strict},
 };
 
 core_settings core_default_settings(void) {

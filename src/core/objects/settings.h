@@ -9,6 +9,7 @@ typedef struct {
     foil_storage storage;
     int64_t memory_limit; /* 0 for none */
     int language;         /* 0 for the newest */
+    bool is_strict;
 } core_settings;
 
 typedef struct {

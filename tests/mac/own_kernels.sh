@@ -1,0 +1,29 @@
+#!/bin/sh
+# The benchmarks' and examples' kernels and Foil's headers compile strictly in the oldest language.
+. "${top_srcdir:?}/tests/cli/tap.sh"
+
+strictly() { foil check --option strict=on "$@"; }
+
+echo 'struct a {}; struct b : a {}; kernel void k(device b *x) {}' >derived.metal
+says "a derived class slips through" 0 "k" foil check derived.metal
+says "unless the compiler is strict" 2 "derived.metal:1:" strictly derived.metal
+
+cat >spaces.metal <<'END'
+#include <foil/kernel.h>
+typedef foil::variant<float, foil::missing, float2> maybe;
+constant foil::complex<float> unit(0, 1);
+kernel void k(device foil::complex<float> *z) {
+    threadgroup foil::complex<float> turned[1];
+    threadgroup maybe held[1];
+    turned[0] = *z * unit;
+    held[0] = maybe(2.0f);
+    const maybe copy = held[0];
+    *z = turned[0] + foil::complex<float>(copy.number_or(0.0f));
+}
+END
+for version in 3.0 4.1; do
+    prints "complex numbers and unions live in each address space, in $version" "z = 0 1" \
+        foil run spaces.metal k --option strict=on --std $version --threads 1 --arg z=1,2 --print z
+done
+succeeds "the benchmarks and examples" strictly --std 3.0 "$top_srcdir"/bench/kernels/*.metal \
+    "$top_srcdir"/examples/kernels/*.metal "$top_srcdir"/examples/downstream/kernels/*.metal
