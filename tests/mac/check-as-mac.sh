@@ -31,7 +31,10 @@ grep -q 'MSL: up to 4\.1' info.txt || fail "the back end does not find the stand
 passed=0 failed=0
 for language in newest $oldest_language; do
     echo "As a Mac, in Metal $language:"
-    $MAKE -s check TEST_CACHE="$TEST_CACHE" TEST_LANGUAGE=$language \
+    # The second run is for the compiler's sake, so it need not wait for machine code.
+    executor=interpreter
+    [ $language != newest ] || executor=${AS_MAC_EXECUTOR:-pocl}
+    $MAKE -s check TEST_CACHE="$TEST_CACHE" TEST_LANGUAGE=$language SUITE_EXECUTOR="$executor" \
         >"$language.txt" 2>&1 || true
     counts=$(sed -n 's/^\([0-9]*\) passed, \([0-9]*\) failed$/\1 \2/p' "$language.txt")
     grep -Ev '^PASS: |^  [A-Z]+ +[a-z]|^make(\[[0-9]*\])?: |^[0-9]+ passed, ' "$language.txt" || true
