@@ -62,9 +62,10 @@ typedef struct foil_replay_desc {
     bool explain;            /* rerun what differs, as recorded and under the emulator's options */
     uint64_t allow;          /* foil_allowance bits */
     const char *kernel;      /* a shell pattern that selects dispatches; may be NULL */
-    foil_replay_supplier supply; /* may be NULL */
-    void *supply_context;
-    uint64_t reserved[4];
+    foil_replay_supplier supply;                   /* may be NULL */
+    void *context;                                 /* for `supply` and `warn` */
+    void (*warn)(const char *text, void *context); /* gets the compiler's warnings; may be NULL */
+    uint64_t reserved[3];
 } foil_replay_desc;
 
 /* Runs each dispatch from its recorded inputs, and compares the results with the recorded ones. A

@@ -5,6 +5,7 @@
 #include "cli/values.h"
 
 #include <foil/device.h>
+#include <stdio.h>
 #include <string.h>
 
 /* The values of --arg, which can be read only once a kernel shows what type each has. */
@@ -36,12 +37,18 @@ static foil_status supply(const foil_parameter *parameter, const void **bytes, i
     return FOIL_ERROR_NOT_FOUND;
 }
 
+static void warn(const char *text, void *context) {
+    (void)context;
+    (void)fputs(text, stderr);
+}
+
 static int replay(foil_device *device, foil_replay_desc desc, cli_list assignments,
                   foil_comparison **comparison) {
     supplies values = {assignments, cli_alloc(assignments.count, sizeof *values.is_used),
                        foil_device_get_info(device)->limits.max_buffer_length, false};
     desc.supply = supply;
-    desc.supply_context = &values;
+    desc.warn = warn;
+    desc.context = &values;
     const foil_status status = foil_replay(device, &desc, comparison);
     if (status != FOIL_OK)
         return values.is_refused ? CLI_REFUSED : cli_status(status);

@@ -88,6 +88,10 @@ record linked "$FOIL" run whole.metal whole --link part.metal --threads 1 --arg 
 printf 'int part(int x) {\n    return x + 2;\n}\n' >part.metal
 shows "an edit to a linked source" "+     2      return x + 2;" foil replay linked --source-root .
 
+printf '#warning look here\nkernel void warned(device int *x) { *x = 1; }\n' >warned.metal
+record warned "$FOIL" run warned.metal warned --threads 1 --arg x=0
+succeeds "a replay shows the compiler's warnings once" test "$(foil replay warned 2>&1 | grep -c 'warning: look here')" = 1
+
 cp -R before cut
 awk '{ print } /"op":"dispatch"/ && ++n == 2 { exit }' before/trace.jsonl >cut/trace.jsonl
 shows "a trace that ends between lines fails" "is cut short" foil replay cut

@@ -44,6 +44,8 @@ static foil_status make_library(player *self, const trace_pipeline *recorded,
         sources_load(&recorded->library, self->today ? self->today->source_root : NULL, &sources);
     if (status == FOIL_OK)
         status = foil_library_create(self->device, &sources.desc, &played->library);
+    if (status == FOIL_OK && self->warn && foil_library_get_info(played->library)->warnings[0])
+        self->warn(foil_library_get_info(played->library)->warnings, self->today->context);
     if (status == FOIL_OK && sources.is_edited)
         status = change_between(sources.recorded, &sources.desc, &played->change);
     self->found_sources |= sources.found_any;
@@ -146,7 +148,7 @@ static foil_status supply(const player *self, stage *set, const foil_parameter *
     int64_t length = 0;
     if (!self->today->supply)
         return FOIL_ERROR_NOT_FOUND;
-    TRY(self->today->supply(parameter, &bytes, &length, self->today->supply_context));
+    TRY(self->today->supply(parameter, &bytes, &length, self->today->context));
     foil_argument argument = {.slot = parameter->slot, .threadgroup_length = length};
     if (parameter->space != FOIL_SPACE_THREADGROUP) {
         const foil_buffer_desc desc = {.length = length, .data = bytes, .label = parameter->name};

@@ -18,6 +18,7 @@ typedef struct {
     const foil_replay_desc *today; /* its source root and supplier; NULL to run as recorded */
     played_pipeline *pipelines;    /* by the trace's, each made when it is first needed */
     bool found_sources;
+    void (*warn)(const char *text, void *context); /* `today`'s, where this is not a rerun */
 } player;
 
 /* The recorded dispatch, which it borrows from, with this run's results as `after`. */

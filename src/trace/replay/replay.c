@@ -186,6 +186,7 @@ foil_status foil_replay(foil_device *device, const foil_replay_desc *desc,
         status = check_request(&self);
     if (status == FOIL_OK)
         status = player_init(&self.player, device, self.trace, desc);
+    self.player.warn = desc->warn;
     if (status == FOIL_OK)
         status = replay_all(&self);
     if (status == FOIL_OK)
