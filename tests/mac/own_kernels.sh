@@ -25,5 +25,6 @@ for version in 3.0 4.1; do
     prints "complex numbers and unions live in each address space, in $version" "z = 0 1" \
         foil run spaces.metal k --option strict=on --std $version --threads 1 --arg z=1,2 --print z
 done
-succeeds "the benchmarks and examples" strictly --std 3.0 "$top_srcdir"/bench/kernels/*.metal \
+succeeds "the benchmarks and examples" strictly --std 3.0 -DINDEX=uint \
+    "$top_srcdir"/bench/kernels/*.metal \
     "$top_srcdir"/examples/kernels/*.metal "$top_srcdir"/examples/downstream/kernels/*.metal
