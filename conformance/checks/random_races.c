@@ -107,6 +107,7 @@ static program random_program(uint64_t *state) {
 }
 
 TEST(a_program_is_reported_exactly_if_it_has_a_race) {
+    NEED_LANGUAGE(3, 2);
     foil_device *device = checked_device("race");
     foil_pipeline *pipeline = checked_pipeline(device, source, "act");
     foil_buffer *memory = checked_buffer(device, BYTES);

@@ -3,9 +3,9 @@
 
 static const char source[] = HOST_MSL(
     constant uint scale [[function_constant(0)]]; constant short2 pair [[function_constant(7)]];
-    constant uint bias = is_function_constant_defined(pair) ? pair.x - pair.y : 100;
+    constant uint extra = is_function_constant_defined(pair) ? pair.x - pair.y : 100;
 
-    kernel void scaled(device uint *out) { out[0] = scale * 1000 + bias; }
+    kernel void scaled(device uint *out) { out[0] = scale * 1000 + extra; }
 
     struct particle {
         packed_float3 position;

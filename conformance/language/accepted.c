@@ -139,6 +139,7 @@ TEST(headers_shared_with_the_host_have_their_types) {
 }
 
 TEST(literals_have_msl_types) {
+    NEED(FOIL_CAP_BFLOAT);
     const foil_library_info *info =
         compile("#define IS(e, T) static_assert(is_same<decltype(e), T>::value, #e);\n"
                 "IS(1.0, float) IS(1e3, float) IS(.5F, float) IS(0x1p-3, float) IS(0x1e5, int)\n"
@@ -150,6 +151,7 @@ TEST(literals_have_msl_types) {
 }
 
 TEST(other_kernels_outlive_unsupported_ones) {
+    NEED_LANGUAGE(4, 0);
     NEED(FOIL_CAP_EXACT_MODEL);
     const foil_library_info *info =
         compile("constexpr sampler linear(filter::linear);\n"

@@ -120,6 +120,7 @@ TEST(swizzles_name_lanes_that_exist) {
 }
 
 TEST(bfloat_does_not_convert_implicitly) {
+    NEED(FOIL_CAP_BFLOAT);
     STATEMENT("bfloat b = d[0];", "without a cast");
     STATEMENT("bfloat b = 1.0f;", "without a cast");
     STATEMENT("bfloat b = 1.0bf; b += d[0];", "without a cast");
