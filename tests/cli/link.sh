@@ -14,20 +14,26 @@ cat >helper.metal <<'END'
 static int own() { return FACTOR; }
 int scaled(device int *from, int at) { return own() * from[at]; }
 END
+# The Metal back end joins sources that call each other, so they can have no static name in common.
+has_emulator || sed -i.old 's/own()/helper_own()/' helper.metal
 echo 'kernel void spare(device int *out) { out[0] = 12345; }' >spare.metal
 launch() { foil run "$@" --threads 1 --arg out=1,5 --print out; }
 entries() { foil cache | grep '^entries'; }
 
 prints "run links" "out = 16 5" launch main.metal k --link helper.metal spare.metal --record trace
-says "a report shows the other source's line" 1 "return own() * from[at];" \
-    foil run main.metal k --link helper.metal --threads 1 --arg out=2
-says "check -o names a missing symbol" 2 "main.metal: error: undefined symbol 'scaled" \
-    foil check main.metal -o library
-says "and a duplicate" 2 "duplicate symbol 'scaled" foil check main.metal helper.metal helper.metal -o library
+if has_emulator; then
+    says "a report shows the other source's line" 1 "return own() * from[at];" \
+        foil run main.metal k --link helper.metal --threads 1 --arg out=2
+    missing="main.metal: error: undefined symbol 'scaled" duplicate="duplicate symbol 'scaled"
+else
+    missing=scaled duplicate=scaled # in Apple's words
+fi
+says "check -o names a missing symbol" 2 "$missing" foil check main.metal -o library
+says "and a duplicate" 2 "$duplicate" foil check main.metal helper.metal helper.metal -o library
 says "without -o, files stay apart" 0 "spare" foil check spare.metal spare.metal
 
 says "a trace replays" 0 "1 identical" foil replay trace
-sed -i 's/return FACTOR/return 4/' helper.metal
+sed -i.old 's/return FACTOR/return 4/' helper.metal
 capture foil replay trace --source-root .
 [ $status = 1 ]
 verdict $? "and follows an edit to a linked source"
@@ -35,14 +41,18 @@ verdict $? "and follows an edit to a linked source"
 export FOIL_CACHE_DIR=$work/cache
 prints "check -o links" "$(printf 'k (main.metal)\nspare (spare.metal)')" \
     foil check main.metal helper.metal spare.metal -o library
-prints "a shared header is stored once" 1 sh -c 'grep -o "shared by both" library | wc -l'
+prints "a shared header is stored once" 1 sh -c 'grep -o "shared by both" library | grep -c .'
 rm ./*.metal shared.h
-before=$(entries)
+before=$(entries 2>/dev/null)
 succeeds "the file needs no sources" foil check library
-prints "and its sources were in the cache" "$before" entries
-sed -i 's/12345/broken/' library
-prints "a source is compiled only when it is needed" "out = 21 5" launch library k
-says "which is when its errors show" 2 "spare.metal:1:47: error:" launch library spare
+if has_emulator; then
+    prints "and its sources were in the cache" "$before" entries
+    sed -i.old 's/12345/broken/' library
+    prints "a source is compiled only when it is needed" "out = 21 5" launch library k
+    says "which is when its errors show" 2 "spare.metal:1:47: error:" launch library spare
+else
+    prints "and runs" "out = 21 5" launch library k
+fi
 
 # As Foil 0.1.0 wrote it.
 printf '%s' '{"foil_library":1,"path":"old.metal","source":"#include \"old.h\"\nkernel void old(device int *out) { out[0] = A + B; }\n","macros":[{"name":"A","value":"40"}],"include_dirs":[],"files":[{"path":"old.h","text":"#define B 2\n"}],"isolated":true,"math_mode":"fast","math_functions":"fast"}' >old.metallib
