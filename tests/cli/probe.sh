@@ -22,7 +22,7 @@ says "a damaged file" 2 "is not a whole file" foil probe cut.tar.gz
 says "a missing file" 2 "cannot read absent" foil probe absent
 says "a folder that is not there" 2 "cannot write" foil probe -o absent/sent.tar.gz
 
-sed -n 's/^[a-zA-Z ]*  \([a-z-]*\): .*/\1/p' first.txt | sort >probes.txt
+sed -n 's/^[a-zA-Z][a-zA-Z ]*  \([a-z-]*\): .*/\1/p' first.txt | sort >probes.txt
 grep -E '^\|.*\| (assumed|reported|doubtful)[^|]*\|' "$top_srcdir/docs/fidelity.md" >rows.txt
 succeeds "each open row of docs/fidelity.md names a probe" test "$(grep -vc '` |$' rows.txt)" = 0
 prints "and those are all the probes" "$(cat probes.txt)" \
