@@ -146,6 +146,7 @@ static void compare(const char *what, double (*run)(void *side), double target) 
 }
 
 static void compare_launches(double (*run)(void *side), double target) {
+    bench_use_machine_code();
     compare("1 threadgroup", run, target);
     threads = MOST_THREADS;
     on_foil.build(&on_foil.state);
