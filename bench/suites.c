@@ -20,10 +20,11 @@ typedef struct {
 static double run_tinygrad(void *context) {
     tinygrad_run *self = context;
     const char *python = bench_downstream("tinygrad/bin/python", "check-tinygrad");
+    const char *compiler = "CC=" FOIL_CLANG; /* for the CPU device */
     file_remove_tree(getenv("FOIL_CACHE_DIR"));
     const bench_process run = bench_command(
-        (const char *[]){getenv("FOIL"), "exec", "--", "env", "CACHELEVEL=0", "CC=" FOIL_CLANG,
-                         python, bench_path(self->script), self->device, NULL});
+        (const char *[]){getenv("FOIL"), "exec", "--", "env", "CACHELEVEL=0", compiler, python,
+                         bench_path(self->script), self->device, NULL});
     self->count = 0;
     for (const char *line = run.output; *line && self->count < MAX_RESULTS; line++)
         self->results[self->count++] = (float)number_scan(line, &line);
