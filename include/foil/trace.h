@@ -64,7 +64,7 @@ typedef struct foil_replay_desc {
     const char *kernel;      /* a shell pattern that selects dispatches; may be NULL */
     foil_replay_supplier supply;                   /* may be NULL */
     void *context;                                 /* for `supply` and `warn` */
-    void (*warn)(const char *text, void *context); /* gets the compiler's warnings; may be NULL */
+    void (*warn)(const char *text, void *context); /* gets lines of warnings; may be NULL */
     uint64_t reserved[3];
 } foil_replay_desc;
 

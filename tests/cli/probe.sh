@@ -42,3 +42,4 @@ prints "contraction=off changes" "contraction" differing --option contraction=of
 prints "denormals=keep changes" "denormals bfloat-denormals" differing --option denormals=keep
 prints "sum_order=halves changes" "sum-order" differing --option sum_order=halves
 prints "sum_order=sequential changes" "sum-order" differing --option sum_order=sequential
+prints "guarded_shuffles=strict changes" "inactive-lanes" differing --option guarded_shuffles=strict

@@ -34,11 +34,13 @@ for language in newest $oldest_language; do
     # The second run is for the compiler's sake, so it need not wait for machine code.
     executor=interpreter
     [ $language != newest ] || executor=${AS_MAC_EXECUTOR:-pocl}
+    status=0
     $MAKE -s check TEST_CACHE="$TEST_CACHE" TEST_LANGUAGE=$language SUITE_EXECUTOR="$executor" \
-        >"$language.txt" 2>&1 || true
+        >"$language.txt" 2>&1 || status=$?
     counts=$(sed -n 's/^\([0-9]*\) passed, \([0-9]*\) failed$/\1 \2/p' "$language.txt")
     grep -Ev '^PASS: |^  [A-Z]+ +[a-z]|^make(\[[0-9]*\])?: |^[0-9]+ passed, ' "$language.txt" || true
     [ -n "$counts" ] || fail "the tests did not run"
+    [ $status = 0 ] || [ "${counts#* }" != 0 ] || fail "make check failed, although no case did"
     passed=$((passed + ${counts% *})) failed=$((failed + ${counts#* }))
     # A whole test may skip only for want of NumPy, so otherwise it is one that a Mac never runs.
     if grep -q '^PYTHON = .' Makefile && grep -q '^SKIP: ' "$language.txt"; then

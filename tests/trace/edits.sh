@@ -102,6 +102,7 @@ record empty true
 shows "an empty trace fails" "Nothing was compared" foil replay empty
 shows "in a diff too" "Nothing was compared" foil diff empty empty
 shows "so does a pattern that matches nothing" "Nothing was compared" foil replay before --kernel none
+succeeds "which is named" grep -q "no kernel matches 'none'" "$work/stderr"
 says "unless that is allowed" 0 "0 dispatches" foil replay empty --allow-empty
 echo '{"tolerances": [{"ignore": true}]}' >foil.json
 shows "and ignoring everything" "Nothing was compared" foil replay before

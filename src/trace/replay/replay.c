@@ -1,5 +1,6 @@
 /* foil_replay: plays the selected dispatches, and judges each against its recording. */
 #include "support/file.h"
+#include "support/text.h"
 #include "trace/diff/judge.h"
 #include "trace/format/describe.h"
 #include "trace/replay/explain.h"
@@ -119,9 +120,24 @@ static foil_status replay_one(replayer *self, size_t index) {
     return status;
 }
 
+static void warn_of_unmatched_pattern(const replayer *self) {
+    const foil_replay_desc *desc = self->desc;
+    if (!desc->kernel || !desc->warn)
+        return;
+    for (size_t i = 0; i < self->trace->count; i++)
+        if (reader_is_selected(self->trace, &(trace_selection){.kernel = desc->kernel}, i))
+            return;
+    char *text = text_format("%s: warning: no kernel matches '%s'; `foil show` lists them\n",
+                             desc->trace, desc->kernel);
+    if (text)
+        desc->warn(text, desc->context);
+    free(text);
+}
+
 static foil_status check_request(const replayer *self) {
     const foil_replay_desc *desc = self->desc;
     TRY(reader_check_selection(self->trace, &self->selection));
+    warn_of_unmatched_pattern(self);
     if (desc->source_root && !file_is_directory(desc->source_root))
         return core_fail(FOIL_ERROR_NOT_FOUND, "the source root %s is not a directory",
                          desc->source_root);
