@@ -39,8 +39,9 @@ capture foil replay trace --source-root .
 verdict $? "and follows an edit to a linked source"
 
 export FOIL_CACHE_DIR=$work/cache
-prints "check -o links" "$(printf 'k (main.metal)\nspare (spare.metal)')" \
-    foil check main.metal helper.metal spare.metal -o library
+# The Metal back end lists the kernels of joined sources last.
+link_all() { foil check main.metal helper.metal spare.metal -o library >kernels && sort kernels; }
+prints "check -o links" "$(printf 'k (main.metal)\nspare (spare.metal)')" link_all
 prints "a shared header is stored once" 1 sh -c 'grep -o "shared by both" library | grep -c .'
 rm ./*.metal shared.h
 before=$(entries 2>/dev/null)
