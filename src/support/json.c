@@ -63,6 +63,32 @@ json_t *json_appended(json_t *list, json_t *item) {
     return NULL;
 }
 
+typedef struct {
+    const char *next, *end;
+    bool ran_short;
+} json_input;
+
+/* jansson drops a character when memory runs short, and clears errno at the next number. So it is
+ * fed up to each quotation mark, and errno is read in between. */
+static size_t feed(void *buffer, size_t size, void *context) {
+    json_input *input = context;
+    input->ran_short |= errno == ENOMEM;
+    const size_t left = (size_t)(input->end - input->next);
+    size = left < size ? left : size;
+    const char *quote = memchr(input->next, '"', size);
+    size = quote ? (size_t)(quote + 1 - input->next) : size;
+    memcpy(buffer, input->next, size);
+    input->next += size;
+    return size;
+}
+
+bool json_parse(const char *bytes, size_t size, size_t flags, json_t **json) {
+    json_input input = {bytes, bytes + size, false};
+    errno = 0;
+    *json = json_load_callback(feed, &input, flags, NULL);
+    return !input.ran_short && errno != ENOMEM;
+}
+
 static int collect(const char *bytes, size_t size, void *text) {
     text_append(text, bytes, size);
     return 0;

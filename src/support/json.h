@@ -21,6 +21,9 @@ bool json_to_bytes(const json_t *json, text_buffer *bytes);
 /* The same as a string, for free(), or NULL. */
 char *json_to_text(const json_t *json);
 
+/* False when memory ran short. `*json` is NULL for bad text, and is the caller's either way. */
+bool json_parse(const char *bytes, size_t size, size_t flags, json_t **json);
+
 /* Compact JSON, for free(), or NULL. json_dumps may leave out a key when memory runs short. */
 char *json_to_line(const json_t *json, size_t flags);
 

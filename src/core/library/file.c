@@ -13,7 +13,6 @@
 #include "support/json.h"
 #include "support/table.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -262,11 +261,10 @@ foil_status core_library_file_parse(const char *bytes, size_t size, const char *
             name);
     if (!core_is_library_file(bytes, size))
         return core_fail(FOIL_ERROR_FORMAT, "%s is not a Foil library file", name);
-    errno = 0;
     /* A file that is embedded in a program often has a NUL or padding after it. */
-    *file = json_loadb(bytes, size, JSON_DISABLE_EOF_CHECK, NULL);
-    const foil_status status =
-        errno == ENOMEM ? core_out_of_memory() : core_library_desc_from_json(*file, desc);
+    const foil_status status = json_parse(bytes, size, JSON_DISABLE_EOF_CHECK, file)
+                                   ? core_library_desc_from_json(*file, desc)
+                                   : core_out_of_memory();
     if (status == FOIL_ERROR_FORMAT)
         core_set_error("%s: %s", name, foil_last_error());
     return status;
