@@ -44,7 +44,7 @@ struct compiled_variant {
 
     pthread_mutex_t translating; /* held while `pipeline` is in use */
     backend_pipeline *pipeline;
-    atomic_bool is_released;
+    atomic_bool is_released, found_no_pocl;
     char kernel[];
 };
 
@@ -90,8 +90,11 @@ static foil_status look_in_cache(compiled_variant *self) {
 
 static void remember_heat(const compiled_variant *self) {
     static const char stub[] = "{\"source\": null}";
-    if (!self->was_hot)
+    /* Another process may have finished the translation since this one looked. */
+    json_t *known = cache_read_json(self->key);
+    if (!known)
         cache_write(self->key, stub, strlen(stub));
+    json_decref(known);
 }
 
 static foil_status translate(compiled_variant *self, const atomic_bool *cancelled,
@@ -111,7 +114,9 @@ static foil_status make_code(compiled_variant *self, const char *source,
     if (*code)
         return FOIL_OK;
     const double started = clock_seconds();
-    TRY(pocl_code_build(&self->recipe, source, cancelled, code));
+    const foil_status status = pocl_code_build(&self->recipe, source, cancelled, code);
+    self->found_no_pocl = status == FOIL_ERROR_UNAVAILABLE;
+    TRY(status);
     if (self->is_verbose)
         emulator_say("%s: built by PoCL in %d ms%s", self->kernel,
                      (int)((clock_seconds() - started) * 1000),
@@ -160,12 +165,16 @@ foil_status compiled_build(compiled_variant *self, const atomic_bool *cancelled)
     return status;
 }
 
+bool compiled_found_no_pocl(const compiled_variant *self) {
+    return self->found_no_pocl;
+}
+
 static void build_in_background(void *context) {
     compiled_variant *self = context;
     pthread_mutex_lock(&self->building);
     const foil_status status = build(self, &self->is_released, &self->device->is_closing);
     pthread_mutex_unlock(&self->building);
-    if (status == FOIL_ERROR_UNAVAILABLE)
+    if (compiled_found_no_pocl(self))
         emulator_go_without_pocl(self->device);
     else if (status != FOIL_OK && status != FOIL_ERROR_CANCELLED)
         emulator_say("'%s' stays on the interpreter, which is slower: %s", self->kernel,

@@ -26,6 +26,9 @@ void compiled_release(compiled_variant *self);
 /* NULL while there is none. It lives as long as the variant. */
 const machine_code *compiled_code(const compiled_variant *self);
 
+/* Whether that is why the last build failed. Foil's own compiler may fail with the same status. */
+bool compiled_found_no_pocl(const compiled_variant *self);
+
 /* Whether heat would make a difference. Any thread may add some, as the CPU time that it has spent
  * interpreting. */
 bool compiled_is_cold(const compiled_variant *self);

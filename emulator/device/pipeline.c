@@ -163,7 +163,8 @@ foil_status emulator_pipeline_prepare(backend_device *device, const backend_sett
     const emu_variant id = emu_variant_default(emulator_kernel_checks(settings), &options);
     TRY(get_variant(pipeline, settings, &self->compiled, id, &wanted));
     const foil_status status = compiled_build(wanted->compiled, NULL);
-    if (status != FOIL_ERROR_UNAVAILABLE || settings->own[EMULATOR_EXECUTOR] == EXECUTOR_POCL)
+    if (!compiled_found_no_pocl(wanted->compiled) ||
+        settings->own[EMULATOR_EXECUTOR] == EXECUTOR_POCL)
         return status;
     emulator_go_without_pocl(device->state);
     return FOIL_OK;
