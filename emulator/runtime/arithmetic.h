@@ -14,12 +14,6 @@ static inline float emu_as_float(uint32_t bits) {
     return value;
 }
 
-static inline uint32_t emu_float_bits(float value) {
-    uint32_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
 static inline uint32_t emu_operate_on_floats(site_operator operation, bool half, uint32_t left,
                                              uint32_t right) {
     const float a = op_as_float32(half ? op_from_half(left) : left);

@@ -31,7 +31,8 @@ bool vectorise_sees_packing(ir_function *fn) {
     IR_EACH_BLOCK (block, fn)
         IR_EACH_VALUE (value, block)
             if ((ir_has(value, IR_YIELDS) && value->op != IR_BARRIER && value->op != IR_STEP) ||
-                (ir_is_access(value) && value->access->is_volatile))
+                (ir_is_access(value) && value->access->is_volatile) ||
+                (value->op == IR_ATOMIC && IR_AT(uses, value)))
                 return true;
     return false;
 }

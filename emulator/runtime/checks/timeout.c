@@ -31,8 +31,10 @@ static bool has_expired(worker *self) {
         return false;
     if (seconds > 0)
         return clock_seconds() > self->launch->deadline;
+    /* The interpreter spends a slice sooner, but is allowed as many steps. */
+    const uint64_t weight = self->program->code ? INTERPRETER_SLOWNESS : 1;
     if (is_oldest(self))
-        self->spent_fuel += (uint64_t)(FUEL_SLICE - self->abi.fuel);
+        self->spent_fuel += (uint64_t)(FUEL_SLICE - self->abi.fuel) / weight;
     return self->spent_fuel > fuel_limit;
 }
 

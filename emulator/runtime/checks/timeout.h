@@ -9,7 +9,7 @@ enum {
     FIRST_FUEL_SLICE = 1 << 17, /* about as long as it takes to wake another worker */
     /* This keeps the count near real time when the host does the work. */
     HOST_CALL_FUEL = 60,
-    INTERPRETER_SLOWNESS = 4, /* what an interpreted step counts for */
+    INTERPRETER_SLOWNESS = 4, /* how much of a slice an interpreted step uses */
 };
 
 void emu_timeout_begin(emu_launch *launch);
