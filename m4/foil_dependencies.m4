@@ -52,7 +52,7 @@ AS_IF([test $foil_found = yes],
    AC_SUBST([LLVM_LIBS],
      ["-L$foil_libdir -Wl,-rpath,$foil_libdir `"$LLVM_CONFIG" --libs --system-libs | tr '\n' ' '`"])
    AC_SUBST([CLANG_LIBS], ["-L$foil_libdir -lclang-cpp -lstdc++"])
-   AC_DEFINE_UNQUOTED([FOIL_CLANG], ["$CLANG"], [The clang that compiles MSL.])
+   AC_DEFINE_UNQUOTED([FOIL_CLANG], ["$CLANG"], [The clang that foil sdk runs.])
    AC_DEFINE_UNQUOTED([FOIL_LLVM_VERSION], ["`"$LLVM_CONFIG" --version`"], [LLVM's version.])],
   [AC_MSG_RESULT([no])
    FOIL_MISSING([a C++ compiler, and clang, its libraries and LLVM, all of one version from 18 on

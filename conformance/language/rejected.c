@@ -49,8 +49,7 @@ TEST(address_spaces_do_not_convert) {
     STATEMENT("*(thread float *)d = 1;", "from the device address space to thread");
     STATEMENT("*(device float *)c = 1;", "address space");
     PROGRAM("void f(thread float &x) { x = 1; }", "f(d[0]);", "device address space to thread");
-    PROGRAM("template <typename T> void f(thread T *p) { *p = 1; }", "f(t);",
-            "threadgroup address space to thread");
+    PROGRAM("template <typename T> void f(thread T *p) { *p = 1; }", "f(t);", "address space");
     PROGRAM("struct S { float x; void set() { x = 1; } };", "((device S *)d)->set();",
             "device address space to thread");
 }

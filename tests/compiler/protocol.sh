@@ -56,13 +56,14 @@ expect 3 '"kernels":[{"name":"k",' "building another leaves the first usable"
 {
     echo 'float narrow(half h) { return float(bfloat(h)); }'
     echo 'template <int N> int checked(thread int &x) { static_assert(N > 0, "not positive"); return x; }'
+    echo 'template <class T> T late(T); inline int early(int x) { return late(x); }'
     for i in $(seq 200); do echo "inline int f$i(int x) { return x + $i; }"; done
 } >preamble.h
 # shared N [KERNEL-BODY]
 shared() {
     printf '{"request": "library", "output": "%s.lib", "path": "s.metal", "source": ' "$1"
-    printf '"#include \\"preamble.h\\"\\nkernel void k(device int *p) { int x = %s; *p = %s; }"}\n' \
-        "$1" "${2:-f9(checked<1>(x)) + narrow(1)}"
+    printf '"#include \\"preamble.h\\"\\nconstant int n = %s; template <class T> T late(T x) { return x; }\\nkernel void k(device int *p) { int x = %s; *p = %s; }"}\n' \
+        "$1" "$1" "${2:-early(x) + f9(checked<1>(x)) + narrow(1)}"
 }
 serve <<END
 $(shared 1)
@@ -72,8 +73,9 @@ $(shared 4 'checked<0>(x)')
 {"request": "pipeline", "library": "333.lib", "kernel": "k", "variant": {}}
 END
 expect 1 '"prefix":0,' "a new preamble is parsed"
-expect 3 "\"prefix\":$((17 + 27 + 200 * 14))," "a preamble that sources share is kept"
+expect 3 "\"prefix\":$((17 + 27 + 26 + 200 * 14))," "a preamble that sources share is kept"
 expect 3 '"name":"narrow(half)"' "its functions can still be linked to"
+expect 3 '"needs":[]' "its templates are instantiated at the end of the source"
 expect 4 'preamble.h:2:61: error: static assertion' "its errors have their places"
 expect 5 '"program":' "its code is translated"
 

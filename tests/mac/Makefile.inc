@@ -2,9 +2,7 @@
 EXTRA_DIST += tests/mac/check-as-mac.sh tests/mac/own_kernels.sh
 CLEAN_TREES += as-mac
 
-if WITH_EMULATOR
 TESTS += tests/mac/own_kernels.sh
-endif
 
 if WITH_METAL
 if WITH_FRAMEWORK

@@ -4,9 +4,14 @@
 
 strictly() { foil check --option strict=on "$@"; }
 
-echo 'struct a {}; struct b : a {}; kernel void k(device b *x) {}' >derived.metal
-says "a derived class slips through" 0 "k" foil check derived.metal
-says "unless the compiler is strict" 2 "derived.metal:1:" strictly derived.metal
+if has_emulator; then
+    echo 'struct a {}; struct b : a {}; kernel void k(device b *x) {}' >derived.metal
+    says "a derived class slips through" 0 "k" foil check derived.metal
+    says "unless the compiler is strict" 2 "derived.metal:1:" strictly derived.metal
+    echo 'struct s { s() = default; int n; }; kernel void k() { threadgroup s x; }' >defaulted.metal
+    says "so does a defaulted constructor" 0 "k" foil check defaulted.metal
+    says "which a strict one refuses" 2 "no such constructor" strictly defaulted.metal
+fi
 
 cat >spaces.metal <<'END'
 #include <foil/kernel.h>
@@ -21,10 +26,11 @@ kernel void k(device foil::complex<float> *z) {
     *z = turned[0] + foil::complex<float>(copy.number_or(0.0f));
 }
 END
-for version in 3.0 4.1; do
+for version in 3.0 newest; do
     prints "complex numbers and unions live in each address space, in $version" "z = 0 1" \
-        foil run spaces.metal k --option strict=on --std $version --threads 1 --arg z=1,2 --print z
+        foil run spaces.metal k --option strict=on --option language=$version --threads 1 \
+        --arg z=1,2 --print z
 done
 succeeds "the benchmarks and examples" strictly --std 3.0 -DINDEX=uint \
-    "$top_srcdir"/bench/kernels/*.metal \
-    "$top_srcdir"/examples/kernels/*.metal "$top_srcdir"/examples/downstream/kernels/*.metal
+    "$top_srcdir"/bench/kernels/*.metal "$top_srcdir"/examples/kernels/*.metal \
+    "$top_srcdir"/examples/downstream/kernels/*.metal

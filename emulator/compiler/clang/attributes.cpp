@@ -4,6 +4,7 @@
 #include "emulator/compiler/clang/unit.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Sema/ParsedAttr.h>
@@ -103,7 +104,38 @@ void set_restrict([[maybe_unused]] Decl *declaration, [[maybe_unused]] bool is_r
 #endif
 }
 
-class body_watcher final : public TemplateInstantiationCallback {
+/* To clang, `thread T *` is `T *`, so it deduces another address space as part of T. An error at
+ * this point makes the deduction fail, as it does in Metal. */
+void check_deduced(clang_unit &unit, const TypeSourceInfo *written,
+                   const TemplateParameterList *list, ArrayRef<TemplateArgument> deduced) {
+    const QualType pointee = written ? written->getType()->getPointeeType() : QualType();
+    const auto *parameter = pointee.isNull() ? nullptr : pointee->getAs<TemplateTypeParmType>();
+    if (!parameter || pointee.hasAddressSpace() || parameter->getDepth() != list->getDepth() ||
+        parameter->getIndex() >= deduced.size())
+        return;
+    const TemplateArgument &argument = deduced[parameter->getIndex()];
+    const SourceLocation at = written->getTypeLoc().getBeginLoc();
+    if (argument.getKind() == TemplateArgument::Type && argument.getAsType().hasAddressSpace() &&
+        unit.beside_thread.contains(foil::spelling_place(unit, at)))
+        unit.sema->Diag(at, diag::err_address_space_mismatch_templ_inst)
+            << pointee << argument.getAsType();
+}
+
+template <typename Partial>
+void check_deduced_partial(clang_unit &unit, const Decl *entity,
+                           ArrayRef<TemplateArgument> deduced) {
+    if (const auto *partial = dyn_cast_or_null<Partial>(entity))
+        for (const TemplateArgumentLoc &written : partial->getTemplateArgsAsWritten()->arguments())
+            if (written.getArgument().getKind() == TemplateArgument::Type)
+                check_deduced(unit, written.getTypeSourceInfo(), partial->getTemplateParameters(),
+                              deduced);
+}
+
+class template_watcher final : public TemplateInstantiationCallback {
+  public:
+    explicit template_watcher(clang_unit &owner) : unit(owner) {
+    }
+
     void initialize(const Sema &) override {
     }
 
@@ -113,12 +145,24 @@ class body_watcher final : public TemplateInstantiationCallback {
     void atTemplateBegin(const Sema &, const Sema::CodeSynthesisContext &step) override {
         if (step.Kind == Sema::CodeSynthesisContext::TemplateInstantiation)
             set_restrict(step.Entity, false);
+        if (step.Kind != Sema::CodeSynthesisContext::DeducedTemplateArgumentSubstitution)
+            return;
+        const ArrayRef<TemplateArgument> deduced = step.template_arguments();
+        if (const auto *function = dyn_cast_or_null<FunctionTemplateDecl>(step.Entity))
+            for (const ParmVarDecl *parameter : function->getTemplatedDecl()->parameters())
+                check_deduced(unit, parameter->getTypeSourceInfo(),
+                              function->getTemplateParameters(), deduced);
+        check_deduced_partial<ClassTemplatePartialSpecializationDecl>(unit, step.Entity, deduced);
+        check_deduced_partial<VarTemplatePartialSpecializationDecl>(unit, step.Entity, deduced);
     }
 
     void atTemplateEnd(const Sema &, const Sema::CodeSynthesisContext &step) override {
         if (step.Kind == Sema::CodeSynthesisContext::TemplateInstantiation)
             set_restrict(step.Entity, true);
     }
+
+  private:
+    clang_unit &unit;
 };
 
 class foil_attribute final : public ParsedAttrInfo {
@@ -166,8 +210,7 @@ void foil::apply_attributes(clang_unit &unit) {
     clang_feed_pragma(
         &unit, 0, "clang attribute push(__attribute__((" EVERY_VARIABLE ")), apply_to = variable)");
     llvm::append_range(unit.fed, source);
-    if (CLANG_VERSION_MAJOR < 19)
-        unit.sema->TemplateInstCallbacks.push_back(std::make_unique<body_watcher>());
+    unit.sema->TemplateInstCallbacks.push_back(std::make_unique<template_watcher>(unit));
 }
 
 /* clang would write the body at its first use, when it cannot be watched. */

@@ -111,8 +111,7 @@ typedef struct {
 /* NULL after an error, which completing a parameter's type may give. */
 const clang_program *clang_describe(clang_unit *unit);
 
-/* Sets `reached[i]` for each input that an entry point's code names, however indirectly. A template
- * that is not instantiated yet counts what any of its instances could name. */
+/* Sets `reached[i]` for each input that an entry point's code names, however indirectly. */
 void clang_find_inputs(clang_unit *unit, size_t entry, bool *reached);
 
 #ifdef __cplusplus

@@ -48,33 +48,11 @@ declarations attribute_variables(const FunctionDecl *entry) {
     return found;
 }
 
-/* What a template's own text names, with every overload that a dependent call might choose. */
-void add_names(Stmt *statement, declarations &found) {
-    const auto add = [&](NamedDecl *named) {
-        auto *variable = dyn_cast<VarDecl>(named);
-        if (FunctionDecl *function = named->getUnderlyingDecl()->getAsFunction())
-            found.push_back(function);
-        else if (variable && variable->isFileVarDecl())
-            found.push_back(variable);
-    };
-    if (!statement)
-        return;
-    if (auto *name = dyn_cast<DeclRefExpr>(statement))
-        add(name->getDecl());
-    else if (auto *member = dyn_cast<MemberExpr>(statement))
-        add(member->getMemberDecl());
-    else if (auto *overloads = dyn_cast<OverloadExpr>(statement))
-        for (NamedDecl *candidate : overloads->decls())
-            add(candidate);
-    for (Stmt *child : statement->children())
-        add_names(child, found);
-}
-
 /* Lists what the roots reach, each after what it names, so that constants are initialised in order.
  */
 class closure {
   public:
-    closure(clang_unit &owner, bool may_instantiate) : unit(owner), instantiates(may_instantiate) {
+    explicit closure(clang_unit &owner) : unit(owner) {
     }
 
     declarations order;
@@ -92,28 +70,17 @@ class closure {
 
   private:
     clang_unit &unit;
-    bool instantiates;
     llvm::DenseSet<const Decl *> seen;
 
     declarations uses_of(NamedDecl *definition) {
         if (const auto known = unit.uses.find(definition); known != unit.uses.end())
             return known->second;
         auto *function = dyn_cast<FunctionDecl>(definition);
-        const bool is_deferred = function && foil::is_deferred(function);
-        if (is_deferred && !instantiates) {
-            FunctionDecl *pattern = function->getTemplateInstantiationPattern();
-            return pattern ? declarations{pattern} : declarations{};
-        }
-        if (is_deferred)
+        if (function && foil::is_deferred(function))
             foil::instantiate(unit, function);
         if (unit.diagnostics->hasErrorOccurred())
             return {};
-        declarations uses;
-        if (!definition->isTemplated())
-            uses = foil::lower(unit, definition);
-        else if (function &&
-                 !unit.context->getSourceManager().isInSystemHeader(function->getLocation()))
-            add_names(function->getBody(), uses);
+        const declarations uses = foil::lower(unit, definition);
         return unit.uses[definition] = uses;
     }
 };
@@ -182,7 +149,7 @@ LLVMModuleRef clang_generate(clang_unit *unit, const size_t *chosen, size_t coun
         roots.push_back(unit->entries[position]);
         llvm::append_range(roots, attribute_variables(unit->entries[position]));
     }
-    closure reached(*unit, true);
+    closure reached(*unit);
     for (NamedDecl *root : roots)
         reached.add(root);
     if (unit->diagnostics->hasErrorOccurred())
@@ -193,7 +160,7 @@ LLVMModuleRef clang_generate(clang_unit *unit, const size_t *chosen, size_t coun
 }
 
 void clang_find_inputs(clang_unit *unit, size_t entry, bool *reached) {
-    closure named(*unit, false);
+    closure named(*unit);
     named.add(unit->entries[entry]);
     for (NamedDecl *variable : attribute_variables(unit->entries[entry]))
         named.add(variable);

@@ -2,13 +2,14 @@
  * its code is generated. The same walk lists the functions and variables that it names.
  *
  *     threadgroup int n = 1;    static int n; __foil_threadgroup(&n, ...); each thread stores 1
- *     v.zw.y = 9;               __foil_lane_of(v, {2, 3}, 1) = 9;
+ *     v.zw.y = 9;               __foil_lane_of(v, {2, 3}, 2, 1) = 9;
  *     1 << 33                   1 << 1
  */
 #include "emulator/compiler/clang/unit.h"
 
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/Builtins.h>
+#include <clang/Basic/SourceManager.h>
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Sema.h>
 
@@ -39,14 +40,27 @@ class lowering {
     }
 
     void lower_variable(VarDecl *variable) {
-        if (variable->getInit())
-            lower(variable->getInit());
+        forget_value(variable);
+        lower(variable->getInit());
     }
 
   private:
     clang_unit &unit;
     Sema &sema;
     ASTContext &context;
+
+    bool is_library(const Decl *declaration) const {
+        return context.getSourceManager().isInSystemHeader(declaration->getLocation());
+    }
+
+    /* Sema computed it with functions that had not been mended. */
+    void forget_value(VarDecl *variable) const {
+        EvaluatedStmt *known = variable->getEvaluatedStmt();
+        if (known && !is_library(variable)) {
+            known->WasEvaluated = false;
+            known->Evaluated = APValue();
+        }
+    }
 
     void use(NamedDecl *declaration) {
         auto *variable = dyn_cast_or_null<VarDecl>(declaration);
@@ -84,17 +98,26 @@ class lowering {
         return sema.CreateBuiltinUnaryOp(at, UO_AddrOf, name).get();
     }
 
-    /* The importer makes the variable's object at the call. No constructor runs unless the source
-     * asks for one, as it would race with the kernel's own writes. */
-    void lower_threadgroup_variable(VarDecl *variable, std::vector<Stmt *> &statements) {
+    Expr *size_of(const VarDecl *variable) {
+        return number(context.getTypeSizeInChars(variable->getType()).getQuantity(),
+                      variable->getLocation());
+    }
+
+    /* The importer makes a threadgroup variable's object at this call. */
+    Stmt *declare_shared(VarDecl *variable) {
         const SourceLocation at = variable->getLocation();
-        Expr *size = number(context.getTypeSizeInChars(variable->getType()).getQuantity(), at);
         Expr *alignment = number(context.getDeclAlign(variable, true).getQuantity(), at);
         Expr *name = StringLiteral::Create(
             context, variable->getName(), StringLiteralKind::Ordinary, false,
             context.getStringLiteralArrayType(context.CharTy, variable->getName().size()), at);
-        statements.push_back(
-            call("__foil_threadgroup", at, {address_of(variable), size, alignment, name}));
+        return call("__foil_threadgroup", at,
+                    {address_of(variable), size_of(variable), alignment, name});
+    }
+
+    /* No constructor runs unless the source asks for one, as it would race with the kernel's own
+     * writes. */
+    void initialize_shared(VarDecl *variable, std::vector<Stmt *> &statements) {
+        const SourceLocation at = variable->getLocation();
         Expr *value = variable->getInit();
         variable->setInit(nullptr);
         auto *construction = dyn_cast_or_null<CXXConstructExpr>(value);
@@ -108,27 +131,30 @@ class lowering {
                             &context.Idents.get("__foil_initial"), type, nullptr, SC_None);
         initial->setInit(value);
         statements.push_back(new (context) DeclStmt(DeclGroupRef(initial), at, at));
-        statements.push_back(
-            call("__foil_copy", at, {address_of(variable), address_of(initial), size}));
+        statements.push_back(call("__foil_copy", at,
+                                  {address_of(variable), address_of(initial), size_of(variable)}));
     }
 
     Stmt *lower_declarations(DeclStmt *statement) {
-        std::vector<Stmt *> added;
+        std::vector<Stmt *> before, after;
         for (Decl *declaration : statement->decls()) {
             auto *variable = dyn_cast<VarDecl>(declaration);
-            if (variable && foil::space_of(variable->getType()) == CLANG_THREADGROUP)
-                lower_threadgroup_variable(variable, added);
-            else if (variable)
+            if (variable && foil::space_of(variable->getType()) == CLANG_THREADGROUP) {
+                before.push_back(declare_shared(variable));
+                initialize_shared(variable, after);
+            } else if (variable) {
+                forget_value(variable);
                 use_destructor(variable->getType());
+            }
         }
         lower_children(statement);
-        if (added.empty())
+        if (before.empty())
             return statement;
-        for (Stmt *&next : added)
-            next = lower(next);
         /* The code generator finds a variable by its declaration, so the new scope hides none. */
-        added.insert(added.begin(), statement);
-        return CompoundStmt::Create(context, added, {}, statement->getBeginLoc(),
+        before.push_back(statement);
+        for (Stmt *next : after)
+            before.push_back(lower(next));
+        return CompoundStmt::Create(context, before, {}, statement->getBeginLoc(),
                                     statement->getEndLoc());
     }
 
@@ -162,31 +188,43 @@ class lowering {
             index = number(StringRef("xyzwrgba").find(member->getMemberDecl()->getName()) % 4, at);
         else
             index = cast<CXXOperatorCallExpr>(lane)->getArg(1);
-        Expr *result = call("__foil_lane_of", at, {vector, number(packed, at), index});
+        SmallVector<int, 4> lanes;
+        foil::swizzled_vector(swizzle, lanes);
+        Expr *result = call("__foil_lane_of", at,
+                            {vector, number(packed, at), number(lanes.size(), at), index});
         return ImplicitCastExpr::Create(context, lane->getType(), CK_NoOp, result, nullptr,
                                         VK_LValue, {});
     }
 
-    /* `v.zw.yx = value` has set lanes of a copy, which is then written back. */
-    Expr *lower_swizzle_assignment(PseudoObjectExpr *assignment) {
-        const Expr *written = assignment->getSyntacticForm();
+    bool has_effects(const Stmt *statement) const {
+        const auto *invocation = dyn_cast_or_null<CallExpr>(statement);
+        const Decl *callee = invocation ? invocation->getCalleeDecl() : nullptr;
+        if (invocation && (!callee || !is_library(callee)))
+            return true;
+        const auto *expression = dyn_cast_or_null<Expr>(statement);
+        return expression && (expression->HasSideEffects(context, false) ||
+                              llvm::any_of(expression->children(),
+                                           [&](const Stmt *child) { return has_effects(child); }));
+    }
+
+    /* `v.zw.yx = value` ends by setting lanes of a copy, which is then written back. */
+    void lower_swizzle_assignment(PseudoObjectExpr *assignment) {
         auto *object = dyn_cast<OpaqueValueExpr>(assignment->getSemanticExpr(0));
         uint64_t packed = 0;
-        Expr *vector = object && isa<BinaryOperator, UnaryOperator>(written)
+        Expr *vector = object && isa<BinaryOperator, UnaryOperator>(assignment->getSyntacticForm())
                            ? unswizzle(object->getSourceExpr(), packed)
                            : nullptr;
         if (!vector)
-            return assignment;
+            return;
         const SourceLocation at = assignment->getExprLoc();
-        if (vector->HasSideEffects(context, false))
+        if (has_effects(vector))
             foil::report(unit, CLANG_ERROR, at,
                          "Foil cannot assign to a swizzle of a swizzle of this expression, which "
-                         "has side effects");
-        std::vector<Expr *> steps(assignment->semantics_begin(), assignment->semantics_end());
+                         "may have side effects; name the vector with a reference first");
         object->setIsUnique(false);
-        steps.push_back(call("__foil_set_lanes", at, {vector, number(packed, at), object}));
-        return PseudoObjectExpr::Create(context, assignment->getSyntacticForm(), steps,
-                                        assignment->getResultExprIndex());
+        Stmt *&setting = *std::next(assignment->child_begin(), assignment->getNumSemanticExprs());
+        setting =
+            call("__foil_set_lanes", at, {cast<Expr>(setting), vector, number(packed, at), object});
     }
 
     /* Only the low bits of the count matter (MSL 3.1), but LLVM would fold the shift to poison. */
@@ -263,12 +301,12 @@ class lowering {
             return statement; /* its body is a function of its own */
         }
         if (auto *property = dyn_cast<PseudoObjectExpr>(statement)) {
-            auto *whole = cast<PseudoObjectExpr>(lower_swizzle_assignment(property));
-            for (Expr *step : whole->semantics()) {
+            lower_swizzle_assignment(property);
+            for (Expr *step : property->semantics()) {
                 auto *operand = dyn_cast<OpaqueValueExpr>(step);
                 lower(operand ? operand->getSourceExpr() : step);
             }
-            return whole;
+            return property;
         }
         if (isa<MemberExpr, CXXOperatorCallExpr>(statement))
             statement = lower_lane(cast<Expr>(statement));

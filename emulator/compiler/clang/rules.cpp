@@ -311,25 +311,9 @@ class checker : public RecursiveASTVisitor<checker> {
             refuse_conversion(cast->getExprLoc(), space_of(from), space_of(to));
     }
 
-    /* To clang, `thread T *` is `T *`, so it would deduce another address space as part of T. */
-    void check_deduced_space(const FunctionDecl *callee, unsigned index, const Expr *argument) {
-        const FunctionTemplateDecl *pattern = callee->getPrimaryTemplate();
-        const QualType pointee = callee->getParamDecl(index)->getType()->getPointeeType();
-        if (!pattern || pointee.isNull() || !pointee.hasAddressSpace() ||
-            index >= pattern->getTemplatedDecl()->getNumParams())
-            return;
-        const ParmVarDecl *parameter = pattern->getTemplatedDecl()->getParamDecl(index);
-        const QualType written = parameter->getType()->getPointeeType();
-        if (!written.isNull() && !written.hasAddressSpace() &&
-            is_beside_thread(parameter->getTypeSpecStartLoc()))
-            refuse_conversion(argument->getExprLoc(), space_of(pointee), CLANG_THREAD);
-    }
-
     void check_arguments(const FunctionDecl *callee, ArrayRef<Expr *> arguments) {
-        for (unsigned i = 0; i < arguments.size() && i < callee->getNumParams(); i++) {
+        for (unsigned i = 0; i < arguments.size() && i < callee->getNumParams(); i++)
             check_binding(callee->getParamDecl(i)->getType(), arguments[i]);
-            check_deduced_space(callee, i, arguments[i]);
-        }
     }
 
     /* Packed vectors are left out: nothing is known to refuse their elements. */
@@ -370,7 +354,7 @@ class checker : public RecursiveASTVisitor<checker> {
     void check_constructor(const CXXConstructorDecl *constructor, SourceLocation at) {
         if (is_library(constructor) || constructor->getMethodQualifiers().hasAddressSpace())
             return;
-        if (constructor->isUserProvided())
+        if (constructor->isUserProvided() || (unit.rules.is_strict && !constructor->isImplicit()))
             return forbid(at, "'" + constructor->getParent()->getName() +
                                   "' has no such constructor for the threadgroup address space");
         for (const CXXCtorInitializer *initializer : constructor->inits())

@@ -162,15 +162,16 @@ void configure(clang_unit &unit) {
     compiler.createTarget();
 }
 
-bool is_unsupported(const clang_unit &unit, const Decl *declaration) {
-    const SourceManager &sources = unit.context->getSourceManager();
-    return sources.getFilename(sources.getExpansionLoc(declaration->getLocation()))
-        .contains("/unsupported_");
-}
+/* Leaves a class to be found only before `::`. clang has no setter for that. */
+struct scope_only : Decl {
+    static void make(Decl *declaration) {
+        static_cast<scope_only *>(declaration)->IdentifierNamespace = IDNS_Type;
+    }
+};
 
-/* The classes of what Foil cannot run have everyday names, such as `bias` and `filter`. Sources
- * that Foil has always taken declare those too, and then mean their own, where Metal would call the
- * name ambiguous. One that is followed by `::` anywhere is still needed. */
+/* The types of what Foil cannot run have everyday names, such as `bias` and `filter`. Sources that
+ * Foil has always taken declare those too, and then mean their own, where Metal would call the name
+ * ambiguous. */
 void yield_name(clang_unit &unit, const Decl *declaration) {
     const auto *named = dyn_cast<NamedDecl>(declaration);
     if (!named || !named->getIdentifier() || unit.rules.is_strict || !unit.source.precompiled)
@@ -178,14 +179,16 @@ void yield_name(clang_unit &unit, const Decl *declaration) {
     const auto *metal = unit.context->getTranslationUnitDecl()
                             ->lookup(&unit.context->Idents.get("metal"))
                             .find_first<NamespaceDecl>();
-    const auto is_scope = [&](const Token &name, const Token &next) {
-        return name.is(tok::identifier) && name.getIdentifierInfo() == named->getIdentifier() &&
-               next.is(tok::coloncolon);
-    };
-    for (NamedDecl *other : metal->lookup(named->getDeclName()))
-        if (isa<TagDecl, ClassTemplateDecl>(other) && is_unsupported(unit, other) &&
-            std::adjacent_find(unit.fed.begin(), unit.fed.end(), is_scope) == unit.fed.end())
+    for (NamedDecl *other : metal->lookup(named->getDeclName())) {
+        const auto *pattern = dyn_cast<TemplateDecl>(other);
+        const Decl *type = pattern ? pattern->getTemplatedDecl() : other;
+        if (!foil::find_attribute(type, "unsupported") && !foil::find_attribute(type, "option"))
+            continue;
+        if (isa<TypeDecl, NamespaceDecl, ClassTemplateDecl>(named))
             other->clearIdentifierNamespace();
+        else
+            scope_only::make(other);
+    }
 }
 
 /* Searches on from `index` for the token that the parser has come to. */
@@ -325,6 +328,9 @@ void clang_load_prefix(clang_unit *unit, const char *data, size_t size) {
         foil::report(*unit, CLANG_ERROR, {}, "clang cannot read a precompiled prefix");
     foil::make_parser(*unit);
     reader.StartTranslationUnit(&unit->compiler->getASTConsumer());
+    SmallVector<Sema::PendingImplicitInstantiation, 32> postponed;
+    reader.ReadPendingInstantiations(postponed);
+    llvm::append_range(unit->sema->PendingInstantiations, postponed);
 }
 
 bool foil::is_complete(clang_unit &unit, SourceLocation at, QualType type) {
@@ -339,7 +345,16 @@ void foil::instantiate(clang_unit &unit, FunctionDecl *function) {
 }
 
 void foil::finish_instantiations(clang_unit &unit) {
+    /* What follows a prefix may define the user's templates, or add overloads that they find. */
+    auto &pending = unit.sema->PendingInstantiations;
+    const auto later = std::stable_partition(pending.begin(), pending.end(), [&](const auto &use) {
+        return !unit.source.output ||
+               unit.context->getSourceManager().isInSystemHeader(use.first->getLocation());
+    });
+    const std::vector<Sema::PendingImplicitInstantiation> postponed(later, pending.end());
+    pending.erase(later, pending.end());
     unit.sema->PerformPendingInstantiations();
+    pending.insert(pending.end(), postponed.begin(), postponed.end());
     /* Rules would only add noise to a tree that has errors. */
     if (unit.diagnostics->hasErrorOccurred())
         return;

@@ -22,19 +22,20 @@ typedef struct {
 static compilation compile(sources *files, json_t *conversions, bool checks_all, bool may_share) {
     job *work = files->work;
     compilation result = {.source = parse_source(files, conversions, may_share)};
-    result.contents = reflect_library(files, result.source);
-    const json_t *kernels = json_object_get(result.contents, "kernels");
-    size_t *chosen = NULL, count = 0;
-    for (size_t i = 0; i < json_array_size(kernels); i++)
-        if (!json_object_get(json_array_get(kernels, i), "unsupported"))
-            JOB_PUSH(work, chosen, count, i);
+    const clang_program *program = result.source->program;
     /* What a source needs from others must be known when they are linked. And a copy of its files
      * would not show that two are one. */
-    result.is_lazy = !checks_all && count > MAX_EAGER_KERNELS &&
-                     !result.source->program->has_imports && !files->has_aliases;
-    if (result.is_lazy || clang_check_all(result.source->unit))
-        result.module =
-            clang_generate(result.source->unit, chosen, result.is_lazy ? 0 : count, true);
+    result.is_lazy = !checks_all && program->entry_count > MAX_EAGER_KERNELS &&
+                     !program->has_imports && !files->has_aliases;
+    if (!result.is_lazy && !clang_check_all(result.source->unit))
+        return result;
+    result.contents = reflect_library(files, result.source, result.is_lazy);
+    const json_t *kernels = json_object_get(result.contents, "kernels");
+    size_t *chosen = NULL, count = 0;
+    for (size_t i = 0; i < json_array_size(kernels) && !result.is_lazy; i++)
+        if (!json_object_get(json_array_get(kernels, i), "unsupported"))
+            JOB_PUSH(work, chosen, count, i);
+    result.module = clang_generate(result.source->unit, chosen, count, true);
     return result;
 }
 

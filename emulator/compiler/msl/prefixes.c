@@ -138,8 +138,8 @@ static const prefix_key *longest_kept(prefix_keys keys) {
 size_t prefixes_worth_keeping(prefix_keys keys) {
     const prefix_key *known = longest_kept(keys);
     const size_t least = (known ? known->length : 0) + MIN_SAVED_TOKENS;
-    for (size_t i = keys.count; i-- > 0 && keys.items[i].length >= least;)
-        if (state_of(&keys.items[i]) != UNSEEN)
+    for (size_t i = keys.count; i-- > 0;)
+        if (keys.items[i].length >= least && state_of(&keys.items[i]) != UNSEEN)
             return state_of(&keys.items[i]) == SEEN ? keys.items[i].length : 0;
     return 0;
 }

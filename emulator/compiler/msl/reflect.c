@@ -149,20 +149,21 @@ static void add_reached_inputs(reflector *library, size_t entry, const json_t *i
     if (json_array_size(inputs) == 0)
         return;
     bool *reached = JOB_NEW(library->work, bool, json_array_size(inputs));
-    clang_find_inputs(library->unit, entry, reached);
+    if (!library->is_lazy)
+        clang_find_inputs(library->unit, entry, reached);
     for (size_t i = 0; i < json_array_size(inputs); i++) {
         const json_t *input = json_array_get(inputs, i);
-        if (reached[i] && json_object_get(input, "index"))
+        if ((reached[i] || library->is_lazy) && json_object_get(input, "index"))
             json_array_append(constants, json_object_get(input, "index"));
         if (reached[i] && json_object_get(input, "unsupported"))
             json_object_set(kernel, "unsupported", json_object_get(input, "unsupported"));
     }
 }
 
-json_t *reflect_library(const sources *all, const parsed_source *source) {
+json_t *reflect_library(const sources *all, const parsed_source *source, bool is_lazy) {
     job *work = all->work;
     const clang_program *program = source->program;
-    reflector library = {work, source->unit, all->rules,
+    reflector library = {work, source->unit, all->rules, is_lazy,
                          .contents =
                              job_own_json(work, json_pack("{s:[], s:[], s:[], s:[]}", "kernels",
                                                           "types", "constants", "builtins"))};

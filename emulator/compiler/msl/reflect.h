@@ -14,13 +14,15 @@
 
 #include "emulator/compiler/msl/parse.h"
 
-json_t *reflect_library(const sources *all, const parsed_source *source);
+/* The kernels of a lazy library are not instantiated, so each lists every constant. */
+json_t *reflect_library(const sources *all, const parsed_source *source, bool is_lazy);
 
 /* The rest is shared with reflect_kernel.c. */
 typedef struct {
     job *work;
     clang_unit *unit;
     clang_rules rules;
+    bool is_lazy;
     table types, type_numbers;
     json_t *contents;
 } reflector;

@@ -58,7 +58,7 @@ static void mark_thread(const token_list *tokens, token *at) {
     for (;; at = token_skip(at)) {
         if (at->kind != TOKEN_END)
             clang_mark_thread(tokens->unit, (size_t)(at - tokens->first));
-        if (at->kind != TOKEN_WORD &&
+        if (at->kind != TOKEN_WORD && !token_is(at, "::") &&
             !(token_is(at, "(") && token_in(at - 1, "__attribute__ alignas")))
             return;
     }

@@ -1,6 +1,5 @@
-/* clang's names for types become MSL's: `const __global_host aligned_vector<float[4]> *` is
- * `constant float4
- * *`. */
+/* clang's names for types become MSL's, such as `device float4` for
+ * `__global_device aligned_vector<float[4]>`. */
 #include "emulator/compiler/msl/spelling.h"
 
 #include <ctype.h>

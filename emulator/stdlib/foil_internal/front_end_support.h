@@ -16,14 +16,18 @@ inline void __foil_copy(const volatile threadgroup void *to, const volatile void
     __builtin_memcpy((threadgroup void *)to, (const void *)from, size);
 }
 
-// `lanes` holds the lanes that a swizzle picks, two bits for each.
-template <typename Vector> constexpr auto &__foil_lane_of(Vector &v, ulong lanes, long index) {
-    return v[lanes >> 2 * index & 3];
+// `lanes` holds the `count` lanes that a swizzle picks, two bits for each. An index past the
+// swizzle is also past the vector, so that it is reported.
+template <typename Vector>
+constexpr auto &__foil_lane_of(Vector &v, ulong lanes, long count, long index) {
+    return v[index < 0 ? index : index < count ? long(lanes >> 2 * index & 3) : index + 4];
 }
-template <typename Vector, typename T, int N>
-constexpr void __foil_set_lanes(Vector &v, ulong lanes, const __foil::vec<T, N> &values) {
+template <typename Result, typename Vector, typename T, int N>
+constexpr Result __foil_set_lanes(Result result, Vector &v, ulong lanes,
+                                  const __foil::vec<T, N> &values) {
     for (int i = 0; i < N; i++)
-        __foil_lane_of(v, lanes, i) = values[i];
+        __foil_lane_of(v, lanes, N, i) = values[i];
+    return result;
 }
 
 // A string literal as an array in `constant`.

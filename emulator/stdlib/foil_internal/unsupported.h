@@ -22,7 +22,7 @@
 
 // A class that only carries arguments to a function.
 #define __FOIL_OPTION(name)                                                                        \
-    struct name {                                                                                  \
+    struct [[option]] name {                                                                       \
         template <class... A> constexpr name(A...) {                                               \
         }                                                                                          \
     };

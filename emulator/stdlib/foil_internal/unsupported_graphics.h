@@ -28,7 +28,7 @@ template <class T, class Perspective> struct interpolant {
     __FOIL_METHOD(interpolate_at_sample, T)
 };
 
-enum class vertex_index { first, second, third };
+enum class [[option]] vertex_index { first, second, third };
 template <class T> struct vertex_value {
     __FOIL_METHOD(get, T)
 };
@@ -50,7 +50,7 @@ struct rasterization_rate_map_decoder {
 
 struct imageblock_layout_explicit {};
 struct imageblock_layout_implicit {};
-enum class imageblock_data_rate { color, sample };
+enum class [[option]] imageblock_data_rate { color, sample };
 
 template <class E, class Layout = void> struct imageblock_slice {};
 
@@ -72,7 +72,7 @@ template <class T, class Layout = void> __FOIL_RESOURCE imageblock {
 #undef __FOIL_FEATURE
 #define __FOIL_FEATURE "mesh shaders"
 
-enum class topology { point, line, triangle };
+enum class [[option]] topology { point, line, triangle };
 
 template <class Vertex, class Primitive, uint MaxVertices, uint MaxPrimitives, topology>
 __FOIL_RESOURCE mesh {
@@ -91,11 +91,11 @@ __FOIL_RESOURCE mesh_grid_properties {
 #undef __FOIL_FEATURE
 #define __FOIL_FEATURE "indirect command buffers"
 
-enum class primitive_type { point, line, line_strip, triangle, triangle_strip };
-enum class cull_mode { none, front, back };
-enum class depth_clip_mode { clip, clamp };
-enum class triangle_fill_mode { fill, lines };
-enum class winding { clockwise, counterclockwise };
+enum class [[option]] primitive_type { point, line, line_strip, triangle, triangle_strip };
+enum class [[option]] cull_mode { none, front, back };
+enum class [[option]] depth_clip_mode { clip, clamp };
+enum class [[option]] triangle_fill_mode { fill, lines };
+enum class [[option]] winding { clockwise, counterclockwise };
 
 #define __FOIL_STATE(name)                                                                         \
     __FOIL_RESOURCE name{__FOIL_HANDLE};                                                           \

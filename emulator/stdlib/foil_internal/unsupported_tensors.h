@@ -9,7 +9,7 @@ namespace metal {
 
 constexpr constant size_t dynamic_extent = ~size_t(0);
 
-template <class Index, size_t... Sizes> struct extents {
+template <class Index, size_t... Sizes> struct [[option]] extents {
     using index_type = Index;
     using size_type = make_unsigned_t<Index>;
     using rank_type = size_t;

@@ -7,27 +7,33 @@ namespace metal {
 
 #define __FOIL_FEATURE "textures"
 
-enum class access { sample, read, write, read_write };
-enum class memory_coherence { threadgroup_coherence, device_coherence };
+enum class [[option]] access { sample, read, write, read_write };
+enum class [[option]] memory_coherence { threadgroup_coherence, device_coherence };
 constexpr constant memory_coherence memory_coherence_threadgroup =
     memory_coherence::threadgroup_coherence;
 constexpr constant memory_coherence memory_coherence_device = memory_coherence::device_coherence;
-enum class component { x, y, z, w };
+enum class [[option]] component { x, y, z, w };
 
-enum class coord { normalized, pixel };
+enum class [[option]] coord { normalized, pixel };
 #define __FOIL_ADDRESS(name)                                                                       \
-    enum class name { clamp_to_zero, clamp_to_edge, repeat, mirrored_repeat, clamp_to_border };
+    enum class [[option]] name {                                                                   \
+        clamp_to_zero,                                                                             \
+        clamp_to_edge,                                                                             \
+        repeat,                                                                                    \
+        mirrored_repeat,                                                                           \
+        clamp_to_border                                                                            \
+    };
 __FOIL_ADDRESS(address)
 __FOIL_ADDRESS(s_address)
 __FOIL_ADDRESS(t_address)
 __FOIL_ADDRESS(r_address)
-enum class filter { nearest, linear, bicubic };
-enum class mag_filter { nearest, linear, bicubic };
-enum class min_filter { nearest, linear, bicubic };
-enum class mip_filter { none, nearest, linear };
-enum class border_color { transparent_black, opaque_black, opaque_white };
-enum class reduction { weighted_average, minimum, maximum };
-enum class compare_func {
+enum class [[option]] filter { nearest, linear, bicubic };
+enum class [[option]] mag_filter { nearest, linear, bicubic };
+enum class [[option]] min_filter { nearest, linear, bicubic };
+enum class [[option]] mip_filter { none, nearest, linear };
+enum class [[option]] border_color { transparent_black, opaque_black, opaque_white };
+enum class [[option]] reduction { weighted_average, minimum, maximum };
+enum class [[option]] compare_func {
     none,
     less,
     less_equal,

@@ -57,6 +57,8 @@ template <typename T> struct FOIL_ATTRIBUTES(2) FOIL_VECTOR<T[2]> : operators<T,
     FOIL_MEMBERS(2, FOIL_EACH_OF_2, (index == 0 ? self.x : self.y))
     constexpr FOIL_VECTOR(T a, T b) : x(a), y(b) {
     }
+    constexpr FOIL_VECTOR(zero_filled, T a, T b) : x(a), y(b) {
+    }
 };
 
 #define FOIL_EACH_OF_3(f) f(x), f(y), f(z)
@@ -67,7 +69,7 @@ template <typename T> struct FOIL_ATTRIBUTES(4) FOIL_VECTOR<T[3]> : operators<T,
     FOIL_MEMBERS(3, FOIL_EACH_OF_3, (index == 0 ? self.x : index == 1 ? self.y : self.z))
     constexpr FOIL_VECTOR(T a, T b, T c) : x(a), y(b), z(c) {
     }
-    constexpr FOIL_VECTOR(zero_filled, T a, T b) : x(a), y(b), z(0) {
+    constexpr FOIL_VECTOR(zero_filled, T a, T b, T c = 0) : x(a), y(b), z(c) {
     }
     constexpr FOIL_VECTOR(part<T, 2> a, T b) : x(a.x), y(a.y), z(b) {
     }

@@ -1,5 +1,6 @@
 // RUN: locals --threads 1 --arg out=zeros:6 --print out
 // RUN: swizzles --threads 1 --arg out=zeros:6 --print out
+// RUN: nested --threads 1 --arg out=zeros:8 --print out
 // RUN: declared --threads 1 --arg out=zeros:3 --arg extras=zeros:1 --print out
 #include <metal_stdlib>
 using namespace metal;
@@ -42,6 +43,33 @@ kernel void swizzles(device int *out) {
     constexpr int4 fixed(1, 2, 3, 4);
     static_assert(fixed[2] == 3 && fixed.wx.x == 4, "");
     out[5] = v.x + v.y + v.z;
+}
+
+constexpr int4 third_set() { int4 v(0); v.zw.x = 7; return v; }
+constant int4 computed = third_set();
+template <class T> struct Space { enum { number = 0 }; };
+template <class T> struct Space<thread T *> { enum { number = 1 }; };
+template <class T> int form(thread T *) { return 1; }
+template <class T> int form(const device T *) { return 2; }
+// The library has types of these names.
+constant int bias = 3;
+void filter() { constexpr sampler smooth(filter::linear); }
+
+kernel void nested(device int *out) {
+    int4 v = 0, a = 0;
+    a.xy = v.zw.yx = int2(1, 2);
+    threadgroup int shared[2], *p = shared;
+    thread metal::half *none = nullptr;
+    p[1] = 5;
+    filter();
+    out[0] = 10 * v.z + v.w;
+    out[1] = 10 * a.x + a.y;
+    out[2] = computed.z;
+    out[3] = Space<thread int *>::number;
+    out[4] = Space<threadgroup int *>::number;
+    out[5] = form(out);
+    out[6] = shared[1];
+    out[7] = bias + (none != nullptr);
 }
 
 // What Foil cannot run is still declared, so overloads and classes that mention it stay whole.
