@@ -34,6 +34,8 @@ static bool run_round(foil_device *device, int round) {
 TEST(warm_rounds_allocate_nothing) {
     enum { WARM_UP = 30, ROUNDS = 1000 };
     foil_device *device = open_device();
+    /* A kernel that turned hot would be built, which allocates. */
+    OK(foil_device_set_option(device, "executor", "interpreter"));
     int right = 0;
     for (int round = 0; round < WARM_UP; round++)
         right += run_round(device, round);

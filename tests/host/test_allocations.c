@@ -224,6 +224,8 @@ TEST(a_warm_launch_allocates_nothing) {
     enum { LAUNCHES = 1000, ROUND = 50 };
     session self = {.path = enter_project()};
     REQUIRE_MSG(compile(&self) == FOIL_OK, "%s", foil_last_error());
+    /* A kernel that turned hot would be built, which allocates. */
+    REQUIRE(foil_device_set_option(self.device, "executor", "pocl") == FOIL_OK);
     heap_counts counts = {0};
     int failures = 0;
     for (int pass = 0; pass < 2; pass++) {

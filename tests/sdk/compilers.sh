@@ -2,7 +2,8 @@
 # cc, c++ and as: Apple's flags, and files that are embedded in Mach-O's ways.
 . "${top_srcdir:?}/tests/sdk/common.sh"
 cc() { "$tools/cc" "$@"; }
-built() { cc -Werror "$@" -o program && start ./program; }
+# GNU ld warns of the functions that a sanitizer's library stands in for.
+built() { cc -Werror "$@" ${sanitizer:+-Wl,--no-warnings} -o program && start ./program; }
 
 cat >blocks.c <<'END'
 #include <dispatch/dispatch.h>

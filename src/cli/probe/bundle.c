@@ -24,7 +24,9 @@
 
 enum { LARGEST_MEMBER = 64 << 20 };
 
+#ifdef __APPLE__
 extern char **environ;
+#endif
 
 /* Gives the command's wait status, or -1 after an error message. Its output goes to a new file. */
 static int run_into(const char *const *words, const char *output, bool with_messages) {

@@ -1,6 +1,7 @@
 // Values of lanes that wait, while the others go round a loop or wait at a barrier.
 // RUN: swap --threads 5 --arg out=zeros:5 --print out
 // RUN: jump_in --threads 8 --arg out=zeros:8 --print out
+// INTERPRETED: jump_in
 // RUN: leave_early --threads 64 --group-size 64 --arg rounds=3 --arg out=zeros:4 --print out
 #include <metal_stdlib>
 using namespace metal;
