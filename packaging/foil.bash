@@ -8,7 +8,8 @@ _foil() {
     --math) words='fast relaxed safe' ;;
     --checks)
         words='default all none out-of-bounds misaligned barrier-divergence timeout race
-            uninitialized inactive-lane overflow unsynchronized api-misuse'
+            uninitialized inactive-lane overflow unsynchronized api-misuse assert undefined
+            fast-math nan sampled assert-calls'
         ;;
     *)
         if ((COMP_CWORD == 1)); then

@@ -52,7 +52,8 @@ TEST(bad_descriptors_and_options_are_refused) {
     FAILS(foil_device_set_option(device, "colour", "red"), FOIL_ERROR_INVALID, "'colour'");
     CHECK_INT(foil_device_checks(device),
               FOIL_CHECK_RACE | FOIL_CHECK_OUT_OF_BOUNDS | FOIL_CHECK_MISALIGNED |
-                  FOIL_CHECK_TIMEOUT | FOIL_CHECK_BARRIER_DIVERGENCE | FOIL_CHECK_API_MISUSE);
+                  FOIL_CHECK_TIMEOUT | FOIL_CHECK_BARRIER_DIVERGENCE | FOIL_CHECK_API_MISUSE |
+                  FOIL_CHECK_ASSERT | FOIL_CHECK_SAMPLED);
 }
 
 static foil_device *open_unmanaged(void) {

@@ -27,6 +27,12 @@ typedef enum {
     EMU_UNINITIALIZED,
     EMU_INACTIVE_LANE,
     EMU_OVERFLOW,
+    EMU_ASSERT = 10, /* those between are the host's */
+    EMU_UNDEFINED,
+    EMU_FAST_MATH,
+    EMU_NAN,
+    EMU_SAMPLED,
+    EMU_ASSERT_CALLS,
 } emu_check;
 
 typedef struct emu_shadow emu_shadow;

@@ -16,7 +16,14 @@ typedef enum foil_check {
     FOIL_CHECK_INACTIVE_LANE = 1 << 6,
     FOIL_CHECK_OVERFLOW = 1 << 7,
     FOIL_CHECK_UNSYNCHRONIZED = 1 << 8,
-    FOIL_CHECK_API_MISUSE = 1 << 9 /* by a program that uses Metal's own API */
+    FOIL_CHECK_API_MISUSE = 1 << 9, /* by a program that uses Metal's own API */
+    FOIL_CHECK_ASSERT = 1 << 10,
+    FOIL_CHECK_UNDEFINED = 1 << 11,
+    FOIL_CHECK_FAST_MATH = 1 << 12,
+    FOIL_CHECK_NAN = 1 << 13, /* not in "all" */
+    /* These two can be chosen, but report under other kinds. */
+    FOIL_CHECK_SAMPLED = 1 << 14,     /* RACE and UNINITIALIZED, in a pipeline's first groups */
+    FOIL_CHECK_ASSERT_CALLS = 1 << 15 /* ASSERT for assert(), as well as for traps */
 } foil_check;
 
 /* A kind's name, such as "out-of-bounds", or NULL when there is no such bit. */

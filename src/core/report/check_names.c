@@ -7,8 +7,12 @@
 #include <string.h>
 
 static const char *const names[] = {
-    "out-of-bounds", "misaligned",    "barrier-divergence", "timeout",        "race",
-    "uninitialized", "inactive-lane", "overflow",           "unsynchronized", "api-misuse",
+    "out-of-bounds", "misaligned", "barrier-divergence",
+    "timeout",       "race",       "uninitialized",
+    "inactive-lane", "overflow",   "unsynchronized",
+    "api-misuse",    "assert",     "undefined",
+    "fast-math",     "nan",        "sampled",
+    "assert-calls",
 };
 
 static const struct {
@@ -16,8 +20,9 @@ static const struct {
     uint32_t checks;
 } sets[] = {
     {"default", FOIL_CHECK_OUT_OF_BOUNDS | FOIL_CHECK_MISALIGNED | FOIL_CHECK_BARRIER_DIVERGENCE |
-                    FOIL_CHECK_TIMEOUT | FOIL_CHECK_API_MISUSE},
-    {"all", (1U << FOIL_COUNT(names)) - 1},
+                    FOIL_CHECK_TIMEOUT | FOIL_CHECK_API_MISUSE | FOIL_CHECK_ASSERT |
+                    FOIL_CHECK_SAMPLED},
+    {"all", ((1U << FOIL_COUNT(names)) - 1) & ~(unsigned)FOIL_CHECK_NAN},
     {"none", 0},
 };
 
@@ -31,7 +36,8 @@ const char *foil_check_name(foil_check check) {
 static bool add_word(const char *word, uint32_t *checks) {
     for (int i = 0; i < FOIL_COUNT(names); i++) {
         if (text_equal_any_case(word, names[i])) {
-            *checks |= 1U << i;
+            /* Whoever asks for `assert` by name expects assert() to work. */
+            *checks |= 1U << i | (1U << i == FOIL_CHECK_ASSERT ? FOIL_CHECK_ASSERT_CALLS : 0);
             return true;
         }
     }
