@@ -28,7 +28,14 @@ typedef struct foil_limits {
     int64_t threadgroup_length_multiple;
     int64_t constant_offset_alignment;
     int64_t recommended_memory; /* how much may be allocated without slowing the machine */
-    int64_t reserved[16];
+    int64_t texture_slots;
+    int64_t sampler_slots;
+    int64_t max_texture_size; /* along each axis, but for the next two types */
+    int64_t max_texture_size_3d;
+    int64_t max_texture_buffer_width;
+    int64_t max_texture_slices;
+    int64_t texture_alignment; /* of the offset and the rows of a texture over a buffer */
+    int64_t reserved[9];
 } foil_limits;
 
 typedef enum foil_capability {

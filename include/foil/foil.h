@@ -10,6 +10,7 @@
 #include <foil/device.h>
 #include <foil/event.h>
 #include <foil/exchange.h>
+#include <foil/format.h>
 #include <foil/launch.h>
 #include <foil/library.h>
 #include <foil/linalg.h>
@@ -23,9 +24,11 @@
 #include <foil/reduce.h>
 #include <foil/reflection.h>
 #include <foil/report.h>
+#include <foil/sampler.h>
 #include <foil/shape.h>
 #include <foil/sort.h>
 #include <foil/testing.h>
+#include <foil/texture.h>
 #include <foil/tolerance.h>
 #include <foil/trace.h>
 #include <foil/type.h>

@@ -32,6 +32,10 @@ static inline foil_extent foil_3d(int64_t x, int64_t y, int64_t z) {
  *   {.name = "out", .buffer = b, .offset = 16}       setBuffer
  *   {.slot = 1, .bytes = &n, .length = sizeof n}     setBytes; copied during the launch call
  *   {.slot = 0, .threadgroup_length = 1024}          setThreadgroupMemoryLength
+ *   {.name = "image", .texture = t}                  setTexture
+ *   {.slot = 0, .sampler = s}                        setSamplerState
+ *
+ * For an array of textures or samplers, `slot` beside a name is the element.
  *
  * With none of them it binds nothing. A parameter left unbound is a fault only when the kernel
  * accesses it. A slot that the kernel lacks is ignored, but a name that it lacks is an error. */
@@ -46,7 +50,11 @@ typedef struct foil_argument {
     /* Tells a trace what the buffer holds where the parameter's type does not, as with unions.
      * The trace format gives the syntax. Usually NULL. */
     const char *layout;
-    uint64_t reserved[2];
+    union {
+        foil_texture *texture;
+        foil_sampler *sampler;
+    };
+    uint64_t reserved[1];
 } foil_argument;
 
 typedef struct foil_launch_desc {
@@ -72,14 +80,17 @@ typedef struct foil_launch_desc {
     bool concurrent;
     bool commit;       /* commit the queue straight afterwards */
     const char *label; /* for traces */
-    /* Goes ahead with an argument that is too short or misaligned for its parameter, as Metal does
-     * without its validation layer. A bad access is still a fault. */
+    /* Goes ahead with an argument that is too short or misaligned for its parameter, or a texture
+     * that does not suit it, as Metal does without its validation layer. A bad access is still a
+     * fault. */
     bool lenient;
-    uint64_t reserved[7];
+    foil_texture *const *declared_textures; /* useResource: those reached through stored ids */
+    int64_t declared_texture_count;
+    uint64_t reserved[5];
 } foil_launch_desc;
 
-/* Refuses what Metal would, and otherwise queues the launch. It keeps its pipeline and buffers
- * alive, and runs after any work on other queues that uses those buffers, unless that work waits
+/* Refuses what Metal would, and otherwise queues the launch. It keeps its pipeline and arguments
+ * alive, and runs after any work on other queues that uses their memory, unless that work waits
  * for an event which is signalled after this launch. */
 foil_status foil_launch(const foil_launch_desc *desc);
 

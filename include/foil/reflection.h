@@ -32,9 +32,43 @@ typedef enum foil_data_kind {
     FOIL_DATA_VECTOR = 2, /* packed or not: `count` elements, then any padding */
     FOIL_DATA_MATRIX = 3, /* `count` columns, each a vector */
     FOIL_DATA_ARRAY = 4,
-    FOIL_DATA_STRUCT = 5, /* the members of a union overlap */
-    FOIL_DATA_POINTER = 6 /* holds a buffer's address */
+    FOIL_DATA_STRUCT = 5,  /* the members of a union overlap */
+    FOIL_DATA_POINTER = 6, /* holds a buffer's address */
+    FOIL_DATA_TEXTURE = 7, /* in a buffer, it holds foil_texture_info's `resource_id` */
+    FOIL_DATA_SAMPLER = 8  /* likewise foil_sampler_resource_id */
 } foil_data_kind;
+
+typedef enum foil_texture_type {
+    FOIL_TEXTURE_DEFAULT = 0, /* 2-D for a new texture, and the original's for a view */
+    FOIL_TEXTURE_1D = 1,
+    FOIL_TEXTURE_1D_ARRAY = 2,
+    FOIL_TEXTURE_2D = 3,
+    FOIL_TEXTURE_2D_ARRAY = 4,
+    FOIL_TEXTURE_2D_MS = 5, /* multisample */
+    FOIL_TEXTURE_CUBE = 6,
+    FOIL_TEXTURE_CUBE_ARRAY = 7,
+    FOIL_TEXTURE_3D = 8,
+    FOIL_TEXTURE_2D_MS_ARRAY = 9,
+    FOIL_TEXTURE_BUFFER = 10
+} foil_texture_type;
+
+/* MSL's name for a type, such as "texture2d_array"; NULL for anything else. */
+const char *foil_texture_type_name(foil_texture_type type);
+
+typedef enum foil_access {
+    FOIL_ACCESS_SAMPLE = 0, /* which also reads */
+    FOIL_ACCESS_READ = 1,
+    FOIL_ACCESS_WRITE = 2,
+    FOIL_ACCESS_READ_WRITE = 3
+} foil_access;
+
+/* A texture as a kernel declares it, such as texture2d<half, access::write>. */
+typedef struct foil_texture_signature {
+    foil_texture_type type;
+    foil_scalar scalar;
+    foil_access access;
+    bool is_depth;
+} foil_texture_signature;
 
 typedef struct foil_data_type foil_data_type;
 
@@ -55,14 +89,29 @@ struct foil_data_type {
     foil_scalar scalar;            /* of a scalar, vector or matrix */
     int64_t count;                 /* of elements, or of members */
     const foil_data_type *element; /* of a vector, matrix or array; a pointer's target, if known */
-    const foil_member *members;
+    union {
+        const foil_member *members;            /* of a struct */
+        const foil_texture_signature *texture; /* of a texture */
+    };
 };
 
 typedef enum foil_address_space {
     FOIL_SPACE_DEVICE = 0,
     FOIL_SPACE_CONSTANT = 1,
-    FOIL_SPACE_THREADGROUP = 2
+    FOIL_SPACE_THREADGROUP = 2,
+    FOIL_SPACE_NONE = 3 /* a texture or a sampler */
 } foil_address_space;
+
+/* Each kind has slots of its own. */
+typedef enum foil_binding_kind {
+    FOIL_BINDING_BUFFER = 0,
+    FOIL_BINDING_THREADGROUP = 1,
+    FOIL_BINDING_TEXTURE = 2,
+    FOIL_BINDING_SAMPLER = 3
+} foil_binding_kind;
+
+/* MSL's attribute for a kind, such as "texture"; NULL for anything else. */
+const char *foil_binding_kind_name(foil_binding_kind kind);
 
 /* A parameter that a launch binds. Device and constant ones share the buffer slots. Metal's own
  * reflection lacks some of this: there a `constant` one is a read-only device one, and none is a
@@ -71,12 +120,15 @@ typedef struct foil_parameter {
     const char *name;
     foil_address_space space;
     int slot;
-    const foil_data_type *type; /* what it points or refers to; never NULL */
+    const foil_data_type *type; /* its own, or what it points or refers to; never NULL */
     bool is_reference;
     bool is_read_only;
     bool is_used;    /* true unless the compiler knows otherwise */
     bool is_written; /* likewise, for one that is used and not read-only */
-    uint64_t reserved[4];
+    foil_binding_kind kind;
+    int64_t slot_count; /* 1, but an array of textures or samplers has a slot for each */
+    const foil_texture_signature *texture; /* of a texture, or an array of them; else NULL */
+    uint64_t reserved[2];
 } foil_parameter;
 
 typedef struct foil_constant_info {

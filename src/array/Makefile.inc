@@ -15,7 +15,7 @@ libinternal_la_SOURCES += \
 	src/array/reduce.c src/array/run.h src/array/scalar.c src/array/sort.c src/array/source.c \
 	src/array/span.c src/array/span.h src/array/statistics.c src/array/type.c src/array/type.h \
 	src/array/type_registry.c src/array/view.c src/array/walk.c src/array/walk.h \
-	src/array/workspace.c src/array/workspace.h src/array/wrap.c
+	src/array/workspace.c src/array/workspace.h src/array/wrap.c src/array/textures.c
 
 EMBEDDED += \
 	src/array/kernels/compare.metal src/array/kernels/fold.metal src/array/kernels/map.metal \

@@ -59,7 +59,7 @@ static const foil_parameter *parameter_in_slot(const foil_pipeline *pipeline, in
     const foil_pipeline_info *info = foil_pipeline_get_info(pipeline);
     for (int64_t n = 0; n < info->parameter_count; n++) {
         const foil_parameter *parameter = &info->parameters[n];
-        if (parameter->slot == slot && parameter->space != FOIL_SPACE_THREADGROUP)
+        if (parameter->slot == slot && parameter->kind == FOIL_BINDING_BUFFER)
             return parameter;
     }
     return NULL;

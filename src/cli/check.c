@@ -74,9 +74,12 @@ static void print_details(const foil_pipeline *pipeline) {
     const foil_pipeline_info *info = foil_pipeline_get_info(pipeline);
     for (int64_t i = 0; i < info->parameter_count; i++) {
         const foil_parameter *parameter = &info->parameters[i];
-        printf("    %s %s %c%s [[%s(%d)]]\n", spaces[parameter->space], parameter->type->name,
-               parameter->is_reference ? '&' : '*', parameter->name,
-               parameter->space == FOIL_SPACE_THREADGROUP ? "threadgroup" : "buffer",
+        if (parameter->space == FOIL_SPACE_NONE)
+            printf("    %s ", parameter->type->name);
+        else
+            printf("    %s %s %c", spaces[parameter->space], parameter->type->name,
+                   parameter->is_reference ? '&' : '*');
+        printf("%s [[%s(%d)]]\n", parameter->name, foil_binding_kind_name(parameter->kind),
                parameter->slot);
     }
     for (int64_t i = 0; i < info->detail_count; i++)

@@ -22,6 +22,8 @@ static void collect(collector *into, const foil_data_type *type, int64_t offset)
     case FOIL_DATA_OPAQUE: add_scalars(into, FOIL_SCALAR_UCHAR, offset, type->size); break;
     case FOIL_DATA_SCALAR: add_scalars(into, type->scalar, offset, 1); break;
     case FOIL_DATA_VECTOR: add_scalars(into, type->scalar, offset, type->count); break;
+    case FOIL_DATA_TEXTURE:
+    case FOIL_DATA_SAMPLER:
     case FOIL_DATA_POINTER: add_scalars(into, FOIL_SCALAR_ULONG, offset, 1); break;
     case FOIL_DATA_MATRIX:
     case FOIL_DATA_ARRAY:

@@ -2,7 +2,8 @@ pkginclude_HEADERS += \
 	include/foil/base.h include/foil/buffer.h include/foil/cache.h include/foil/device.h \
 	include/foil/event.h include/foil/foil.h include/foil/launch.h include/foil/library.h \
 	include/foil/pipeline.h include/foil/preferences.h include/foil/queue.h \
-	include/foil/reflection.h include/foil/report.h include/foil/tolerance.h
+	include/foil/reflection.h include/foil/report.h include/foil/tolerance.h \
+	include/foil/format.h include/foil/sampler.h include/foil/texture.h
 
 libinternal_la_SOURCES += \
 	src/core/backend.h \
@@ -46,5 +47,12 @@ libinternal_la_SOURCES += \
 	src/core/report/source_lines.c src/core/report/source_lines.h \
 	src/core/report/suppress.c src/core/report/suppress.h \
 	src/core/report/text.c src/core/report/text.h \
+	src/core/texture/copies.c \
+	src/core/texture/formats.c \
+	src/core/texture/rules.c \
+	src/core/texture/sampler.c \
+	src/core/texture/sampler_text.c src/core/texture/sampler_text.h \
+	src/core/texture/shapes.c \
+	src/core/texture/texture.c src/core/texture/texture.h \
 	src/core/thread.c src/core/thread.h \
 	src/core/tolerance.c src/core/tolerance.h

@@ -29,7 +29,8 @@ typedef struct {
 
 typedef struct {
     const backend *ops;
-    foil_device_info info; /* filled in by `open`, but for `backend`; its strings are borrowed */
+    foil_device_info info; /* filled in by `open`, but for `backend` and the limits on textures
+                            * that it leaves at 0; its strings are borrowed */
     void *state;
     void *recorder; /* this field, in every struct, belongs to the trace recorder */
 } backend_device;
@@ -40,12 +41,42 @@ typedef struct {
     foil_storage storage; /* private or shared */
     bool zeroed;          /* must start as zeros, which count as written */
     bool wraps;           /* `host` is given: the user's memory, at any alignment */
+    bool is_for_texture;  /* made to be a texture's `memory`, and never seen by the user */
     const char *label;    /* never NULL */
     void *host;           /* out: a shared buffer's first byte */
     uint64_t address;     /* out: the first byte as kernels see it */
     void *state;
     void *recorder;
 } backend_buffer;
+
+enum { BACKEND_MAX_LEVELS = 15 };
+
+/* A mipmap level, within its texture's memory. The samples of a pixel lie side by side. */
+typedef struct {
+    int64_t size[3]; /* width, height, and depth or the number of slices */
+    int64_t offset, bytes_per_row, bytes_per_image;
+} backend_level;
+
+/* A texture is a buffer with a description. Core orders work by that buffer, and traces record
+ * it. A back end that has `own_texels` keeps the pixels elsewhere, unless `info.buffer` is set. */
+typedef struct backend_texture {
+    foil_binding_kind kind; /* first, as in a sampler, so that an argument can hold either */
+    uint64_t id;
+    foil_texture_info info; /* every default is resolved; `resource_id` is out */
+    const foil_format_info *format;
+    backend_buffer *memory;                   /* outlives the texture; views share it */
+    backend_level levels[BACKEND_MAX_LEVELS]; /* a view's count from its first level and slice */
+    struct backend_texture *root;             /* what `info.parent` is; NULL unless a view */
+    void *state;
+} backend_texture;
+
+typedef struct {
+    foil_binding_kind kind;
+    uint64_t id;
+    foil_sampler_desc desc; /* `lod_min` and `lod_max` always hold, and `label` is never NULL */
+    uint64_t resource_id;   /* out */
+    void *state;
+} backend_sampler;
 
 /* Reflection travels as JSON, and core turns it into the public structs. Keys marked ? are
  * optional.
@@ -54,15 +85,18 @@ typedef struct {
  *             "constants"?: [{"name", "index", "scalar": "float", "components"?, "required"?}],
  *             "includes"?: [path of each user file that was included, as reports spell it],
  *             "defines"?, "needs"?: [{"symbol", "name", "weak"?} of each external symbol]}
- * pipeline:  {"parameters": [{"name", "space": "device"|"constant"|"threadgroup", "slot",
- *                             "type": TYPE, "reference"?, "read_only"?, "used"?, "written"?}],
+ * pipeline:  {"parameters": [{"name", "space": "device"|"constant"|"threadgroup"|"texture"|
+ *                             "sampler", "slot", "type": TYPE,
+ *                             "reference"?, "read_only"?, "used"?, "written"?}],
  *             "unset_constants"?: [name of each that the kernel reads and that has no value],
  *             "max_threads"?, "required_threads"?: [x, y, z],
  *             "threadgroup_memory"?: static bytes, "details"?: {name: text}}
- * TYPE:      {"kind": "opaque"|"scalar"|"vector"|"matrix"|"array"|"struct"|"pointer", "name"?,
- *             "size", "alignment", "scalar"?: "half", "count"?, "element"?: TYPE,
- *             "members"?: [{"name", "offset", "type": TYPE, "id"?}]}
- *            A vector may leave out "element". */
+ * TYPE:      {"kind": "opaque"|"scalar"|"vector"|"matrix"|"array"|"struct"|"pointer"|"texture"|
+ *             "sampler", "name"?, "size", "alignment", "scalar"?: "half", "count"?, "element"?:
+ * TYPE, "members"?: [{"name", "offset", "type": TYPE, "id"?}]} A vector may leave out "element". A
+ * texture also has "scalar", "texture": a name from support/texture_types.def, "access":
+ * "sample"|"read"|"write"|"read_write", and "depth"?. A parameter that is an "array" of those, or
+ * of samplers, has as many slots. */
 typedef struct backend_library {
     uint64_t id;
     /* One source. Its text, path and every length are set, and every macro has a value. Once
@@ -98,10 +132,13 @@ typedef struct {
     void *state;
 } backend_event;
 
-/* A buffer, inline bytes, or threadgroup memory. Only slots that the kernel has appear, once each.
- */
+/* What fills one slot, by the parameter's kind: a buffer or inline bytes, threadgroup memory, a
+ * texture or a sampler. Only slots that the kernel has appear, once each. */
 typedef struct {
     const foil_parameter *parameter;
+    int slot; /* the parameter's, or an element's */
+    backend_texture *texture;
+    backend_sampler *sampler;
     backend_buffer *buffer;
     int64_t offset;
     const void *bytes;  /* aligned to 16 */
@@ -122,6 +159,8 @@ typedef struct {
     size_t binding_count;
     backend_buffer *const *declared;
     size_t declared_count;
+    backend_texture *const *declared_textures;
+    size_t declared_texture_count;
     bool concurrent;   /* nothing orders it after the previous command, which is a dispatch */
     const char *label; /* while recording; may be NULL */
     const char *test;  /* likewise: the name of the test that launched it */
@@ -139,6 +178,27 @@ typedef struct {
     bool poison; /* the bytes count as uninitialised afterwards */
 } backend_fill;
 
+/* One end of a copy of pixels. The first four fields place the box in memory, for a texture too. */
+typedef struct {
+    backend_buffer *buffer;
+    int64_t offset, bytes_per_row, bytes_per_image;
+    backend_texture *texture; /* NULL at one end at most */
+    int64_t level, origin[3];
+} backend_place;
+
+typedef struct {
+    backend_place to, from; /* two textures have pixels of one size */
+    int64_t size[3];        /* never empty; z counts slices unless the texture is 3-D */
+    int64_t row_length;     /* in bytes */
+} backend_pixel_copy;
+
+/* From the first byte of one end of a copy to its last. */
+static inline int64_t backend_place_length(const backend_pixel_copy *copy,
+                                           const backend_place *place) {
+    return (copy->size[2] - 1) * place->bytes_per_image +
+           (copy->size[1] - 1) * place->bytes_per_row + copy->row_length;
+}
+
 typedef struct {
     backend_event *event;
     uint64_t value;
@@ -148,8 +208,10 @@ typedef enum {
     BACKEND_DISPATCH,
     BACKEND_COPY,
     BACKEND_FILL,
-    BACKEND_SIGNAL, /* only at the end of a batch */
-    BACKEND_WAIT,   /* only at the start of a batch */
+    BACKEND_COPY_PIXELS,
+    BACKEND_MIPMAPS, /* fills each later level of a texture from the one before it */
+    BACKEND_SIGNAL,  /* only at the end of a batch */
+    BACKEND_WAIT,    /* only at the start of a batch */
 } backend_command_kind;
 
 typedef struct {
@@ -158,6 +220,8 @@ typedef struct {
         backend_dispatch dispatch;
         backend_copy copy;
         backend_fill fill;
+        const backend_pixel_copy *pixels;
+        backend_texture *mipmaps;
         backend_sync sync;
     };
 } backend_command;
@@ -181,7 +245,8 @@ typedef struct {
 
 struct backend {
     const char *name;
-    bool can_link; /* otherwise core joins sources that call each other into one */
+    bool can_link;   /* otherwise core joins sources that call each other into one */
+    bool own_texels; /* see backend_texture */
 
     /* Stores one of the back end's own options in `settings->own`, or fails with the allowed
      * values. The name is in lower case. An unknown one gives FOIL_ERROR_NOT_FOUND. Optional. */
@@ -199,6 +264,11 @@ struct backend {
     /* Optional. The host wrote this range of a shared buffer, or was given the means to. */
     void (*buffer_host_wrote)(backend_device *device, backend_buffer *buffer, int64_t offset,
                               int64_t length);
+
+    foil_status (*texture_create)(backend_device *device, backend_texture *texture);
+    void (*texture_destroy)(backend_device *device, backend_texture *texture);
+    foil_status (*sampler_create)(backend_device *device, backend_sampler *sampler);
+    void (*sampler_destroy)(backend_device *device, backend_sampler *sampler);
 
     foil_status (*library_create)(backend_device *device, backend_library *library);
     void (*library_destroy)(backend_device *device, backend_library *library);

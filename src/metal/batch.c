@@ -122,6 +122,8 @@ static void encode(metal_encoding *state, const backend_batch *batch, size_t ind
         break;
     case BACKEND_COPY: metal_encode_copy(state, &command->copy); break;
     case BACKEND_FILL: metal_encode_fill(state, &command->fill); break;
+    case BACKEND_COPY_PIXELS:
+    case BACKEND_MIPMAPS: state->failed = true; break;
     case BACKEND_SIGNAL:
         metal_use_encoder(state, ENCODER_NONE);
         mtl_commands_signal(state->commands, command->sync.event->state, command->sync.value);

@@ -20,10 +20,13 @@ libsupport_la_SOURCES = \
 	src/support/number.c src/support/number.h \
 	src/support/packed.c src/support/packed.h \
 	src/support/path.c src/support/path.h \
+	src/support/pixel.c src/support/pixel.h \
+	src/support/pixel_formats.def \
 	src/support/scalar.c src/support/scalar.h \
 	src/support/slots.h \
 	src/support/table.c src/support/table.h \
-	src/support/text.c src/support/text.h
+	src/support/text.c src/support/text.h \
+	src/support/texture_types.def
 EMBEDDED += \
 	include/foil/kernel.h include/foil/kernel/complex.h include/foil/kernel/convert.h \
 	include/foil/kernel/group.h include/foil/kernel/ndrange.h include/foil/kernel/operators.h \

@@ -5,4 +5,6 @@
 /* A kernel has this many buffer slots, and as many for threadgroup memory. */
 enum { SLOT_COUNT = 31 };
 
+enum { TEXTURE_SLOT_COUNT = 128, SAMPLER_SLOT_COUNT = 16 };
+
 #endif

@@ -5,6 +5,17 @@ static const foil_limits *limits_of(const foil_launch_desc *desc) {
     return &desc->pipeline->library->device->base.info.limits;
 }
 
+static foil_binding_kind kind_of(const foil_argument *argument) {
+    if (argument->texture) /* or a sampler: both start with their kind */
+        return *(const foil_binding_kind *)argument->texture;
+    return argument->threadgroup_length ? FOIL_BINDING_THREADGROUP : FOIL_BINDING_BUFFER;
+}
+
+static bool is_empty(const foil_argument *argument) {
+    return !argument->buffer && !argument->bytes && !argument->threadgroup_length &&
+           !argument->texture;
+}
+
 /* What holds even for an argument that the kernel does not have. */
 static foil_status check_argument(const foil_launch_desc *desc, const foil_argument *argument,
                                   int slot) {
@@ -50,27 +61,53 @@ static foil_status fail_no_parameter(const foil_launch_desc *desc, const char *n
     return status;
 }
 
-/* Buffer slots come first, then threadgroup slots. */
+static foil_status check_handle(const foil_launch_desc *desc, const foil_argument *argument,
+                                int slot) {
+    const foil_binding_kind kind = kind_of(argument);
+    const char *noun = foil_binding_kind_name(kind);
+    const foil_device *device =
+        kind == FOIL_BINDING_TEXTURE ? argument->texture->device : argument->sampler->device;
+    if (slot < 0 || slot >= core_slot_count(kind))
+        return core_refuse_launch(desc, "there is no %s slot %d; the limit is %d slots, from 0",
+                                  noun, slot, core_slot_count(kind));
+    if (argument->buffer || argument->bytes || argument->threadgroup_length)
+        return core_refuse_launch(desc, "slot %d is given both a %s and memory", slot, noun);
+    if (device != desc->pipeline->library->device)
+        return core_refuse_launch(desc, "the %s in slot %d belongs to another device", noun, slot);
+    return core_check_reserved(argument, "foil_launch");
+}
+
+static foil_status find_by_name(const foil_launch_desc *desc, const foil_argument *argument,
+                                foil_binding_kind *kind, int *slot) {
+    static const char *const nouns[] = {"a buffer or bytes", "threadgroup memory", "a texture",
+                                        "a sampler"};
+    const foil_parameter *parameter = foil_pipeline_find_parameter(desc->pipeline, argument->name);
+    if (!parameter)
+        return fail_no_parameter(desc, argument->name);
+    if (!is_empty(argument) && *kind != parameter->kind)
+        return core_refuse_launch(desc, "'%s' takes %s%s, not %s", argument->name,
+                                  parameter->kind == FOIL_BINDING_THREADGROUP ? "a length of " : "",
+                                  nouns[parameter->kind], nouns[*kind]);
+    const int element = parameter->slot_count > 1 ? argument->slot : 0;
+    if (element < 0 || element >= parameter->slot_count)
+        return core_refuse_launch(desc, "'%s' has no element %d; it has %lld, from 0",
+                                  argument->name, element, (long long)parameter->slot_count);
+    *kind = parameter->kind;
+    *slot = parameter->slot + element;
+    return FOIL_OK;
+}
+
 static foil_status find_place(const foil_launch_desc *desc, const foil_argument *argument,
                               int *place) {
-    bool is_threadgroup = argument->threadgroup_length != 0;
+    foil_binding_kind kind = kind_of(argument);
     int slot = argument->slot;
-    if (argument->name) {
-        const foil_parameter *parameter =
-            foil_pipeline_find_parameter(desc->pipeline, argument->name);
-        if (!parameter)
-            return fail_no_parameter(desc, argument->name);
-        const bool wants_threadgroup = parameter->space == FOIL_SPACE_THREADGROUP;
-        if (wants_threadgroup ? argument->buffer || argument->bytes : is_threadgroup)
-            return core_refuse_launch(desc, "'%s' takes %s", argument->name,
-                                      wants_threadgroup
-                                          ? "a length of threadgroup memory"
-                                          : "a buffer or bytes, not threadgroup memory");
-        is_threadgroup = wants_threadgroup;
-        slot = parameter->slot;
-    }
-    TRY(check_argument(desc, argument, slot));
-    *place = slot + (is_threadgroup ? SLOT_COUNT : 0);
+    if (argument->name)
+        TRY(find_by_name(desc, argument, &kind, &slot));
+    if (argument->texture)
+        TRY(check_handle(desc, argument, slot));
+    else if (kind == FOIL_BINDING_BUFFER || kind == FOIL_BINDING_THREADGROUP)
+        TRY(check_argument(desc, argument, slot));
+    *place = core_first_place(kind) + slot;
     return FOIL_OK;
 }
 
@@ -78,8 +115,12 @@ static foil_status check_fit(const foil_launch_desc *desc, const backend_binding
     const foil_parameter *parameter = binding->parameter;
     const backend_buffer *buffer = binding->buffer;
     const int64_t length = buffer ? buffer->length - binding->offset : binding->length;
-    if (!parameter->is_used || desc->lenient)
+    if (!parameter->is_used || desc->lenient || binding->sampler)
         return FOIL_OK;
+    if (binding->texture)
+        return foil_texture_check((const foil_texture *)binding->texture, parameter) == FOIL_OK
+                   ? FOIL_OK
+                   : core_refuse_launch(desc, "%s", foil_last_error());
     if (length < parameter->type->size)
         return core_refuse_launch(desc, "'%s' is given %lld bytes, and needs at least %lld",
                                   parameter->name, (long long)length,
@@ -99,10 +140,14 @@ static foil_status check_fit(const foil_launch_desc *desc, const backend_binding
     return FOIL_OK;
 }
 
-static backend_binding make_binding(const foil_argument *argument,
-                                    const foil_parameter *parameter) {
-    backend_binding binding = {.parameter = parameter, .layout = argument->layout};
-    if (argument->buffer) {
+static backend_binding make_binding(const foil_argument *argument, const foil_parameter *parameter,
+                                    int slot) {
+    backend_binding binding = {.parameter = parameter, .slot = slot, .layout = argument->layout};
+    if (parameter->kind == FOIL_BINDING_TEXTURE) {
+        binding.texture = &argument->texture->base;
+    } else if (parameter->kind == FOIL_BINDING_SAMPLER) {
+        binding.sampler = &argument->sampler->base;
+    } else if (argument->buffer) {
         binding.buffer = &argument->buffer->base;
         binding.offset = argument->offset;
     } else {
@@ -113,31 +158,32 @@ static backend_binding make_binding(const foil_argument *argument,
 }
 
 foil_status core_launch_arguments(const foil_launch_desc *desc,
-                                  backend_binding bindings[CORE_MAX_BINDINGS], size_t *count) {
+                                  backend_binding bindings[CORE_PLACE_COUNT], size_t *count) {
     const foil_pipeline *pipeline = desc->pipeline;
-    const foil_argument *given[CORE_MAX_BINDINGS];
-    uint64_t places = 0;
+    const foil_argument *given[CORE_PLACE_COUNT];
+    uint64_t places[(CORE_PLACE_COUNT + 63) / 64] = {0};
     TRY(core_check_list(desc->arguments, desc->argument_count, "foil_launch", "arguments"));
     for (int64_t i = 0; i < desc->argument_count; i++) {
         int place = 0;
         TRY(find_place(desc, &desc->arguments[i], &place));
         given[place] = &desc->arguments[i];
-        places |= (uint64_t)1 << place;
+        places[place / 64] |= (uint64_t)1 << place % 64;
     }
     int64_t threadgroup = pipeline->base.info.static_threadgroup_memory;
     *count = 0;
-    for (; places; places &= places - 1) {
-        const int place = __builtin_ctzll(places);
-        const foil_argument *argument = given[place];
-        const foil_parameter *parameter =
-            place < SLOT_COUNT ? pipeline->buffer_parameters[place]
-                               : pipeline->threadgroup_parameters[place - SLOT_COUNT];
-        if (!parameter || !(argument->buffer || argument->bytes || argument->threadgroup_length))
-            continue;
-        threadgroup += argument->threadgroup_length;
-        bindings[*count] = make_binding(argument, parameter);
-        TRY(check_fit(desc, &bindings[*count]));
-        *count += argument->buffer || bindings[*count].length > 0;
+    for (int word = 0; word < FOIL_COUNT(places); word++) {
+        for (uint64_t left = places[word]; left; left &= left - 1) {
+            const int place = word * 64 + __builtin_ctzll(left);
+            const foil_argument *argument = given[place];
+            const foil_parameter *parameter = pipeline->parameters[place];
+            if (!parameter || is_empty(argument))
+                continue;
+            threadgroup += argument->threadgroup_length;
+            bindings[*count] =
+                make_binding(argument, parameter, place - core_first_place(parameter->kind));
+            TRY(check_fit(desc, &bindings[*count]));
+            *count += !argument->bytes || argument->length > 0;
+        }
     }
     if (threadgroup <= limits_of(desc)->max_threadgroup_memory)
         return FOIL_OK;

@@ -17,6 +17,17 @@ static foil_status check_declared(const foil_launch_desc *desc) {
     return status;
 }
 
+static foil_status check_declared_textures(const foil_launch_desc *desc) {
+    foil_texture *const *textures = desc->declared_textures;
+    TRY(core_check_list(textures, desc->declared_texture_count, "foil_launch",
+                        "declared textures"));
+    for (int64_t i = 0; i < desc->declared_texture_count; i++)
+        if (foil_texture_device(textures[i]) != desc->pipeline->library->device)
+            return core_refuse_launch(desc, "declared texture %lld %s", (long long)i,
+                                      textures[i] ? "belongs to another device" : "is NULL");
+    return FOIL_OK;
+}
+
 static size_t text_size(const char *text) {
     return text ? strlen(text) + 1 : 0;
 }
@@ -38,7 +49,12 @@ static void keep_arguments(core_batch *batch, backend_dispatch *dispatch,
         core_batch_payload(batch, dispatch->declared_count * sizeof *declared);
     for (size_t i = 0; i < dispatch->declared_count; i++)
         declared[i] = &desc->declared[i]->base;
+    backend_texture **textures =
+        core_batch_payload(batch, dispatch->declared_texture_count * sizeof *textures);
+    for (size_t i = 0; i < dispatch->declared_texture_count; i++)
+        textures[i] = &desc->declared_textures[i]->base;
     dispatch->bindings = bindings;
+    dispatch->declared_textures = textures;
     dispatch->declared = declared;
     dispatch->label = keep(batch, dispatch->label, text_size(dispatch->label));
     dispatch->test = keep(batch, dispatch->test, text_size(dispatch->test));
@@ -56,15 +72,19 @@ static foil_status enqueue(foil_queue *queue, const foil_launch_desc *desc,
     const bool is_recorded = device->base.ops != device->kind;
     dispatch->label = is_recorded ? desc->label : NULL;
     dispatch->test = is_recorded ? current_test() : NULL;
-    foil_buffer *buffers[SLOT_COUNT + 1];
+    foil_buffer *buffers[SLOT_COUNT + TEXTURE_SLOT_COUNT + 1];
     core_needs needs = {
         .payload = core_payload_size(dispatch->binding_count * sizeof *bindings) +
                    core_payload_size(dispatch->declared_count * sizeof *dispatch->declared) +
+                   core_payload_size(dispatch->declared_texture_count *
+                                     sizeof *dispatch->declared_textures) +
                    core_payload_size(text_size(dispatch->label)) +
                    core_payload_size(text_size(dispatch->test)),
         .buffers = buffers,
         .more_buffers = desc->declared,
         .more_buffer_count = dispatch->declared_count,
+        .textures = desc->declared_textures,
+        .texture_count = dispatch->declared_texture_count,
     };
     for (size_t i = 0; i < dispatch->binding_count; i++) {
         if (!is_recorded)
@@ -73,6 +93,8 @@ static foil_status enqueue(foil_queue *queue, const foil_launch_desc *desc,
                          core_payload_size(text_size(bindings[i].layout));
         if (bindings[i].buffer)
             buffers[needs.buffer_count++] = (foil_buffer *)bindings[i].buffer;
+        else if (bindings[i].texture)
+            buffers[needs.buffer_count++] = (foil_buffer *)bindings[i].texture->memory;
     }
     if (desc->indirect)
         buffers[needs.buffer_count++] = desc->indirect;
@@ -99,15 +121,17 @@ foil_status foil_launch(const foil_launch_desc *desc) {
     if (!desc || !desc->pipeline)
         return core_null(__func__, desc ? "the pipeline" : "desc");
     foil_queue *queue = desc->queue;
-    backend_binding bindings[CORE_MAX_BINDINGS];
+    backend_binding bindings[CORE_PLACE_COUNT];
     backend_dispatch dispatch = {.pipeline = &desc->pipeline->base,
                                  .bindings = bindings,
-                                 .declared_count = (size_t)desc->declared_count};
+                                 .declared_count = (size_t)desc->declared_count,
+                                 .declared_texture_count = (size_t)desc->declared_texture_count};
     TRY(core_check_reserved(desc, __func__));
     TRY(core_queue_resolve(desc->pipeline->library->device, &queue, __func__));
     TRY(core_launch_grid(desc, &dispatch));
     TRY(core_launch_arguments(desc, bindings, &dispatch.binding_count));
     TRY(check_declared(desc));
+    TRY(check_declared_textures(desc));
     if (dispatch.indirect || dispatch.size[0] > 0)
         return enqueue(queue, desc, &dispatch, bindings);
     return desc->commit ? foil_queue_commit(queue) : FOIL_OK;

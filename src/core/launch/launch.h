@@ -4,14 +4,12 @@
 
 #include "core/objects/objects.h"
 
-enum { CORE_MAX_BINDINGS = 2 * SLOT_COUNT };
-
 /* grid.c. Sets the grid and the group size. */
 foil_status core_launch_grid(const foil_launch_desc *desc, backend_dispatch *dispatch);
 
 /* arguments.c. Bytes and layouts still point into the caller's memory. */
 foil_status core_launch_arguments(const foil_launch_desc *desc,
-                                  backend_binding bindings[CORE_MAX_BINDINGS], size_t *count);
+                                  backend_binding bindings[CORE_PLACE_COUNT], size_t *count);
 
 /* Fails with a message about this launch. */
 #define core_refuse_launch(desc, format, ...)                                                      \

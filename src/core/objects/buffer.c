@@ -88,6 +88,19 @@ foil_status core_buffer_create_staging(foil_device *device, int64_t length, foil
     return FOIL_OK;
 }
 
+foil_status core_buffer_create_for_texture(foil_device *device, const foil_texture_desc *desc,
+                                           int64_t length, foil_buffer **buffer) {
+    core_settings settings;
+    TRY(core_settings_get(device, &settings));
+    TRY(check_length(device, length, "foil_texture_create"));
+    const backend_buffer request = {.length = length,
+                                    .storage = FOIL_STORAGE_PRIVATE,
+                                    .zeroed = desc->zeroed,
+                                    .is_for_texture = true,
+                                    .label = desc->label};
+    return create(device, &settings, &request, buffer);
+}
+
 /* What creating and wrapping have in common. */
 static foil_status begin(foil_device *device, const void *desc, foil_buffer **buffer,
                          core_settings *settings, const char *call) {

@@ -10,6 +10,12 @@ foil_status core_buffer_check(const foil_buffer *buffer, const char *call);
 /* A shared buffer for one transfer. No limit refuses it, so a full device can still be read. */
 foil_status core_buffer_create_staging(foil_device *device, int64_t length, foil_buffer **buffer);
 
+foil_status core_buffer_create_for_texture(foil_device *device, const foil_texture_desc *desc,
+                                           int64_t length, foil_buffer **buffer);
+
+/* foil_buffer_wait, but an error of the work stays pending. */
+foil_status core_buffer_wait_quietly(foil_buffer *buffer);
+
 void core_buffer_host_wrote(foil_buffer *buffer, int64_t offset, int64_t length);
 
 #endif

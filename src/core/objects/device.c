@@ -2,6 +2,7 @@
 #include "core/process.h"
 #include "core/queue/schedule.h"
 #include "core/report/reports.h"
+#include "core/texture/texture.h"
 #include "core/thread.h"
 
 #include <stdlib.h>
@@ -126,6 +127,7 @@ foil_status core_device_open(const backend *kind, const foil_device_desc *desc,
         return status;
     }
     self->base.info.backend = kind->name;
+    core_default_texture_limits(&self->base.info.limits);
     enlist(self);
     *device = self;
     return FOIL_OK;

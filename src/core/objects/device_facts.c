@@ -56,6 +56,9 @@ static void describe_limits(text_buffer *text, const foil_device_info *info) {
         {"threadgroup memory", limits->max_threadgroup_memory, " bytes"},
         {"inline bytes", limits->max_inline_bytes, ""},
         {"buffer slots", limits->buffer_slots, ""},
+        {"texture slots", limits->texture_slots, ""},
+        {"sampler slots", limits->sampler_slots, ""},
+        {"texture size", limits->max_texture_size, " pixels"},
         {"buffer length", limits->max_buffer_length, " bytes"},
         {"recommended memory", limits->recommended_memory, " bytes"},
     };

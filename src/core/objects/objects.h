@@ -75,6 +75,33 @@ struct foil_buffer {
     char label[];
 };
 
+struct foil_texture {
+    backend_texture base;
+    foil_device *device;
+    atomic_int references;
+    char label[];
+};
+
+struct foil_sampler {
+    backend_sampler base;
+    foil_device *device;
+    atomic_int references;
+    char label[];
+};
+
+/* The slots of all kinds of binding, numbered in one row. */
+enum { CORE_PLACE_COUNT = 2 * SLOT_COUNT + TEXTURE_SLOT_COUNT + SAMPLER_SLOT_COUNT };
+
+static inline int core_first_place(unsigned kind) {
+    static const int first[] = {0, SLOT_COUNT, 2 * SLOT_COUNT, 2 * SLOT_COUNT + TEXTURE_SLOT_COUNT,
+                                CORE_PLACE_COUNT};
+    return first[kind];
+}
+
+static inline int core_slot_count(foil_binding_kind kind) {
+    return core_first_place(kind + 1) - core_first_place(kind);
+}
+
 struct foil_library {
     foil_device *device;
     atomic_int references;
@@ -89,9 +116,8 @@ struct foil_pipeline {
     backend_pipeline base;
     foil_library *library;
     atomic_int references;
-    /* By slot. Kernels may give one slot to several parameters, of which at most one is used. */
-    const foil_parameter *buffer_parameters[SLOT_COUNT];
-    const foil_parameter *threadgroup_parameters[SLOT_COUNT];
+    /* By place. Kernels may give one slot to several parameters, of which at most one is used. */
+    const foil_parameter *parameters[CORE_PLACE_COUNT];
     arena memory;
 };
 

@@ -108,11 +108,11 @@ static foil_status describe(foil_pipeline *self) {
                 self->base.desc.max_threads_per_group);
     for (int64_t i = 0; i < info->parameter_count; i++) {
         const foil_parameter *parameter = &info->parameters[i];
-        const foil_parameter **entry = parameter->space == FOIL_SPACE_THREADGROUP
-                                           ? &self->threadgroup_parameters[parameter->slot]
-                                           : &self->buffer_parameters[parameter->slot];
-        if (!*entry || !(*entry)->is_used)
-            *entry = parameter;
+        const foil_parameter **entry =
+            &self->parameters[core_first_place(parameter->kind) + parameter->slot];
+        for (int64_t element = 0; element < parameter->slot_count; element++)
+            if (!entry[element] || !entry[element]->is_used)
+                entry[element] = parameter;
     }
     if (info->unset_constant_count > 0 && !self->base.desc.lenient)
         return core_fail(FOIL_ERROR_COMPILE,

@@ -1,12 +1,19 @@
 #include "core/objects/reflection.h"
 
+#include "core/objects/objects.h"
+
 #include <string.h>
 
 enum { MAX_DEPTH = 200, MAX_COMPONENTS = 4 };
 
 static const int64_t max_size = (int64_t)1 << 48;
 
-#define SCALAR(id, text, bytes) [id] = {FOIL_DATA_SCALAR, text, bytes, bytes, id, 0, NULL, NULL}
+#define SCALAR(id, text, bytes)                                                                    \
+    [id] = {.kind = FOIL_DATA_SCALAR,                                                              \
+            .name = (text),                                                                        \
+            .size = (bytes),                                                                       \
+            .alignment = (bytes),                                                                  \
+            .scalar = (id)}
 static const foil_data_type scalars[] = {
     [FOIL_SCALAR_NONE] = {.name = "", .alignment = 1},
     SCALAR(FOIL_SCALAR_BOOL, "bool", 1),
@@ -24,9 +31,28 @@ static const foil_data_type scalars[] = {
 };
 #undef SCALAR
 
-static const char *const kind_names[] = {"opaque", "scalar", "vector", "matrix",
-                                         "array",  "struct", "pointer"};
-static const char *const space_names[] = {"device", "constant", "threadgroup"};
+static const char *const kind_names[] = {"opaque", "scalar",  "vector",  "matrix", "array",
+                                         "struct", "pointer", "texture", "sampler"};
+static const char *const space_names[] = {"device", "constant", "threadgroup", "texture",
+                                          "sampler"};
+static const char *const binding_names[] = {"buffer", "threadgroup", "texture", "sampler"};
+static const char *const access_names[] = {"sample", "read", "write", "read_write"};
+static const char *const texture_names[] = {
+#define TEXTURE_TYPE(id, name, ...) [FOIL_TEXTURE_##id] = name,
+#include "support/texture_types.def"
+};
+
+const char *foil_binding_kind_name(foil_binding_kind kind) {
+    return (unsigned)kind < FOIL_COUNT(binding_names) ? binding_names[kind] : NULL;
+}
+
+const char *foil_texture_type_name(foil_texture_type type) {
+    return (unsigned)type < FOIL_COUNT(texture_names) ? texture_names[type] : NULL;
+}
+
+const char *core_access_name(foil_access access) {
+    return access_names[access];
+}
 
 int64_t foil_scalar_size(foil_scalar scalar) {
     return (unsigned)scalar < FOIL_COUNT(scalars) ? scalars[scalar].size : 0;
@@ -78,7 +104,7 @@ static int read_choice(reader *self, const json_t *json, const char *key, const 
                        int64_t count) {
     const char *text = json_string_value(json_object_get(json, key));
     for (int i = 0; i < count; i++)
-        if (text && strcmp(text, names[i]) == 0)
+        if (text && names[i] && strcmp(text, names[i]) == 0)
             return i;
     require(self, false, key);
     return 0;
@@ -127,6 +153,19 @@ static void read_elements(reader *self, const json_t *json, foil_data_type *type
     require(self, !type->element->size || type->count <= type->size / type->element->size, "count");
 }
 
+static void read_signature(reader *self, const json_t *json, foil_data_type *type) {
+    const foil_texture_signature signature = {
+        .type = (foil_texture_type)read_choice(self, json, "texture", texture_names,
+                                               FOIL_COUNT(texture_names)),
+        .scalar = type->scalar,
+        .access =
+            (foil_access)read_choice(self, json, "access", access_names, FOIL_COUNT(access_names)),
+        .is_depth = json_is_true(json_object_get(json, "depth")),
+    };
+    require(self, type->scalar, "scalar");
+    type->texture = (const void *)arena_copy(self->memory, &signature, sizeof signature);
+}
+
 static const foil_data_type *read_type(reader *self, const json_t *json, int depth) {
     foil_data_type *type = arena_array(self->memory, 1, sizeof *type);
     require(self, json_is_object(json) && depth < MAX_DEPTH, "type");
@@ -140,7 +179,9 @@ static const foil_data_type *read_type(reader *self, const json_t *json, int dep
     type->alignment += type->alignment == 0;
     type->scalar = read_scalar(self, json);
     switch (type->kind) {
-    case FOIL_DATA_OPAQUE: break;
+    case FOIL_DATA_OPAQUE:
+    case FOIL_DATA_SAMPLER: break;
+    case FOIL_DATA_TEXTURE: read_signature(self, json, type); break;
     case FOIL_DATA_SCALAR:
         require(self, type->scalar && foil_scalar_size(type->scalar) == type->size, "scalar");
         break;
@@ -205,17 +246,37 @@ foil_status core_reflect_library(const json_t *json, arena *memory, foil_library
     return finish(&self);
 }
 
+/* A texture or a sampler, or an array of them. */
+static void read_handles(reader *self, foil_parameter *parameter) {
+    const foil_data_type *type = parameter->type;
+    for (; type->kind == FOIL_DATA_ARRAY && !self->bad_key; type = type->element) {
+        require(self, type->count > 0 && type->count <= TEXTURE_SLOT_COUNT / parameter->slot_count,
+                "count");
+        parameter->slot_count *= self->bad_key ? 1 : type->count;
+    }
+    const bool is_texture = parameter->kind == FOIL_BINDING_TEXTURE;
+    require(self, type->kind == (is_texture ? FOIL_DATA_TEXTURE : FOIL_DATA_SAMPLER), "type");
+    parameter->texture = type->kind == FOIL_DATA_TEXTURE ? type->texture : NULL;
+    parameter->is_read_only = !parameter->texture || parameter->texture->access < FOIL_ACCESS_WRITE;
+}
+
 static foil_parameter read_parameter(reader *self, const json_t *json) {
+    /* The names after the two of buffers follow the order of foil_binding_kind. */
+    const int space = read_choice(self, json, "space", space_names, FOIL_COUNT(space_names));
     foil_parameter parameter = {
         .name = read_text(self, json, "name", ""),
-        .space = (foil_address_space)read_choice(self, json, "space", space_names,
-                                                 FOIL_COUNT(space_names)),
-        .slot = (int)read_number(self, json, "slot", -1, SLOT_COUNT - 1),
+        .space = space < FOIL_SPACE_NONE ? (foil_address_space)space : FOIL_SPACE_NONE,
+        .kind = space ? (foil_binding_kind)(space - 1) : FOIL_BINDING_BUFFER,
+        .slot = (int)read_number(self, json, "slot", -1, CORE_PLACE_COUNT),
+        .slot_count = 1,
         .type = read_type(self, json_object_get(json, "type"), 0),
         .is_reference = json_is_true(json_object_get(json, "reference")),
         .is_read_only = json_is_true(json_object_get(json, "read_only")),
         .is_used = !json_is_false(json_object_get(json, "used")),
     };
+    if (parameter.space == FOIL_SPACE_NONE)
+        read_handles(self, &parameter);
+    require(self, parameter.slot + parameter.slot_count <= core_slot_count(parameter.kind), "slot");
     parameter.is_written = parameter.is_used && !parameter.is_read_only &&
                            !json_is_false(json_object_get(json, "written"));
     return parameter;

@@ -9,6 +9,9 @@
 
 foil_status core_reflect_type(const json_t *json, arena *memory, const foil_data_type **type);
 
+/* As MSL spells it after `access::`. */
+const char *core_access_name(foil_access access);
+
 /* All but `desc`. */
 foil_status core_reflect_library(const json_t *json, arena *memory, foil_library_info *info);
 

@@ -22,9 +22,43 @@ void core_batch_free(core_batch *batch) {
     free(batch);
 }
 
+/* Counts a command's references to textures and samplers, up or down. */
+static void hold_texture(backend_texture *texture, bool hold) {
+    if (hold)
+        foil_texture_retain((foil_texture *)texture);
+    else
+        foil_texture_release((foil_texture *)texture);
+}
+
+static void hold_dispatch(const backend_dispatch *dispatch, bool hold) {
+    for (size_t i = 0; i < dispatch->binding_count; i++) {
+        const backend_binding *binding = &dispatch->bindings[i];
+        if (binding->texture)
+            hold_texture(binding->texture, hold);
+        else if (binding->sampler && hold)
+            foil_sampler_retain((foil_sampler *)binding->sampler);
+        else if (binding->sampler)
+            foil_sampler_release((foil_sampler *)binding->sampler);
+    }
+    for (size_t i = 0; i < dispatch->declared_texture_count; i++)
+        hold_texture(dispatch->declared_textures[i], hold);
+}
+
+static void hold_command(const backend_command *command, bool hold) {
+    if (command->kind == BACKEND_DISPATCH) {
+        hold_dispatch(&command->dispatch, hold);
+    } else if (command->kind == BACKEND_COPY_PIXELS) {
+        hold_texture(command->pixels->to.texture, hold);
+        hold_texture(command->pixels->from.texture, hold);
+    } else if (command->kind == BACKEND_MIPMAPS) {
+        hold_texture(command->mipmaps, hold);
+    }
+}
+
 void core_batch_release_objects(core_batch *batch) {
     for (size_t i = 0; i < batch->command_count; i++) {
         const backend_command *command = &batch->commands[i];
+        hold_command(command, false);
         if (command->kind == BACKEND_DISPATCH)
             foil_pipeline_release((foil_pipeline *)command->dispatch.pipeline);
         else if (command->kind == BACKEND_SIGNAL || command->kind == BACKEND_WAIT)
@@ -87,8 +121,12 @@ static bool same_settings(const backend_settings *a, const backend_settings *b) 
 }
 
 static foil_buffer *needed_buffer(const core_needs *needs, size_t index) {
-    return index < needs->buffer_count ? needs->buffers[index]
-                                       : needs->more_buffers[index - needs->buffer_count];
+    if (index < needs->buffer_count)
+        return needs->buffers[index];
+    index -= needs->buffer_count;
+    if (index < needs->more_buffer_count)
+        return needs->more_buffers[index];
+    return (foil_buffer *)needs->textures[index - needs->more_buffer_count]->base.memory;
 }
 
 /* The batch of another queue that last uses the buffer, or NULL. */
@@ -121,7 +159,8 @@ static void use_buffer(core_batch *batch, foil_buffer *buffer) {
 
 foil_status core_batch_prepare(foil_queue *queue, const core_needs *needs, core_batch **prepared) {
     foil_device *device = queue->device;
-    const size_t buffer_count = needs->buffer_count + needs->more_buffer_count;
+    const size_t buffer_count =
+        needs->buffer_count + needs->more_buffer_count + needs->texture_count;
     bool has_foreign_use = false;
     for (size_t i = 0; i < buffer_count; i++)
         has_foreign_use |= foreign_use(queue, needed_buffer(needs, i)) != NULL;
@@ -157,6 +196,7 @@ void *core_batch_payload(core_batch *batch, size_t size) {
 
 void core_batch_append(core_batch *batch, const backend_command *command) {
     batch->commands[batch->command_count++] = *command;
+    hold_command(command, true);
     batch->queue->in_concurrent_run = false;
     if (batch->settings.checks & FOIL_CHECK_UNSYNCHRONIZED)
         core_watch_command(batch, command);

@@ -97,6 +97,8 @@ typedef struct {
     size_t buffer_count;
     foil_buffer *const *more_buffers;
     size_t more_buffer_count;
+    foil_texture *const *textures; /* for their memory */
+    size_t texture_count;
 } core_needs;
 
 /* Gives the open batch, with room for a command, ordered after other work on these buffers and

@@ -78,7 +78,7 @@ foil_status foil_buffer_poison(foil_buffer *buffer, int64_t offset, int64_t leng
     return fill(buffer, (backend_fill){NULL, offset, length, UINT8_MAX, true}, queue, __func__);
 }
 
-static foil_status wait_quietly(foil_buffer *buffer) {
+foil_status core_buffer_wait_quietly(foil_buffer *buffer) {
     pthread_mutex_lock(&buffer->device->lock);
     const foil_status status = core_wait_for_buffer(buffer);
     pthread_mutex_unlock(&buffer->device->lock);
@@ -131,7 +131,7 @@ foil_status foil_buffer_write(foil_buffer *buffer, int64_t offset, const void *d
     if (length == 0)
         return FOIL_OK;
     if (buffer->base.storage == FOIL_STORAGE_SHARED) {
-        TRY(wait_quietly(buffer));
+        TRY(core_buffer_wait_quietly(buffer));
         store(buffer, offset, data, length);
         return FOIL_OK;
     }
@@ -152,7 +152,7 @@ static foil_status read_pieces(foil_buffer *buffer, int64_t offset, char *data, 
     for (int64_t done = 0; done < length; done += STAGING_PIECE) {
         const int64_t piece = piece_of(length - done);
         TRY(enqueue_copy(staging, 0, buffer, offset + done, piece, queue));
-        TRY(wait_quietly(staging));
+        TRY(core_buffer_wait_quietly(staging));
         memcpy(data + done, staging->base.host, (size_t)piece);
     }
     return FOIL_OK;
@@ -177,7 +177,7 @@ foil_status foil_buffer_read(foil_buffer *buffer, int64_t offset, void *data, in
 
     const bool is_staged = buffer->base.storage == FOIL_STORAGE_PRIVATE && length > 0;
     foil_status status = is_staged ? read_through_staging(buffer, offset, data, length, queue)
-                                   : wait_quietly(buffer);
+                                   : core_buffer_wait_quietly(buffer);
     if (status == FOIL_OK && !is_staged && length > 0)
         memmove(data, (const char *)buffer->base.host + offset, (size_t)length);
 

@@ -54,6 +54,17 @@ static void watch_range(const core_batch *batch, backend_buffer *base, int64_t o
     }
 }
 
+/* Only a texture over a shared buffer can be watched, and that has one level. */
+static void watch_texture(const core_batch *batch, const backend_texture *texture) {
+    watch_range(batch, texture->memory, texture->levels[0].offset,
+                texture->levels[0].bytes_per_image);
+}
+
+static void watch_place(const core_batch *batch, const backend_pixel_copy *copy,
+                        const backend_place *place) {
+    watch_range(batch, place->buffer, place->offset, backend_place_length(copy, place));
+}
+
 /* A reference reaches one value, and a pointer everything from its offset on. */
 static void watch_dispatch(const core_batch *batch, const backend_dispatch *dispatch) {
     for (size_t i = 0; i < dispatch->binding_count; i++) {
@@ -63,7 +74,11 @@ static void watch_dispatch(const core_batch *batch, const backend_dispatch *disp
             watch_range(batch, binding->buffer, binding->offset,
                         parameter->is_reference ? parameter->type->size
                                                 : binding->buffer->length - binding->offset);
+        if (binding->texture && parameter->is_used)
+            watch_texture(batch, binding->texture);
     }
+    for (size_t i = 0; i < dispatch->declared_texture_count; i++)
+        watch_texture(batch, dispatch->declared_textures[i]);
     for (size_t i = 0; i < dispatch->declared_count; i++)
         watch_range(batch, dispatch->declared[i], 0, dispatch->declared[i]->length);
     if (dispatch->indirect)
@@ -78,6 +93,9 @@ void core_watch_command(const core_batch *batch, const backend_command *command)
         watch_range(batch, command->copy.from, command->copy.from_offset, command->copy.length);
     } else if (command->kind == BACKEND_FILL) {
         watch_range(batch, command->fill.buffer, command->fill.offset, command->fill.length);
+    } else if (command->kind == BACKEND_COPY_PIXELS) {
+        watch_place(batch, command->pixels, &command->pixels->to);
+        watch_place(batch, command->pixels, &command->pixels->from);
     }
 }
 
@@ -106,7 +124,8 @@ static const backend_dispatch *find_user(const core_batch *batch, const backend_
             continue;
         const backend_dispatch *dispatch = &batch->commands[i].dispatch;
         for (size_t j = 0; j < dispatch->binding_count; j++) {
-            if (dispatch->bindings[j].buffer == buffer) {
+            const backend_texture *texture = dispatch->bindings[j].texture;
+            if ((texture ? texture->memory : dispatch->bindings[j].buffer) == buffer) {
                 *name = dispatch->bindings[j].parameter->name;
                 return dispatch;
             }

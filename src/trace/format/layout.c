@@ -159,6 +159,8 @@ static leaf within(const foil_data_type *type, int64_t start, int64_t offset, te
     case FOIL_DATA_POINTER:
         return (leaf){.kind = LEAF_POINTER, .start = start, .size = 8, .target = type->element};
     case FOIL_DATA_STRUCT: return within_struct(type, start, offset, path);
+    case FOIL_DATA_TEXTURE:
+    case FOIL_DATA_SAMPLER:
     case FOIL_DATA_OPAQUE: return byte_leaf(offset, offset - start, path);
     default:
         if (offset - start >= type->count * type->element->size)

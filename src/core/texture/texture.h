@@ -1,0 +1,48 @@
+/* What making textures and moving their pixels share. Each check fails naming `call`. */
+#ifndef FOIL_CORE_TEXTURE_H
+#define FOIL_CORE_TEXTURE_H
+
+#include "core/objects/objects.h"
+
+/* A row of support/texture_types.def. */
+typedef struct {
+    const char *name;
+    int axes, faces;
+    bool is_array, is_multisample;
+} core_texture_type;
+
+/* formats.c */
+foil_status core_find_texture_type(foil_texture_type id, const core_texture_type **type,
+                                   const char *call);
+const core_texture_type *core_texture_type_of(const foil_texture_info *info);
+foil_status core_find_format(foil_format id, const foil_format_info **format, const char *call);
+bool core_formats_differ_at_most_in_srgb(const foil_format_info *a, const foil_format_info *b);
+
+/* rules.c. Both check a descriptor, and fill in the texture's `info`, `format` and `levels`. */
+void core_default_texture_limits(foil_limits *limits);
+foil_status core_plan_texture(const foil_limits *limits, const foil_texture_desc *desc,
+                              backend_texture *texture, const char *call);
+foil_status core_plan_view(const backend_texture *original, const foil_texture_view_desc *desc,
+                           backend_texture *view, const char *call);
+
+/* From the texture's first byte to the end of its last level. */
+int64_t core_texture_length(const backend_texture *texture);
+
+/* texture.c. Fails unless the texture is there and its device is usable. */
+foil_status core_texture_check(const foil_texture *texture, const char *call);
+
+/* The bytes of one pixel, with all its samples. */
+static inline int64_t core_pixel_size(const backend_texture *texture) {
+    return texture->format->size * texture->info.samples;
+}
+
+/* Returns a refusal unless the rule holds. The function has a variable `call`. */
+#define RULE(holds, ...)                                                                           \
+    do {                                                                                           \
+        if (!(holds)) {                                                                            \
+            core_set_error(__VA_ARGS__);                                                           \
+            return core_fail(FOIL_ERROR_INVALID, "%s: %s", call, foil_last_error());               \
+        }                                                                                          \
+    } while (0)
+
+#endif
