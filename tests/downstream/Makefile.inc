@@ -34,9 +34,9 @@ LLAMA_OPTIONS = -DGGML_METAL=ON -DCMAKE_BUILD_TYPE=Release \
 	-DGGML_LLAMAFILE=OFF -DGGML_CPU_REPACK=OFF -DGGML_OPENMP=OFF -DLLAMA_OPENSSL=OFF \
 	-DLLAMA_BUILD_TOOLS=OFF -DLLAMA_BUILD_APP=OFF -DLLAMA_BUILD_SERVER=OFF
 build-llama: all $(LLAMA)/source/CMakeLists.txt
-	./foil sdk -- cmake -S $(LLAMA)/source -B $(LLAMA)/build --log-level=ERROR $(LLAMA_OPTIONS) \
+	MAKEFLAGS= ./foil sdk -- cmake -S $(LLAMA)/source -B $(LLAMA)/build --log-level=ERROR $(LLAMA_OPTIONS) \
 		-G Ninja -DCMAKE_MAKE_PROGRAM='$(abs_builddir)/downstream/llama_cpp/bin/ninja'
-	./foil sdk -- cmake --build $(LLAMA)/build --target test-backend-ops llama-simple
+	MAKEFLAGS= ./foil sdk -- cmake --build $(LLAMA)/build --target test-backend-ops llama-simple
 
 # OPS_FLAGS='--cases 0 --journal FILE' runs every case, and can be stopped and resumed.
 check-llama-ops: build-llama
