@@ -24,6 +24,7 @@ libfoil_metal_la_SOURCES = \
 	emulator/framework/dispatch/group.c \
 	emulator/framework/dispatch/queue.c \
 	emulator/framework/dispatch/semaphore.c \
+	emulator/framework/dispatch/timer.c \
 	emulator/framework/dispatch/work.c \
 	emulator/framework/foundation/array.c \
 	emulator/framework/foundation/bundle.c \
@@ -98,7 +99,7 @@ OBJC_CPPFLAGS = -I$(srcdir)/$(METAL_INCLUDE)
 OBJC_FLAGS = -fblocks -fobjc-runtime=macosx-10.15 $(OBJC_CPPFLAGS) -I$(SDK_BUILT)/aliases
 # Objective-C exceptions are libstdc++'s, and pass through this code.
 libfoil_metal_la_CFLAGS = $(AM_CFLAGS) -fexceptions
-libfoil_metal_la_LIBADD = libfoil.la libsupport.la -lstdc++
+libfoil_metal_la_LIBADD = libfoil.la libsupport.la -lstdc++ -lresolv
 # The Objective-C runtime cannot forget a class, so the library is never unloaded. Its calls stay
 # inside it, even if a program also loads GNU libobjc, whose functions have the same names.
 libfoil_metal_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete -Wl,-Bsymbolic-functions \

@@ -177,3 +177,40 @@ TEST(json_is_read_and_written) {
                                                                        options:0
                                                                          error:NULL]);
 }
+
+TEST(dictionaries_are_searched_by_value) {
+    NSMutableDictionary *ages = [NSMutableDictionary dictionaryWithDictionary:@{
+        @"a" : @3,
+        @"b" : @1,
+        @"c" : @2
+    }];
+    EQUAL([ages allKeysForObject:@1], @[ @"b" ]);
+    NSArray *order = [ages keysSortedByValueUsingComparator:^(NSNumber *a, NSNumber *b) {
+        return [a compare:b];
+    }];
+    EQUAL(order, @[ @"b", @"c", @"a" ]);
+    [ages enumerateKeysAndObjectsUsingBlock:^(id key, __unused id age, __unused BOOL *stop) {
+        [ages removeObjectForKey:key];
+    }];
+    CHECK(ages.count == 0);
+    [ages setDictionary:@{@"d" : @4}];
+    EQUAL(ages, @{@"d" : @4});
+}
+
+TEST(arrays_are_walked_backwards_and_copied_deeply) {
+    NSMutableString *word = [NSMutableString stringWithString:@"a"];
+    NSArray *copy = AUTORELEASED([[NSArray alloc] initWithArray:(@[ word, @"b" ]) copyItems:YES]);
+    [copy enumerateObjectsWithOptions:NSEnumerationReverse
+                           usingBlock:^(NSString *item, NSUInteger index, __unused BOOL *stop) {
+                               [word appendFormat:@"%@%lu", item, index];
+                           }];
+    EQUAL(word, @"ab1a0");
+}
+
+TEST(macros_evaluate_their_arguments_once) {
+    int next = -5;
+    CHECK(ABS(next++) == 5 && MAX(next++, MIN(-9, 0)) == -4 && MIN(next++, 0) == -3 && next == -2);
+    CHECK(NSEqualRanges(NSIntersectionRange(NSMakeRange(1, 4), NSMakeRange(3, 9)),
+                        NSMakeRange(3, 2)));
+    CHECK(NSEqualRanges(NSUnionRange(NSMakeRange(1, 1), NSMakeRange(3, 9)), NSMakeRange(1, 11)));
+}

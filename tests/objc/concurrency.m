@@ -172,3 +172,20 @@ TEST(a_thread_signals_a_condition) {
         [NSThread sleepForTimeInterval:0.001];
     CHECK(is_named && thread.finished);
 }
+
+TEST(delayed_blocks_run_in_order_of_time) {
+    NSMutableArray *order = [NSMutableArray array];
+    NSConditionLock *done = AUTORELEASED([[NSConditionLock alloc] initWithCondition:0]);
+    dispatch_queue_t queue = AUTORELEASED(dispatch_queue_create("delays", NULL));
+    const dispatch_time_t start = dispatch_time(DISPATCH_TIME_NOW, NSEC_PER_MSEC);
+    for (int i = 0; i < 6; i++)
+        dispatch_after(dispatch_time(start, i / 2), queue, ^{
+            [done lock];
+            [order addObject:@(i)];
+            [done unlockWithCondition:(NSInteger)order.count];
+        });
+    [done lockWhenCondition:6];
+    EQUAL(order, @[ @0, @1, @2, @3, @4, @5 ]);
+    [done unlock];
+    CHECK(![done lockWhenCondition:7 beforeDate:[NSDate date]]);
+}

@@ -189,3 +189,14 @@ TEST(the_registry_counts_the_gpus_cores) {
     CFRelease(number);
     CHECK(IOServiceGetMatchingService(kIOMainPortDefault, IOServiceMatching("IOUSBDevice")) == 0);
 }
+
+TEST(file_handles_give_errors) {
+    NSError *error = nil;
+    NSFileHandle *zeros =
+        [NSFileHandle fileHandleForReadingFromURL:[NSURL fileURLWithPath:@"/dev/zero"]
+                                            error:&error];
+    NSData *data = [zeros readDataUpToLength:3 error:&error];
+    EQUAL(data, [NSMutableData dataWithLength:3]);
+    CHECK(error == nil && ![zeros writeData:data error:&error] && error != nil);
+    CHECK([zeros closeAndReturnError:NULL] && ![zeros seekToOffset:0 error:NULL]);
+}

@@ -13,6 +13,21 @@ succeeds "a program imports modules" "$tools/cc" -fmodules -fmodules-cache-path=
 prints "a library's classes are loaded, and stay" "from the plugin" start ./host
 
 echo '#import <Foundation/Foundation.h>
+@implementation NSString (Loud)
+- (NSString *)loud { return self.uppercaseString; }
+@end' >category.m
+echo '#import <Foundation/Foundation.h>
+int main(void) { @autoreleasepool { puts([[@"hi" performSelector:@selector(loud)] UTF8String]); } }' >loud.m
+"$tools/cc" -c category.m loud.m && ar rc libcategory.a category.o
+succeeds "-ObjC links" "$tools/cc" loud.o -L. -lcategory libcategory.a -Wl,-ObjC -o loud
+prints "and takes a category from an archive" HI start ./loud
+
+echo '#include <CoreFoundation/CoreFoundation.h>
+#include <objc/message.h>
+typedef struct { uint64_t location, length; } NSRange;' >own_types.c
+succeeds "C programs may define NSRange" "$tools/cc" -fsyntax-only own_types.c
+
+echo '#import <Foundation/Foundation.h>
 void f(NSString *s) { [s noSuchMethod:1]; }' >missing.m
 says "the compiler names a missing method" 1 "declares the selector 'noSuchMethod:'" \
     "$tools/cc" -fobjc-arc -c missing.m
@@ -56,8 +71,11 @@ if [ -f "$gnu" ] && [ -f "$($CC -print-file-name=libBlocksRuntime.so)" ]; then
     prints "and the program runs" "NSString completed" start ./released
     build_released -lobjc -lfoil-metal -lBlocksRuntime
     capture start ./released
-    grep -q 'link -lfoil-metal before -lobjc' "$work/stderr"
+    grep -q "hides Foil's objc_getClass" "$work/stderr"
     verdict $? "the other order gives a message"
+    gnu=$tools/../runtimes/libobjc.so
+    build_released -lobjc -lBlocksRuntime -lfoil-metal
+    prints "unless it is linked with foil-metal.pc's folders" "NSString completed" start ./released
 else
     echo "ok - the first release's link flags # SKIP needs GNU libobjc and libBlocksRuntime"
 fi

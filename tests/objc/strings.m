@@ -143,3 +143,18 @@ TEST(a_scanner_reads_words_and_numbers) {
     CHECK([scanner scanHexInt:&bits] && scanner.atEnd);
     CHECK(whole == 12 && real == -0.5 && bits == 255);
 }
+
+TEST(half_of_a_pair_becomes_the_replacement_character) {
+    EQUAL([@"é😀x" substringFromIndex:2], @"\uFFFDx");
+    EQUAL([@"é😀x" substringToIndex:2], @"é\uFFFD");
+}
+
+TEST(lossy_encodings_and_base64) {
+    NSData *data = [@"fö" dataUsingEncoding:NSASCIIStringEncoding allowLossyConversion:YES];
+    EQUAL(data, [NSData dataWithBytes:"f?" length:2]);
+    /* From RFC 4648's test vectors. */
+    NSData *foob = [NSData dataWithBytes:"foob" length:4];
+    EQUAL([foob base64EncodedStringWithOptions:0], @"Zm9vYg==");
+    EQUAL(AUTORELEASED([[NSData alloc] initWithBase64EncodedString:@"Zm9vYg==" options:0]), foob);
+    CHECK([[NSData alloc] initWithBase64EncodedString:@"Zm9*" options:0] == nil);
+}

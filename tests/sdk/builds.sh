@@ -36,6 +36,9 @@ find_library(METAL Metal REQUIRED)
 add_custom_command(OUTPUT default.metallib COMMAND xcrun metal ${CMAKE_SOURCE_DIR}/fill.metal)
 add_executable(main main.m default.metallib)
 target_link_libraries(main ${METAL} "-framework Foundation")
+if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.24)
+    target_link_libraries(main "$<LINK_LIBRARY:FRAMEWORK,IOKit>")
+endif()
 END
 echo 'set(OWN_INCLUDE ON)' >own.cmake
 configure() { foil sdk "$@" -- cmake -B build -DCMAKE_PROJECT_INCLUDE="$PWD/own.cmake"; }

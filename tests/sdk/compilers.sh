@@ -45,6 +45,8 @@ printf '#include <stdio.h>\nint answer(void);\nint main(void) { printf("%%d\\n",
 prints "links a dylib" "" cc -dynamiclib answer.c -install_name @rpath/libanswer.dylib \
     -compatibility_version 1.0 -o lib/libanswer.dylib
 prints "which a program finds by its own place" 42 built ask.c lib/libanswer.dylib -rpath @executable_path/lib
+cc -dynamiclib answer.c -o libhere.dylib
+prints "-l finds a dylib, and so does the program" 42 built ask.c -L. -lhere
 
 printf 'a;b' >'my data.txt'
 cat >data.s <<'END'

@@ -25,6 +25,8 @@ typedef struct dispatch_queue_s dispatch_queue;
          : fatal("%s: " #argument " must be a %s", __func__, (kind).name))
 #define DISPATCH_REQUIRE_WORK(work)                                                                \
     ((work) != NULL ? (void)0 : fatal("%s: " #work " must not be NULL", __func__))
+#define REQUIRE_QUEUE_AND_WORK()                                                                   \
+    (DISPATCH_REQUIRE(queue, dispatch_queue_class), DISPATCH_REQUIRE_WORK(work))
 
 /* A job runs inside an autorelease pool, and takes over the caller's reference to its object. */
 typedef void job_function(void *object);
@@ -57,7 +59,8 @@ typedef struct dispatch_work {
     const block *copy;
     dispatch_queue *queue;
     dispatch_group_t group;
-    uint64_t start; /* for dispatch_after */
+    uint64_t start;              /* for dispatch_after */
+    struct dispatch_work *later; /* the next to start */
 } dispatch_work;
 
 dispatch_work *work_new(dispatch_queue *queue, dispatch_function_t function, void *context);

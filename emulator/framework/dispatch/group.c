@@ -48,10 +48,7 @@ void dispatch_group_leave(dispatch_group_t group) {
     object_release(group);
 }
 
-void dispatch_group_notify(dispatch_group_t group, dispatch_queue *queue, dispatch_block_t work) {
-    DISPATCH_REQUIRE(queue, dispatch_queue_class);
-    DISPATCH_REQUIRE_WORK(work);
-    dispatch_work *notification = work_new_block(queue, work);
+static void notify(dispatch_group_t group, dispatch_work *notification) {
     dispatch_group_enter(group);
     pthread_mutex_lock(&lock);
     group->notifications =
@@ -61,6 +58,17 @@ void dispatch_group_notify(dispatch_group_t group, dispatch_queue *queue, dispat
     dispatch_group_leave(group);
 }
 
+void dispatch_group_notify(dispatch_group_t group, dispatch_queue *queue, dispatch_block_t work) {
+    REQUIRE_QUEUE_AND_WORK();
+    notify(group, work_new_block(queue, work));
+}
+
+void dispatch_group_notify_f(dispatch_group_t group, dispatch_queue *queue, void *context,
+                             dispatch_function_t work) {
+    REQUIRE_QUEUE_AND_WORK();
+    notify(group, work_new(queue, work, context));
+}
+
 static void enqueue_in_group(dispatch_group_t group, dispatch_work *work) {
     dispatch_group_enter(group);
     work->group = object_retain(group);
@@ -68,15 +76,13 @@ static void enqueue_in_group(dispatch_group_t group, dispatch_work *work) {
 }
 
 void dispatch_group_async(dispatch_group_t group, dispatch_queue *queue, dispatch_block_t work) {
-    DISPATCH_REQUIRE(queue, dispatch_queue_class);
-    DISPATCH_REQUIRE_WORK(work);
+    REQUIRE_QUEUE_AND_WORK();
     enqueue_in_group(group, work_new_block(queue, work));
 }
 
 void dispatch_group_async_f(dispatch_group_t group, dispatch_queue *queue, void *context,
                             dispatch_function_t work) {
-    DISPATCH_REQUIRE(queue, dispatch_queue_class);
-    DISPATCH_REQUIRE_WORK(work);
+    REQUIRE_QUEUE_AND_WORK();
     enqueue_in_group(group, work_new(queue, work, context));
 }
 

@@ -1,4 +1,4 @@
-/* The ways to give a queue a block or a function: async, sync, after and apply. */
+/* The ways to give a queue a block or a function: async, sync and apply. */
 #include "emulator/framework/dispatch/dispatch.h"
 
 #include "emulator/framework/system/system.h"
@@ -52,9 +52,6 @@ void work_run(void *object) {
         dispatch_group_leave(work->group);
 }
 
-#define REQUIRE_QUEUE_AND_WORK()                                                                   \
-    (DISPATCH_REQUIRE(queue, dispatch_queue_class), DISPATCH_REQUIRE_WORK(work))
-
 void dispatch_async(dispatch_queue *queue, dispatch_block_t work) {
     REQUIRE_QUEUE_AND_WORK();
     job_enqueue(queue, work_run, work_new_block(queue, work));
@@ -83,19 +80,6 @@ void dispatch_sync_f(dispatch_queue *queue, void *context, dispatch_function_t w
 void dispatch_barrier_sync(dispatch_queue *queue, dispatch_block_t work) {
     REQUIRE_QUEUE_AND_WORK();
     queue_run_here(queue, true, call_block, (void *)work);
-}
-
-static void enqueue_later(void *object) {
-    dispatch_work *work = object;
-    sleep_until(work->start);
-    job_enqueue(work->queue, work_run, object_retain(work));
-}
-
-void dispatch_after(dispatch_time_t when, dispatch_queue *queue, dispatch_block_t work) {
-    REQUIRE_QUEUE_AND_WORK();
-    dispatch_work *later = work_new_block(queue, work);
-    later->start = when;
-    job_spawn(enqueue_later, later);
 }
 
 /* dispatch_apply. The caller and some helpers each take the next iteration until none is left. */

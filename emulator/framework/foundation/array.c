@@ -186,10 +186,25 @@ static uint64_t index_passing(RECEIVER(const ns_array), const block *test) {
     return NSNotFound;
 }
 
-static void visit_each(RECEIVER(const ns_array), const block *visit) {
+static ns_array *init_with_copies(RECEIVER(ns_array), const ns_array *array, bool copies) {
+    for (size_t i = 0; i < array->count; i++)
+        array_adopt(self, copies ? object_clone(array->items[i]) : object_retain(array->items[i]));
+    return self;
+}
+
+static void visit_each(RECEIVER(const ns_array), uint64_t options, const block *visit) {
+    const size_t count = self->count;
     bool stop = false;
-    for (size_t i = 0; i < self->count && !stop; i++)
-        BLOCK_FUNCTION(visit, void *, uint64_t, bool *)(visit, self->items[i], i, &stop);
+    /* The block may remove items, the one that it is given above all when it goes backwards. */
+    for (size_t step = 0; step < count && !stop; step++) {
+        const size_t i = options & NSEnumerationReverse ? count - 1 - step : step;
+        if (i < self->count)
+            BLOCK_FUNCTION(visit, void *, uint64_t, bool *)(visit, self->items[i], i, &stop);
+    }
+}
+
+static void visit_forwards(RECEIVER(const ns_array), const block *visit) {
+    visit_each(self, cmd, 0, visit);
 }
 
 static void send_to_each(RECEIVER(const ns_array), SEL selector) {
@@ -328,8 +343,8 @@ static int compare_by_selector(const void *a, const void *b, void *selector) {
     return (order > 0) - (order < 0);
 }
 
-static ns_array *sort(ns_array *array, int (*compare)(const void *, const void *, void *),
-                      const void *context) {
+ns_array *array_sort(ns_array *array, int (*compare)(const void *, const void *, void *),
+                     const void *context) {
     if (array->count > 1)
         qsort_r(array->items, array->count, sizeof(void *), compare, (void *)context);
     array->mutations++;
@@ -337,19 +352,19 @@ static ns_array *sort(ns_array *array, int (*compare)(const void *, const void *
 }
 
 static void sort_by_block(RECEIVER(ns_array), const block *comparator) {
-    (void)sort(self, compare_by_block, comparator);
+    (void)array_sort(self, compare_by_block, comparator);
 }
 
 static void sort_by_selector(RECEIVER(ns_array), SEL comparator) {
-    (void)sort(self, compare_by_selector, comparator);
+    (void)array_sort(self, compare_by_selector, comparator);
 }
 
 static ns_array *sorted_by_block(RECEIVER(const ns_array), const block *comparator) {
-    return sort(editable_copy(self), compare_by_block, comparator);
+    return array_sort(editable_copy(self), compare_by_block, comparator);
 }
 
 static ns_array *sorted_by_selector(RECEIVER(const ns_array), SEL comparator) {
-    return sort(editable_copy(self), compare_by_selector, comparator);
+    return array_sort(editable_copy(self), compare_by_selector, comparator);
 }
 
 static void destroy_array(void *object) {

@@ -4,6 +4,7 @@
 #include "support/file.h"
 #include "support/hash.h"
 
+#include <resolv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -151,6 +152,21 @@ static ns_string *describe(RECEIVER(const ns_data)) {
         (void)snprintf(&digits[2 * i], 3, "%02x", (unsigned char)self->bytes[i]);
     return string_format("{length = %zu, bytes = 0x%s%s}", self->size, digits,
                          self->size > SHOWN ? " ..." : "");
+}
+
+static ns_string *to_base64(RECEIVER(const ns_data), uint64_t options) {
+    ENSURE(options == 0, "Foil's Base64 has no options");
+    const size_t room = ((self->size + 2) / 3 * 4) + 1;
+    const ns_data *text = object_autorelease(data_new_adopting(allocate(room, 1), room));
+    (void)b64_ntop((const unsigned char *)self->bytes, self->size, text->bytes, room);
+    return string_of(text->bytes, room - 1);
+}
+
+static ns_data *init_with_base64(RECEIVER(ns_data), const ns_string *text, uint64_t options) {
+    ENSURE(options == 0, "Foil's Base64 has no options");
+    (void)set_length(self, cmd, string_size(text) + 1);
+    const int size = b64_pton(string_utf8(text), (unsigned char *)self->bytes, self->size);
+    return size >= 0 ? set_length(self, cmd, (uint64_t)size) : abandon(self);
 }
 
 /* Files */

@@ -204,11 +204,45 @@ static void *enumerate_values(RECEIVER(const ns_dictionary)) {
     return array_enumerator(self->values, cmd, false);
 }
 
+static ns_array *keys_for(RECEIVER(const ns_dictionary), const void *object) {
+    ns_array *keys = object_autorelease(array_new());
+    for (size_t i = 0; i < self->keys->count; i++)
+        if (object_equals(object, self->values->items[i]))
+            array_adopt(keys, object_retain(self->keys->items[i]));
+    return keys;
+}
+
+typedef struct {
+    const ns_dictionary *dictionary;
+    const block *comparator;
+} value_order;
+
+static int compare_values(const void *a, const void *b, void *context) {
+    const value_order *order = context;
+    return (int)BLOCK_GIVING(int64_t, order->comparator, void *, void *)(
+        order->comparator, dictionary_get(order->dictionary, *(void *const *)a),
+        dictionary_get(order->dictionary, *(void *const *)b));
+}
+
+static ns_array *keys_by_value(RECEIVER(const ns_dictionary), const block *comparator) {
+    return array_sort(all_keys(self, cmd), compare_values, &(value_order){self, comparator});
+}
+
+/* This walks a copy, so that a block which removes entries still sees each one. */
 static void visit_entries(RECEIVER(const ns_dictionary), const block *visit) {
+    const ns_array *keys = all_keys(self, cmd);
+    const ns_array *values = all_values(self, cmd);
     bool stop = false;
-    for (size_t i = 0; i < self->keys->count && !stop; i++)
+    for (size_t i = 0; i < keys->count && !stop; i++)
         BLOCK_FUNCTION(visit, void *, void *, bool *)
-    (visit, self->keys->items[i], self->values->items[i], &stop);
+    (visit, keys->items[i], values->items[i], &stop);
+}
+
+static void set_dictionary(RECEIVER(ns_dictionary), const ns_dictionary *other) {
+    if (other == self)
+        return;
+    remove_all(self, cmd);
+    (void)init_with_dictionary(self, cmd, other);
 }
 
 static void remove_keys(RECEIVER(ns_dictionary), const ns_array *keys) {
@@ -264,9 +298,10 @@ static void keep_members(RECEIVER(ns_dictionary), const ns_dictionary *other, bo
 }
 
 static void visit_members(RECEIVER(const ns_dictionary), const block *visit) {
+    const ns_array *members = all_keys(self, cmd);
     bool stop = false;
-    for (size_t i = 0; i < self->keys->count && !stop; i++)
-        BLOCK_FUNCTION(visit, void *, bool *)(visit, self->keys->items[i], &stop);
+    for (size_t i = 0; i < members->count && !stop; i++)
+        BLOCK_FUNCTION(visit, void *, bool *)(visit, members->items[i], &stop);
 }
 
 static void make_empty(void *object) {

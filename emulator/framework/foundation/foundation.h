@@ -170,6 +170,8 @@ void array_include(ns_array *array, const void *item);
 void array_exclude(ns_array *array, const void *item);
 void array_extend(ns_array *array, const ns_array *more);
 void array_clear(ns_array *array);
+ns_array *array_sort(ns_array *array, int (*compare)(const void *, const void *, void *),
+                     const void *context);
 void *array_enumerator(RECEIVER(const ns_array), bool is_reversed);
 uint64_t array_batch(RECEIVER(ns_array), NSFastEnumerationState *state, id *buffer,
                      uint64_t capacity);

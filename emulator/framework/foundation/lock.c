@@ -1,5 +1,6 @@
-/* NSLock, NSRecursiveLock and NSCondition. Each is a mutex, so ThreadSanitizer understands it, and
- * one that checks its owner, so that a misuse gives a message and not a hang. */
+/* NSLock, NSRecursiveLock, NSCondition and NSConditionLock. Each is a mutex, so ThreadSanitizer
+ * understands it, and one that checks its owner, so that a misuse gives a message and not a hang.
+ */
 #include "emulator/framework/dispatch/dispatch.h"
 #include "emulator/framework/foundation/foundation.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     ns_string *name;
     pthread_mutex_t mutex;
     pthread_cond_t condition;
+    _Atomic(int64_t) state; /* the condition of an NSConditionLock */
 } ns_lock;
 
 static void lock(RECEIVER(ns_lock)) {
@@ -37,6 +39,34 @@ static void wake(RECEIVER(ns_lock), int (*how)(pthread_cond_t *)) {
     (void)how(&self->condition);
 }
 
+static ns_lock *init_with_state(RECEIVER(ns_lock), int64_t state) {
+    self->state = state;
+    return self;
+}
+
+static int64_t state_of(RECEIVER(const ns_lock)) {
+    return self->state;
+}
+
+static bool lock_in_state(RECEIVER(ns_lock), int64_t state, const ns_date *date) {
+    if (date == NULL)
+        lock(self, cmd);
+    else if (!lock_before(self, cmd, date))
+        return false;
+    while (self->state != state && wait_for_signal(self, cmd, date)) {
+    }
+    const bool is_reached = self->state == state;
+    if (!is_reached)
+        unlock(self, cmd);
+    return is_reached;
+}
+
+static void unlock_in_state(RECEIVER(ns_lock), int64_t state) {
+    self->state = state;
+    wake(self, cmd, pthread_cond_broadcast);
+    unlock(self, cmd);
+}
+
 static void set_up(void *object) {
     ns_lock *self = object;
     self->mutex = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
@@ -58,6 +88,8 @@ class_spec ns_lock_class = {
     .name = "NSLock", .size = sizeof(ns_lock), .set_defaults = set_up, .destroy = destroy};
 class_spec ns_condition_class = {
     .name = "NSCondition", .size = sizeof(ns_lock), .set_defaults = set_up, .destroy = destroy};
+class_spec ns_condition_lock_class = {
+    .name = "NSConditionLock", .size = sizeof(ns_lock), .set_defaults = set_up, .destroy = destroy};
 class_spec ns_recursive_lock_class = {.name = "NSRecursiveLock",
                                       .size = sizeof(ns_lock),
                                       .set_defaults = set_up_recursive,

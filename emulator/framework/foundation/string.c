@@ -352,6 +352,22 @@ static ns_data *encoded_data(RECEIVER(const ns_string), uint64_t encoding) {
     return object_autorelease(new_encoded(self, cmd, encoding));
 }
 
+/* A lossy conversion gives "?" for each character that the encoding lacks. */
+static ns_data *encoded_or_marked(RECEIVER(const ns_string), uint64_t encoding, bool is_lossy) {
+    ns_data *whole = encoded_data(self, cmd, encoding);
+    if (whole != NULL || !is_lossy)
+        return whole;
+    ns_string *marked = string_of("", 0);
+    for (const char *at = string_utf8(self), *end = at + string_size(self); at < end;) {
+        const char *start = at;
+        (void)utf8_next(&at);
+        const size_t size = (size_t)(at - start);
+        const bool fits = encoded_data(string_of(start, size), cmd, encoding) != NULL;
+        string_append(marked, fits ? start : "?", fits ? size : 1);
+    }
+    return encoded_data(marked, cmd, encoding);
+}
+
 static bool is_stored_as(RECEIVER(const ns_string), uint64_t encoding) {
     return encoding == NSUTF8StringEncoding || (extends_ascii(find_encoding(self, cmd, encoding)) &&
                                                 string_size(self) == string_length(self));

@@ -120,8 +120,17 @@ static ns_range range_of(RECEIVER(const ns_string), const void *pattern, uint64_
 /* Cutting */
 
 static ns_string *substring(RECEIVER(const ns_string), ns_range range) {
+    static const char lone_half[] = "\uFFFD";
     const byte_span span = span_of(self, cmd, range);
-    return cut(self, span.start, span.end);
+    const bool cuts_first = range.length > 0 && string_index(self, span.start) != range.location;
+    const bool cuts_last = range.length > 0 && string_index(self, span.end) != NSMaxRange(range);
+    ns_string *part = cut(self, span.start, span.end);
+    enum { PAIR_SIZE = 4 };
+    if (cuts_first)
+        string_splice(part, 0, PAIR_SIZE, lone_half, strlen(lone_half));
+    if (cuts_last)
+        string_append(part, lone_half, strlen(lone_half));
+    return part;
 }
 
 static ns_string *substring_from(RECEIVER(const ns_string), uint64_t index) {

@@ -5,6 +5,7 @@
  * and the host's other threads are held back until they return. A handler may be waiting for such a
  * thread, so the hold has a limit. */
 #include "emulator/framework/metal/commands.h"
+#include "emulator/framework/metal/misuse.h"
 
 #include <stdio.h>
 
@@ -126,8 +127,12 @@ static uint64_t signaled_value(RECEIVER(mtl_event)) {
 }
 
 static void set_signaled_value(RECEIVER(mtl_event), uint64_t value) {
-    if (value > foil_event_value(self->counter))
+    const uint64_t now = foil_event_value(self->counter);
+    if (value > now)
         (void)foil_event_signal(self->counter, value);
+    else
+        (void)EXPECT(value == now, "an event's value only rises, so it stays %llu",
+                     (unsigned long long)now);
 }
 
 static bool is_lost(const mtl_event *event, uint64_t value) {

@@ -290,10 +290,14 @@ void method_exchangeImplementations(Method method, Method other) {
 
 class_spec protocol_class = {.name = "Protocol", .is_protocol = true, .is_static = true};
 
+void protocol_publish(const char *name, void *object) {
+    (void)add_named(&protocols, name, object);
+}
+
 void class_adopt(Class cls, const char *protocol) {
     if (objc_getProtocol(protocol) == NULL) {
         const protocol_object object = {class_register(&protocol_class), protocol};
-        (void)add_named(&protocols, protocol, duplicate(&object, sizeof object));
+        protocol_publish(protocol, duplicate(&object, sizeof object));
     }
     class_state *state = cls->state;
     pthread_mutex_lock(&runtime_lock);

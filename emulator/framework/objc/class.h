@@ -72,6 +72,8 @@ void class_set_up(Class cls, Class superclass, const char *name);
 bool class_publish(Class cls);
 /* Adds a method that hides any earlier one for the selector. */
 void class_define(Class cls, SEL selector, IMP function, const char *types);
+/* Lets objc_getProtocol find the object, unless the name has one already. */
+void protocol_publish(const char *name, void *object);
 void class_adopt(Class cls, const char *protocol);
 bool class_descends_from(Class cls, Class ancestor);
 

@@ -133,8 +133,11 @@ void foil_objc_load_image(const foil_objc_image *image) {
     pin_library(image->is_loaded);
     for (void **at = image->selectors.start; at < image->selectors.stop; at++)
         *at = (void *)sel_registerName(*at);
-    for (void **at = image->protocols.start; at < image->protocols.stop; at++)
-        ((compiled_protocol *)*at)->isa = class_register(&protocol_class);
+    for (void **at = image->protocols.start; at < image->protocols.stop; at++) {
+        compiled_protocol *protocol = *at;
+        protocol->isa = class_register(&protocol_class);
+        protocol_publish(protocol->name, protocol);
+    }
     for (void **at = image->classes.start; at < image->classes.stop; at++)
         set_up(*at);
     for (void **at = image->categories.start; at < image->categories.stop; at++)

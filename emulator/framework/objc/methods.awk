@@ -3,7 +3,7 @@
 #     awk -v out=FOLDER -f methods.awk HEADER.h... LIST.def...
 #
 # The headers give the types. A list holds @interface and @protocol blocks, whose FOIL_* marks
-# (see <Foundation/NSObjCRuntime.h>) say what implements each declaration. For
+# (see <objc/annotations.h>) say what implements each declaration. For
 #
 #     FOIL_IN("metal/event.c", mtl_event_class, mtl_event)
 #     - (BOOL)waitFor:(uint64_t)value FOIL_IMPL(wait_for);

@@ -70,16 +70,21 @@ void class_extend(class_spec *spec, const class_extension *extension) {
         class_adopt(cls, *name);
 }
 
-/* A program that is linked with GNU libobjc works if this library comes first, as it does in
- * foil-metal.pc. Otherwise it would silently find no class at all. */
-__attribute__((constructor)) static void warn_of_another_runtime(void) {
+static void warn_if_hidden(const char *function) {
     Dl_info theirs;
     Dl_info ours;
-    const void *first = dlsym(RTLD_DEFAULT, "objc_getClass");
+    const void *first = dlsym(RTLD_DEFAULT, function);
     if (first != NULL && dladdr(first, &theirs) && dladdr(&lock, &ours) &&
         theirs.dli_fbase != ours.dli_fbase)
         (void)fprintf(stderr,
-                      "foil: warning: %s hides Foil's Objective-C runtime; link -lfoil-metal "
-                      "before -lobjc, or leave -lobjc out\n",
-                      theirs.dli_fname);
+                      "foil: warning: %s hides Foil's %s; link -lfoil-metal first, or run with "
+                      "LD_PRELOAD=%s\n",
+                      theirs.dli_fname, function, ours.dli_fname);
+}
+
+/* A program that is linked with GNU libobjc or libBlocksRuntime works if this library comes first,
+ * as foil-metal.pc has always had it. Otherwise it would find no class, or crash on a block. */
+__attribute__((constructor)) static void warn_of_other_runtimes(void) {
+    warn_if_hidden("objc_getClass");
+    warn_if_hidden("_Block_copy");
 }

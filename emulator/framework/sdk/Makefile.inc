@@ -8,6 +8,7 @@ emulator_framework_sdk_foil_sdk_SOURCES = \
 	emulator/framework/sdk/apple_flags.c emulator/framework/sdk/apple_flags.h \
 	emulator/framework/sdk/compilers.c \
 	emulator/framework/sdk/frameworks.def \
+	emulator/framework/sdk/libraries.c emulator/framework/sdk/libraries.h \
 	emulator/framework/sdk/macho_assembly.c emulator/framework/sdk/macho_assembly.h \
 	emulator/framework/sdk/main.c \
 	emulator/framework/sdk/metal.c \
@@ -33,7 +34,10 @@ sdk_names = $(shell cut -s -d'"' -f2 $(srcdir)/$(SDK_SOURCE)/$(1).def)
 
 # sdk_lay_out(FOLDER, HEADERS): everything but the data files and foil-sdk itself. The compilers
 # always link libfoil-metal, so what CMake's find_library finds for a framework is an empty archive.
-sdk_lay_out = $(MKDIR_P) '$(1)/bin' '$(1)/lib' && ln -sfn '$(2)' '$(1)/include' && \
+# Linker scripts in `runtimes` make -lobjc and -lBlocksRuntime mean libfoil-metal, in any order.
+sdk_lay_out = $(MKDIR_P) '$(1)/bin' '$(1)/lib' '$(1)/runtimes' && ln -sfn '$(2)' '$(1)/include' && \
+	for name in objc BlocksRuntime; do \
+		echo 'INPUT(-lfoil-metal)' >'$(1)'/runtimes/lib$$name.so || exit; done && \
 	for tool in $(call sdk_names,tools); do ln -sf foil-sdk '$(1)'/bin/$$tool || exit; done && \
 	for name in $(call sdk_names,frameworks); do echo '!<arch>' >'$(1)'/lib/lib$$name.a || exit; done
 
@@ -50,4 +54,4 @@ install-exec-local: emulator/framework/sdk/foil-sdk$(EXEEXT)
 	$(INSTALL_PROGRAM) $< '$(DESTDIR)$(sdkdir)/bin'
 
 uninstall-local:
-	rm -rf '$(DESTDIR)$(sdkdir)/bin' '$(DESTDIR)$(sdkdir)/lib' '$(DESTDIR)$(sdkdir)/include'
+	rm -rf $(foreach part,bin lib runtimes include,'$(DESTDIR)$(sdkdir)/$(part)')

@@ -59,6 +59,11 @@ static void load_archive(linux_flags *result, const char *const *values) {
     add_for_linker(result, "--no-whole-archive");
 }
 
+static void load_objective_c(linux_flags *result, const char *const *values) {
+    (void)values;
+    result->loads_objective_c = true;
+}
+
 static void choose_target(linux_flags *result, const char *const *values) {
     if (!strstr(values[0], "-apple-"))
         words_add(&result->words, tool_format("--target=%s", values[0]));
@@ -76,6 +81,7 @@ static const struct {
     {"-rpath", 1, .handle = add_run_path},
     {"-install_name -dylib_install_name", 1, .handle = name_library},
     {"-force_load", 1, .handle = load_archive},
+    {FOR_LINKER "-ObjC", 0, .handle = load_objective_c},
     {"-target", 1, .handle = choose_target},
     {"-dynamiclib -dylib -bundle", 0, .replacement = "-shared"},
     {"-all_load", 0, .replacement = "-Wl,--whole-archive"},
@@ -102,16 +108,24 @@ static const struct {
      "-flat_namespace -twolevel_namespace -single_module -no_warn_duplicate_libraries "
      "-no_compact_unwind -no_deduplicate -no_fixup_chains -ld_classic -ld_new -adhoc_codesign "
      "-no_adhoc_codesign "
-     "-fembed-bitcode* -fapplication-extension " FOR_LINKER "-ObjC",
+     "-fembed-bitcode* -fapplication-extension",
      .value_count = 0},
 };
 
-bool flag_has_separate_value(const char *flag) {
+static bool flag_has_separate_value(const char *flag) {
     return is_one_of(flag,
                      "-o -x -I -D -U -L -F -B -T -l -u -z -e -MF -MT -MQ -MJ -include -imacros "
                      "-include-pch -isystem -iquote -idirafter -iframework -ivfsoverlay "
                      "-Xclang -Xassembler -Xpreprocessor -Xlinker -mllvm --param --sysroot "
                      "--serialize-diagnostics");
+}
+
+size_t flag_length(const char *const *words) {
+    return 1 + (flag_has_separate_value(words[0]) && words[1]);
+}
+
+const char *flag_value(const char *const *words) {
+    return words[0][2] ? words[0] + 2 : words[1];
 }
 
 static void mark_for_linker(word_list *words, const char *word) {
@@ -182,6 +196,8 @@ linux_flags apple_flags_translate(word_list arguments) {
             pass_to_linker(&result, unmarked(word));
             continue;
         }
+        /* To the compiler it names the language, and Apple's driver passes it to the linker too. */
+        result.loads_objective_c |= strcmp(word, "-ObjC") == 0;
         words_add(&result.words, word);
         if (flag_has_separate_value(word) && i < words.count)
             words_add(&result.words, unmarked(words.items[i++]));

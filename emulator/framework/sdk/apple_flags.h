@@ -7,12 +7,15 @@
 typedef struct {
     word_list words;          /* the arguments for clang on Linux */
     word_list embedded_files; /* ELF assembly, one for each -sectcreate */
-    bool names_framework;
+    bool names_framework, loads_objective_c;
 } linux_flags;
 
 linux_flags apple_flags_translate(word_list arguments);
 
-/* Whether clang takes the word after this flag as its value. */
-bool flag_has_separate_value(const char *flag);
+/* How many words the argument at `words` takes up: two if clang takes the next as its value. */
+size_t flag_length(const char *const *words);
+
+/* The value of a flag of one letter, joined to it or not. */
+const char *flag_value(const char *const *words);
 
 #endif

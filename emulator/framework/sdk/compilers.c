@@ -1,7 +1,7 @@
 /* cc, c++ and as. The first two run clang with what a Mac's has by default: blocks, Objective-C on
  * Apple's ABI, the frameworks' headers, and the library behind them. Apple's own flags and Mach-O
  * assembly are translated on the way. */
-#include "emulator/framework/sdk/apple_flags.h"
+#include "emulator/framework/sdk/libraries.h"
 #include "emulator/framework/sdk/macho_assembly.h"
 #include "emulator/framework/sdk/settings.h"
 #include "support/file.h"
@@ -32,18 +32,9 @@ static bool is_header(const char *path) {
     return extension && is_one_of(extension, ".h .hh .hpp .hxx");
 }
 
-/* How many words the argument at `words` takes up. */
-static size_t argument_length(const char *const *words) {
-    return 1 + (flag_has_separate_value(words[0]) && words[1]);
-}
-
-static const char *value_of(const char *const *words) {
-    return words[0][2] ? words[0] + 2 : words[1];
-}
-
 static command_summary summarize(word_list words) {
     command_summary summary = {0};
-    for (size_t i = 0; i < words.count; i += argument_length(&words.items[i])) {
+    for (size_t i = 0; i < words.count; i += flag_length(&words.items[i])) {
         const char *word = words.items[i];
         summary.has_input |= (is_input(word) && !is_header(word)) || text_starts_with(word, "-l");
         summary.names_dependent |= is_one_of(word, "-MT* -MQ*");
@@ -52,13 +43,13 @@ static command_summary summarize(word_list words) {
             is_one_of(word, "-E -M -MM -c -S -fsyntax-only --precompile --analyze");
         summary.is_strict_c |= is_one_of(word, "-std=c89 -std=c9* -std=c1* -std=c2*");
         summary.links_bare |= is_one_of(word, "-r -static -static-pie -nostdlib -nodefaultlibs");
-        if (text_starts_with(word, "-x") && value_of(&words.items[i]))
-            summary.stops_before_linking |= text_ends_with(value_of(&words.items[i]), "-header");
+        if (text_starts_with(word, "-x") && flag_value(&words.items[i]))
+            summary.stops_before_linking |= text_ends_with(flag_value(&words.items[i]), "-header");
         if (text_starts_with(word, "-o"))
-            summary.output = value_of(&words.items[i]);
+            summary.output = flag_value(&words.items[i]);
         if (is_input(word) || is_one_of(word, "-o* -x* -c -S"))
             continue;
-        for (size_t k = 0; k < argument_length(&words.items[i]); k++)
+        for (size_t k = 0; k < flag_length(&words.items[i]); k++)
             words_add(&summary.options, words.items[i + k]);
     }
     return summary;
@@ -156,10 +147,10 @@ static const char *translate_input(const command_summary *summary, const char *p
 static void add_arguments(word_list *command, word_list words, const command_summary *summary) {
     const char *language = "none";
     const char *language_in_force = language;
-    for (size_t i = 0; i < words.count; i += argument_length(&words.items[i])) {
+    for (size_t i = 0; i < words.count; i += flag_length(&words.items[i])) {
         const char *word = words.items[i];
-        if (text_starts_with(word, "-x") && value_of(&words.items[i])) {
-            language = value_of(&words.items[i]);
+        if (text_starts_with(word, "-x") && flag_value(&words.items[i])) {
+            language = flag_value(&words.items[i]);
             continue;
         }
         const char *translated = is_input(word) ? translate_input(summary, word, language) : NULL;
@@ -168,13 +159,14 @@ static void add_arguments(word_list *command, word_list words, const command_sum
             WORDS_ADD(command, "-x", language_in_force = wanted);
         if (translated)
             WORDS_ADD(command, "-Qunused-arguments", translated);
-        for (size_t k = 0; !translated && k < argument_length(&words.items[i]); k++)
+        for (size_t k = 0; !translated && k < flag_length(&words.items[i]); k++)
             words_add(command, words.items[i + k]);
     }
 }
 
 static int compile(const char *driver_mode, char **arguments) {
-    const linux_flags flags = apple_flags_translate(expand_response_files(arguments));
+    linux_flags flags = apple_flags_translate(expand_response_files(arguments));
+    libraries_resolve(&flags);
     const command_summary summary = summarize(flags.words);
     word_list command = {0};
     WORDS_ADD(&command, clang_program(), driver_mode);

@@ -2,6 +2,14 @@
 #ifndef FOIL_FOUNDATION_H
 #define FOIL_FOUNDATION_H
 
+/* A program's own MIN and MAX stand. */
+#ifndef MIN
+#define FOIL_OWNS_MIN
+#endif
+#ifndef MAX
+#define FOIL_OWNS_MAX
+#endif
+
 #include <CoreFoundation/CoreFoundation.h>
 #include <CoreGraphics/CGGeometry.h>
 #include <Foundation/NSTypes.h>
@@ -69,14 +77,40 @@ NS_INLINE id CFBridgingRelease(CFTypeRef __attribute__((cf_consumed)) object) {
 #endif
 #define NSAssert1 NSAssert
 #define NSAssert2 NSAssert
+#define NSAssert3 NSAssert
+#define NSAssert4 NSAssert
+#define NSAssert5 NSAssert
 #define NSCAssert NSAssert
 #define NSParameterAssert(condition)                                                               \
     NSAssert(condition, @"Invalid parameter not satisfying: %s", #condition)
 #define NSCParameterAssert NSParameterAssert
 #define NSLocalizedString(key, comment) (key)
 
+/* Unlike those of <sys/param.h>, these evaluate each argument once. The counter keeps the variables
+ * of nested uses apart. */
+#define FOIL_JOIN(name, number) name##number
+#define FOIL_CHOOSE(left, order, right, number)                                                    \
+    __extension__({                                                                                \
+        const __typeof__(left) FOIL_JOIN(foil_a, number) = (left);                                 \
+        const __typeof__(right) FOIL_JOIN(foil_b, number) = (right);                               \
+        FOIL_JOIN(foil_a, number)                                                                  \
+        order FOIL_JOIN(foil_b, number) ? FOIL_JOIN(foil_a, number) : FOIL_JOIN(foil_b, number);   \
+    })
+#define FOIL_MAGNITUDE(value, number)                                                              \
+    __extension__({                                                                                \
+        const __typeof__(value) FOIL_JOIN(foil_a, number) = (value);                               \
+        FOIL_JOIN(foil_a, number) < 0 ? -FOIL_JOIN(foil_a, number) : FOIL_JOIN(foil_a, number);    \
+    })
+#ifdef FOIL_OWNS_MIN
+#undef MIN
+#define MIN(left, right) FOIL_CHOOSE(left, <, right, __COUNTER__)
+#endif
+#ifdef FOIL_OWNS_MAX
+#undef MAX
+#define MAX(left, right) FOIL_CHOOSE(left, >, right, __COUNTER__)
+#endif
 #ifndef ABS
-#define ABS(value) ((value) < 0 ? -(value) : (value))
+#define ABS(value) FOIL_MAGNITUDE(value, __COUNTER__)
 #endif
 #endif
 

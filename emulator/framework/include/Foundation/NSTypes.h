@@ -26,6 +26,27 @@ NS_INLINE BOOL NSEqualRanges(NSRange range, NSRange other) {
     return range.location == other.location && range.length == other.length;
 }
 
+NS_INLINE NSRange NSUnionRange(NSRange range, NSRange other) {
+    const NSUInteger start = range.location < other.location ? range.location : other.location;
+    const NSUInteger end = NSMaxRange(NSMaxRange(range) > NSMaxRange(other) ? range : other);
+    return NSMakeRange(start, end - start);
+}
+
+NS_INLINE NSRange NSIntersectionRange(NSRange range, NSRange other) {
+    const NSUInteger start = range.location > other.location ? range.location : other.location;
+    const NSUInteger end = NSMaxRange(NSMaxRange(range) < NSMaxRange(other) ? range : other);
+    return start < end ? NSMakeRange(start, end - start) : NSMakeRange(0, 0);
+}
+
+typedef NS_OPTIONS(NSUInteger, NSEnumerationOptions) {
+    NSEnumerationConcurrent = 1,
+    NSEnumerationReverse = 2,
+};
+
+/* Foil has none of the options for breaking lines, or for skipping what is not Base64. */
+typedef NSUInteger NSDataBase64EncodingOptions;
+typedef NSUInteger NSDataBase64DecodingOptions;
+
 typedef NS_ENUM(NSInteger, NSComparisonResult) {
     NSOrderedAscending = -1,
     NSOrderedSame,

@@ -3,7 +3,6 @@
 #ifndef FOIL_METAL_DISPATCH_H
 #define FOIL_METAL_DISPATCH_H
 
-#include <Foundation/NSObjCRuntime.h>
 #include <objc/NSObject.h>
 #include <sys/qos.h>
 #include <time.h>
@@ -113,6 +112,8 @@ DISPATCH_EXPORT void dispatch_sync_f(dispatch_queue_t queue, void *context,
                                      dispatch_function_t work);
 DISPATCH_EXPORT void dispatch_barrier_async(dispatch_queue_t queue, dispatch_block_t work);
 DISPATCH_EXPORT void dispatch_barrier_sync(dispatch_queue_t queue, dispatch_block_t work);
+DISPATCH_EXPORT void dispatch_after_f(dispatch_time_t when, dispatch_queue_t queue, void *context,
+                                      dispatch_function_t work);
 DISPATCH_EXPORT void dispatch_after(dispatch_time_t when, dispatch_queue_t queue,
                                     dispatch_block_t work);
 DISPATCH_EXPORT void dispatch_apply(size_t iterations, dispatch_queue_t queue,
@@ -137,6 +138,8 @@ DISPATCH_EXPORT void dispatch_group_async_f(dispatch_group_t group, dispatch_que
                                             void *context, dispatch_function_t work);
 DISPATCH_EXPORT void dispatch_group_notify(dispatch_group_t group, dispatch_queue_t queue,
                                            dispatch_block_t work);
+DISPATCH_EXPORT void dispatch_group_notify_f(dispatch_group_t group, dispatch_queue_t queue,
+                                             void *context, dispatch_function_t work);
 DISPATCH_EXPORT intptr_t dispatch_group_wait(dispatch_group_t group, dispatch_time_t deadline);
 
 DISPATCH_NEW dispatch_semaphore_t dispatch_semaphore_create(intptr_t value);
