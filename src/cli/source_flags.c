@@ -97,7 +97,8 @@ int source_flags_compile(const source_flags *flags, foil_device *device, cli_lis
 }
 
 static foil_constant constant_for(const foil_constant_info *declared, const void *value) {
-    return (foil_constant){.index = declared->index,
+    return (foil_constant){.name = declared->name,
+                           .index = declared->index,
                            .scalar = declared->scalar,
                            .components = declared->components,
                            .value = value};

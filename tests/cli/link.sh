@@ -59,3 +59,9 @@ fi
 printf '%s' '{"foil_library":1,"path":"old.metal","source":"#include \"old.h\"\nkernel void old(device int *out) { out[0] = A + B; }\n","macros":[{"name":"A","value":"40"}],"include_dirs":[],"files":[{"path":"old.h","text":"#define B 2\n"}],"isolated":true,"math_mode":"fast","math_functions":"fast"}' >old.metallib
 prints "a file of the first format loads" "out = 42 5" launch old.metallib old
 prints "and links" "out = 42 5" launch library old --link old.metallib
+
+echo 'constant int own [[function_constant(0)]]; int other();
+kernel void both(device int *out) { out[0] = own + other(); }' >own.metal
+echo 'constant int theirs [[function_constant(0)]]; int other() { return theirs; }' >theirs.metal
+says "two names for one index cannot differ" 2 "'own' and 'theirs' of linked sources both have the index 0" \
+    foil run own.metal both --link theirs.metal --threads 1 --arg out=0 --constant own=5 --constant theirs=3

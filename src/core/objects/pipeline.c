@@ -54,6 +54,25 @@ static foil_status check_value(const foil_constant *value, const foil_constant_i
     return core_check_reserved(value, CALL);
 }
 
+/* Linked sources may each give an index to a constant of their own, but it has only one value. */
+static foil_status check_names(const foil_library_info *library, const foil_pipeline_desc *desc,
+                               const foil_constant *chosen, const foil_constant_info *declared) {
+    const size_t size = (size_t)(foil_scalar_size(declared->scalar) * declared->components);
+    for (int64_t i = 0; i < library->constant_count; i++) {
+        const foil_constant_info *other = &library->constants[i];
+        const foil_library_info alone = {.constants = other, .constant_count = 1};
+        const foil_constant *value = find_value(&alone, desc, declared->index, &other);
+        if (value && value != chosen && value->name && strcmp(value->name, declared->name) != 0 &&
+            (check_value(value, declared) != FOIL_OK ||
+             memcmp(value->value, chosen->value, size) != 0))
+            return core_fail(FOIL_ERROR_INVALID,
+                             "the function constants '%s' and '%s' of linked sources both have the "
+                             "index %d, so they cannot have different values",
+                             other->name, declared->name, declared->index);
+    }
+    return FOIL_OK;
+}
+
 static bool has_index(const foil_constant *constants, int64_t count, int index) {
     while (count > 0 && constants[count - 1].index != index)
         count--;
@@ -61,8 +80,9 @@ static bool has_index(const foil_constant *constants, int64_t count, int index) 
 }
 
 /* The constants come out in the library's order, so that equal requests look equal. */
-static foil_status copy_desc(foil_pipeline *self, const foil_library_info *library,
+static foil_status copy_desc(foil_pipeline *self, const core_part *part,
                              const foil_pipeline_desc *desc) {
+    const foil_library_info *library = &part->info;
     foil_constant *constants =
         arena_array(&self->memory, (size_t)desc->constant_count, sizeof *constants);
     int64_t count = 0;
@@ -73,6 +93,8 @@ static foil_status copy_desc(foil_pipeline *self, const foil_library_info *libra
         if (!value || has_index(constants, count, index) || count == desc->constant_count)
             continue;
         TRY(check_value(value, declared));
+        if (part->callee_count > 0 && value->name)
+            TRY(check_names(library, desc, value, declared));
         const size_t size = (size_t)(foil_scalar_size(declared->scalar) * declared->components);
         constants[count++] =
             (foil_constant){.name = declared->name,
@@ -146,7 +168,7 @@ foil_status foil_pipeline_create(foil_library *library, const foil_pipeline_desc
     self->base.id = core_new_id(device);
     self->base.library = &part->base;
     self->library = library;
-    foil_status status = copy_desc(self, &part->info, desc);
+    foil_status status = copy_desc(self, part, desc);
     if (status == FOIL_OK)
         status = device->base.ops->pipeline_create(&device->base, &settings.backend, &self->base);
     if (status != FOIL_OK) {

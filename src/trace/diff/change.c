@@ -143,8 +143,11 @@ static const foil_library_desc *find_linked(const foil_library_desc *among, cons
 static void compare_linked(changes *self, const foil_library_desc *a, const foil_library_desc *b) {
     for (int64_t i = 0; i < a->linked_count; i++) {
         const foil_library_desc *own = &a->linked[i];
-        const foil_library_desc *other =
-            a->linked_count == b->linked_count ? &b->linked[i] : find_linked(b, own->path);
+        const foil_library_desc *other = find_linked(b, own->path);
+        /* Sources may have been renamed, or share a name, as those given as strings do. */
+        if (a->linked_count == b->linked_count &&
+            (!other || strcmp(path_name(b->linked[i].path), path_name(own->path)) == 0))
+            other = &b->linked[i];
         if (other)
             compare_sources(self, own, other);
         else

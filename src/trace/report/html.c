@@ -93,10 +93,11 @@ static void write_notes(page *self, const outcome *result, const char *before, c
         if (!(result->remarks & bit))
             continue;
         text_puts(self->out, before);
-        if (bit == REMARK_CODE_DIFFERS)
+        const bool has_link = bit == REMARK_CODE_DIFFERS && result->change < MOST_DETAILED;
+        if (has_link)
             text_printf(self->out, "<a href=\"#c%zu\">", result->change);
         say_remark(result, bit, &self->words);
-        put_words(self, "", bit == REMARK_CODE_DIFFERS ? "</a>" : "");
+        put_words(self, "", has_link ? "</a>" : "");
         text_puts(self->out, after);
     }
     if (result->explanation) {
