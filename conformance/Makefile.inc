@@ -6,6 +6,7 @@ include conformance/arrays/Makefile.inc
 include conformance/host/Makefile.inc
 include conformance/language/Makefile.inc
 include conformance/library/Makefile.inc
+include conformance/textures/Makefile.inc
 
 HARNESS_SOURCES = conformance/harness/test.c conformance/harness/test.h
 

@@ -156,7 +156,7 @@ TEST(other_kernels_outlive_unsupported_ones) {
     const foil_library_info *info =
         compile("constexpr sampler linear(filter::linear);\n"
                 "struct Material { texture2d<float> colour; };\n"
-                "float4 shade(Material m) { return m.colour.sample(linear, 0); }\n"
+                "float4 shade(Material m) { return m.colour.calculate_clamped_lod(linear, 0); }\n"
                 "struct Out { float4 position [[position]]; };\n"
                 "vertex Out place(uint i [[vertex_id]]) { return {}; }\n"
                 "[[fragment]] float4 paint(Out in [[stage_in]]) { return dfdx(in.position); }\n"
@@ -164,14 +164,12 @@ TEST(other_kernels_outlive_unsupported_ones) {
                 "kernel void indirect(device float4 *p) { *p = shade({}); }\n"
                 "kernel void rays(raytracing::instance_acceleration_structure s) {}\n"
                 "kernel void tensors(tensor<device half, dextents<int, 2>> t) {}\n"
-                "kernel void pixels(device rgba8unorm<half4> *p) {}\n"
                 "kernel void plain(device Out *p) { p->position = 1; }\n");
     CHECK_STR(why_unsupported(info, "plain"), "");
     CHECK_CONTAINS(why_unsupported(info, "place"), "vertex functions are not supported");
     CHECK_CONTAINS(why_unsupported(info, "paint"), "fragment functions are not supported");
-    CHECK_CONTAINS(why_unsupported(info, "direct"), "textures are not supported");
-    CHECK_CONTAINS(why_unsupported(info, "indirect"), "textures are not supported");
-    CHECK_CONTAINS(why_unsupported(info, "pixels"), "pixel data types are not supported");
+    CHECK_STR(why_unsupported(info, "direct"), "");
+    CHECK_CONTAINS(why_unsupported(info, "indirect"), "fragment functions are not supported");
     CHECK_CONTAINS(why_unsupported(info, "rays"), "ray tracing");
     CHECK_CONTAINS(why_unsupported(info, "tensors"), "tensors are not supported");
 }

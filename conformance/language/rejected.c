@@ -162,8 +162,8 @@ TEST(kernels_have_inputs_and_no_result) {
     DECLARATION("kernel void k(device int *p) {}", "already a kernel named 'k'");
     DECLARATION("struct S { kernel void f() {} };", "cannot be a member");
     DECLARATION("[[max_total_threads_per_threadgroup(0)]] kernel void f() {}", "positive");
-    PARAMETERS("float x", "must be a pointer, a reference or a built-in");
-    PARAMETERS("float x [[buffer(0)]]", "must be a pointer, a reference or a built-in");
+    PARAMETERS("float x", "must be a pointer, a reference, a texture");
+    PARAMETERS("float x [[buffer(0)]]", "must be a pointer, a reference, a texture");
     PARAMETERS("float i [[thread_position_in_grid]]", "ushort or uint");
     PARAMETERS("int i [[thread_position_in_grid]]", "ushort or uint");
     PARAMETERS("uint4 i [[thread_position_in_grid]]", "ushort or uint");
@@ -210,6 +210,26 @@ TEST(features_wait_for_their_version) {
     IN_VERSION(FOIL_MSL(3, 0), "", "float x; new (&x) float(1);", "'new'");
     IN_VERSION(FOIL_MSL(3, 0), "static_assert(__METAL_VERSION__ != 300, \"is 300\");", "",
                "is 300");
+}
+
+TEST(textures_keep_to_their_access_and_their_slots) {
+#define TEXTURE(type, use, message)                                                                \
+    DECLARATION("void f(" type " t, sampler s) { " use "; }", message)
+    TEXTURE("texture2d<float>", "t.write(1, uint2(0))", "needs access::write");
+    TEXTURE("texture2d<float, access::write>", "t.read(uint2(0))", "cannot be read");
+    TEXTURE("texture2d<float, access::read>", "t.sample(s, 0.5f)", "with access::sample");
+    TEXTURE("texture2d<float>", "t.sample_compare(s, 0.5f, 1)", "only a depth texture");
+    TEXTURE("texture2d<uint>", "t.atomic_load(uint2(0))", "need access::read_write");
+    TEXTURE("texture2d<float>", "t.read(float2(0))", "'read'");
+    TEXTURE("texture2d<float>", "t.get_depth()", "'get_depth'");
+    TEXTURE("texturecube<float>", "t.sample(s, 1.0f, int3(1))", "'sample'");
+    TEXTURE("texture2d<float4>", "", "a texture holds");
+#undef TEXTURE
+    PARAMETERS("texture2d<float> t [[texture(128)]]", "from 0 to 127");
+    PARAMETERS("sampler s [[sampler(16)]]", "from 0 to 15");
+    PARAMETERS("texture2d<float> t [[buffer(0)]]", "'buffer' cannot be on a texture");
+    PARAMETERS("array<texture2d<float>, 3> a [[texture(0)]], texture1d<int> b [[texture(2)]]",
+               "'a' already has this index");
 }
 
 TEST(messages_use_the_sources_words_and_places) {

@@ -14,6 +14,7 @@ MSLC_FRONT_SOURCES = \
 	emulator/compiler/driver/suspects.c emulator/compiler/driver/suspects.h \
 	emulator/compiler/base/builtins.def \
 	emulator/compiler/msl/conversions.c emulator/compiler/msl/conversions.h \
+	emulator/compiler/msl/handles.c emulator/compiler/msl/handles.h \
 	emulator/compiler/msl/messages.c emulator/compiler/msl/messages.h \
 	emulator/compiler/msl/parse.c emulator/compiler/msl/parse.h \
 	emulator/compiler/msl/prefixes.c emulator/compiler/msl/prefixes.h \

@@ -48,6 +48,7 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/import/memory.c \
 	emulator/compiler/import/names.c \
 	emulator/compiler/import/tail_calls.c \
+	emulator/compiler/import/textures.c \
 	emulator/compiler/import/translation.h \
 	emulator/compiler/import/types.c \
 	emulator/compiler/passes/choices.c \

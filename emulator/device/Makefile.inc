@@ -22,6 +22,9 @@ libinternal_la_SOURCES += \
 	emulator/device/preprocess.c \
 	emulator/device/requests.c emulator/device/requests.h \
 	emulator/device/run.c \
+	emulator/device/texture.c emulator/device/texture.h \
+	emulator/device/texture_traits.c \
+	emulator/device/texture_transfer.c \
 	emulator/device/translation.c emulator/device/translation.h
 EMBEDDED += emulator/device/pocl/builder/entry.cl
 

@@ -5,6 +5,7 @@
 #include "emulator/device/cache/store.h"
 #include "emulator/device/helpers/helpers.h"
 #include "emulator/device/helpers/toolchain.h"
+#include "emulator/device/texture.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -110,6 +111,10 @@ const backend emulator_backend = {
     .buffer_create = emulator_buffer_create,
     .buffer_destroy = emulator_buffer_destroy,
     .buffer_host_wrote = emulator_buffer_host_wrote,
+    .texture_create = emulator_texture_create,
+    .texture_destroy = emulator_texture_destroy,
+    .sampler_create = emulator_sampler_create,
+    .sampler_destroy = emulator_sampler_destroy,
     .library_create = emulator_library_create,
     .library_destroy = emulator_library_destroy,
     .library_saved = emulator_library_saved,

@@ -25,9 +25,8 @@ static core_shared id_lock = {CORE_SHARED};
 static uint8_t ids_in_use[ID_COUNT / 8];
 static uint32_t next_id;
 
-/* Ids go round in turn, so that a stale address is long recognised as one. Gives 0 if none is free.
- */
-static uint32_t claim_id(void) {
+/* Ids go round in turn, so that a stale address is long recognised as one. */
+foil_status emulator_claim_id(uint32_t *id) {
     uint32_t claimed = 0;
     core_shared_lock(&id_lock);
     for (uint32_t tried = 0; tried < ID_COUNT && !claimed; tried++) {
@@ -39,10 +38,14 @@ static uint32_t claim_id(void) {
         next_id = (next_id + 1) % ID_COUNT;
     }
     core_shared_unlock(&id_lock);
-    return claimed;
+    *id = claimed;
+    return claimed
+               ? FOIL_OK
+               : core_fail(FOIL_ERROR_MEMORY,
+                           "the emulator holds at most %d buffers and textures at once", ID_COUNT);
 }
 
-static void release_id(uint32_t id) {
+void emulator_release_id(uint32_t id) {
     const uint32_t index = id - EMU_FIRST_BUFFER_ID;
     core_shared_lock(&id_lock);
     ids_in_use[index / 8] &= (uint8_t)~(1U << (index % 8));
@@ -79,10 +82,7 @@ static foil_status set_up(device_buffer *self, const backend_settings *settings,
     if (!memory->data)
         return core_fail(FOIL_ERROR_MEMORY, "out of memory for a buffer of %lld bytes",
                          (long long)buffer->length);
-    memory->id = claim_id();
-    if (!memory->id)
-        return core_fail(FOIL_ERROR_MEMORY, "the emulator holds at most %d buffers at once",
-                         ID_COUNT);
+    TRY(emulator_claim_id(&memory->id));
     if (!(settings->checks & FOIL_CHECK_UNINITIALIZED) || buffer->wraps)
         return FOIL_OK;
     memory->shadow = emu_shadow_create(memory->length);
@@ -118,7 +118,7 @@ void emulator_buffer_destroy(backend_device *device, backend_buffer *buffer) {
     else if (!buffer->wraps)
         free(self->memory.data);
     if (self->memory.id)
-        release_id(self->memory.id);
+        emulator_release_id(self->memory.id);
     emu_shadow_destroy(self->memory.shadow);
     free(self);
     buffer->state = NULL;

@@ -30,7 +30,8 @@ typedef enum {
 struct compiled_variant {
     emulator_device *device;
     emu_variant id;
-    hash128 key; /* of the translation */
+    json_t *textures; /* may be NULL */
+    hash128 key;      /* of the translation */
     pocl_recipe recipe;
     bool is_verbose, was_hot;
     uint64_t hot_from;
@@ -51,6 +52,7 @@ struct compiled_variant {
 static void drop_reference(compiled_variant *self) {
     if (--self->references > 0)
         return;
+    json_decref(self->textures);
     pocl_code_release(self->built.code);
     if (self->built.program)
         emu_program_destroy(self->built.program);
@@ -101,8 +103,9 @@ static foil_status translate(compiled_variant *self, const atomic_bool *cancelle
                              json_t **translation) {
     pthread_mutex_lock(&self->translating);
     const foil_status status =
-        self->is_released ? core_fail(FOIL_ERROR_CANCELLED, "the pipeline has been released")
-                          : translation_make(self->pipeline, self->id, cancelled, translation);
+        self->is_released
+            ? core_fail(FOIL_ERROR_CANCELLED, "the pipeline has been released")
+            : translation_make(self->pipeline, self->id, self->textures, cancelled, translation);
     pthread_mutex_unlock(&self->translating);
     return status;
 }
@@ -209,14 +212,14 @@ static foil_status dump(compiled_variant *self) {
 }
 
 static foil_status start(compiled_variant *self) {
-    TRY(translation_key(self->pipeline, self->id, &self->key));
+    TRY(translation_key(self->pipeline, self->id, self->textures, &self->key));
     if (translation_is_dumped())
         TRY(dump(self));
     return look_in_cache(self);
 }
 
 foil_status compiled_create(emulator_device *device, backend_pipeline *pipeline,
-                            const backend_settings *settings, emu_variant id,
+                            const backend_settings *settings, emu_variant id, json_t *textures,
                             const emu_program *interpreted, compiled_variant **created) {
     const size_t name_size = strlen(pipeline->desc.kernel) + 1;
     compiled_variant *self = calloc(1, sizeof *self + name_size);
@@ -225,6 +228,7 @@ foil_status compiled_create(emulator_device *device, backend_pipeline *pipeline,
     *self = (compiled_variant){
         .device = device,
         .id = id,
+        .textures = json_incref(textures),
         .recipe = {.driver = &device->pocl,
                    .keep_denormals = emulator_options(settings).keep_denormals},
         .is_verbose = settings->own[EMULATOR_VERBOSE],

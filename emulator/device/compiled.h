@@ -17,7 +17,7 @@ typedef struct {
 
 /* Looks in the cache, and builds nothing. `interpreted` is the same kernel's bytecode. */
 foil_status compiled_create(emulator_device *device, backend_pipeline *pipeline,
-                            const backend_settings *settings, emu_variant id,
+                            const backend_settings *settings, emu_variant id, json_t *textures,
                             const emu_program *interpreted, compiled_variant **created);
 
 /* The pipeline may go once this returns. A build that PoCL has begun goes on, for the cache. */

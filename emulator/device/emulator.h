@@ -58,6 +58,8 @@ foil_status emulator_buffer_create(backend_device *device, const backend_setting
 void emulator_buffer_destroy(backend_device *device, backend_buffer *buffer);
 void emulator_buffer_host_wrote(backend_device *device, backend_buffer *buffer, int64_t offset,
                                 int64_t length);
+foil_status emulator_claim_id(uint32_t *id); /* for a buffer or a texture */
+void emulator_release_id(uint32_t id);
 void emulator_copy(const backend_copy *copy);
 void emulator_fill(const backend_fill *fill);
 
@@ -89,8 +91,9 @@ typedef struct {
     struct compiled_variant *successor; /* which may then take over, unless this is NULL too */
 } emulator_kernel;
 
-foil_status emulator_pipeline_kernel(backend_pipeline *pipeline, const backend_settings *settings,
-                                     const emu_dispatch *dispatch, emulator_kernel *kernel);
+foil_status emulator_pipeline_kernel(const backend_dispatch *command,
+                                     const backend_settings *settings, const emu_dispatch *dispatch,
+                                     emulator_kernel *kernel);
 
 /* run.c */
 foil_status emulator_queue_create(backend_device *device, backend_queue *queue);

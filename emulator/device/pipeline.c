@@ -1,21 +1,35 @@
 /* Pipelines, and the choice of executor. A pipeline is translated for the interpreter when it is
  * made, and again for each other set of checks and options that its launches bring. Each launch
- * that machine code could serve also has a compiled variant, which may have no code yet. */
+ * that machine code could serve also has a compiled variant, which may have no code yet.
+ *
+ * A kernel that uses textures also has variants for each set of formats and samplers. Its first
+ * translation knows none of those, and serves only for reflection. */
 #include "emulator/device/emulator.h"
 
 #include "emulator/device/cache/cache.h"
 #include "emulator/device/compiled.h"
+#include "emulator/device/texture.h"
 #include "emulator/device/translation.h"
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    emu_variant id;
+    const texture_traits *traits; /* NULL for a kernel without textures */
+    size_t traits_size;
+} variant_key;
 
 typedef struct variant {
     emu_variant id;
+    json_t *textures;
     emu_program *interpreted;
     json_t *reflection;
     compiled_variant *compiled; /* in place of those two */
     struct variant *next;
+    size_t traits_size;
+    char traits[];
 } variant;
 
 /* Only ever added to, so reading needs no lock. */
@@ -23,6 +37,7 @@ typedef _Atomic(variant *) variant_list;
 
 typedef struct {
     emulator_device *device;
+    bool uses_textures;
     pthread_mutex_t adding;
     variant_list interpreted, compiled;
     _Atomic emulator_executor last_executor; /* for the `verbose` option */
@@ -36,16 +51,17 @@ static void destroy_variants(variant *first) {
         if (each->interpreted)
             emu_program_destroy(each->interpreted);
         json_decref(each->reflection);
+        json_decref(each->textures);
         free(each);
     }
 }
 
 static foil_status fill_interpreted(variant *self, backend_pipeline *pipeline) {
     hash128 key;
-    TRY(translation_key(pipeline, self->id, &key));
+    TRY(translation_key(pipeline, self->id, self->textures, &key));
     json_t *translation = cache_read_json(key);
     if (!translation) {
-        TRY(translation_make(pipeline, self->id, NULL, &translation));
+        TRY(translation_make(pipeline, self->id, self->textures, NULL, &translation));
         cache_write_json(key, translation);
     }
     self->reflection = json_incref(json_object_get(translation, "reflection"));
@@ -54,25 +70,45 @@ static foil_status fill_interpreted(variant *self, backend_pipeline *pipeline) {
     return status;
 }
 
-static variant *find_variant(const variant_list *list, emu_variant id) {
+static bool has_key(const variant *self, const variant_key *key) {
+    return self->id == key->id && self->traits_size == key->traits_size &&
+           (!key->traits || memcmp(self->traits, key->traits, key->traits_size) == 0);
+}
+
+static variant *find_variant(const variant_list *list, const variant_key *key) {
     variant *found = *list;
-    while (found && found->id != id)
+    while (found && !has_key(found, key))
         found = found->next;
     return found;
 }
 
+static variant *create_variant(const variant_key *key) {
+    variant *self = calloc(1, sizeof *self + key->traits_size);
+    if (!self)
+        return NULL;
+    self->id = key->id;
+    self->traits_size = key->traits_size;
+    if (!key->traits)
+        return self;
+    memcpy(self->traits, key->traits, key->traits_size);
+    if ((self->textures = texture_traits_describe(key->traits)))
+        return self;
+    free(self);
+    return NULL;
+}
+
 static foil_status add_variant(backend_pipeline *pipeline, const backend_settings *settings,
-                               variant_list *list, emu_variant id, variant **added) {
+                               variant_list *list, const variant_key *key, variant **added) {
     pipeline_state *self = pipeline->state;
-    variant *fresh = calloc(1, sizeof *fresh);
+    variant *fresh = create_variant(key);
     if (!fresh)
         return core_out_of_memory();
-    fresh->id = id;
     const variant *any = self->interpreted;
-    const foil_status status = list == &self->interpreted
-                                   ? fill_interpreted(fresh, pipeline)
-                                   : compiled_create(self->device, pipeline, settings, id,
-                                                     any->interpreted, &fresh->compiled);
+    const foil_status status =
+        list == &self->interpreted
+            ? fill_interpreted(fresh, pipeline)
+            : compiled_create(self->device, pipeline, settings, key->id, fresh->textures,
+                              any->interpreted, &fresh->compiled);
     if (status != FOIL_OK) {
         destroy_variants(fresh);
         return status;
@@ -83,24 +119,24 @@ static foil_status add_variant(backend_pipeline *pipeline, const backend_setting
 }
 
 static foil_status get_variant(backend_pipeline *pipeline, const backend_settings *settings,
-                               variant_list *list, emu_variant id, variant **found) {
+                               variant_list *list, const variant_key *key, variant **found) {
     pipeline_state *self = pipeline->state;
-    *found = find_variant(list, id);
+    *found = find_variant(list, key);
     if (*found)
         return FOIL_OK;
     pthread_mutex_lock(&self->adding);
-    *found = find_variant(list, id);
-    const foil_status status = *found ? FOIL_OK : add_variant(pipeline, settings, list, id, found);
+    *found = find_variant(list, key);
+    const foil_status status = *found ? FOIL_OK : add_variant(pipeline, settings, list, key, found);
     pthread_mutex_unlock(&self->adding);
     return status;
 }
 
 static foil_status get_interpreted(backend_pipeline *pipeline, const backend_settings *settings,
-                                   variant **found) {
+                                   variant_key key, variant **found) {
     pipeline_state *self = pipeline->state;
     const emu_options options = emulator_options(settings);
-    const emu_variant id = emu_variant_interpreted(emulator_kernel_checks(settings), &options);
-    return get_variant(pipeline, settings, &self->interpreted, id, found);
+    key.id = emu_variant_interpreted(emulator_kernel_checks(settings), &options);
+    return get_variant(pipeline, settings, &self->interpreted, &key, found);
 }
 
 static bool may_compile(const backend_settings *settings) {
@@ -143,25 +179,30 @@ foil_status emulator_pipeline_create(backend_device *device, const backend_setti
     pthread_mutex_init(&self->adding, NULL);
     pipeline->state = self;
     variant *first = NULL;
-    foil_status status = get_interpreted(pipeline, settings, &first);
+    foil_status status = get_interpreted(pipeline, settings, (variant_key){0}, &first);
     if (status == FOIL_OK && !(pipeline->reflection = complete_reflection(first, settings)))
         status = core_out_of_memory();
     if (status != FOIL_OK)
         emulator_pipeline_destroy(device, pipeline);
+    else
+        self->uses_textures = json_is_true(json_object_get(first->reflection, "uses_textures"));
     return status;
 }
 
-/* Builds the variant for threadgroups whose rows are whole SIMD-groups, as most are. */
+/* Builds the variant for threadgroups whose rows are whole SIMD-groups, as most are. With
+ * textures, nothing can be built before a launch gives their formats. */
 foil_status emulator_pipeline_prepare(backend_device *device, const backend_settings *settings,
                                       backend_pipeline *pipeline) {
     pipeline_state *self = pipeline->state;
     variant *wanted = NULL;
-    TRY(get_interpreted(pipeline, settings, &wanted));
+    if (self->uses_textures)
+        return FOIL_OK;
+    TRY(get_interpreted(pipeline, settings, (variant_key){0}, &wanted));
     if (!wants_machine_code(settings))
         return FOIL_OK;
     const emu_options options = emulator_options(settings);
     const emu_variant id = emu_variant_default(emulator_kernel_checks(settings), &options);
-    TRY(get_variant(pipeline, settings, &self->compiled, id, &wanted));
+    TRY(get_variant(pipeline, settings, &self->compiled, &(variant_key){.id = id}, &wanted));
     const foil_status status = compiled_build(wanted->compiled, NULL);
     if (!compiled_found_no_pocl(wanted->compiled) ||
         settings->own[EMULATOR_EXECUTOR] == EXECUTOR_POCL)
@@ -181,15 +222,15 @@ void emulator_pipeline_destroy(backend_device *device, backend_pipeline *pipelin
 }
 
 static foil_status choose(backend_pipeline *pipeline, const backend_settings *settings,
-                          const emu_dispatch *dispatch, emulator_kernel *kernel) {
+                          const emu_dispatch *dispatch, variant_key key, emulator_kernel *kernel) {
     pipeline_state *self = pipeline->state;
     variant *found = NULL;
-    TRY(get_interpreted(pipeline, settings, &found));
+    TRY(get_interpreted(pipeline, settings, key, &found));
     *kernel = (emulator_kernel){.program = found->interpreted};
     if (!wants_machine_code(settings))
         return FOIL_OK;
-    const emu_variant id = emu_variant_choose(kernel->program, dispatch);
-    TRY(get_variant(pipeline, settings, &self->compiled, id, &found));
+    key.id = emu_variant_choose(kernel->program, dispatch);
+    TRY(get_variant(pipeline, settings, &self->compiled, &key, &found));
     if (settings->own[EMULATOR_EXECUTOR] == EXECUTOR_POCL)
         TRY(compiled_build(found->compiled, dispatch->cancelled));
     const machine_code *built = compiled_code(found->compiled);
@@ -202,10 +243,18 @@ static foil_status choose(backend_pipeline *pipeline, const backend_settings *se
     return FOIL_OK;
 }
 
-foil_status emulator_pipeline_kernel(backend_pipeline *pipeline, const backend_settings *settings,
-                                     const emu_dispatch *dispatch, emulator_kernel *kernel) {
-    TRY(choose(pipeline, settings, dispatch, kernel));
+foil_status emulator_pipeline_kernel(const backend_dispatch *command,
+                                     const backend_settings *settings, const emu_dispatch *dispatch,
+                                     emulator_kernel *kernel) {
+    backend_pipeline *pipeline = command->pipeline;
     pipeline_state *self = pipeline->state;
+    texture_traits traits;
+    variant_key key = {0};
+    if (self->uses_textures) {
+        texture_traits_collect(command, &traits);
+        key = (variant_key){.traits = &traits, .traits_size = texture_traits_size(&traits)};
+    }
+    TRY(choose(pipeline, settings, dispatch, key, kernel));
     const emulator_executor executor = kernel->code ? EXECUTOR_POCL : EXECUTOR_INTERPRETER;
     if (settings->own[EMULATOR_VERBOSE] &&
         atomic_exchange(&self->last_executor, executor) != executor)

@@ -28,7 +28,8 @@ bool request_place_library(json_t *request, const char *output) {
     return placed;
 }
 
-json_t *request_for_pipeline(const foil_pipeline_desc *desc, emu_variant variant) {
+json_t *request_for_pipeline(const foil_pipeline_desc *desc, emu_variant variant,
+                             json_t *textures) {
     json_t *constants = json_array();
     for (int64_t i = 0; i < desc->constant_count; i++) {
         const foil_constant *constant = &desc->constants[i];
@@ -37,6 +38,11 @@ json_t *request_for_pipeline(const foil_pipeline_desc *desc, emu_variant variant
             json_appended(constants, json_pack("{si so}", "index", constant->index, "hex",
                                                json_hex_string(constant->value, (size_t)size)));
     }
+    json_t *description = emu_variant_describe(variant);
+    if (textures && json_object_set(description, "textures", textures) != 0) {
+        json_decref(description);
+        description = NULL;
+    }
     return json_pack("{ss so so so}", "request", "pipeline", "kernel", json_from_text(desc->kernel),
-                     "constants", constants, "variant", emu_variant_describe(variant));
+                     "constants", constants, "variant", description);
 }

@@ -5,6 +5,7 @@
 
 #include "emulator/device/compiled.h"
 #include "emulator/device/host.h"
+#include "emulator/device/texture.h"
 #include "emulator/interpreter/interpreter.h"
 #include "support/grow.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     const backend_dispatch *command;
     emu_dispatch dispatch;
     emu_buffer inline_bytes[SLOT_COUNT];
+    emu_buffer *textures[TEXTURE_SLOT_COUNT];
     emu_buffer **declared;
     size_t declared_capacity;
     emulator_kernel kernel;
@@ -170,6 +172,13 @@ static foil_status set_grid(emu_dispatch *dispatch, const backend_dispatch *comm
     return FOIL_OK;
 }
 
+/* A launch with no texture does not pay for clearing their slots. */
+static void bind_texture(runner *self, const backend_binding *binding) {
+    if (!self->dispatch.textures)
+        self->dispatch.textures = memset((void *)self->textures, 0, sizeof self->textures);
+    self->textures[binding->slot] = binding->texture->state;
+}
+
 static foil_status set_arguments(runner *self, const backend_dispatch *command) {
     emu_dispatch *dispatch = &self->dispatch;
     for (size_t i = 0; i < command->binding_count; i++) {
@@ -177,6 +186,8 @@ static foil_status set_arguments(runner *self, const backend_dispatch *command) 
         const int slot = binding->parameter->slot;
         if (binding->parameter->space == FOIL_SPACE_THREADGROUP) {
             dispatch->threadgroup_lengths[slot] = (uint32_t)binding->length;
+        } else if (binding->texture) {
+            bind_texture(self, binding);
         } else if (binding->buffer) {
             dispatch->bindings[slot] = (emu_binding){.buffer = binding->buffer->state,
                                                      .offset = (uint64_t)binding->offset};
@@ -186,12 +197,14 @@ static foil_status set_arguments(runner *self, const backend_dispatch *command) 
             dispatch->bindings[slot].buffer = &self->inline_bytes[slot];
         }
     }
-    if (!GROW(self->declared, self->declared_capacity, command->declared_count))
+    dispatch->declared_count = command->declared_count + command->declared_texture_count;
+    if (!GROW(self->declared, self->declared_capacity, dispatch->declared_count))
         return core_out_of_memory();
     for (size_t i = 0; i < command->declared_count; i++)
         self->declared[i] = command->declared[i]->state;
+    for (size_t i = 0; i < command->declared_texture_count; i++)
+        self->declared[command->declared_count + i] = command->declared_textures[i]->state;
     dispatch->declared = self->declared;
-    dispatch->declared_count = command->declared_count;
     return FOIL_OK;
 }
 
@@ -218,7 +231,7 @@ static foil_status run_dispatch(runner *self, const backend_dispatch *command,
     if (threads[0] == 0 || threads[1] == 0 || threads[2] == 0)
         return FOIL_OK;
     TRY(set_arguments(self, command));
-    TRY(emulator_pipeline_kernel(command->pipeline, settings, &self->dispatch, &self->kernel));
+    TRY(emulator_pipeline_kernel(command, settings, &self->dispatch, &self->kernel));
     return launch(self);
 }
 
@@ -232,6 +245,10 @@ static foil_status run_command(runner *self, const backend_command *command) {
         emulator_copy(&command->copy);
     else if (command->kind == BACKEND_FILL)
         emulator_fill(&command->fill);
+    else if (command->kind == BACKEND_COPY_PIXELS)
+        emulator_copy_pixels(command->pixels);
+    else if (command->kind == BACKEND_MIPMAPS)
+        emulator_generate_mipmaps(command->mipmaps);
     return FOIL_OK;
 }
 

@@ -10,8 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-foil_status translation_key(const backend_pipeline *pipeline, emu_variant id, hash128 *key) {
-    json_t *request = request_for_pipeline(&pipeline->desc, id);
+foil_status translation_key(const backend_pipeline *pipeline, emu_variant id, json_t *textures,
+                            hash128 *key) {
+    json_t *request = request_for_pipeline(&pipeline->desc, id, textures);
     *key = emulator_library_key(pipeline->library);
     const bool made = request && cache_key_add_json(key, request);
     json_decref(request);
@@ -46,9 +47,9 @@ static foil_status dump(const char *kernel, const char *source) {
     return status;
 }
 
-foil_status translation_make(backend_pipeline *pipeline, emu_variant id,
+foil_status translation_make(backend_pipeline *pipeline, emu_variant id, json_t *textures,
                              const atomic_bool *cancelled, json_t **translation) {
-    json_t *request = request_for_pipeline(&pipeline->desc, id);
+    json_t *request = request_for_pipeline(&pipeline->desc, id, textures);
     json_t *reply = NULL;
     foil_status status = emulator_library_add_files(pipeline->library, request);
     if (status == FOIL_OK)

@@ -7,10 +7,11 @@
 #include "emulator/device/emulator.h"
 
 /* Its name in the cache. */
-foil_status translation_key(const backend_pipeline *pipeline, emu_variant id, hash128 *key);
+foil_status translation_key(const backend_pipeline *pipeline, emu_variant id, json_t *textures,
+                            hash128 *key);
 
 /* Asks the compiler, until `cancelled`, which may be NULL, is set. */
-foil_status translation_make(backend_pipeline *pipeline, emu_variant id,
+foil_status translation_make(backend_pipeline *pipeline, emu_variant id, json_t *textures,
                              const atomic_bool *cancelled, json_t **translation);
 
 /* Whether FOIL_DUMP has translation_make save the OpenCL C. */

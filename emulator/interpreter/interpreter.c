@@ -83,6 +83,8 @@ static void list_functions(interpreter *self, cpu_isa isa) {
     for (int opcode = BC_LOAD; opcode <= BC_STORE_WORD; opcode++)
         self->functions[opcode] = interp_accesses[opcode - BC_LOAD][isa];
     self->functions[BC_FIND] = interp_find;
+    self->functions[BC_DESCRIBE] = interp_describe;
+    self->functions[BC_OUTSIDE] = interp_outside;
     self->functions[BC_ATOMIC] = interp_atomic;
     self->functions[BC_DECLARE] = declare;
     self->functions[BC_LOG] = interp_log;

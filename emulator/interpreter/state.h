@@ -87,6 +87,9 @@ extern instruction_clones interp_collective;
 /* by_lane.c has what goes to the runtime one lane at a time. */
 instruction_function interp_access_by_lane, interp_atomic, interp_find, interp_log, interp_report;
 
+/* textures.c */
+instruction_function interp_describe, interp_outside;
+
 /* shadows.c. These need a program that has shadows. */
 register_shadow *interp_shadow(const interpreter *self, uint32_t number);
 lane_shadow interp_lane_shadow(const interpreter *self, uint32_t number, uint32_t lane);

@@ -13,6 +13,7 @@ libruntime_la_SOURCES = \
 	emulator/interpreter/memory.c \
 	emulator/interpreter/shadows.c \
 	emulator/interpreter/state.h \
+	emulator/interpreter/textures.c \
 	emulator/runtime/abi.h \
 	emulator/runtime/access.c emulator/runtime/access.h \
 	emulator/runtime/address_expression.c \
@@ -34,6 +35,7 @@ libruntime_la_SOURCES = \
 	emulator/runtime/checks/race/runs.c \
 	emulator/runtime/checks/race/screen.c emulator/runtime/checks/race/screen.h \
 	emulator/runtime/checks/race/turns.c emulator/runtime/checks/race/turns.h \
+	emulator/runtime/checks/texels.c emulator/runtime/checks/texels.h \
 	emulator/runtime/checks/timeout.c emulator/runtime/checks/timeout.h \
 	emulator/runtime/checks/uninitialized/memory.c \
 	emulator/runtime/checks/uninitialized/uninitialized.h \

@@ -35,13 +35,14 @@ typedef struct {
     uint64_t host;    /* where that byte is */
     uint64_t read_length;
     uint64_t write_length;
+    uint64_t texture; /* its descriptor, which is all zeros if it is no texture */
 } emu_object;
 
 /* Each is the address of `uint64_t f(emu_worker *, uint64_t a, uint64_t b, uint64_t c,
  * uint64_t d)`. */
 typedef struct {
     uint64_t schedule, refuel, find, load, store;
-    uint64_t find_lanes, load_lanes, store_lanes, atomic_lanes;
+    uint64_t find_lanes, load_lanes, store_lanes, atomic_lanes, outside_lanes;
 } emu_calls;
 
 /* Aligned to 64 bytes, as are the frames, and the arrays that lead this struct. */

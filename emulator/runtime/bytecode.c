@@ -2,6 +2,7 @@
  * interpreter uses as an index is checked here, once. */
 #include "emulator/runtime/bytecode.h"
 
+#include "emulator/runtime/checks/texels.h"
 #include "emulator/runtime/program.h"
 #include "support/hex.h"
 #include "support/json.h"
@@ -84,6 +85,7 @@ static bool makes_sense(const emu_program *program, const bytecode_instruction *
     case BC_ATOMIC: return site->kind == SITE_ATOMIC && length == 2;
     case BC_DECLARE: return program->objects[instruction->a].kind == OBJECT_THREAD;
     case BC_REPORT: return length == 4;
+    case BC_OUTSIDE: return site->kind == SITE_OUTSIDE && length == OUTSIDE_OPERANDS;
     case BC_COLLECTIVE: return length == collective_operands(site->kind);
     default: return true;
     }
@@ -91,7 +93,7 @@ static bool makes_sense(const emu_program *program, const bytecode_instruction *
 
 /* The shared registers are filled before there is a threadgroup to act on. */
 static bool may_set_up(unsigned opcode) {
-    return opcode < BC_ARITHMETIC_COUNT || opcode == BC_END ||
+    return opcode < BC_ARITHMETIC_COUNT || opcode == BC_END || opcode == BC_DESCRIBE ||
            (opcode >= BC_CONSTANT && opcode <= BC_LANE);
 }
 

@@ -38,6 +38,7 @@ enum { REGISTER_BYTES = 4 * EMU_LANES, ZERO_REGISTERS = 2, BYTECODE_FIELDS = 5 }
     X(LANE, "w----")                                                                               \
     X(LOCAL, "w----")       /* `extra` is the axis */                                              \
     X(FIND, "wr---")                                                                               \
+    X(DESCRIBE, "wrr--")                                                                           \
     X(LOAD, "-rOWs")        /* at pointer `a` plus the signed `result` */                          \
     X(STORE, "-rORs")                                                                              \
     X(LOAD_WORD, "-roWs")   /* the same, for one word of a known object that is in no frame */     \
@@ -46,6 +47,7 @@ enum { REGISTER_BYTES = 4 * EMU_LANES, ZERO_REGISTERS = 2, BYTECODE_FIELDS = 5 }
     X(DECLARE, "-o--s")                                                                            \
     X(LOG, "-rrrs")                                                                                \
     X(REPORT, "-r-R-")      /* the list has the site, two values and another site */               \
+    X(OUTSIDE, "---Rs")                                                                            \
     X(SYNCHRONIZE, "----s") /* a fence or a SIMD-group barrier */                                  \
     X(COLLECTIVE, "w--Rs")                                                                         \
     /* After those above, the same lanes always go on to the next instruction. */                  \

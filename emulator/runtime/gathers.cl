@@ -57,6 +57,16 @@ OUT_OF_LINE void spell_pointers(emu_worker *w, u64 base, u64 scale, bool is_sign
 
 #define EACH_LANE(mask) for (u32 rest = (mask), lane; rest && (lane = __builtin_ctz(rest), true); rest &= rest - 1)
 
+/* A word of a texture's descriptor, and the same for running lanes that each want their own. */
+#define DESCRIBE(object, word) ((const u32 *)(object).texture)[word]
+OUT_OF_LINE void describe_in_place(const emu_object *objects, const u32 *numbers, u32 *words, u32 m) {
+    EACH_LANE(m) words[lane] = DESCRIBE(objects[numbers[lane]], words[lane]);
+}
+INLINE vu32 describe_lanes(const emu_object *objects, vu32 numbers, vu32 words, u32 m) {
+    describe_in_place(objects, (const u32 *)&numbers, (u32 *)&words, m);
+    return words;
+}
+
 /* The word at each running lane's offset. */
 #if defined __AVX512DQ__ && defined __AVX512BW__
 INLINE vu32 gather_words(u64 host, vu32 offsets, u32 m) {

@@ -2,6 +2,7 @@
  * delivers the logs and reports. Also the table of calls that machine code makes. */
 #include "emulator/runtime/access.h"
 #include "emulator/runtime/checks/race/race.h"
+#include "emulator/runtime/checks/texels.h"
 #include "emulator/runtime/checks/timeout.h"
 #include "emulator/runtime/fault.h"
 #include "emulator/runtime/group.h"
@@ -36,6 +37,7 @@ static emu_calls host_calls(void) {
         .load_lanes = (uintptr_t)emu_load_lanes,
         .store_lanes = (uintptr_t)emu_store_lanes,
         .atomic_lanes = (uintptr_t)emu_atomic_lanes,
+        .outside_lanes = (uintptr_t)emu_outside_lanes,
     };
 }
 

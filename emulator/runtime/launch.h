@@ -43,6 +43,9 @@ typedef struct {
     uint64_t length;
     uint32_t id;        /* unique among live buffers; 0 for inline bytes */
     emu_shadow *shadow; /* which bytes were never written; NULL when all count as written */
+    /* A texture is some buffer's memory under another id, with a descriptor (texture_abi.h). */
+    const uint32_t *texture; /* NULL for a buffer */
+    uint64_t first_texel;    /* in bytes */
 } emu_buffer;
 
 /* What kernels see as the address of a buffer's first byte. */
@@ -80,6 +83,7 @@ typedef struct {
     uint32_t group_size[3];
     emu_binding bindings[SLOT_COUNT];
     uint32_t threadgroup_lengths[SLOT_COUNT];
+    emu_buffer *const *textures; /* by slot, NULL if unbound; or NULL if none is bound */
     emu_buffer *const *declared; /* reached through stored pointers */
     size_t declared_count;
     unsigned checks; /* bit n is emu_check n */

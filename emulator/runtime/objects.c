@@ -2,6 +2,7 @@
  * pointer names. Threadgroup memory and thread variables lie in each worker's own scratch. */
 #include "emulator/runtime/objects.h"
 
+#include "emulator/runtime/checks/texels.h"
 #include "support/grow.h"
 
 #include <inttypes.h>
@@ -11,6 +12,7 @@
 enum { THREADGROUP_ALIGNMENT = 16, THREADGROUP_SLACK = 256 };
 
 static const program_object declared_buffer = {.kind = OBJECT_BUFFER, .name = ""};
+static const uint32_t no_texture[EMU_TEXTURE_WORDS];
 
 uint64_t emu_buffer_address(uint32_t id) {
     return (uint64_t)id << EMU_OFFSET_BITS | UINT64_C(1) << (EMU_OFFSET_BITS - 1);
@@ -28,17 +30,24 @@ static bound_object bind_buffer(const program_object *declaration, uint32_t numb
     const uint64_t first = emu_buffer_address(buffer->id ? buffer->id : number);
     return (bound_object){.declaration = declaration,
                           .buffer = buffer,
-                          .pointer = first + binding.offset,
+                          .pointer = first + binding.offset + buffer->first_texel,
                           .first = first,
                           .length = buffer->length,
                           .host = buffer->data};
+}
+
+static emu_binding binding_in(const emu_dispatch *dispatch, uint32_t slot) {
+    if (slot < EMU_FIRST_TEXTURE_SLOT)
+        return dispatch->bindings[slot];
+    const bool is_bound = dispatch->textures && slot < EMU_FIRST_SAMPLER_SLOT;
+    return (emu_binding){is_bound ? dispatch->textures[slot - EMU_FIRST_TEXTURE_SLOT] : NULL, 0};
 }
 
 static bound_object bind_object(emu_launch *launch, uint32_t number) {
     const program_object *declaration = &launch->program->objects[number];
     const object_kind kind = declaration->kind;
     if (kind == OBJECT_BUFFER)
-        return bind_buffer(declaration, number, launch->dispatch->bindings[declaration->slot]);
+        return bind_buffer(declaration, number, binding_in(launch->dispatch, declaration->slot));
     bound_object object = {.declaration = declaration,
                            .pointer = emu_buffer_address(number),
                            .first = emu_buffer_address(number),
@@ -94,6 +103,7 @@ void emu_objects_publish(worker *self) {
                 (uintptr_t)(object->host ? object->host : self->scratch + object->scratch_offset),
             .read_length = length,
             .write_length = hides_writes ? 0 : length,
+            .texture = (uintptr_t)(emu_texture_of(object) ? emu_texture_of(object) : no_texture),
         };
     }
     memset(self->found, 0, sizeof self->found);
@@ -154,7 +164,11 @@ const char *emu_object_name(const bound_object *object, char text[OBJECT_TEXT_SI
     if (declaration->name[0])
         snprintf(text, OBJECT_TEXT_SIZE, "'%.100s'", declaration->name);
     else if (declaration == &declared_buffer)
-        snprintf(text, OBJECT_TEXT_SIZE, "a declared buffer");
+        snprintf(text, OBJECT_TEXT_SIZE, "a declared %s",
+                 emu_texture_of(object) ? "texture" : "buffer");
+    else if (declaration->slot >= EMU_FIRST_TEXTURE_SLOT)
+        snprintf(text, OBJECT_TEXT_SIZE, "texture %" PRIu32,
+                 declaration->slot - EMU_FIRST_TEXTURE_SLOT);
     else if (declaration->kind == OBJECT_BUFFER)
         snprintf(text, OBJECT_TEXT_SIZE, "buffer %" PRIu32, declaration->slot);
     else
@@ -164,6 +178,8 @@ const char *emu_object_name(const bound_object *object, char text[OBJECT_TEXT_SI
 
 const char *emu_object_part(const bound_object *object, uint64_t offset,
                             char text[OBJECT_TEXT_SIZE]) {
+    if (emu_texture_of(object))
+        return emu_texel_name(object, offset, text);
     const int64_t size = (int64_t)object->declaration->element_size;
     const int64_t byte = (int64_t)(object->first + offset - object->pointer);
     if (object->length == (uint64_t)size && offset < object->length && !object->buffer)

@@ -3,6 +3,7 @@
 #define FOIL_RUNTIME_OBJECTS_H
 
 #include "emulator/runtime/worker.h"
+#include "emulator/stdlib/foil_internal/texture_abi.h"
 
 #include <string.h>
 
@@ -13,6 +14,11 @@ bool emu_objects_bind(emu_launch *launch);
 
 /* Fills the table that the program reads. */
 void emu_objects_publish(worker *self);
+
+/* Its descriptor, or NULL if it is no texture. */
+static inline const uint32_t *emu_texture_of(const bound_object *object) {
+    return object->buffer ? object->buffer->texture : NULL;
+}
 
 uint64_t emu_find(worker *self, uint64_t pointer);
 uint64_t emu_find_lanes(worker *self, uint64_t mask);

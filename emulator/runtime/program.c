@@ -49,7 +49,8 @@ static bool read_object(const emu_program *program, program_object *object, cons
         .size = json_integer_at(from, "size"),
         .offset = json_integer_at(from, "offset"),
     };
-    if (object->slot >= SLOT_COUNT || object->size > UINT32_MAX || object->offset > UINT32_MAX)
+    if (object->slot >= (kind == OBJECT_BUFFER ? (uint32_t)EMU_SLOT_LIMIT : SLOT_COUNT) ||
+        object->size > UINT32_MAX || object->offset > UINT32_MAX)
         return false;
     if (kind == OBJECT_THREAD)
         return object->offset + (object->size + 3) / 4 * 4 * EMU_LANES <= program->frame_bytes;

@@ -3,6 +3,7 @@
 #define FOIL_RUNTIME_SITES_H
 
 #include "emulator/runtime/ops.h"
+#include "support/slots.h"
 
 typedef enum {
 #define OBJECT_KIND(NAME, name) OBJECT_##NAME,
@@ -49,7 +50,16 @@ extern const char *const object_kind_names[],
 /* The position of `name`, which may be NULL, in such a list, or -1. */
 int site_find_name(const char *const *names, const char *name);
 
-enum { MEMORY_DEVICE = 1, MEMORY_THREADGROUP = 2 }; /* Metal's mem_flags */
+enum { MEMORY_DEVICE = 1, MEMORY_THREADGROUP = 2, MEMORY_TEXTURE = 4 }; /* Metal's mem_flags */
+
+/* A texture's object is a buffer whose slot comes after the buffers' own. A sampler has an object
+ * only in a program that never runs, to tell whether it is used. */
+enum {
+    EMU_FIRST_TEXTURE_SLOT = SLOT_COUNT,
+    EMU_FIRST_SAMPLER_SLOT = EMU_FIRST_TEXTURE_SLOT + TEXTURE_SLOT_COUNT,
+    EMU_SLOT_LIMIT = EMU_FIRST_SAMPLER_SLOT + SAMPLER_SLOT_COUNT,
+};
+
 enum { MAX_ACCESS_BYTES = 128 };
 
 /* One step of an address expression. LANE takes nothing. `a` is the value of a CONST, the index of

@@ -81,7 +81,8 @@ class checker : public RecursiveASTVisitor<checker> {
         /* MSL 4.2. A sampler needs no address space, and nor does a program-scope input. */
         if (variable->isFileVarDecl() && !variable->isStaticDataMember() &&
             !variable->isTemplated() && space_of(type) != CLANG_CONSTANT &&
-            !variable->hasAttr<AnnotateAttr>() && !foil::is_library_class(type, "unsupported"))
+            !variable->hasAttr<AnnotateAttr>() && !foil::is_library_class(type, "unsupported") &&
+            !foil::is_library_class(type, "resource"))
             forbid(variable->getLocation(),
                    "a program-scope variable must be in the constant address space");
         return true;

@@ -5,9 +5,9 @@
 #include "emulator/compiler/driver/link.h"
 #include "emulator/compiler/driver/translate.h"
 #include "emulator/compiler/import/evaluate.h"
+#include "emulator/compiler/msl/handles.h"
 #include "emulator/compiler/msl/sources.h"
 #include "support/json.h"
-#include "support/slots.h"
 
 #include <string.h>
 
@@ -70,18 +70,24 @@ static int64_t value_of(const pipeline *self, const char *symbol) {
     return value;
 }
 
+static int slot_count(const json_t *json) {
+    return json_object_get(json, "slots") ? (int)json_integer_at(json, "slots") : 1;
+}
+
 static int slot_of(pipeline *self, const json_t *json, const msl_input *input) {
     const char *symbol = string_at(json, "slot_symbol");
     const int64_t slot = symbol ? value_of(self, symbol) : json_integer_at(json, "slot");
-    if (slot < 0 || slot >= SLOT_COUNT)
+    const int count = slot_count(json), last = handles_slot_limit(string_at(json, "space")) - count;
+    if (slot < 0 || slot > last)
         job_fail(self->work, "compile",
                  "error: the index of '%s' is %lld, and must be from 0 to %d", input->name,
-                 (long long)slot, SLOT_COUNT - 1);
+                 (long long)slot, last);
     for (size_t i = 0; i < self->input_count; i++)
-        if (self->inputs[i].kind == input->kind && self->inputs[i].slot == slot)
+        if (self->inputs[i].kind == input->kind && self->inputs[i].slot >= slot &&
+            self->inputs[i].slot < slot + count)
             job_fail(self->work, "compile",
                      "error: with these function constants, '%s' and '%s' both have index %d",
-                     self->inputs[i].name, input->name, (int)slot);
+                     self->inputs[i].name, input->name, self->inputs[i].slot);
     return (int)slot;
 }
 
@@ -89,7 +95,10 @@ static void add_parameter(pipeline *self, const json_t *json, msl_input *input) 
     const char *space = string_at(json, "space");
     json_t *type = json_array_get(json_object_get(self->contents, "types"),
                                   (size_t)json_integer_at(json, "type"));
-    input->kind = strcmp(space, "threadgroup") == 0 ? MSL_INPUT_THREADGROUP : MSL_INPUT_BUFFER;
+    input->kind = strcmp(space, "threadgroup") == 0 ? MSL_INPUT_THREADGROUP
+                  : strcmp(space, "texture") == 0   ? MSL_INPUT_TEXTURE
+                  : strcmp(space, "sampler") == 0   ? MSL_INPUT_SAMPLER
+                                                    : MSL_INPUT_BUFFER;
     input->slot = slot_of(self, json, input);
     input->element_size = json_integer_at(type, "size");
     input->read_only = strcmp(space, "constant") == 0;
@@ -98,6 +107,17 @@ static void add_parameter(pipeline *self, const json_t *json, msl_input *input) 
                                     space, "slot", input->slot, "type", type, "reference",
                                     json_object_get(json, "reference"), "read_only",
                                     json_object_get(json, "read_only")));
+}
+
+/* Each element of an array of textures or samplers is an input of its own. */
+static void add_elements(pipeline *self, msl_input array, int count) {
+    for (int i = 0; i < count; i++) {
+        msl_input element = array;
+        element.name = JOB_FORMAT(self->work, "%s[%d]", array.name, i);
+        element.slot += i;
+        element.offset += (int64_t)i * HANDLE_BYTES;
+        JOB_PUSH(self->work, self->inputs, self->input_count, element);
+    }
 }
 
 static void add_inputs(pipeline *self, const json_t *list) {
@@ -120,7 +140,10 @@ static void add_inputs(pipeline *self, const json_t *list) {
             job_fail(self->work, "unsupported", "%s", string_at(json, "unsupported"));
         if (!input.builtin)
             add_parameter(self, json, &input);
-        JOB_PUSH(self->work, self->inputs, self->input_count, input);
+        if (slot_count(json) > 1)
+            add_elements(self, input, slot_count(json));
+        else
+            JOB_PUSH(self->work, self->inputs, self->input_count, input);
     }
 }
 

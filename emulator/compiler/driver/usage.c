@@ -1,28 +1,47 @@
 /* A parameter is used if its object got a number, which only those that outlive folding do. */
 #include "emulator/compiler/driver/usage.h"
 
+#include "emulator/compiler/msl/handles.h"
 #include "support/json.h"
 
-static const ir_object *object_of(const ir_function *fn, const json_t *parameter) {
+static void describe_parameter(const ir_function *fn, json_t *parameter) {
     const char *space = json_string_value(json_object_get(parameter, "space"));
     const ir_object_kind kind =
         strcmp(space, "threadgroup") == 0 ? IR_THREADGROUP_ARGUMENT : IR_BUFFER;
-    const json_int_t slot = json_integer_at(parameter, "slot");
+    const int base = strcmp(space, "texture") == 0   ? EMU_FIRST_TEXTURE_SLOT
+                     : strcmp(space, "sampler") == 0 ? EMU_FIRST_SAMPLER_SLOT
+                                                     : 0;
+    const json_int_t first = base + json_integer_at(parameter, "slot");
+    const json_int_t count =
+        base ? json_integer_at(json_object_get(parameter, "type"), "size") / HANDLE_BYTES : 1;
+    bool is_used = false, is_written = false;
+    for (size_t i = 0; i < fn->object_count; i++) {
+        const ir_object *object = fn->objects[i];
+        if (object->kind != kind || object->slot < first || object->slot >= first + count)
+            continue;
+        is_used = true;
+        is_written |= object->may_be_written && !object->read_only;
+    }
+    json_object_set_new(parameter, "used", json_boolean(is_used));
+    json_object_set_new(parameter, "written", json_boolean(is_written));
+}
+
+static bool uses_textures(const ir_function *fn) {
     for (size_t i = 0; i < fn->object_count; i++)
-        if (fn->objects[i]->kind == kind && fn->objects[i]->slot == slot)
-            return fn->objects[i];
-    return NULL;
+        if (fn->objects[i]->slot >= EMU_FIRST_TEXTURE_SLOT)
+            return true;
+    for (size_t i = 0; i < fn->site_count; i++)
+        if (fn->sites[i]->kind == SITE_OUTSIDE)
+            return true;
+    return false;
 }
 
 void usage_describe(const ir_function *fn, json_t *reflection) {
     const json_t *parameters = json_object_get(reflection, "parameters");
-    for (size_t i = 0; i < json_array_size(parameters); i++) {
-        json_t *parameter = json_array_get(parameters, i);
-        const ir_object *object = object_of(fn, parameter);
-        json_object_set_new(parameter, "used", json_boolean(object));
-        json_object_set_new(parameter, "written",
-                            json_boolean(object && object->may_be_written && !object->read_only));
-    }
+    for (size_t i = 0; i < json_array_size(parameters); i++)
+        describe_parameter(fn, json_array_get(parameters, i));
+    if (uses_textures(fn))
+        json_object_set_new(reflection, "uses_textures", json_true());
     if (!fn->unset_constants)
         return;
     json_t *names = json_array();

@@ -6,8 +6,9 @@
 
 #include <jansson.h>
 
-/* Adds "used" and "written" to each parameter, and "unset_constants" if the kernel reads any. The
- * objects must have been numbered. */
+/* Adds "used" and "written" to each parameter, and "unset_constants" if the kernel reads any.
+ * "uses_textures" says that it runs only as a variant that knows them. The objects must have been
+ * numbered. */
 void usage_describe(const ir_function *fn, json_t *reflection);
 
 #endif

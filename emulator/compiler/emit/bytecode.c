@@ -115,6 +115,8 @@ static uint32_t list_operands(lowering *self, const ir_value *user, int first) {
 static uint16_t arithmetic_opcode(ir_function *fn, const ir_value *value) {
 #define KEY(op, from, to) ((op) << 16 | (from) << 8 | (to))
     const op_instance what = ir_instance(value);
+    if (value->op == IR_DESCRIBE)
+        return BC_DESCRIBE;
     switch (KEY(what.op, what.source_bits, what.result_bits)) {
 #define INSTANCE(NAME, from, to, meaning)                                                          \
     case KEY(IR_##NAME, from, to): return BC_##NAME##_##from##_##to;
@@ -284,6 +286,10 @@ static bool describe_effect(lowering *self, const ir_value *value, bytecode_inst
         made->opcode = value->op == IR_FIND ? BC_FIND : BC_LOG;
         for (int i = 0; i < 3; i++)
             made->fields[1 + i] = operand(self, value, i);
+        return true;
+    case IR_OUTSIDE:
+        made->opcode = BC_OUTSIDE;
+        made->c = list_operands(self, value, 0);
         return true;
     case IR_DECLARE:
         made->opcode = BC_DECLARE;

@@ -231,6 +231,14 @@ static const char *peek(writer *out, const ir_value *value) {
                      value->bits / 8, object, value->bits, object, offset);
 }
 
+static const char *description(writer *out, const ir_value *value) {
+    const ir_value *number = ir_arg(value, 0), *word = ir_arg(value, 1);
+    if (value->varying)
+        return EMIT_TEXT(out, "describe_lanes(objects, %s, %s, m)", emit_operand(out, number, true),
+                         emit_operand(out, word, true));
+    return EMIT_TEXT(out, "DESCRIBE(%s, %s)", emit_object(out, number), emit_name(out, word));
+}
+
 const char *emit_expression(writer *out, const ir_value *value) {
     switch (value->op) {
     case IR_ZEXT:
@@ -258,6 +266,7 @@ const char *emit_expression(writer *out, const ir_value *value) {
                          emit_name(out, ir_arg(value, 1)));
     case IR_MASK: return EMIT_TEXT(out, "mask_of(%s)", emit_operand(out, ir_arg(value, 0), true));
     case IR_SPREAD: return EMIT_TEXT(out, "lanes_of(%s)", emit_name(out, ir_arg(value, 0)));
+    case IR_DESCRIBE: return description(out, value);
     case IR_PEEK: return peek(out, value);
     default: return value->arg_count == 2 ? infix(out, value) : function_call(out, value);
     }

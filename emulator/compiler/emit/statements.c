@@ -62,6 +62,12 @@ static void effect(writer *out, const ir_value *value) {
         EMIT(out, "poison_rows(frame + %" PRId64 ", %" PRId64 ", m);", value->object->frame_offset,
              value->object->size);
         break;
+    case IR_OUTSIDE:
+        for (int i = 0; i < value->arg_count; i++)
+            EMIT(out, "AT(vu32, (u64)w->data + %d) = %s;", i * IR_ROW_BYTES,
+                 emit_operand(out, ir_arg(value, i), true));
+        EMIT(out, "CALL(outside_lanes, %d, m, 0, 0);", value->site);
+        break;
     case IR_FUEL:
         if (!value->block->ends_region)
             EMIT(out, "SPEND(%" PRIu64 ", %d)", value->imm, value->site);

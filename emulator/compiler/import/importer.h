@@ -190,6 +190,10 @@ void import_copy(importer *im, const import_transfer *transfer);
 /* Fills a whole variable, from memory that is aligned so. */
 void import_copy_variable(importer *im, ir_value *variable, ir_value *from, int alignment);
 
+/* textures.c */
+ir_value *import_handle(importer *im, const msl_input *input);
+ir_value **import_trait(importer *im, LLVMValueRef call);
+
 /* intrinsics.c */
 ir_value **import_bodiless_call(importer *im, LLVMValueRef call, LLVMValueRef callee);
 

@@ -50,6 +50,10 @@ static int input_values(importer *im, const msl_input *input, ir_value **values)
                                      8 * input->component_size, false);
         return input->components;
     }
+    if (input->kind == MSL_INPUT_TEXTURE || input->kind == MSL_INPUT_SAMPLER) {
+        values[0] = import_handle(im, input);
+        return 1;
+    }
     ir_object_kind kind = input->kind == MSL_INPUT_BUFFER ? IR_BUFFER : IR_THREADGROUP_ARGUMENT;
     ir_object *object = ir_new_object(im->fn, kind, input->name, 0);
     object->slot = input->slot;

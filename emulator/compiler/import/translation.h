@@ -8,7 +8,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef enum { MSL_INPUT_BUFFER, MSL_INPUT_THREADGROUP, MSL_INPUT_BUILTIN } msl_input_kind;
+typedef enum {
+    MSL_INPUT_BUFFER,
+    MSL_INPUT_THREADGROUP,
+    MSL_INPUT_TEXTURE,
+    MSL_INPUT_SAMPLER,
+    MSL_INPUT_BUILTIN
+} msl_input_kind;
 
 /* One value that a launch hands to the kernel, and where the kernel expects it. */
 typedef struct {
@@ -17,7 +23,7 @@ typedef struct {
     int parameter;        /* position among the function's parameters, unless `global` is set */
     const char *global;   /* symbol of a program-scope input, else NULL */
     int64_t offset;       /* bytes into a parameter that is a struct or vector */
-    int slot;             /* buffer or threadgroup index */
+    int slot;             /* among those of its kind */
     int64_t element_size; /* of the pointee; reports count in these */
     bool read_only;       /* in the constant address space */
     const char *builtin;  /* the attribute's name, such as "thread_position_in_grid" */

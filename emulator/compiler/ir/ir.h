@@ -60,7 +60,8 @@ struct ir_object {
     bool read_only;
     bool may_be_written; /* by this kernel */
     int location;
-    uint8_t *bytes; /* of a constant */
+    uint8_t *bytes;         /* of a constant */
+    const uint32_t *traits; /* of a texture, if the variant knows them */
     ir_link *links;
     size_t link_count;
     const char *missing; /* why a constant has no value; an error if the kernel needs one */

@@ -149,6 +149,7 @@ const char *ir_check_signature(const ir_value *value) {
 static int selector_count(ir_op op) {
     switch (op) {
     case IR_BARRIER:
+    case IR_OUTSIDE:
     case IR_SIMD_BARRIER: return 1;
     case IR_FENCE: return 2;
     case IR_ATOMIC:

@@ -1,5 +1,6 @@
 #include "emulator/compiler/msl/reflect.h"
 
+#include "emulator/compiler/msl/handles.h"
 #include "emulator/compiler/msl/messages.h"
 #include "emulator/compiler/msl/types.h"
 #include "support/json.h"
@@ -109,19 +110,19 @@ static json_t *reflect_program_input(reflector *library, const clang_declaration
         job_own_json(library->work, json_pack("{s:o, s:o}", "name", json_readable(variable->name),
                                               "symbol", json_readable(variable->symbol)));
     const clang_attribute *constant = types_attribute(variable, "function_constant");
+    const char *feature = handles_kind(variable->type) ? "program-scope textures and bound samplers"
+                                                       : types_unsupported(variable->type);
     if (variable->has_initializer)
         REFLECT_FAIL(library, variable, "a variable with '%s' cannot have an initializer",
                      variable->attributes->name);
     if (reflect_builtin(library, variable, input))
         json_array_append(json_object_get(library->contents, "builtins"), input);
-    else if (constant && !types_unsupported(variable->type) && !types_attribute(variable, "buffer"))
+    else if (constant && !feature && !types_attribute(variable, "buffer"))
         reflect_constant(library, variable, constant, input);
     else
         json_object_set_new(input, "unsupported",
                             reflect_refusal(library, variable->location,
-                                            types_unsupported(variable->type)
-                                                ? types_unsupported(variable->type)
-                                                : "program-scope buffers"));
+                                            feature ? feature : "program-scope buffers"));
     return input;
 }
 

@@ -7,7 +7,7 @@
  * INPUT:    {"name", "parameter" or "symbol", "offset"?, "condition"?: symbol of a bool,
  *            and "builtin", "components", "size", "is_spatial"?
  *            or "space", "slot" or "slot_symbol", "type": index into types, "reference",
- *            "read_only"
+ *            "read_only"; and for textures and samplers "slots", as many as there are
  *            or "unsupported"} */
 #ifndef FOIL_COMPILER_REFLECT_H
 #define FOIL_COMPILER_REFLECT_H

@@ -1,9 +1,9 @@
 /* One kernel's inputs and limits, and Metal's rules for them (MSL 5.1.3 and 5.2). */
+#include "emulator/compiler/msl/handles.h"
 #include "emulator/compiler/msl/messages.h"
 #include "emulator/compiler/msl/reflect.h"
 #include "emulator/compiler/msl/types.h"
 #include "support/json.h"
-#include "support/slots.h"
 
 #include <string.h>
 
@@ -29,16 +29,52 @@ static json_int_t number_of_type(reflector *library, const clang_type *type) {
     return (json_int_t)*number - 1;
 }
 
+static const char *space_of(const json_t *input) {
+    return json_string_value(json_object_get(input, "space"));
+}
+
+static int slot_count(const json_t *input) {
+    return json_object_get(input, "slots") ? (int)json_integer_at(input, "slots") : 1;
+}
+
 static void read_slot(reflector *library, const clang_attribute *attribute, json_t *input) {
     const clang_argument *slot = reflect_argument(library, attribute, true);
     if (slot->kind == CLANG_ARGUMENT_VARIABLE) {
         json_object_set_new(input, "slot_symbol", json_readable(slot->text));
         return;
     }
-    if (slot->integer < 0 || slot->integer >= SLOT_COUNT)
+    const int last = handles_slot_limit(space_of(input)) - slot_count(input);
+    if (slot->integer < 0 || slot->integer > last)
         REFLECT_FAIL(library, attribute, "the %s index is %lld, and must be from 0 to %d",
-                     attribute->name, (long long)slot->integer, SLOT_COUNT - 1);
+                     attribute->name, (long long)slot->integer, last);
     json_object_set_new(input, "slot", json_integer(slot->integer));
+}
+
+/* An attribute that gives a slot, but for `right`. */
+static const clang_attribute *other_binding(const clang_declaration *item,
+                                            const clang_attribute *right) {
+    static const char *const names[] = {"buffer", "threadgroup", "texture", "sampler"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (types_attribute(item, names[i]) && types_attribute(item, names[i]) != right)
+            return types_attribute(item, names[i]);
+    return NULL;
+}
+
+/* MSL 5.2.1. An array takes a slot for each element. */
+static void read_handle(reflector *library, const clang_declaration *item, json_t *input) {
+    const char *kind = handles_kind(item->type);
+    const int64_t count = item->type->size / HANDLE_BYTES;
+    if (count > handles_slot_limit(kind))
+        REFLECT_FAIL(library, item, "this array needs %lld %s indices, and there are %d",
+                     (long long)count, kind, handles_slot_limit(kind));
+    json_object_update_new(input, json_pack("{s:s, s:I, s:i, s:b, s:b}", "space", kind, "type",
+                                            number_of_type(library, item->type), "slots",
+                                            (int)count, "reference", false, "read_only", false));
+    const clang_attribute *right = types_attribute(item, kind), *wrong = other_binding(item, right);
+    if (wrong)
+        REFLECT_FAIL(library, wrong, "'%s' cannot be on a %s", wrong->name, kind);
+    if (right)
+        read_slot(library, right, input);
 }
 
 static void read_pointer(reflector *library, const clang_declaration *item, json_t *input) {
@@ -110,20 +146,31 @@ static void read_input(kernel_reader *kernel, const clang_declaration *item, jso
     } else if (reflect_builtin(library, item, input)) {
     } else if (kind == CLANG_POINTER || kind == CLANG_REFERENCE) {
         read_pointer(library, item, input);
+    } else if (handles_kind(item->type)) {
+        read_handle(library, item, input);
     } else if (kind == CLANG_STRUCT && !types_attribute(item, "buffer") &&
                !types_attribute(item, "threadgroup")) {
         read_members(kernel, item->type, input);
         return;
     } else {
-        REFLECT_FAIL(library, item,
-                     "a kernel's parameter must be a pointer, a reference or a built-in input");
+        REFLECT_FAIL(
+            library, item,
+            "a kernel's parameter must be a pointer, a reference, a texture, a sampler or a "
+            "built-in input");
     }
     JOB_PUSH(library->work, kernel->inputs, kernel->input_count, ((kernel_input){input, item}));
 }
 
-static bool is_threadgroup(const json_t *input) {
-    const char *space = json_string_value(json_object_get(input, "space"));
-    return space && strcmp(space, "threadgroup") == 0;
+/* Device and constant memory share their slots. */
+static const char *table_of(const json_t *input) {
+    return strcmp(space_of(input), "constant") == 0 ? "device" : space_of(input);
+}
+
+/* Whether `other` has any of the slots that `input` would have from `first` on. */
+static bool takes_slots(const json_t *other, const json_t *input, json_int_t first) {
+    const json_int_t taken = json_integer_at(other, "slot");
+    return json_object_get(other, "slot") && strcmp(table_of(other), table_of(input)) == 0 &&
+           taken < first + slot_count(input) && first < taken + slot_count(other);
 }
 
 /* Inputs that depend on function constants may collide; the pipeline settles those. */
@@ -131,9 +178,8 @@ static void check_unique(const kernel_reader *kernel, size_t index) {
     const json_t *input = kernel->inputs[index].json;
     for (size_t i = 0; i < index && !json_object_get(input, "condition"); i++) {
         const json_t *other = kernel->inputs[i].json;
-        const bool same_slot =
-            is_threadgroup(input) == is_threadgroup(other) &&
-            json_equal(json_object_get(input, "slot"), json_object_get(other, "slot"));
+        const bool same_slot = json_object_get(input, "slot") &&
+                               takes_slots(other, input, json_integer_at(input, "slot"));
         if (!json_object_get(other, "condition") &&
             (same_slot ||
              json_equal(json_object_get(input, "builtin"), json_object_get(other, "builtin"))))
@@ -159,26 +205,29 @@ static void check_dimensions(const kernel_reader *kernel) {
     }
 }
 
-/* A pointer without an index gets the lowest that is free. */
+static bool is_free(const kernel_reader *kernel, const json_t *input, int slot) {
+    for (size_t i = 0; i < kernel->input_count; i++)
+        if (takes_slots(kernel->inputs[i].json, input, slot))
+            return false;
+    return true;
+}
+
+/* A parameter without an index gets the lowest that is free. */
 static void assign_slots(const kernel_reader *kernel) {
-    uint32_t taken[2] = {0};
-    for (size_t i = 0; i < kernel->input_count; i++) {
-        const json_t *input = kernel->inputs[i].json;
+    for (size_t i = 0; i < kernel->input_count; i++)
         check_unique(kernel, i);
-        if (json_object_get(input, "slot"))
-            taken[is_threadgroup(input)] |= 1U
-                                            << json_integer_value(json_object_get(input, "slot"));
-    }
     for (size_t i = 0; i < kernel->input_count; i++) {
         json_t *input = kernel->inputs[i].json;
         if (json_object_get(input, "slot") || json_object_get(input, "slot_symbol") ||
-            !json_object_get(input, "space"))
+            !space_of(input))
             continue;
-        const int slot = __builtin_ctz(~taken[is_threadgroup(input)]);
-        if (slot >= SLOT_COUNT)
+        int slot = 0;
+        while (!is_free(kernel, input, slot))
+            slot++;
+        const int limit = handles_slot_limit(space_of(input));
+        if (slot + slot_count(input) > limit)
             REFLECT_FAIL(kernel->library, kernel->inputs[i].declared,
-                         "no index is left for this parameter; there are %d", SLOT_COUNT);
-        taken[is_threadgroup(input)] |= 1U << slot;
+                         "no index is left for this parameter; there are %d", limit);
         json_object_set_new(input, "slot", json_integer(slot));
     }
 }

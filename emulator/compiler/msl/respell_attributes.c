@@ -9,7 +9,8 @@
     "kernel vertex fragment mesh object intersection host_name "                                   \
     "max_total_threads_per_threadgroup required_threads_per_threadgroup"
 /* The standard library's marks on its own declarations. */
-#define LIBRARY_ATTRIBUTES "vector packed matrix wrapper unsupported option reinterprets"
+#define LIBRARY_ATTRIBUTES                                                                         \
+    "vector packed matrix wrapper unsupported option resource handle reinterprets"
 
 static const char input_attributes[] =
 #define BUILTIN(name, components, value) #name " "

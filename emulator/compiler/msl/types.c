@@ -1,5 +1,6 @@
 #include "emulator/compiler/msl/types.h"
 
+#include "emulator/compiler/msl/handles.h"
 #include "emulator/compiler/msl/spelling.h"
 #include "support/json.h"
 
@@ -56,6 +57,8 @@ json_t *types_describe(job *work, table *known, const clang_type *type) {
     /* A struct that points to itself meets this stand-in. */
     *table_slot(&work->memory, known, (uintptr_t)type, 0) = make(work, "opaque", type);
     result = make(work, kinds[type->kind], type);
+    if (handles_describe(type, result))
+        return *table_slot(&work->memory, known, (uintptr_t)type, 0) = result;
     if (types_scalar_name(type))
         json_object_set_new(result, "scalar", json_string(types_scalar_name(type)));
     if (type->element)

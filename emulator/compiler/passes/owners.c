@@ -3,7 +3,8 @@
  *
  * The pass walks back from each pointer through offsets. A phi or select of pointers gets a twin
  * that chooses between their numbers. A pointer from anywhere else, such as memory, gets a FIND,
- * which asks the launch. Null and undefined pointers belong to object 0, which is empty.
+ * which asks the launch. Null and undefined pointers belong to object 0, which is empty. The
+ * FINDs that the standard library has for its textures are answered in the same way.
  *
  * It assumes that scalar replacement is done, since a pointer that is still in a variable needs a
  * FIND. A simplification should follow, to drop the twins that choose nothing.
@@ -48,10 +49,14 @@ static ir_value *owner_of(owner_search *search, ir_value *pointer) {
 
 void pass_find_owners(ir_function *fn) {
     owner_search search = {.fn = fn, .owners = IR_NEW_MAP(fn)};
-    IR_EACH_BLOCK (block, fn)
-        IR_EACH_VALUE (value, block)
+    IR_EACH_BLOCK (block, fn) {
+        IR_EACH_VALUE (value, block) {
             if (ir_is_access(value))
                 value->args[IR_OWNER] = owner_of(&search, ir_arg(value, IR_POINTER));
+            else if (value->op == IR_FIND)
+                ir_replace(value, owner_of(&search, ir_arg(value, 0)));
+        }
+    }
     for (size_t i = 0; i < search.choice_count; i++) {
         const ir_value *choice = search.choices[i];
         ir_value *twin = IR_AT(search.owners, choice);

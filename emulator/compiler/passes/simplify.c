@@ -17,6 +17,8 @@
  */
 #include "emulator/compiler/passes/passes.h"
 
+#include "emulator/stdlib/foil_internal/texture_abi.h"
+
 enum { MAX_SWEEPS = 16 };
 
 static ir_value *only_operand(ir_value *phi) {
@@ -53,10 +55,29 @@ static ir_value *known_element(ir_builder *b, const ir_value *element) {
     return ir_read_constant(b, object, offset + (int64_t)element->imm * width, width);
 }
 
+/* The number of the buffer that a handle points to, once that is known. */
+static ir_value *known_object(ir_function *fn, const ir_value *find) {
+    const ir_value *handle = ir_arg(find, 0);
+    return handle->op == IR_OBJECT && handle->object->kind == IR_BUFFER
+               ? ir_object_leaf(fn, IR_OBJECT_NUMBER, 32, handle->object)
+               : NULL;
+}
+
+static ir_value *known_trait(ir_function *fn, const ir_value *describe) {
+    const ir_value *number = ir_arg(describe, 0), *word = ir_arg(describe, 1);
+    const bool is_known = number->op == IR_OBJECT_NUMBER && number->object->traits &&
+                          word->op == IR_CONST && word->imm < EMU_TEXTURE_TRAITS;
+    return is_known ? ir_constant(fn, 32, number->object->traits[word->imm]) : NULL;
+}
+
 static void simplify_value(ir_function *fn, ir_value *value) {
     ir_builder b = ir_before(fn, value);
     ir_value *simpler = NULL;
-    if (ir_has(value, IR_PURE)) {
+    if (value->op == IR_FIND) {
+        simpler = known_object(fn, value);
+    } else if (value->op == IR_DESCRIBE) {
+        simpler = known_trait(fn, value);
+    } else if (ir_has(value, IR_PURE)) {
         for (int i = 0; i < value->arg_count; i++)
             ir_arg(value, i);
         simpler = ir_simplify(&b, value);

@@ -91,6 +91,10 @@ static bool describe(ir_function *fn, ir_value *value, ir_site *site) {
         site->fold = (site_fold)selector(fn, value, 2);
         site->segment = selector(fn, value, 3);
         break;
+    case IR_OUTSIDE:
+        site->kind = SITE_OUTSIDE;
+        site->operation = (site_operator)selector(fn, value, 0);
+        break;
     case IR_STEP: site->kind = SITE_STEP; break;
     case IR_POLL: site->kind = SITE_POLL; break;
     case IR_BALLOT: site->kind = SITE_BALLOT; break;

@@ -2,7 +2,7 @@
 // that overloads and templates around it resolve as on a Mac, but it takes any arguments. A kernel
 // is refused only if it reaches one of the functions, or takes one of the classes as an input.
 //
-// A header defines __FOIL_FEATURE, a plural such as "textures", before it uses these.
+// A header defines __FOIL_FEATURE, a plural such as "tensors", before it uses these.
 #pragma once
 #include <foil_internal/types.h>
 
@@ -19,10 +19,3 @@
 // Starts a class that stands for a resource, which has 8 bytes in an argument buffer.
 #define __FOIL_RESOURCE struct [[unsupported(__FOIL_FEATURE)]]
 #define __FOIL_HANDLE ulong __handle;
-
-// A class that only carries arguments to a function.
-#define __FOIL_OPTION(name)                                                                        \
-    struct [[option]] name {                                                                       \
-        template <class... A> constexpr name(A...) {                                               \
-        }                                                                                          \
-    };

@@ -91,7 +91,7 @@ static void synchronize(race_detector *self, const race_event *event, site_scope
                     scope == SCOPE_DEVICE && self->is_device ? REACH_DEVICE : REACH_GROUP);
 }
 
-/* An atomic in either address space can order accesses in both. */
+/* An atomic in any address space can order accesses in all. */
 static void apply_atomic(race_detector *self, worker *reporter, const race_event *event) {
     const uint32_t lane = (uint32_t)__builtin_ctz(event->lanes);
     const bool is_in_device = event->object->buffer != NULL;
@@ -105,7 +105,7 @@ static void apply_atomic(race_detector *self, worker *reporter, const race_event
     order_atomic(&self->order, atomic);
     if (event->site->is_ordered && atomic.reads)
         synchronize(self, event, SCOPE_DEVICE, false);
-    if (is_in_device == self->is_device)
+    if (race_space_of(event->object) == detector_space(self))
         race_check_lane(self, reporter, event, lane, event->offset);
 }
 

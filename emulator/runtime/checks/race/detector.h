@@ -17,7 +17,8 @@ typedef struct {
 } past_group;
 
 typedef struct {
-    bool is_device; /* or else it is for threadgroup memory */
+    bool is_device;       /* or else it is for threadgroup memory */
+    bool is_for_textures; /* which are device memory that other flags order */
     uint32_t now;
     uint32_t last_barrier_time; /* whatever its flags */
     uint64_t turn;              /* of the latest threadgroup */
@@ -60,11 +61,22 @@ void detector_free(race_detector *self);
 /* `reporter` gets the faults. */
 void detector_apply(race_detector *self, worker *reporter, const race_event *event);
 
+/* Each gives one of Metal's mem_flags. */
+static inline unsigned detector_space(const race_detector *self) {
+    return self->is_for_textures ? MEMORY_TEXTURE
+           : self->is_device     ? MEMORY_DEVICE
+                                 : MEMORY_THREADGROUP;
+}
+static inline unsigned race_space_of(const bound_object *object) {
+    return !object->buffer           ? MEMORY_THREADGROUP
+           : object->buffer->texture ? MEMORY_TEXTURE
+                                     : MEMORY_DEVICE;
+}
+
 /* Whether a barrier or fence orders the detector's memory. */
 static inline bool detector_is_ordered_by(const race_detector *self, const emu_launch *launch,
                                           const program_site *site) {
-    return launch->dispatch->options.lenient_barriers ||
-           site->flags & (self->is_device ? MEMORY_DEVICE : MEMORY_THREADGROUP);
+    return launch->dispatch->options.lenient_barriers || site->flags & detector_space(self);
 }
 
 /* In bytes, from an access's first lane to another. */

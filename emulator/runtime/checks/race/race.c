@@ -10,14 +10,17 @@
 /* Keeps the count of steps near real time. */
 enum { EVENT_FUEL = 40 };
 
+/* Buffers and textures each have a detector that all workers share. */
+enum { BUFFERS, TEXTURES, SHARED_DETECTORS };
+
 typedef struct {
     race_screen threadgroup;
-    race_claim claim;
+    race_claim claims[SHARED_DETECTORS];
 } race_worker;
 
 struct race_state {
-    shared_detector device;
-    bool watches_device; /* if not, workers need not keep their turns */
+    shared_detector shared[SHARED_DETECTORS];
+    bool watches[SHARED_DETECTORS]; /* if not, workers need not keep their turns */
     race_worker **workers;
     size_t worker_count, worker_capacity;
 };
@@ -48,9 +51,12 @@ static race_state *create_state(void) {
     race_state *race = calloc(1, sizeof *race);
     if (!race)
         return NULL;
-    race->device.detector.is_device = true;
-    pthread_mutex_init(&race->device.lock, NULL);
-    pthread_cond_init(&race->device.advanced, NULL);
+    for (int i = 0; i < SHARED_DETECTORS; i++) {
+        race->shared[i].detector.is_device = true;
+        race->shared[i].detector.is_for_textures = i == TEXTURES;
+        pthread_mutex_init(&race->shared[i].lock, NULL);
+        pthread_cond_init(&race->shared[i].advanced, NULL);
+    }
     return race;
 }
 
@@ -66,26 +72,32 @@ bool emu_race_begin(emu_launch *launch) {
     if (!launch->race && !(launch->race = create_state()))
         return false;
     race_state *race = launch->race;
-    race->watches_device = false;
+    race->watches[BUFFERS] = race->watches[TEXTURES] = false;
     for (size_t i = 1; i < launch->object_count; i++) {
         bound_object *object = &launch->objects[i];
         object->is_watched = can_race(launch, object);
-        race->watches_device |= object->is_watched && object->buffer;
+        if (object->is_watched && object->buffer)
+            race->watches[object->buffer->texture ? TEXTURES : BUFFERS] = true;
     }
     for (size_t i = 0; i < launch->wanted_workers; i++)
         if ((i == race->worker_count && !add_worker(race)) ||
             !screen_begin(&race->workers[i]->threadgroup, launch))
             return false;
-    race->device.next_turn = 0;
-    return detector_begin(&race->device.detector, launch, launch->dispatch->concurrent);
+    for (int i = 0; i < SHARED_DETECTORS; i++) {
+        race->shared[i].next_turn = 0;
+        if (!detector_begin(&race->shared[i].detector, launch, launch->dispatch->concurrent))
+            return false;
+    }
+    return true;
 }
 
 void emu_race_end(emu_launch *launch) {
-    race_detector *device = &launch->race->device.detector;
     if (launch->dispatch->concurrent_with_next)
         return;
-    detector_forget(device);
-    device->dispatch_count = 0;
+    for (int i = 0; i < SHARED_DETECTORS; i++) {
+        detector_forget(&launch->race->shared[i].detector);
+        launch->race->shared[i].detector.dispatch_count = 0;
+    }
 }
 
 void emu_race_destroy(race_state *race) {
@@ -93,13 +105,16 @@ void emu_race_destroy(race_state *race) {
         return;
     for (size_t i = 0; i < race->worker_count; i++) {
         screen_free(&race->workers[i]->threadgroup);
-        free(race->workers[i]->claim.journal.bytes);
+        for (int k = 0; k < SHARED_DETECTORS; k++)
+            free(race->workers[i]->claims[k].journal.bytes);
         free(race->workers[i]);
     }
     free((void *)race->workers);
-    detector_free(&race->device.detector);
-    pthread_cond_destroy(&race->device.advanced);
-    pthread_mutex_destroy(&race->device.lock);
+    for (int i = 0; i < SHARED_DETECTORS; i++) {
+        detector_free(&race->shared[i].detector);
+        pthread_cond_destroy(&race->shared[i].advanced);
+        pthread_mutex_destroy(&race->shared[i].lock);
+    }
     free(race);
 }
 
@@ -108,13 +123,15 @@ static race_worker *part_of(const worker *self) {
 }
 
 void emu_race_begin_claim(worker *self) {
-    if (self->launch->race->watches_device)
-        turns_begin_claim(&self->launch->race->device, &part_of(self)->claim, self);
+    for (int i = 0; i < SHARED_DETECTORS; i++)
+        if (self->launch->race->watches[i])
+            turns_begin_claim(&self->launch->race->shared[i], &part_of(self)->claims[i], self);
 }
 
 void emu_race_end_claim(worker *self) {
-    if (self->launch->race->watches_device)
-        turns_end_claim(&self->launch->race->device, &part_of(self)->claim, self);
+    for (int i = 0; i < SHARED_DETECTORS; i++)
+        if (self->launch->race->watches[i])
+            turns_end_claim(&self->launch->race->shared[i], &part_of(self)->claims[i], self);
 }
 
 static inline void submit(worker *self, const race_event *event, unsigned spaces) {
@@ -122,11 +139,12 @@ static inline void submit(worker *self, const race_event *event, unsigned spaces
     self->abi.fuel -= EVENT_FUEL;
     if (spaces & MEMORY_THREADGROUP && launch->threadgroup_bytes)
         screen_submit(&part_of(self)->threadgroup, self, event);
-    if (spaces & MEMORY_DEVICE && launch->race->watches_device)
-        turns_submit(&launch->race->device, &part_of(self)->claim, self, event);
+    for (int i = 0; i < SHARED_DETECTORS; i++)
+        if (spaces & (i == TEXTURES ? MEMORY_TEXTURE : MEMORY_DEVICE) && launch->race->watches[i])
+            turns_submit(&launch->race->shared[i], &part_of(self)->claims[i], self, event);
 }
 
-enum { BOTH_SPACES = MEMORY_DEVICE | MEMORY_THREADGROUP };
+enum { ALL_SPACES = MEMORY_DEVICE | MEMORY_THREADGROUP | MEMORY_TEXTURE };
 
 void emu_race_begin_group(worker *self) {
     const uint32_t *position = self->abi.group;
@@ -134,11 +152,11 @@ void emu_race_begin_group(worker *self) {
                               .group = {.turn = self->turn,
                                         .position = {position[0], position[1], position[2]},
                                         .thread_count = self->simdgroup_count * EMU_LANES}};
-    submit(self, &event, BOTH_SPACES);
+    submit(self, &event, ALL_SPACES);
 }
 
 void emu_race_barrier(worker *self, const program_site *site) {
-    submit(self, &(race_event){.type = EVENT_BARRIER, .site = site}, BOTH_SPACES);
+    submit(self, &(race_event){.type = EVENT_BARRIER, .site = site}, ALL_SPACES);
 }
 
 /* Lanes that have finished take part in a barrier, as finished threads do in a threadgroup's. */
@@ -152,11 +170,7 @@ void emu_race_synchronize(worker *self, const program_site *site, uint32_t lanes
         .is_whole = lanes == self->abi.existing_lanes[self->abi.simdgroup] ||
                     (site->kind == SITE_SIMD_BARRIER && (lanes | finished) == UINT32_MAX)};
     if (site->kind != SITE_FENCE || site->scope != SCOPE_THREAD)
-        submit(self, &event, BOTH_SPACES);
-}
-
-static unsigned space_of(const bound_object *object) {
-    return object->buffer ? MEMORY_DEVICE : MEMORY_THREADGROUP;
+        submit(self, &event, ALL_SPACES);
 }
 
 void emu_race_access(worker *self, const lane_access *access, const uint8_t *written) {
@@ -174,7 +188,7 @@ void emu_race_access(worker *self, const lane_access *access, const uint8_t *wri
         .pattern = access->pattern,
         .distances = is_regular ? NULL : access->distances,
         .written = written ? written + (size_t)__builtin_ctz(access->mask) * access->size : NULL};
-    submit(self, &event, space_of(access->object));
+    submit(self, &event, race_space_of(access->object));
 }
 
 static race_event thread_event(worker *self, const program_site *site, const bound_object *object,
@@ -195,7 +209,7 @@ void emu_race_thread_access(worker *self, const program_site *site, const bound_
     race_event event = thread_event(self, site, object, offset);
     event.kind = written ? ACCESS_WRITE : ACCESS_READ;
     event.written = written;
-    submit(self, &event, space_of(object));
+    submit(self, &event, race_space_of(object));
 }
 
 void emu_race_atomic(worker *self, const program_site *site, const bound_object *object,
@@ -203,6 +217,6 @@ void emu_race_atomic(worker *self, const program_site *site, const bound_object 
     race_event event = thread_event(self, site, object, offset);
     event.type = EVENT_ATOMIC;
     event.kind = wrote ? ACCESS_ATOMIC_WRITE : ACCESS_ATOMIC_READ;
-    /* Without a fence, an atomic orders nothing in the other address space. */
-    submit(self, &event, self->program->fences ? BOTH_SPACES : space_of(object));
+    /* Without a fence, an atomic orders nothing in another address space. */
+    submit(self, &event, self->program->fences ? ALL_SPACES : race_space_of(object));
 }

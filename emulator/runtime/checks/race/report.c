@@ -55,6 +55,8 @@ static const char *advice(const race_detector *race, const past_group *group,
                           const bound_object *object, past_access other) {
     if (group != &race->groups[race->group_count - 1] || other.time >= race->last_barrier_time)
         return "";
+    if (emu_texture_of(object))
+        return "; the barrier between them lacks mem_flags::mem_texture";
     return object->buffer ? "; the barrier between them lacks mem_flags::mem_device"
                           : "; the barrier between them lacks mem_flags::mem_threadgroup";
 }

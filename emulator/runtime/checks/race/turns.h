@@ -1,4 +1,4 @@
-/* Feeds the one detector of device memory from many workers, in the order of the threadgroups'
+/* Feeds a detector of device memory from many workers, in the order of the threadgroups'
  * turns. The worker with the oldest claim uses it directly. Every other writes its events in a
  * journal, and applies them once its claim has become the oldest. */
 #ifndef FOIL_RACE_TURNS_H

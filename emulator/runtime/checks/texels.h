@@ -1,0 +1,26 @@
+/* What reports say of textures. */
+#ifndef FOIL_RUNTIME_TEXELS_H
+#define FOIL_RUNTIME_TEXELS_H
+
+#include "emulator/runtime/objects.h"
+
+/* The operands of __foil_outside. */
+enum {
+    OUTSIDE_OBJECT,
+    OUTSIDE_HAS_ID,
+    OUTSIDE_X,
+    OUTSIDE_Y,
+    OUTSIDE_Z,
+    OUTSIDE_FACE,
+    OUTSIDE_LEVEL,
+    OUTSIDE_OPERANDS
+};
+
+/* Reports each lane's access outside a texture. Operand `i` is word `i * 32 + lane` of `data`. */
+uint64_t emu_outside_lanes(worker *self, uint64_t site, uint64_t mask);
+
+/* Such as "texel (3, 4) of 'image'", for a byte of a texture's object. Returns `text`. */
+const char *emu_texel_name(const bound_object *object, uint64_t offset,
+                           char text[OBJECT_TEXT_SIZE]);
+
+#endif
