@@ -77,6 +77,7 @@ TEST(reported_arithmetic) {
 
 TEST(fast_functions_follow_their_formulas) {
     test_assume();
+    test_expect_report(FOIL_CHECK_FAST_MATH);
     CHECK_FACTS("", FOIL_MATH_FAST, "isnan(tanh(V(50.0f))) && isnan(fast::tanh(V(50.0f)))",
                 "precise::tanh(V(50.0f)) == 1 && tanh(V(50.0h)) == 1.0h",
                 "isnan(pow(V(-2.0f), V(2.0f))) && precise::pow(V(-2.0f), V(2.0f)) == 4",

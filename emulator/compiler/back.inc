@@ -10,6 +10,15 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/driver/translate.h \
 	emulator/compiler/driver/usage.c \
 	emulator/compiler/driver/usage.h \
+	emulator/compiler/fast_math/apply.c \
+	emulator/compiler/fast_math/check.c \
+	emulator/compiler/fast_math/combine.c \
+	emulator/compiler/fast_math/equal.c \
+	emulator/compiler/fast_math/read.c \
+	emulator/compiler/fast_math/reassociate.c \
+	emulator/compiler/fast_math/terms.c \
+	emulator/compiler/fast_math/terms.h \
+	emulator/compiler/fast_math/twins.c \
 	emulator/compiler/ir/build.c \
 	emulator/compiler/ir/build.h \
 	emulator/compiler/ir/evaluate.c \
@@ -45,6 +54,7 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/import/integers.c \
 	emulator/compiler/import/intrinsics.c \
 	emulator/compiler/import/kernel.c \
+	emulator/compiler/import/math_mode.c \
 	emulator/compiler/import/memory.c \
 	emulator/compiler/import/names.c \
 	emulator/compiler/import/tail_calls.c \
@@ -58,6 +68,7 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/passes/guarded_shuffles.c \
 	emulator/compiler/passes/if_conversion.c \
 	emulator/compiler/passes/index_wraps.c \
+	emulator/compiler/passes/nan_origins.c \
 	emulator/compiler/passes/objects.c \
 	emulator/compiler/passes/owners.c \
 	emulator/compiler/passes/passes.h \

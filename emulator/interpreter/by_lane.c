@@ -3,6 +3,8 @@
 #include "emulator/interpreter/lanes.h"
 #include "emulator/interpreter/state.h"
 #include "emulator/runtime/access.h"
+#include "emulator/runtime/checks/fast_math.h"
+#include "emulator/runtime/checks/nan.h"
 #include "emulator/runtime/checks/overflow.h"
 #include "emulator/runtime/checks/timeout.h"
 #include "emulator/runtime/log.h"
@@ -133,9 +135,14 @@ void interp_report(interpreter *self, const instruction *now) {
                              ~interp_undefined(self, now->a)) {
         self->host->abi.lane = lane;
         self->host->abi.fuel -= HOST_CALL_FUEL;
-        emu_overflow_report(self->host, &self->host->sites[site_in(self, operands[0], lane)],
-                            interp_lane(self, operands[1], sizeof(uint64_t), lane),
-                            interp_lane(self, operands[2], sizeof(uint64_t), lane),
-                            site_in(self, operands[3], lane));
+        const program_site *site = &self->host->sites[site_in(self, operands[0], lane)];
+        const uint64_t a = interp_lane(self, operands[1], sizeof a, lane);
+        const uint64_t b = interp_lane(self, operands[2], sizeof b, lane);
+        const uint32_t other = site_in(self, operands[3], lane);
+        switch (site->kind) {
+        case SITE_FAST_MATH: emu_fast_math_report(self->host, site, a, b, other); break;
+        case SITE_NAN: emu_nan_store(self->host, site, a, b); break;
+        default: emu_overflow_report(self->host, site, a, b, other);
+        }
     }
 }

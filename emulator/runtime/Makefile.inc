@@ -23,7 +23,11 @@ libruntime_la_SOURCES = \
 	emulator/runtime/bytecode.c emulator/runtime/bytecode.h \
 	emulator/runtime/checks/barrier.c emulator/runtime/checks/barrier.h \
 	emulator/runtime/checks/bounds.c emulator/runtime/checks/bounds.h \
+	emulator/runtime/checks/fast_math.c \
+	emulator/runtime/checks/fast_math.h \
 	emulator/runtime/checks/inactive_lane.c emulator/runtime/checks/inactive_lane.h \
+	emulator/runtime/checks/nan.c \
+	emulator/runtime/checks/nan.h \
 	emulator/runtime/checks/overflow.c emulator/runtime/checks/overflow.h \
 	emulator/runtime/checks/race/conflict.c \
 	emulator/runtime/checks/race/detector.c emulator/runtime/checks/race/detector.h \

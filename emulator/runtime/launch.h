@@ -72,6 +72,7 @@ typedef struct {
 typedef struct {
     bool keep_denormals;
     bool no_contraction;
+    bool ieee_math;       /* fast math rewrites nothing, and its functions follow their formulas */
     bool strict_shuffles; /* none is moved above its branch */
     enum { EMU_SUM_NEIGHBOURS, EMU_SUM_HALVES, EMU_SUM_SEQUENTIAL } sum_order;
     bool force_interpreter; /* never use machine code */

@@ -136,7 +136,8 @@ static bool read_site(const emu_program *program, program_site *site, const json
 #define SITE_FIELD(type, member, names) .member = (type)json_integer_at(from, #member),
 #include "emulator/runtime/sites.def"
     };
-    if (site->location >= program->location_count || site->overflow > OVERFLOW_HALF)
+    if (site->location >= program->location_count || site->overflow > OVERFLOW_HALF ||
+        site->licence > LICENCE_FUNCTION)
         return false;
     if (kind == SITE_COMBINE)
         return is_power_of_two(site->segment) && site->segment <= EMU_LANES;

@@ -16,6 +16,16 @@ const char *const site_overflow_names[] = {
 #include "emulator/runtime/sites.def"
     NULL};
 
+const char *const site_licence_names[] = {
+#define SITE_LICENCE(NAME, name, wording) #name,
+#include "emulator/runtime/sites.def"
+    NULL};
+
+const char *const site_effect_names[] = {
+#define SITE_EFFECT(NAME, name) #name,
+#include "emulator/runtime/sites.def"
+    NULL};
+
 const char *const site_operator_names[] = {
 #define FOIL_OPERATOR(NAME, name) #name,
 #include "emulator/stdlib/foil_internal/selectors.def"

@@ -21,6 +21,16 @@ typedef enum {
 } site_overflow;
 
 typedef enum {
+#define SITE_LICENCE(NAME, name, wording) LICENCE_##NAME,
+#include "emulator/runtime/sites.def"
+} site_licence;
+
+typedef enum {
+#define SITE_EFFECT(NAME, name) EFFECT_##NAME,
+#include "emulator/runtime/sites.def"
+} site_effect;
+
+typedef enum {
 #define FOIL_OPERATOR(NAME, name) OPERATOR_##NAME,
 #include "emulator/stdlib/foil_internal/selectors.def"
 } site_operator;
@@ -46,9 +56,14 @@ extern const char *const object_kind_names[],
                                                                 *const site_number_names[],
                                                                     *const site_fold_names[],
                                                                         *const site_scope_names[];
+extern const char *const site_licence_names[], *const site_effect_names[];
 
 /* The position of `name`, which may be NULL, in such a list, or -1. */
 int site_find_name(const char *const *names, const char *name);
+
+/* A NaN's origin is 0, NAN_FROM_OUTSIDE, a site's number plus NAN_FIRST_SITE, or a key. */
+enum { NAN_FROM_OUTSIDE = 1, NAN_FIRST_SITE = 2 };
+#define NAN_KEY_BIT UINT32_C(0x80000000)
 
 enum { MEMORY_DEVICE = 1, MEMORY_THREADGROUP = 2, MEMORY_TEXTURE = 4 }; /* Metal's mem_flags */
 

@@ -11,6 +11,9 @@ enum {
     NO_CONTRACTION = 1 << 7,
     SHUFFLED = 1 << 8,
     STRICT_SHUFFLES = 1 << 9,
+    IEEE_MATH = 1 << 14,
+    FAST_MATH_SITES = 1 << 15,
+    NAN_SITES = 1 << 16,
     SMALLEST_ROW = 8,
 };
 
@@ -23,6 +26,12 @@ emu_variant emu_variant_default(unsigned checks, const emu_options *options) {
     if (checks & 1U << EMU_RACE || options->force_interpreter ||
         options->sum_order != EMU_SUM_NEIGHBOURS)
         variant |= INTERPRETED;
+    if (checks & 1U << EMU_FAST_MATH)
+        variant |= INTERPRETED | FAST_MATH_SITES;
+    if (checks & 1U << EMU_NAN)
+        variant |= INTERPRETED | NAN_SITES;
+    if (options->ieee_math)
+        variant |= IEEE_MATH;
     if (options->keep_denormals)
         variant |= KEEP_DENORMALS;
     if (options->no_contraction)
@@ -79,9 +88,11 @@ uint32_t emu_program_row(const emu_program *program) {
 }
 
 json_t *emu_variant_describe(emu_variant variant) {
-    return json_pack("{s:b, s:b, s:b, s:i, s:b, s:b, s:b, s:b}", "strict_shuffles",
-                     variant & STRICT_SHUFFLES, "shuffled", variant & SHUFFLED, "interpreted",
-                     variant & INTERPRETED, "row", (int)(variant & ROW_BITS), "shadows",
-                     variant & SHADOWS, "overflow", variant & OVERFLOW_SITES, "keep_denormals",
-                     variant & KEEP_DENORMALS, "contract", !(variant & NO_CONTRACTION));
+    return json_pack("{s:b, s:b, s:b, s:b, s:b, s:b, s:i, s:b, s:b, s:b, s:b}", "apple_math",
+                     !(variant & IEEE_MATH), "fast_math", variant & FAST_MATH_SITES, "nan",
+                     variant & NAN_SITES, "strict_shuffles", variant & STRICT_SHUFFLES, "shuffled",
+                     variant & SHUFFLED, "interpreted", variant & INTERPRETED, "row",
+                     (int)(variant & ROW_BITS), "shadows", variant & SHADOWS, "overflow",
+                     variant & OVERFLOW_SITES, "keep_denormals", variant & KEEP_DENORMALS,
+                     "contract", !(variant & NO_CONTRACTION));
 }

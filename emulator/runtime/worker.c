@@ -29,6 +29,7 @@ void emu_worker_destroy(worker *self) {
     free(self->scratch_shadow);
     free(self->scratch_origins);
     free(self->unwritten_objects);
+    table_free(&self->nan_births);
     free(self->registers);
     free(self->faults);
     free(self->log_lines);
@@ -84,6 +85,7 @@ static void begin_worker(worker *self) {
     self->checks = dispatch->checks | (dispatch->timeout > 0 ? 1U << EMU_TIMEOUT : 0);
     self->turn = self->claimed_end = 0;
     self->fault_count = 0;
+    table_clear(&self->nan_births);
     emu_worker *abi = &self->abi;
     abi->is_alone = launch->wanted_workers == 1;
     abi->fuel = FIRST_FUEL_SLICE;

@@ -5,6 +5,7 @@
 #include "emulator/runtime/abi.h"
 #include "emulator/runtime/isa.h"
 #include "emulator/runtime/program.h"
+#include "support/table.h"
 #include "support/text.h"
 
 #include <pthread.h>
@@ -119,6 +120,8 @@ typedef struct {
     uint32_t data_origins[EMU_MAX_ELEMENTS];
     uint32_t *unwritten_objects; /* by load site: where it last found unwritten memory */
     size_t unwritten_capacity;
+
+    table nan_births; /* for `nan`: by place in the scratch, the site that made the NaN there */
 
     void *registers; /* the interpreter's, kept from one dispatch to the next */
     size_t register_capacity;

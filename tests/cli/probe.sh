@@ -23,7 +23,7 @@ says "a missing file" 2 "cannot read absent" foil probe absent
 says "a folder that is not there" 2 "cannot write" foil probe -o absent/sent.tar.gz
 
 sed -n 's/^[a-zA-Z][a-zA-Z ]*  \([a-z-]*\): .*/\1/p' first.txt | sort >probes.txt
-grep -E '^\|.*\| (assumed|reported|doubtful)[^|]*\|' "$top_srcdir/docs/fidelity.md" >rows.txt
+grep -E '^\|.*\| (seen|assumed|reported|doubtful)[^|]*\|' "$top_srcdir/docs/fidelity.md" >rows.txt
 succeeds "each open row of docs/fidelity.md names a probe" test "$(grep -vc '` |$' rows.txt)" = 0
 prints "and those are all the probes" "$(cat probes.txt)" \
     sh -c 'sed "s/.*|\(.*\)|$/\1/" rows.txt | tr -d " \`" | tr , "\n" | sort -u'
@@ -39,6 +39,8 @@ differing() {
 }
 prints "every assumption holds on the emulator" "" differing
 prints "contraction=off changes" "contraction" differing --option contraction=off
+prints "fast_math=ieee changes" "fast-edges reciprocals regrouping cancelling no-nan llvm-rules" \
+    differing --option fast_math=ieee
 prints "denormals=keep changes" "denormals bfloat-denormals" differing --option denormals=keep
 prints "sum_order=halves changes" "sum-order" differing --option sum_order=halves
 prints "sum_order=sequential changes" "sum-order" differing --option sum_order=sequential

@@ -58,6 +58,18 @@ shows "a difference does not spread" "2 identical, 1 where the kernel differs" \
     foil replay fast --option contraction=off --record again
 shows "a replay can be recorded" "dispatch 1, kernel residue: this kernel differs" foil diff fast again
 shows "explain finds the option" "contraction=off removes the difference" foil replay again --explain
+
+echo 'kernel void third(device float *x) { *x /= 3; }' >third.metal
+foil run third.metal third --threads 1 --arg x=5 --option fast_math=ieee --record ieee
+shows "and fast math's" "fast_math=ieee removes the difference" foil replay ieee --ulp 0 --explain
+cp -R ieee first
+sed '1s/"version":[0-9]*/"version":1/; /"op":"end"/d' ieee/trace.jsonl >first/trace.jsonl
+says "the first emulator's traces replay with its math" 0 "1 identical" foil replay first --ulp 0
+shows "unless another is asked for" "1.6666667" foil replay first --ulp 0 --option fast_math=apple
+sed 's/"backend":"emulator"/"backend":"metal"/' first/trace.jsonl >mac.jsonl
+mv mac.jsonl first/trace.jsonl
+shows "or a Mac recorded them" "1.6666667" foil replay first --ulp 0
+
 says "one dispatch" 0 "1 dispatch: 1 identical" foil replay fast --dispatch 1 --export arrays
 says "exports are arrays" 0 "identical" foil diff arrays/1-x-before.npy step1.npy
 says "JSON on standard output" 0 '"agree":true' foil diff fast fast --json -

@@ -106,6 +106,9 @@ json_t *library_compile(job *work, const json_t *request) {
         parse_give_up(work, result.source, conversions);
 
     json_object_set_new(result.contents, "contract", json_boolean(files->fast_math));
+    if (files->fast_math)
+        json_object_set_new(result.contents, "math_mode",
+                            json_string(files->relaxed_math ? "relaxed" : "fast"));
     json_object_set(result.contents, "fp_regions", result.source->fp_regions);
     if (result.is_lazy)
         json_object_set_new(result.contents, "source", sources_snapshot(files, request));

@@ -1,7 +1,7 @@
 /* A compiled library, on the disk and in this process's memory.
  *
- * Its contents are those of msl/reflect.h, with "contract" and "fp_regions". A large library also
- * has "source", a request that makes it again. Its kernels are then not in the
+ * Its contents are those of msl/reflect.h, with "contract", "math_mode" and "fp_regions". A large
+ * library also has "source", a request that makes it again. Its kernels are then not in the
  * bitcode, and each is instantiated and generated when a pipeline asks. */
 #ifndef FOIL_COMPILER_LIBRARY_FILE_H
 #define FOIL_COMPILER_LIBRARY_FILE_H

@@ -5,6 +5,7 @@
 #include "emulator/compiler/driver/link.h"
 #include "emulator/compiler/driver/translate.h"
 #include "emulator/compiler/import/evaluate.h"
+#include "emulator/compiler/ir/ir.h"
 #include "emulator/compiler/msl/handles.h"
 #include "emulator/compiler/msl/sources.h"
 #include "support/json.h"
@@ -49,6 +50,11 @@ static void add_constant(pipeline *self, const json_t *declared, const json_t *g
         JOB_PUSH(self->work, self->constants, self->constant_count, constant);
 }
 
+static int math_mode_of(const json_t *object, int otherwise) {
+    const int mode = site_find_name(ir_math_mode_names, string_at(object, "math_mode"));
+    return mode < 0 ? otherwise : mode;
+}
+
 /* The part of a translation that the library and the function constants settle. */
 static msl_translation program_of(const pipeline *self) {
     return (msl_translation){.module = self->module,
@@ -56,6 +62,7 @@ static msl_translation program_of(const pipeline *self) {
                              .constant_count = self->constant_count,
                              .contract_across_statements =
                                  json_is_true(json_object_get(self->contents, "contract")),
+                             .math_mode = math_mode_of(self->contents, IR_SAFE_MATH),
                              .fp_regions = self->regions,
                              .fp_region_count = self->region_count,
                              .stdlib_directory = SYSTEM_DIRECTORY};
@@ -152,9 +159,11 @@ static void add_regions(pipeline *self) {
     const json_t *regions = json_object_get(self->contents, "fp_regions");
     for (size_t i = 0; i < json_array_size(regions); i++) {
         const json_t *json = json_array_get(regions, i);
+        const json_t *contract = json_object_get(json, "contract");
         msl_fp_region region = {job_bytes_from_json(work, json_object_get(json, "file")).data,
                                 .contract_across_statements =
-                                    json_is_true(json_object_get(json, "contract"))};
+                                    contract ? json_is_true(contract) : -1,
+                                .math_mode = math_mode_of(json, -1)};
         json_unpack(json_object_get(json, "span"), "[i, i, i, i]", &region.first_line,
                     &region.first_column, &region.last_line, &region.last_column);
         JOB_PUSH(work, self->regions, self->region_count, region);

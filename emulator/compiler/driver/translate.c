@@ -47,15 +47,17 @@ static void convert_and_unroll(pass_manager *m) {
     }
 }
 
-/* Contraction and hoisting change results, so they come before anything that differs between
- * variants. */
+/* Fast math, contraction and hoisting change results, so they come before anything that differs
+ * between variants. */
 static void simplify(pass_manager *m, const msl_translation *translation) {
     RUN(m, pass_replace_scalars);
     RUN(m, pass_simplify);
     replace_all_scalars(m);
-    RUN(m, pass_contract);
     for (int i = 0; i < MAX_REPEATS && RUN(m, pass_convert_library_ifs); i++)
         RUN(m, pass_simplify);
+    if (RUN(m, pass_apply_fast_math))
+        RUN(m, pass_simplify);
+    RUN(m, pass_contract);
     if (!wants(translation, "strict_shuffles"))
         RUN(m, pass_hoist_guarded_shuffles);
     convert_and_unroll(m);
@@ -104,6 +106,10 @@ static void prepare(pass_manager *m, const msl_translation *translation, bool ma
     fn->is_vectorised = may_vectorise && vectorise_is_possible(fn);
     if (!fn->is_vectorised)
         RUN(m, pass_find_race_free_reads);
+    if (wants(translation, "nan")) {
+        RUN(m, pass_trace_nans);
+        RUN(m, pass_simplify);
+    }
     RUN(m, pass_add_sites);
     if (wants(translation, "overflow"))
         RUN(m, pass_check_index_wraps);
@@ -149,9 +155,12 @@ static json_t *translate(workspace *work, const msl_translation *translation, bo
         return NULL;
     fn->keep_denormals = wants(translation, "keep_denormals");
     fn->has_shadows = wants(translation, "shadows");
+    fn->checks_fast_math = wants(translation, "fast_math");
     fn->row = (int)json_integer_at(translation->variant, "row");
     ir_add_location(fn, (ir_location){.file = "", .function = ""});
-    import_options options = {wants(translation, "contract"), wants(translation, "overflow")};
+    import_options options = {.contract = wants(translation, "contract"),
+                              .check_overflow = wants(translation, "overflow"),
+                              .apple_math = wants(translation, "apple_math")};
     import_kernel(fn, translation, options, work->loader);
     const char *verify = getenv("FOIL_VERIFY_IR");
     pass_manager manager = {

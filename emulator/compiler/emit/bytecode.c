@@ -222,7 +222,7 @@ static void lower_access(lowering *self, const ir_value *access) {
 
 /* Reports */
 
-enum { MAX_RECOMPUTED = 64 };
+enum { MAX_RECOMPUTED = 512 };
 
 typedef struct {
     int count;

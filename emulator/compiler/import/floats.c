@@ -4,7 +4,6 @@
 #include "support/text.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { FLOAT_EXPONENT = 0x7f800000, BFLOAT_QUIET = 0x40 };
 
@@ -81,30 +80,19 @@ static bool may_contract(const importer *im, LLVMValueRef instruction) {
            LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMFloatTypeKind;
 }
 
-static bool is_in_order(int line, int column, int later_line, int later_column) {
-    return line != later_line ? line < later_line : column <= later_column;
-}
-
-static bool contracts_across_statements(const importer *im) {
-    const msl_translation *translation = im->translation;
-    const ir_location *location = &im->fn->locations[im->b->location];
-    for (size_t i = translation->fp_region_count; i-- > 0;) {
-        const msl_fp_region *region = &translation->fp_regions[i];
-        if (is_in_order(region->first_line, region->first_column, location->line,
-                        location->column) &&
-            is_in_order(location->line, location->column, region->last_line, region->last_column) &&
-            strcmp(region->file, location->file) == 0)
-            return region->contract_across_statements;
-    }
-    return translation->contract_across_statements;
-}
-
 ir_value *import_float_binary(importer *im, LLVMValueRef instruction, ir_op op) {
     ir_value *x = wide_operand(im, instruction, 0);
     ir_value *result = ir_binary(im->b, op, x, wide_operand(im, instruction, 1));
     if (result->op == op)
-        result->contracts = may_contract(im, instruction) && contracts_across_statements(im);
-    return narrow(im, result, LLVMTypeOf(instruction));
+        result->contracts = may_contract(im, instruction) && import_contracts_across_statements(im);
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    return import_mark_arithmetic(im, narrow(im, result, type), type);
+}
+
+ir_value *import_float_negation(importer *im, LLVMValueRef instruction) {
+    ir_value *x = import_operand(im, instruction, 0);
+    return import_mark_arithmetic(im, ir_with_constant(im->b, IR_XOR, x, ir_sign_bit(x->bits)),
+                                  LLVMTypeOf(instruction));
 }
 
 /* The predicate's bits say which of equal, greater, less and unordered give true. */
@@ -124,11 +112,14 @@ ir_value *import_float_comparison(importer *im, LLVMValueRef instruction) {
         result = ir_binary(b, order, y, x);
     else
         result = ir_binary(b, IR_OR, ir_binary(b, order, x, y), ir_binary(b, order, y, x));
+    import_mark_arithmetic(im, result, LLVMTypeOf(LLVMGetOperand(instruction, 0)));
+    import_mark_decision(im, result);
     return inverts ? ir_not(b, result) : result;
 }
 
 /* Saturates, and gives 0 for NaN. */
-static ir_value *to_integer(ir_builder *b, ir_value *x, int bits, bool is_signed) {
+static ir_value *to_integer(importer *im, ir_value *x, int bits, bool is_signed) {
+    ir_builder *b = im->b;
     double limit = ldexp(1, bits - is_signed);
     ir_value *top = ir_float(b, x->bits, limit);
     ir_value *bottom = ir_float(b, x->bits, is_signed ? -limit : 0),
@@ -139,6 +130,7 @@ static ir_value *to_integer(ir_builder *b, ir_value *x, int bits, bool is_signed
     ir_op op = is_signed || bits < 32 ? IR_TO_SIGNED : IR_TO_UNSIGNED;
     ir_value *whole =
         ir_convert(b, op, bits < 32 ? 32 : bits, ir_select(b, is_high, zero, clamped));
+    import_mark_decision(im, whole);
     return ir_select(b, is_high, ir_constant(b->fn, bits, ir_ones(bits - is_signed)),
                      ir_part(b, whole, 0, bits));
 }
@@ -163,7 +155,7 @@ ir_value *import_float_conversion(importer *im, LLVMValueRef instruction) {
         return from_integer(im, import_operand(im, instruction, 0), type, false);
     ir_value *x = wide_operand(im, instruction, 0);
     if (opcode == LLVMFPToSI || opcode == LLVMFPToUI)
-        return to_integer(im->b, x, import_bits(im, type), opcode == LLVMFPToSI);
+        return to_integer(im, x, import_bits(im, type), opcode == LLVMFPToSI);
     return narrow(im, x, type);
 }
 
@@ -180,6 +172,12 @@ static ir_value *narrow_fma(ir_builder *b, ir_value *x, ir_value *y, ir_value *z
     return ir_select(b, is_inexact, odd, sum);
 }
 
+/* Where contraction is not limited to a statement, Apple's compiler has two plain operations. */
+static ir_value *mark_contracted(importer *im, ir_value *result, LLVMTypeRef type) {
+    return import_contracts_across_statements(im) ? import_mark_arithmetic(im, result, type)
+                                                  : result;
+}
+
 static ir_value *multiply_add(importer *im, LLVMValueRef call, bool must_fuse) {
     ir_builder *b = im->b;
     LLVMTypeRef type = LLVMTypeOf(call);
@@ -189,7 +187,8 @@ static ir_value *multiply_add(importer *im, LLVMValueRef call, bool must_fuse) {
         return narrow_fma(b, x, y, z);
     if (must_fuse || may_contract(im, call))
         return ir_make(b, IR_FMA, x->bits, 0, IR_ARGS(x, y, z));
-    return ir_binary(b, IR_FADD, widen(im, narrow(im, ir_binary(b, IR_FMUL, x, y), type), type), z);
+    ir_value *product = mark_contracted(im, narrow(im, ir_binary(b, IR_FMUL, x, y), type), type);
+    return ir_binary(b, IR_FADD, widen(im, product, type), z);
 }
 
 /* Halves go away from zero. */
@@ -203,17 +202,18 @@ static ir_value *wide_intrinsic(importer *im, LLVMValueRef call, const char *nam
     static const struct {
         const char *prefix;
         ir_op op;
-    } unary[] = {{"sqrt.", IR_SQRT},     {"floor.", IR_FLOOR}, {"ceil.", IR_CEIL},
-                 {"trunc.", IR_FTRUNC},  {"rint.", IR_RINT},   {"nearbyint.", IR_RINT},
-                 {"roundeven.", IR_RINT}};
+    } roundings[] = {{"floor.", IR_FLOOR}, {"ceil.", IR_CEIL},      {"trunc.", IR_FTRUNC},
+                     {"rint.", IR_RINT},   {"nearbyint.", IR_RINT}, {"roundeven.", IR_RINT}};
     if (text_starts_with(name, "fma.") || text_starts_with(name, "fmuladd."))
         return multiply_add(im, call, name[2] == 'a');
     ir_value *x = wide_operand(im, call, 0);
-    for (size_t i = 0; i < sizeof unary / sizeof *unary; i++)
-        if (text_starts_with(name, unary[i].prefix))
-            return ir_convert(im->b, unary[i].op, x->bits, x);
+    if (text_starts_with(name, "sqrt."))
+        return ir_convert(im->b, IR_SQRT, x->bits, x);
+    for (size_t i = 0; i < sizeof roundings / sizeof *roundings; i++)
+        if (text_starts_with(name, roundings[i].prefix))
+            return import_mark_decision(im, ir_convert(im->b, roundings[i].op, x->bits, x));
     if (text_starts_with(name, "round."))
-        return round_away(im->b, x);
+        return import_mark_decision(im, round_away(im->b, x));
     if (text_starts_with(name, "minnum.") || text_starts_with(name, "maxnum."))
         return ir_float_extreme(im->b, x, wide_operand(im, call, 1), name[1] == 'a');
     return NULL;
@@ -244,7 +244,7 @@ ir_value *import_float_intrinsic(importer *im, LLVMValueRef call, const char *na
     if (text_starts_with(name, "is.fpclass."))
         return is_in_classes(im, call);
     if (text_starts_with(name, "fptosi.sat.") || text_starts_with(name, "fptoui.sat."))
-        return to_integer(im->b, wide_operand(im, call, 0), import_bits(im, LLVMTypeOf(call)),
+        return to_integer(im, wide_operand(im, call, 0), import_bits(im, LLVMTypeOf(call)),
                           name[4] == 's');
     LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(call));
     if (kind != LLVMHalfTypeKind && kind != LLVMBFloatTypeKind && kind != LLVMFloatTypeKind &&
@@ -256,5 +256,9 @@ ir_value *import_float_intrinsic(importer *im, LLVMValueRef call, const char *na
         return ir_binary(im->b, IR_OR, magnitude(im->b, import_operand(im, call, 0)),
                          sign(im->b, import_operand(im, call, 1)));
     ir_value *result = wide_intrinsic(im, call, name);
-    return result ? narrow(im, result, LLVMTypeOf(call)) : NULL;
+    if (!result)
+        return NULL;
+    result = narrow(im, result, LLVMTypeOf(call));
+    return text_starts_with(name, "fmuladd.") ? mark_contracted(im, result, LLVMTypeOf(call))
+                                              : result;
 }

@@ -161,9 +161,17 @@ ir_value **import_checked_arithmetic(importer *im, LLVMValueRef call, const char
 
 /* floats.c */
 ir_value *import_float_binary(importer *im, LLVMValueRef instruction, ir_op op);
+ir_value *import_float_negation(importer *im, LLVMValueRef instruction);
 ir_value *import_float_comparison(importer *im, LLVMValueRef instruction);
 ir_value *import_float_conversion(importer *im, LLVMValueRef instruction);
 ir_value *import_float_intrinsic(importer *im, LLVMValueRef call, const char *name);
+
+/* math_mode.c. These concern the instruction that is being imported. */
+bool import_contracts_across_statements(const importer *im);
+/* Each marks `result` if that was made just now, and returns it. `type` is that of the operands. */
+ir_value *import_mark_arithmetic(importer *im, ir_value *result, LLVMTypeRef type);
+ir_value *import_mark_decision(importer *im, ir_value *result);
+ir_value **import_fast_edge(importer *im, LLVMValueRef call);
 
 /* memory.c */
 /* A nameless variable, and how it is accessed. */

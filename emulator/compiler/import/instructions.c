@@ -111,9 +111,7 @@ static ir_value *import_scalar(importer *im, LLVMValueRef instruction, LLVMOpcod
     case LLVMGetElementPtr: return import_address(im, instruction);
     case LLVMICmp: return import_integer_comparison(im, instruction);
     case LLVMFCmp: return import_float_comparison(im, instruction);
-    case LLVMFNeg:
-        return ir_with_constant(im->b, IR_XOR, import_operand(im, instruction, 0),
-                                ir_sign_bit(import_bits(im, LLVMTypeOf(instruction))));
+    case LLVMFNeg: return import_float_negation(im, instruction);
     case LLVMSelect:
         return ir_select(im->b, import_operand(im, instruction, 0),
                          import_operand(im, instruction, 1), import_operand(im, instruction, 2));

@@ -39,11 +39,11 @@ typedef struct {
     size_t size;
 } msl_constant;
 
-/* A stretch of source whose contraction differs from the library's. The last match wins. */
+/* A stretch of source whose contraction or math mode a pragma sets. The last match wins. */
 typedef struct {
     const char *file;
     int first_line, first_column, last_line, last_column;
-    bool contract_across_statements;
+    int contract_across_statements, math_mode; /* each is -1 if the pragma leaves it alone */
 } msl_fp_region;
 
 typedef struct {
@@ -54,6 +54,7 @@ typedef struct {
     const msl_constant *constants;
     size_t constant_count;
     bool contract_across_statements;
+    int math_mode; /* an ir_math_mode */
     const msl_fp_region *fp_regions;
     size_t fp_region_count;
     const char *stdlib_directory;  /* reports skip frames in files under it */

@@ -127,6 +127,10 @@ typedef struct {
     ir_coalescing *coalescing;               /* may be NULL */
 } ir_access;
 
+/* Metal's math modes. Only the last two let arithmetic be rewritten. */
+typedef enum { IR_SAFE_MATH, IR_RELAXED_MATH, IR_FAST_MATH } ir_math_mode;
+extern const char *const ir_math_mode_names[]; /* ends with NULL */
+
 struct ir_value {
     ir_op op;
     int bits; /* 1, 8, 16, 32 or 64; 0 when there is no result */
@@ -148,6 +152,8 @@ struct ir_value {
     bool is_per_group;  /* after barrier fission, the same for every SIMD-group */
     bool converts;      /* a PART that is the source's conversion, not a piece of some memory */
     bool contracts;     /* a float operation that may fuse with its neighbour */
+    bool decides;       /* the source's own comparison, floor or conversion to an integer */
+    ir_math_mode math;  /* of the source's own float operation; a half one has it on its TO_HALF */
     int64_t spill_slot; /* one more than its offset in the frame, for a variable that lives there */
     ir_block *block;
     ir_value *previous, *next;
@@ -224,6 +230,7 @@ typedef struct {
     int64_t frame_bytes;
     int64_t unrolled_values;
     bool is_vectorised, has_shadows, keep_denormals, sees_packing, resumes, is_fissioned;
+    bool checks_fast_math;
     ir_failure failure;
     const char *error; /* NULL for IR_TOO_LARGE */
 } ir_function;
@@ -370,6 +377,8 @@ void ir_attach(ir_function *fn, ir_value *value, ir_attachment kind, int count,
 
 /* How often each value is an operand or a branch's condition. */
 ir_int_map ir_count_uses(ir_function *fn);
+/* The same without what only checks need, for the passes whose choices change results. */
+ir_int_map ir_count_essential_uses(ir_function *fn);
 
 ir_access *ir_copy_access(ir_function *fn, const ir_access *shape);
 

@@ -16,12 +16,16 @@
     .name = #member, .kind = IR_FIELD_NUMBER, .offset = offsetof(record, member),                  \
     .size = sizeof(element), .count = sizeof MEMBER(record, member) / (sizeof(element))
 
+const char *const ir_math_mode_names[] = {
+    [IR_SAFE_MATH] = "safe", [IR_RELAXED_MATH] = "relaxed", [IR_FAST_MATH] = "fast", NULL};
+
 /* clang-format off */
 const ir_field ir_kernel_fields[] = {
     {NAMED("vectorised", ir_function, is_vectorised)},
     {NAMED("fissioned", ir_function, is_fissioned)},
     {NAMED("shadows", ir_function, has_shadows)},
     {FIELD(ir_function, keep_denormals)},
+    {FIELD(ir_function, checks_fast_math)},
     {FIELD(ir_function, sees_packing)},
     {FIELD(ir_function, resumes)},
     {FIELD(ir_function, row)},
@@ -79,6 +83,8 @@ const ir_field ir_branch_fields[] = {
 const ir_field ir_value_fields[] = {
     {FIELD(ir_value, converts)},
     {FIELD(ir_value, contracts)},
+    {FIELD(ir_value, decides)},
+    {FIELD(ir_value, math), .names = ir_math_mode_names},
     {FIELD(ir_value, spill_slot)},
     {FIELD(ir_value, site)},
     {NAMED("at", ir_value, location)},

@@ -15,8 +15,9 @@
 #define ADDRESS_SPACES                                                                             \
     "device constant threadgroup thread ray_data object_data threadgroup_imageblock"
 
-/* Returns the stretches of source whose contraction a pragma sets:
- * [{"file", "span": [first line, first column, last line, last column], "contract"}] */
+/* Returns the stretches of source whose contraction or math mode a pragma sets:
+ * [{"file", "span": [first line, first column, last line, last column], "contract"?, "math_mode"?}]
+ */
 json_t *respell(const token_list *tokens);
 
 /* The steps, in order. */

@@ -18,18 +18,27 @@ static bool is_before(clang_place a, clang_place b) {
     return a.line != b.line ? a.line < b.line : a.column < b.column;
 }
 
+typedef struct {
+    const char *setting, *for_clang;
+    int across_statements; /* -1 if it leaves that alone */
+    const char *math_mode; /* likewise NULL */
+} fp_setting;
+
 /* A pragma holds to the end of its block, or of the source, through any files on the way. */
-static void add_regions(const token_list *tokens, const token *pragma, bool contract,
+static void add_regions(const token_list *tokens, const token *pragma, const fp_setting *fp,
                         json_t *regions) {
     const token *end = pragma->enclosing ? pragma->enclosing->partner : tokens->end;
     clang_place first = clang_locate(tokens->unit, pragma->location), last = first;
     for (const token *at = pragma + 1; at <= end; at++) {
         const clang_place next = clang_locate(tokens->unit, at->location);
         if (at == end || next.file != first.file) {
-            json_array_append_new(regions, json_pack("{s:o, s:[i, i, i, i], s:b}", "file",
-                                                     json_from_text(first.file), "span", first.line,
-                                                     first.column, last.line, last.column,
-                                                     "contract", contract));
+            json_t *contract =
+                fp->across_statements < 0 ? NULL : json_boolean(fp->across_statements);
+            json_array_append_new(regions,
+                                  json_pack("{s:o, s:[i, i, i, i], s:o*, s:s*}", "file",
+                                            json_from_text(first.file), "span", first.line,
+                                            first.column, last.line, last.column, "contract",
+                                            contract, "math_mode", fp->math_mode));
             first = last = next;
         }
         /* A macro's arguments come after its name in the file, but not always in the tokens. */
@@ -41,20 +50,18 @@ static void add_regions(const token_list *tokens, const token *pragma, bool cont
 /* MSL 1.6.3. clang contracts within a statement, and the importer across them. */
 static void respell_fp(const token_list *tokens, token *pragma, const char *setting,
                        json_t *regions) {
-    static const struct {
-        const char *setting, *for_clang;
-        bool across_statements;
-    } settings[] = {
-        {"contract(off)", "clang fp contract(off)", false},
-        {"contract(on)", "clang fp contract(on)", false},
-        {"contract(fast)", "clang fp contract(on)", true},
-        {"math_mode(safe)", NULL, false},
-        {"math_mode(relaxed)", NULL, true},
-        {"math_mode(fast)", NULL, true},
+    static const fp_setting settings[] = {
+        {"contract(off)", "clang fp contract(off)", false, NULL},
+        {"contract(on)", "clang fp contract(on)", false, NULL},
+        {"contract(fast)", "clang fp contract(on)", true, NULL},
+        {"math_mode(safe)", NULL, false, "safe"},
+        {"math_mode(relaxed)", NULL, true, "relaxed"},
+        {"math_mode(fast)", NULL, true, "fast"},
+        {"reassociate(off)", NULL, -1, "safe"},
     };
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         if (strcmp(setting, settings[i].setting) == 0) {
-            add_regions(tokens, pragma, settings[i].across_statements, regions);
+            add_regions(tokens, pragma, &settings[i], regions);
             pragma->replacement = settings[i].for_clang;
             return;
         }

@@ -142,6 +142,7 @@ static void read_options(sources *all, const json_t *request) {
                                .is_stored = json_is_true(json_object_get(request, "stored")),
                                .is_strict = json_is_true(json_object_get(request, "strict"))};
     all->fast_math = !has_mode(request, "math_mode", "safe");
+    all->relaxed_math = has_mode(request, "math_mode", "relaxed");
     all->fast_functions = !has_mode(request, "math_functions", "precise");
 }
 

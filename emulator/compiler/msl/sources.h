@@ -16,7 +16,8 @@ typedef struct {
     string_list macros; /* NAME=VALUE */
     string_list include_dirs;
     bool isolated;
-    bool fast_math, fast_functions;
+    bool fast_math, fast_functions; /* relaxed math counts as fast */
+    bool relaxed_math;
     clang_rules rules;
     source_file *files;
     string_list included;     /* the user's files, less the main one */

@@ -2,8 +2,9 @@
  * Apple's fast math does. Both must be marked `contracts`, which the importer does where the source
  * allows fusing across statements.
  *
- * It assumes that variables have been replaced and dead code removed, since it counts uses. It
- * changes results, so it runs before anything that differs between variants.
+ * It assumes that variables have been replaced, since it counts uses. It changes results, so it
+ * runs before anything that differs between variants, and ignores the uses that checks add. They
+ * keep the product, if they need it.
  *
  *     %p:32 = fmul %a, %b contracts            %n:32 = xor %a, 0x80000000
  *     %s:32 = fsub %c, %p contracts      =>    %s:32 = fma %n, %b, %c
@@ -19,10 +20,10 @@ static ir_value *negated(ir_builder *b, ir_value *x, bool is_negated) {
 }
 
 void pass_contract(ir_function *fn) {
-    ir_int_map uses = ir_count_uses(fn);
+    ir_int_map uses = ir_count_essential_uses(fn);
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (sum, block) {
-            if ((sum->op != IR_FADD && sum->op != IR_FSUB) || !sum->contracts)
+            if ((sum->op != IR_FADD && sum->op != IR_FSUB) || !sum->contracts || !IR_AT(uses, sum))
                 continue;
             int side = can_fuse(&uses, ir_arg(sum, 0)) ? 0 : 1;
             ir_value *product = ir_arg(sum, side);
@@ -34,7 +35,7 @@ void pass_contract(ir_function *fn) {
             ir_value *addend = negated(&b, ir_arg(sum, 1 - side), subtracts && side == 0);
             ir_replace(sum, ir_make(&b, IR_FMA, sum->bits, 0,
                                     IR_ARGS(factor, ir_arg(product, 1), addend)));
-            ir_remove(product);
         }
     }
+    pass_remove_dead_code(fn);
 }

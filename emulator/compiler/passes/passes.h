@@ -17,6 +17,9 @@ bool pass_replace_scalars(ir_function *fn);
 /* Turns a load from `c ? a : b`, where both are thread variables, into a choice of two loads. */
 bool pass_split_choices(ir_function *fn);
 
+/* Rewrites the arithmetic of fast and relaxed modes as Apple's compiler does. */
+bool pass_apply_fast_math(ir_function *fn);
+
 /* Fuses a product with the one sum that uses it. */
 void pass_contract(ir_function *fn);
 
@@ -44,6 +47,9 @@ void pass_add_sites(ir_function *fn);
 
 /* Reports 32-bit arithmetic that wraps on its way into an address. */
 void pass_check_index_wraps(ir_function *fn);
+
+/* Follows each NaN from where it is made, and reports those that reach a buffer. */
+void pass_trace_nans(ir_function *fn);
 
 /* Lets the unset function constants that are still read fold to 0, and notes their names. */
 bool pass_zero_unset_constants(ir_function *fn);

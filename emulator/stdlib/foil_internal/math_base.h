@@ -1,6 +1,7 @@
 // What the float functions share. They have no tables and almost no branches, so that they
 // vectorise, and they name every fma, so that contraction cannot change their results.
 #pragma once
+#include <foil_internal/intrinsics.h>
 #include <foil_internal/types.h>
 
 #define __FOIL_BITS(x) __builtin_bit_cast(uint, x)

@@ -191,9 +191,10 @@ inline float cosh(float x) {
     return 0.5f * (exp(x) + exp(-x));
 }
 
+// The GPU multiplies by a reciprocal, which flushes to 0 before t overflows.
 inline float tanh(float x) {
-    float t = exp(2.0f * x);
-    return (t - 1.0f) / (t + 1.0f);
+    float t = exp(2.0f * x), quotient = (t - 1.0f) / (t + 1.0f);
+    return __foil_fast_edge(t > 0x1p126f, quotient * 0.0f, quotient, x);
 }
 
 inline float asinh(float x) {

@@ -98,24 +98,22 @@ inline float first_quadrant_atan(float y, float x) {
 
 } // namespace __impl
 
-// The precise and the fast forms differ only in how they reduce the angle.
-#define __FOIL_SINE_AND_COSINE(reduce)                                                             \
-    inline float sincos(float x, thread float &cosine) {                                           \
-        __impl::angle a = __impl::reduce(x);                                                       \
-        cosine = __impl::sine(a, 1);                                                               \
-        return __impl::odd_sine(a, x);                                                             \
-    }                                                                                              \
-    inline float sin(float x) {                                                                    \
-        return __impl::odd_sine(__impl::reduce(x), x);                                             \
-    }                                                                                              \
-    inline float cos(float x) {                                                                    \
-        return __impl::sine(__impl::reduce(x), 1);                                                 \
-    }
-
 namespace metal {
 namespace precise {
 
-__FOIL_SINE_AND_COSINE(reduce_precisely)
+inline float sincos(float x, thread float &cosine) {
+    __impl::angle a = __impl::reduce_precisely(x);
+    cosine = __impl::sine(a, 1);
+    return __impl::odd_sine(a, x);
+}
+
+inline float sin(float x) {
+    return __impl::odd_sine(__impl::reduce_precisely(x), x);
+}
+
+inline float cos(float x) {
+    return __impl::sine(__impl::reduce_precisely(x), 1);
+}
 
 inline float tan(float x) {
     __impl::angle a = __impl::reduce_precisely(x);
@@ -170,10 +168,25 @@ using precise::atan;
 using precise::cospi;
 using precise::sinpi;
 
-__FOIL_SINE_AND_COSINE(reduce_quickly)
+// Each gives 0 for infinity and NaN.
+inline float sin(float x) {
+    float sine = __impl::odd_sine(__impl::reduce_quickly(x), x);
+    return __foil_fast_edge(!(__builtin_fabsf(x) < __FOIL_INFINITY), 0.0f, sine, x);
+}
+
+inline float cos(float x) {
+    float cosine = __impl::sine(__impl::reduce_quickly(x), 1);
+    return __foil_fast_edge(!(__builtin_fabsf(x) < __FOIL_INFINITY), 0.0f, cosine, x);
+}
+
+inline float sincos(float x, thread float &cosine) {
+    cosine = cos(x);
+    return sin(x);
+}
 
 inline float tan(float x) {
-    return sin(x) * (1.0f / cos(x));
+    __impl::angle a = __impl::reduce_quickly(x);
+    return __impl::odd_sine(a, x) * (1.0f / __impl::sine(a, 1));
 }
 
 inline float tanpi(float x) {

@@ -217,6 +217,16 @@ foil_status foil_device_set_option(foil_device *device, const char *name, const 
     return status;
 }
 
+foil_status core_option_is_set(foil_device *device, const char *name, bool *is_set) {
+    core_preference found = {0};
+    const foil_status status = find_preference(device->kind, name, &found);
+    pthread_mutex_lock(&device->lock);
+    *is_set = found.value || json_object_get(device->options.own, name);
+    pthread_mutex_unlock(&device->lock);
+    core_preference_free(&found);
+    return status;
+}
+
 uint32_t foil_device_checks(foil_device *device) {
     core_settings settings;
     if (!device || core_device_is_forked(device))

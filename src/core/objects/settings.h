@@ -27,4 +27,7 @@ foil_status core_settings_refresh(foil_device *device);
 /* The same for a caller that does not. */
 foil_status core_settings_get(foil_device *device, core_settings *settings);
 
+/* Whether the device or a preference gives the option a value. */
+foil_status core_option_is_set(foil_device *device, const char *name, bool *is_set);
+
 #endif

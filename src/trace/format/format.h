@@ -14,6 +14,7 @@
 enum {
     TRACE_VERSION = 2,
     TRACE_FIRST_VERSION_WITH_ENDS = 2,
+    TRACE_FIRST_VERSION_WITH_APPLE_MATH = 2,
     TRACE_CHUNK = 1 << 20,
     TRACE_PAGE = 4 << 10, /* the unit in which a patch replaces parts of a chunk */
     TRACE_PAGES = TRACE_CHUNK / TRACE_PAGE,

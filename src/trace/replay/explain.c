@@ -16,6 +16,7 @@ static const struct {
     const char *values[MAX_VALUES];
 } options[] = {
     {"contraction", 2, {"on", "off"}},
+    {"fast_math", 2, {"apple", "ieee"}},
     {"denormals", 2, {"flush", "keep"}},
     {"sum_order", 3, {"neighbours", "halves", "sequential"}},
 };

@@ -1,4 +1,5 @@
 /* foil_replay: plays the selected dispatches, and judges each against its recording. */
+#include "core/objects/settings.h"
 #include "support/file.h"
 #include "support/text.h"
 #include "trace/diff/judge.h"
@@ -170,6 +171,34 @@ static foil_status replay_all(replayer *self) {
     return status;
 }
 
+static bool is_emulator(const char *name) {
+    return name && strcmp(name, "emulator") == 0;
+}
+
+static bool was_recorded_with_ieee_math(const trace_reader *trace) {
+    bool is_so = trace->version < TRACE_FIRST_VERSION_WITH_APPLE_MATH;
+    for (size_t i = 0; i < json_array_size(trace->devices); i++)
+        is_so &= is_emulator(
+            json_string_value(json_object_get(json_array_get(trace->devices, i), "backend")));
+    return is_so;
+}
+
+/* The first emulator rewrote nothing under fast math, and its traces must still agree. */
+static foil_status replay_as_recorded(replayer *self) {
+    foil_device *device = self->player.device;
+    if (!was_recorded_with_ieee_math(self->trace) ||
+        !is_emulator(foil_device_get_info(device)->backend))
+        return replay_all(self);
+    bool is_chosen = false;
+    TRY(core_option_is_set(device, "fast_math", &is_chosen));
+    if (is_chosen)
+        return replay_all(self);
+    TRY(foil_device_set_option(device, "fast_math", "ieee"));
+    const foil_status status = replay_all(self);
+    const foil_status restored = foil_device_set_option(device, "fast_math", NULL);
+    return status == FOIL_OK ? restored : status;
+}
+
 static foil_status describe_sides(replayer *self) {
     /* How a trace ends says nothing about one dispatch that it has. */
     self->comparison->allowed =
@@ -204,7 +233,7 @@ foil_status foil_replay(foil_device *device, const foil_replay_desc *desc,
         status = player_init(&self.player, device, self.trace, desc);
     self.player.warn = desc->warn;
     if (status == FOIL_OK)
-        status = replay_all(&self);
+        status = replay_as_recorded(&self);
     if (status == FOIL_OK)
         status = describe_sides(&self);
     explainer_free(&self.explainer);
