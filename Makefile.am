@@ -21,7 +21,7 @@ check_LIBRARIES =
 check_DATA =
 pkginclude_HEADERS =
 TESTS =
-TEST_EXTENSIONS = .ir .sh .metal .suite .on_metal
+TEST_EXTENSIONS = .ir .ll .sh .metal .suite .on_metal
 EXTRA_DIST = CONTRIBUTING.md LICENSE quickstart
 CLEANFILES = $(BUILT_SOURCES)
 
@@ -85,6 +85,7 @@ include tests/compiler/Makefile.inc
 include emulator/device/Makefile.inc
 include tests/ir/Makefile.inc
 include tests/kernels/Makefile.inc
+include tests/air/Makefile.inc
 include tests/generated_code/Makefile.inc
 include tests/install/Makefile.inc
 include tests/fuzz/Makefile.inc

@@ -84,7 +84,7 @@ TEST(damaged_newer_and_foreign_library_files_are_refused) {
     static const char wrong[] = "{\"foil_library\":1,\"path\":\"a\",\"source\":{\"hex\":\"zz\"}}";
     FAILS(load(newer, strlen(newer)), FOIL_ERROR_FORMAT, "version 99");
     FAILS(load(wrong, strlen(wrong)), FOIL_ERROR_FORMAT, "damaged");
-    FAILS(load("MTLB\x01\x80\x02\0\0\0", 10), FOIL_ERROR_UNSUPPORTED, "Apple's compiler");
+    FAILS(load("MTLB\x01\x80\x02\0\0\0", 10), FOIL_ERROR_FORMAT, "is truncated");
 }
 
 TEST(an_isolated_library_does_not_see_the_disk) {

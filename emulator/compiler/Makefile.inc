@@ -1,6 +1,18 @@
 include emulator/compiler/back.inc
 
 MSLC_FRONT_SOURCES = \
+	emulator/compiler/air/air.h \
+	emulator/compiler/air/blocks.c \
+	emulator/compiler/air/calls.c \
+	emulator/compiler/air/intrinsics.c \
+	emulator/compiler/air/intrinsics.def \
+	emulator/compiler/air/load.c \
+	emulator/compiler/air/metadata.c \
+	emulator/compiler/air/reflect.c \
+	emulator/compiler/air/steps.h \
+	emulator/compiler/air/types.c \
+	emulator/compiler/air/variadic.c \
+	emulator/compiler/air/wrappers.c \
 	emulator/compiler/base/job.c emulator/compiler/base/job.h \
 	emulator/compiler/base/limits.h \
 	emulator/compiler/base/module.c emulator/compiler/base/module.h \
@@ -40,6 +52,7 @@ libclang_bridge_a_SOURCES = \
 	emulator/compiler/clang/bridge.h \
 	emulator/compiler/clang/declarations.h \
 	emulator/compiler/clang/describe.cpp \
+	emulator/compiler/clang/digest.cpp emulator/compiler/clang/digest.h \
 	emulator/compiler/clang/files.cpp \
 	emulator/compiler/clang/generate.cpp \
 	emulator/compiler/clang/lower.cpp \
@@ -56,7 +69,8 @@ emulator_compiler_foil_mslc_SOURCES = $(MSLC_FRONT_SOURCES) $(MSLC_BACK_SOURCES)
 emulator_compiler_foil_mslc_LDADD = libclang_bridge.a libtables.la libsupport.la $(CLANG_LIBS) $(LLVM_LIBS)
 AM_CPPFLAGS += $(LLVM_CPPFLAGS)
 
-EMBEDDED += emulator/stdlib/on_request/performance_primitives.h \
+EMBEDDED += emulator/stdlib/on_request/air.h \
+	emulator/stdlib/on_request/performance_primitives.h \
 	emulator/stdlib/on_request/performance_shaders.h
 EXTRA_DIST += emulator/compiler/protocol.md
 

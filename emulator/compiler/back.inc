@@ -57,10 +57,12 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/import/math_mode.c \
 	emulator/compiler/import/memory.c \
 	emulator/compiler/import/names.c \
+	emulator/compiler/import/optimised.c \
 	emulator/compiler/import/tail_calls.c \
 	emulator/compiler/import/textures.c \
 	emulator/compiler/import/translation.h \
 	emulator/compiler/import/types.c \
+	emulator/compiler/import/vectors.c \
 	emulator/compiler/passes/choices.c \
 	emulator/compiler/passes/contract.c \
 	emulator/compiler/passes/dead_code.c \

@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+	emulator/device/apple_library.c emulator/device/apple_library.h \
 	emulator/device/backend.c \
 	emulator/device/buffer.c \
 	emulator/device/cache/cache.c emulator/device/cache/cache.h \

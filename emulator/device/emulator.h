@@ -69,11 +69,11 @@ foil_status emulator_library_create(backend_device *device, backend_library *lib
 void emulator_library_destroy(backend_device *device, backend_library *library);
 void emulator_library_saved(backend_device *device, backend_library *library);
 
-/* Stands in cache keys for the compiled library, those that it calls, and their compiler. */
-hash128 emulator_library_key(const backend_library *library);
+/* Stands in cache keys for the pipeline's library, those that it calls, and their compiler. */
+hash128 emulator_library_key(const backend_pipeline *pipeline);
 
 /* Names those libraries' files in a request for foil-mslc. They last as long as the library. */
-foil_status emulator_library_add_files(backend_library *library, json_t *request);
+foil_status emulator_library_add_files(const backend_pipeline *pipeline, json_t *request);
 
 /* preprocess.c */
 foil_status emulator_preprocess(backend_device *device, const foil_library_desc *desc, char **text);

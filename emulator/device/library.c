@@ -4,6 +4,7 @@
  * at, and the key of the compiled library. That is fetched only if a pipeline is not cached too. */
 #include "emulator/device/emulator.h"
 
+#include "emulator/device/apple_library.h"
 #include "emulator/device/cache/cache.h"
 #include "emulator/device/helpers/helpers.h"
 #include "emulator/device/helpers/toolchain.h"
@@ -127,6 +128,8 @@ static foil_status find_manifest(compiled_library *self, json_t *request, json_t
 }
 
 foil_status emulator_library_create(backend_device *device, backend_library *library) {
+    if (core_is_apples(&library->desc))
+        return apple_library_create(library);
     compiled_library *self = calloc(1, sizeof *self);
     if (!self)
         return core_out_of_memory();
@@ -144,6 +147,10 @@ foil_status emulator_library_create(backend_device *device, backend_library *lib
 
 void emulator_library_destroy(backend_device *device, backend_library *library) {
     (void)device;
+    if (core_is_apples(&library->desc)) {
+        apple_library_destroy(library);
+        return;
+    }
     compiled_library *self = library->state;
     if (self->file)
         unlink(self->file);
@@ -168,7 +175,7 @@ static void store_manifest_for(const foil_library_desc *desc, const json_t *mani
 void emulator_library_saved(backend_device *device, backend_library *library) {
     (void)device;
     const compiled_library *self = library->state;
-    if (!is_current(self->manifest))
+    if (core_is_apples(&library->desc) || !is_current(self->manifest))
         return;
     json_t *manifest =
         json_pack("{so sO sO}", "contents", cache_key_to_json((hash128){0}), "library",
@@ -185,7 +192,10 @@ void emulator_library_saved(backend_device *device, backend_library *library) {
     json_decref(manifest);
 }
 
-hash128 emulator_library_key(const backend_library *library) {
+hash128 emulator_library_key(const backend_pipeline *pipeline) {
+    const backend_library *library = pipeline->library;
+    if (core_is_apples(&library->desc))
+        return apple_library_key(pipeline);
     hash128 key = ((const compiled_library *)library->state)->key;
     for (int64_t i = 0; i < library->desc.linked_count; i++)
         hash_add(&key, &((const compiled_library *)library->linked[i]->state)->key, sizeof key);
@@ -224,7 +234,10 @@ static foil_status get_file(backend_library *library, const char **path) {
     return status;
 }
 
-foil_status emulator_library_add_files(backend_library *library, json_t *request) {
+foil_status emulator_library_add_files(const backend_pipeline *pipeline, json_t *request) {
+    backend_library *library = pipeline->library;
+    if (core_is_apples(&library->desc))
+        return apple_library_add_module(pipeline, request);
     const char *path = NULL;
     TRY(get_file(library, &path));
     if (json_object_set_new(request, "library", json_from_text(path)) != 0 ||

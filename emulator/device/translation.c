@@ -13,7 +13,7 @@
 foil_status translation_key(const backend_pipeline *pipeline, emu_variant id, json_t *textures,
                             hash128 *key) {
     json_t *request = request_for_pipeline(&pipeline->desc, id, textures);
-    *key = emulator_library_key(pipeline->library);
+    *key = emulator_library_key(pipeline);
     const bool made = request && cache_key_add_json(key, request);
     json_decref(request);
     return made ? FOIL_OK : core_out_of_memory();
@@ -51,7 +51,7 @@ foil_status translation_make(backend_pipeline *pipeline, emu_variant id, json_t 
                              const atomic_bool *cancelled, json_t **translation) {
     json_t *request = request_for_pipeline(&pipeline->desc, id, textures);
     json_t *reply = NULL;
-    foil_status status = emulator_library_add_files(pipeline->library, request);
+    foil_status status = emulator_library_add_files(pipeline, request);
     if (status == FOIL_OK)
         status = helpers_call_until(HELPER_COMPILER, request, cancelled, &reply);
     json_decref(request);

@@ -85,20 +85,22 @@ typedef struct foil_library_info {
 foil_status foil_library_create(foil_device *device, const foil_library_desc *desc,
                                 foil_library **library);
 
-/* Shorthands with default options. The file may hold MSL, or be one from foil_library_save. */
+/* Shorthands with default options. The file may hold MSL, be one from foil_library_save, or be a
+ * .metallib from Apple's compiler. That is mapped, and must not be written to while it is in use.
+ */
 foil_status foil_library_from_source(foil_device *device, const char *source,
                                      foil_library **library);
 foil_status foil_library_from_file(foil_device *device, const char *path, foil_library **library);
 
 /* Writes a library file: the sources and options in one versioned bundle that any back end loads.
- */
+ * A lone .metallib from Apple's compiler is written as it is. */
 foil_status foil_library_save(const foil_library *library, const char *path);
 
 /* The same bundle in memory, for foil_free. */
 foil_status foil_library_serialize(const foil_library *library, void **data, int64_t *length);
 
-/* Loads such a bundle. A .metallib from Apple's compiler gives FOIL_ERROR_UNSUPPORTED, and anything
- * else FOIL_ERROR_FORMAT. */
+/* Loads such a bundle, or a copy of a .metallib from Apple's compiler. One that is dynamic or has
+ * no AIR gives FOIL_ERROR_UNSUPPORTED, and anything else FOIL_ERROR_FORMAT. */
 foil_status foil_library_deserialize(foil_device *device, const void *data, int64_t length,
                                      foil_library **library);
 

@@ -156,8 +156,8 @@ const cli_command run_command = {
     .summary = "launch one kernel, and print, save or compare its buffers",
     .usage = "FILE KERNEL (--threads X[,Y[,Z]] | --groups X[,Y[,Z]]) [OPTION]...",
     .help =
-        "Launches one kernel from a .metal file or a library file. Arguments go by the names of\n"
-        "the kernel's parameters, and take their types.\n\n"
+        "Launches one kernel from a .metal file or a library file, Foil's or Apple's .metallib.\n"
+        "Arguments go by the names of the kernel's parameters, and take their types.\n\n"
         "Options:\n"
         "  --threads X[,Y[,Z]]    the grid in threads, as dispatchThreads: edge groups are "
         "smaller\n"

@@ -15,6 +15,7 @@ libinternal_la_SOURCES += \
 	src/core/launch/arguments.c \
 	src/core/launch/grid.c \
 	src/core/launch/launch.c src/core/launch/launch.h \
+	src/core/library/apple.c src/core/library/apple.h \
 	src/core/library/file.c src/core/library/file.h \
 	src/core/library/join.c \
 	src/core/library/library.c \

@@ -81,7 +81,9 @@ typedef struct {
 /* Reflection travels as JSON, and core turns it into the public structs. Keys marked ? are
  * optional.
  *
- * library:   {"kernels": [{"name", "unsupported"?: why, "constants"?: [index]}], "warnings"?: text,
+ * library:   {"kernels": [{"name", "unsupported"?: why, "constants"?: [index],
+ *                          "declares"?: its own list, in place of the library's "constants"}],
+ *             "warnings"?: text,
  *             "constants"?: [{"name", "index", "scalar": "float", "components"?, "required"?}],
  *             "includes"?: [path of each user file that was included, as reports spell it],
  *             "defines"?, "needs"?: [{"symbol", "name", "weak"?} of each external symbol]}
@@ -99,8 +101,9 @@ typedef struct {
  * of samplers, has as many slots. */
 typedef struct backend_library {
     uint64_t id;
-    /* One source. Its text, path and every length are set, and every macro has a value. Once
-     * library_create has returned, core adds the includes to `files` and sets `isolated`. */
+    /* One source, or one file from Apple's compiler (library/apple.h). Its text, path and every
+     * length are set, and every macro has a value. Once library_create has returned, core adds the
+     * includes to `files` and sets `isolated`. */
     foil_library_desc desc;
     /* For a back end that links: the other sources that this one calls, as many as `desc.linked`
      * describes. They have been made by the time that pipeline_create is called. */

@@ -9,15 +9,7 @@
 #include <string.h>
 
 enum { MTL_DATA_STRUCT = 1, MTL_DATA_ARRAY = 2, MTL_DATA_POINTER = 60 };
-enum { VECTOR_TYPES = 4, MATRIX_TYPES = 9 };
-
-/* Each scalar is followed by its three vectors, and float and half then by their nine matrices. */
-static const uint64_t first_data_type[] = {
-    [FOIL_SCALAR_FLOAT] = 3, [FOIL_SCALAR_HALF] = 16,  [FOIL_SCALAR_INT] = 29,
-    [FOIL_SCALAR_UINT] = 33, [FOIL_SCALAR_SHORT] = 37, [FOIL_SCALAR_USHORT] = 41,
-    [FOIL_SCALAR_CHAR] = 45, [FOIL_SCALAR_UCHAR] = 49, [FOIL_SCALAR_BOOL] = 53,
-    [FOIL_SCALAR_LONG] = 81, [FOIL_SCALAR_ULONG] = 85, [FOIL_SCALAR_BFLOAT] = 121,
-};
+enum { MATRIX_TYPES = 9 };
 
 /* A type as Metal reports it, and the place that it has to fit. */
 typedef struct {
@@ -28,21 +20,6 @@ typedef struct {
 } placed_type;
 
 static json_t *describe(placed_type type);
-
-uint64_t metal_data_type(foil_scalar scalar, int components) {
-    return first_data_type[scalar] + (uint64_t)components - 1;
-}
-
-bool metal_split_data_type(uint64_t data_type, foil_scalar *scalar, int *components) {
-    for (int i = FOIL_SCALAR_BOOL; i < FOIL_COUNT(first_data_type); i++) {
-        if (data_type - first_data_type[i] < VECTOR_TYPES) {
-            *scalar = (foil_scalar)i;
-            *components = (int)(data_type - first_data_type[i]) + 1;
-            return true;
-        }
-    }
-    return false;
-}
 
 static uint64_t alignment_at(uint64_t alignment, uint64_t offset) {
     while (alignment > 1 && offset % alignment != 0)
@@ -180,7 +157,7 @@ static json_t *describe(placed_type type) {
     if (metal_split_data_type(type.data_type, &scalar, &count))
         return describe_vector(scalar, count, type.room, type.alignment);
     for (int64_t i = 0; i < FOIL_COUNT(matrix_scalars); i++) {
-        const uint64_t which = type.data_type - first_data_type[matrix_scalars[i]] - VECTOR_TYPES;
+        const uint64_t which = type.data_type - metal_data_type(matrix_scalars[i], 4) - 1;
         if (which < MATRIX_TYPES)
             return describe_matrix(matrix_scalars[i], (int)which);
     }

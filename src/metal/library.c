@@ -1,4 +1,5 @@
-/* Compiles source with Metal's run-time compiler. */
+/* Compiles source with Metal's run-time compiler, or hands Metal a library from Apple's own. */
+#include "core/library/apple.h"
 #include "metal/includes.h"
 #include "metal/metal.h"
 
@@ -95,7 +96,33 @@ static foil_status compile(const backend_device *device, backend_library *librar
     return metal_reflect_library(library->state, source, library->reflection);
 }
 
+static foil_status load(const backend_device *device, backend_library *library) {
+    const foil_library_desc *desc = &library->desc;
+    if (!metal_loaded_runtime()->create_data)
+        return core_fail(FOIL_ERROR_UNSUPPORTED, "this Metal has no dispatch_data_create");
+    arena memory = {0};
+    metallib contents;
+    foil_status status = core_apple_open(library, &memory, &contents);
+    arena_release(&memory);
+    TRY(status);
+    objc_id pool = metal_pool();
+    objc_id error = NULL;
+    objc_id data =
+        metal_loaded_runtime()->create_data(desc->source, (size_t)desc->source_length, NULL, NULL);
+    library->state = mtl_device_load_library(metal_device_of(device), data, &error);
+    ns_release(data);
+    if (!library->state) {
+        status = core_fail(FOIL_ERROR_FORMAT, "%s: %s", desc->path, metal_error_text(error));
+        json_decref(library->reflection);
+        library->reflection = NULL;
+    }
+    ns_release(pool);
+    return status;
+}
+
 foil_status metal_library_create(backend_device *device, backend_library *library) {
+    if (core_is_apples(&library->desc))
+        return load(device, library);
     library->reflection = json_pack("{s[]}", "includes");
     if (!library->reflection)
         return core_out_of_memory();

@@ -5,6 +5,7 @@
 
 #include "core/backend.h"
 #include "metal/messages.h"
+#include "support/data_types.h"
 
 #include <pthread.h>
 
@@ -63,8 +64,6 @@ json_t *metal_list_unset_constants(objc_id library, const foil_pipeline_desc *de
 foil_status metal_reflect_parameters(objc_id reflection, const char *kernel, json_t *parameters);
 
 /* data_type.c. A data type is an MTLDataType. */
-uint64_t metal_data_type(foil_scalar scalar, int components);
-bool metal_split_data_type(uint64_t data_type, foil_scalar *scalar, int *components);
 json_t *metal_describe_buffer_type(objc_id binding);
 json_t *metal_describe_opaque_type(uint64_t size, uint64_t alignment);
 

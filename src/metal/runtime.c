@@ -47,6 +47,7 @@ static foil_status bind_symbols(void *library, const char *path, metal_runtime *
     if (missing)
         return core_fail(FOIL_ERROR_UNAVAILABLE, "%s does not provide Metal's API: it has no %s",
                          path, missing);
+    bind_symbol(library, "dispatch_data_create", (void *)&runtime->create_data);
     /* Foil's framework runs on a device of its own, which must not record the same work again. */
     void (*disable_recording)(void) = NULL;
     if (bind_symbol(library, "foil_metal_disable_recording", (void *)&disable_recording))

@@ -20,6 +20,8 @@ typedef struct metal_runtime {
     void *stack_block_class;
     objc_id (*create_default_device)(void);
     objc_id (*copy_all_devices)(void);
+    /* dispatch_data_create, or NULL */
+    objc_id (*create_data)(const void *bytes, size_t size, void *queue, void *destructor);
     bool is_stand_in; /* FOIL_METAL_FRAMEWORK took the place of Apple's Metal */
 } metal_runtime;
 

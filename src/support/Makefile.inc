@@ -3,6 +3,7 @@ libsupport_la_LIBADD = $(JANSSON_LIBS) $(XXHASH_LIBS) $(ZSTD_LIBS) -lm
 libsupport_la_SOURCES = \
 	src/support/arena.c src/support/arena.h \
 	src/support/clock.h \
+	src/support/data_types.c src/support/data_types.h \
 	src/support/dlpack.h \
 	src/support/encoding.c src/support/encoding.h \
 	src/support/file.c src/support/file.h \
@@ -13,6 +14,7 @@ libsupport_la_SOURCES = \
 	src/support/junit.c src/support/junit.h \
 	src/support/kernel_headers.c src/support/kernel_headers.h \
 	src/support/language.c src/support/language.h \
+	src/support/metallib.c src/support/metallib.h \
 	src/support/npy.c src/support/npy.h \
 	src/support/npy_convert.c \
 	src/support/npy_header.c \

@@ -229,10 +229,11 @@ TEST(other_library_files_are_explained) {
     id device = begin();
     id error = nil;
     const char *apples = test_format("%s/apple.metallib", test_directory());
-    REQUIRE(file_write_atomic(apples, "MTLB\x01\x80\x02\0", 8));
+    static const char dynamic[88] = "MTLB\x01\x80\x02\0\x07\0\x02";
+    REQUIRE(file_write_atomic(apples, dynamic, sizeof dynamic));
     CHECK(try_file(device, apples, &error) == nil);
     CHECK_INT(ASK(error, "code"), UNSUPPORTED);
-    CHECK_CONTAINS(description(error), "Apple");
+    CHECK_CONTAINS(description(error), "is a dynamic library");
     CHECK(try_file(device, test_format("%s/none.metallib", test_directory()), &error) == nil);
     CHECK_INT(ASK(error, "code"), FILE_NOT_FOUND);
     CHECK_CONTAINS(description(error), "foil check -o");

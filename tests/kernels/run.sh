@@ -1,11 +1,13 @@
 #!/bin/sh
-# Usage: run.sh FILE.metal
-# Runs one kernel test and prints TAP. tests/README.md describes the format.
+# Usage: run.sh FILE.metal [LIBRARY]
+# Runs one kernel test and prints TAP. tests/README.md describes the format. The commands are given
+# LIBRARY in place of the file, if there is one.
 set -u
 case ${FOIL:=$PWD/foil} in /*) ;; *) FOIL=$PWD/$FOIL ;; esac
 cd "$(dirname "$1")" || exit 99
 file=$(basename "$1")
 stem=${file%.metal}
+library=${2:-$file}
 work=$(mktemp -d) || exit 99
 trap 'rm -rf "$work"' EXIT
 unset FOIL_CHECKS FOIL_SEED
@@ -41,7 +43,7 @@ run_directives() {
         ERROR) command=check wanted=2 ;;
         esac
         [ $command = check ] || arguments="--ulp 0 $arguments"
-        eval "\"\$FOIL\" $command \"\$file\" $options $arguments" \
+        eval "\"\$FOIL\" $command \"\$library\" $options $arguments" \
             </dev/null >>"$work/out" 2>"$work/said"
         status=$?
         grep -vE "$verbose_line" "$work/said" >>"$work/err"

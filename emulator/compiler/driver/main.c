@@ -5,6 +5,7 @@
 #include "emulator/compiler/driver/pipeline.h"
 #include "emulator/compiler/driver/server.h"
 #include "support/json.h"
+#include "support/metallib.h"
 
 #include <getopt.h>
 #include <signal.h>
@@ -32,6 +33,20 @@ static json_t *answer(job *work, const json_t *request) {
              "expected a JSON object whose \"request\" is library, preprocess or pipeline");
 }
 
+/* False unless the request's file is from Apple's compiler. */
+static bool add_metallib(job *work, json_t *request) {
+    const char *kernel = json_string_value(json_object_get(request, "kernel"));
+    const char *path = job_required(work, request, "path");
+    if (!kernel || !text_ends_with(path, ".metallib"))
+        return false;
+    const bytes file = job_read(work, path);
+    text_buffer *alone = job_text(work);
+    if (!metallib_extract_from(file.data, file.size, kernel, alone))
+        job_fail(work, "request", "cannot read the kernel '%s' from '%s'", kernel, path);
+    json_object_set_new(request, "metallib", json_from_bytes(alone->data, alone->length));
+    return true;
+}
+
 /* `options` has the keys of both requests, and "emit". */
 static json_t *emit(job *work, const json_t *options) {
     const char *stage = json_string_value(json_object_get(options, "emit"));
@@ -44,8 +59,9 @@ static json_t *emit(job *work, const json_t *options) {
     json_t *request = job_own_json(work, json_deep_copy(options));
     json_object_update_new(request, json_pack("{s:s, s:s, s:b}", "output", path, "library", path,
                                               "check_all", !json_object_get(request, "kernel")));
-    json_t *reply = job_own_json(work, library_compile(work, request));
-    if (strcmp(stage, "bitcode") == 0) {
+    json_t *reply =
+        add_metallib(work, request) ? NULL : job_own_json(work, library_compile(work, request));
+    if (reply && strcmp(stage, "bitcode") == 0) {
         const bytes result = library_file_load(work, path)->bitcode;
         fwrite(result.data, 1, result.size, stdout);
         return json_object();

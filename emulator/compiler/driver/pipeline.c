@@ -1,6 +1,7 @@
 /* Settles a kernel's constants and inputs, and hands it to the back half. */
 #include "emulator/compiler/driver/pipeline.h"
 
+#include "emulator/compiler/air/air.h"
 #include "emulator/compiler/driver/library_file.h"
 #include "emulator/compiler/driver/link.h"
 #include "emulator/compiler/driver/translate.h"
@@ -66,6 +67,15 @@ static msl_translation program_of(const pipeline *self) {
                              .fp_regions = self->regions,
                              .fp_region_count = self->region_count,
                              .stdlib_directory = SYSTEM_DIRECTORY};
+    return (msl_translation){
+        .module = self->module,
+        .constants = self->constants,
+        .constant_count = self->constant_count,
+        .contract_across_statements = json_is_true(json_object_get(self->contents, "contract")),
+        .is_optimised = json_is_true(json_object_get(self->contents, "optimised")),
+        .fp_regions = self->regions,
+        .fp_region_count = self->region_count,
+        .stdlib_directory = SYSTEM_DIRECTORY};
 }
 
 static int64_t value_of(const pipeline *self, const char *symbol) {
@@ -214,8 +224,16 @@ static size_t find_kernel(job *work, const json_t *kernels, const char *name) {
     job_fail(work, "request", "the library has no kernel named '%s'", name);
 }
 
-json_t *pipeline_build(job *work, const json_t *request) {
-    const char *name = job_required(work, request, "kernel");
+static pipeline from_metallib(job *work, const json_t *request, const char *name) {
+    const air_kernel loaded =
+        air_load(work, job_bytes_from_json(work, json_object_get(request, "metallib")),
+                 job_required(work, request, "path"), name);
+    return (pipeline){work, loaded.contents,
+                      json_array_get(json_object_get(loaded.contents, "kernels"), 0),
+                      .module = loaded.module};
+}
+
+static pipeline from_library(job *work, const json_t *request, const char *name) {
     loaded_library *library = library_file_load(work, job_required(work, request, "library"));
     json_t *contents = job_own_json(work, json_copy(library->contents));
     const json_t *kernels = json_object_get(contents, "kernels");
@@ -229,11 +247,23 @@ json_t *pipeline_build(job *work, const json_t *request) {
         self.module = link_libraries(work, library->bitcode, others, contents);
     else
         self.module = library_file_module(work, library, position);
+    return self;
+}
 
+json_t *pipeline_build(job *work, const json_t *request) {
+    pipeline self = (json_object_get(request, "metallib") ? from_metallib : from_library)(
+        work, request, job_required(work, request, "kernel"));
     json_t *reflection = settle(&self, json_object_get(request, "constants"));
     const json_t *variant = json_object_get(request, "variant");
     json_t *reply =
         variant ? translate(&self, variant, reflection) : job_own_json(work, json_object());
+    /* Code without line tables has no place to name but its file. */
+    if (json_object_get(request, "metallib") && string_at(reply, "error") &&
+        text_starts_with(string_at(reply, "error"), "error: "))
+        json_object_set_new(
+            reply, "error",
+            json_readable(JOB_FORMAT(work, "%s: %s", job_required(work, request, "path"),
+                                     string_at(reply, "error"))));
     if (string_at(reply, "error"))
         job_fail(work, string_at(reply, "kind") ? string_at(reply, "kind") : "compile", "%s",
                  string_at(reply, "error"));

@@ -111,7 +111,8 @@ static void prepare(pass_manager *m, const msl_translation *translation, bool ma
         RUN(m, pass_simplify);
     }
     RUN(m, pass_add_sites);
-    if (wants(translation, "overflow"))
+    /* An optimiser writes `i - 1` as a sum that wraps. */
+    if (wants(translation, "overflow") && !translation->is_optimised)
         RUN(m, pass_check_index_wraps);
     if (!fn->has_shadows)
         RUN(m, pass_define_undefined);

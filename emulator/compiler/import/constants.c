@@ -115,6 +115,13 @@ static void bind_function_constant(importer *im, ir_object *object, const char *
         arena_format(&im->fn->memory, "'%s' is declared but not defined", object->name);
 }
 
+/* In Apple's compiled code, a threadgroup variable is a global in that address space. */
+static bool is_shared(const importer *im, LLVMValueRef global) {
+    enum { THREADGROUP_SPACE = 3 };
+    return im->translation->is_optimised &&
+           LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == THREADGROUP_SPACE;
+}
+
 ir_object *import_global(importer *im, LLVMValueRef global) {
     ir_object *object = table_get(&im->globals, (uintptr_t)global, 0);
     if (object)
@@ -125,11 +132,16 @@ ir_object *import_global(importer *im, LLVMValueRef global) {
     if (LLVMIsAFunction(global) || !LLVMTypeIsSized(type)) {
         object = ir_new_object(im->fn, IR_CONSTANT, import_symbol_name(im, global), 0);
         object->source_function = LLVMIsAFunction(global);
+    } else if (is_shared(im, global)) {
+        object = import_typed_object(im, IR_THREADGROUP, import_symbol_name(im, global), type);
+        object->alignment = LLVMPreferredAlignmentOfGlobal(im->target, global);
+        if (LLVMGetAlignment(global))
+            object->alignment = LLVMGetAlignment(global);
     } else {
         object = import_typed_object(im, IR_CONSTANT, import_symbol_name(im, global), type);
     }
     *table_slot(&im->fn->scratch, &im->globals, (uintptr_t)global, 0) = object;
-    if (object->source_function)
+    if (object->source_function || object->kind == IR_THREADGROUP)
         return object;
     if (LLVMGetInitializer(global))
         visit_scalars(im, LLVMGetInitializer(global), 0, take_bytes, object);

@@ -84,7 +84,10 @@ ir_value *import_float_binary(importer *im, LLVMValueRef instruction, ir_op op) 
     ir_value *x = wide_operand(im, instruction, 0);
     ir_value *result = ir_binary(im->b, op, x, wide_operand(im, instruction, 1));
     if (result->op == op)
-        result->contracts = may_contract(im, instruction) && import_contracts_across_statements(im);
+        result->contracts = may_contract(im, instruction) &&
+                            (im->frame->callee->is_optimised
+                                 ? LLVMGetFastMathFlags(instruction) & LLVMFastMathAllowContract
+                                 : import_contracts_across_statements(im));
     LLVMTypeRef type = LLVMTypeOf(instruction);
     return import_mark_arithmetic(im, narrow(im, result, type), type);
 }

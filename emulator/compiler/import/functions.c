@@ -44,8 +44,14 @@ static void describe(importer *im, import_function *callee, LLVMValueRef functio
     const char *file =
         LLVMGetSubprogram(function) ? LLVMGetDebugLocFilename(function, &length) : "";
     callee->name = source_name(im, function);
-    callee->in_library = length == 0 || text_starts_with(copy_text(im, file, length),
-                                                         im->translation->stdlib_directory);
+    callee->is_optimised =
+        LLVMGetStringAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                                      MSL_OPTIMISED_MARK, sizeof MSL_OPTIMISED_MARK - 1) != NULL;
+    if (callee->is_optimised && !callee->name[0])
+        callee->name = import_symbol_name(im, function);
+    callee->in_library = !callee->is_optimised &&
+                         (length == 0 || text_starts_with(copy_text(im, file, length),
+                                                          im->translation->stdlib_directory));
     callee->acts_for_user = !callee->in_library || text_starts_with(callee->name, "operator");
 }
 
@@ -152,6 +158,8 @@ int import_location(importer *im, LLVMValueRef instruction) {
     if (frame->callee->in_library)
         return frame->caller;
     LLVMMetadataRef line_info = LLVMInstructionGetDebugLoc(instruction);
+    if (line_info && frame->callee->is_optimised)
+        return import_inlined_location(im, line_info);
     if (!line_info || LLVMDILocationGetLine(line_info) == 0)
         return im->b->location;
     void **slot = table_slot(&im->fn->scratch, &im->locations, (uintptr_t)line_info, frame->caller);

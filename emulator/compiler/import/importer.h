@@ -41,6 +41,7 @@ typedef struct import_function {
     const char *name;
     bool in_library;
     bool acts_for_user; /* user code, or an operator that stands for one of the language's */
+    bool is_optimised;  /* user code from Apple's compiler */
     bool is_active, has_tail_calls;
     int value_count, block_count, return_count;
     import_block *blocks;
@@ -89,6 +90,8 @@ typedef struct {
     bool evaluating;
     const char *missing;             /* why the running initialiser has no value */
     const ir_names *unset_constants; /* those that it has read */
+    table unset_by_value;            /* for optimised.c, as is the next */
+    LLVMBasicBlockRef previous_block;
 } importer;
 
 /* types.c */
@@ -105,6 +108,18 @@ import_function *import_function_of(importer *im, LLVMValueRef function);
 /* The position of a parameter, instruction or block within its routine, or -1. */
 int import_number(const importer *im, const void *item);
 int import_location(importer *im, LLVMValueRef instruction);
+
+/* optimised.c */
+int import_inlined_location(importer *im, LLVMMetadataRef line_info);
+/* Before and after each instruction of an initialiser. */
+void import_gather_unset(importer *im, LLVMValueRef instruction);
+void import_note_unset(importer *im, LLVMValueRef instruction);
+
+/* vectors.c */
+/* NULL for any other instruction. */
+ir_value **import_vector_instruction(importer *im, LLVMValueRef instruction, LLVMOpcode opcode);
+/* False unless a value of this type moves in one access, which `shape` then describes. */
+bool import_vector_shape(importer *im, LLVMTypeRef type, ir_access *shape);
 
 /* forwarding.c */
 void import_find_forwarded_slots(importer *im, import_function *function);

@@ -220,6 +220,9 @@ static void import_contents(importer *im, call_state *call, LLVMBasicBlockRef bl
         const import_item *item = &call->frame.callee->items[number];
         import_count_step(im);
         im->b->location = import_location(im, instruction);
+        const bool tracks_unset = im->evaluating && call->frame.callee->is_optimised;
+        if (tracks_unset)
+            import_gather_unset(im, instruction);
         if (instruction == terminator)
             break;
         if (item->is_tail_call && !im->evaluating) {
@@ -231,6 +234,8 @@ static void import_contents(importer *im, call_state *call, LLVMBasicBlockRef bl
                                                      LLVMTypeOf(instruction), import_slot_shape());
         else if (!item->is_forwarded)
             call->frame.values[number] = import_instruction(im, instruction);
+        if (tracks_unset)
+            import_note_unset(im, instruction);
         instruction = LLVMGetNextInstruction(instruction);
     }
     import_terminator(im, call, terminator);

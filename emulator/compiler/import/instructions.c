@@ -146,12 +146,17 @@ ir_value **import_instruction(importer *im, LLVMValueRef instruction) {
     case LLVMInsertValue: return import_insertion(im, instruction);
     default: break;
     }
+    ir_value **leaves =
+        im->translation->is_optimised ? import_vector_instruction(im, instruction, opcode) : NULL;
+    if (leaves)
+        return leaves;
     LLVMTypeRef type = LLVMTypeOf(instruction);
     ir_value *scalar = import_exact_bits(type) ? import_scalar(im, instruction, opcode) : NULL;
     if (scalar)
         return import_single(im, scalar);
     return import_lacking(im, type,
-                          LLVMGetTypeKind(type) == LLVMVectorTypeKind
+                          LLVMGetTypeKind(type) == LLVMVectorTypeKind &&
+                                  !im->translation->is_optimised
                               ? "Foil does not support clang's own vector types; use vec<T, N>"
                               : "Foil does not support this operation");
 }

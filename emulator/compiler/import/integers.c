@@ -112,8 +112,10 @@ ir_value *import_integer_binary(importer *im, LLVMValueRef instruction, ir_op op
         y = ir_with_constant(im->b, IR_AND, y, (uint64_t)x->bits - 1);
     bool divides = ir_op_traits[op] & IR_DIVIDES;
     ir_value *result = divides ? divide(im, op, x, y) : ir_binary(im->b, op, x, y);
-    if (im->options.check_overflow && (op == IR_ADD || op == IR_SUB || op == IR_MUL) &&
-        LLVMIsAInstruction(instruction) && LLVMGetNSW(instruction))
+    /* An optimiser marks sums that the source does not have, or never reaches. */
+    if (im->options.check_overflow && !im->frame->callee->is_optimised &&
+        (op == IR_ADD || op == IR_SUB || op == IR_MUL) && LLVMIsAInstruction(instruction) &&
+        LLVMGetNSW(instruction))
         report(im, signed_overflows(im->b, op, x, y, result),
                op == IR_ADD   ? OVERFLOW_ADD
                : op == IR_SUB ? OVERFLOW_SUBTRACT
@@ -188,11 +190,15 @@ ir_value *import_integer_intrinsic(importer *im, LLVMValueRef call, const char *
     if (text_starts_with(name, "fshl.") || text_starts_with(name, "fshr."))
         return funnel_shift(im, call, name[3] == 'l');
     if (text_starts_with(name, "abs."))
-        return ir_select(b, is_negative(b, x), ir_with_constant(b, IR_MUL, x, UINT64_MAX), x);
+        return ir_select(
+            b, is_negative(b, import_signed_operand(im, call, 0)),
+            import_cut(im, ir_with_constant(b, IR_MUL, x, UINT64_MAX), LLVMTypeOf(call)), x);
     bool is_min = text_starts_with(name + 1, "min."), is_max = text_starts_with(name + 1, "max.");
     if (!is_min && !is_max)
         return NULL;
     ir_value *y = import_operand(im, call, 1);
-    ir_value *is_less = ir_binary(b, name[0] == 's' ? IR_SLT : IR_ULT, x, y);
+    ir_value *is_less = name[0] == 's' ? ir_binary(b, IR_SLT, import_signed_operand(im, call, 0),
+                                                   import_signed_operand(im, call, 1))
+                                       : ir_binary(b, IR_ULT, x, y);
     return ir_select(b, is_less, is_min ? x : y, is_min ? y : x);
 }

@@ -81,7 +81,8 @@ static void pass_input(importer *im, LLVMValueRef function, ir_value ***argument
     ir_value *values[3];
     int count = input_values(im, input, values);
     if (!input->global && !import_by_value_type(function, (unsigned)input->parameter)) {
-        arguments[input->parameter] = import_single(im, values[0]);
+        arguments[input->parameter] = memcpy(ARENA_NEW(&im->fn->scratch, ir_value *, 3), values,
+                                             (size_t)count * sizeof *values);
         return;
     }
     ir_value *home =

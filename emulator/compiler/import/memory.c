@@ -109,6 +109,10 @@ static ir_access leaf_shape(importer *im, const import_leaf *leaf, ir_access sha
 ir_value **import_load(importer *im, ir_value *pointer, LLVMTypeRef type, ir_access shape) {
     const import_layout *layout = import_layout_of(im, type);
     ir_value **leaves = ARENA_NEW(&im->fn->scratch, ir_value *, layout->count + 1);
+    if (import_vector_shape(im, type, &shape)) {
+        import_read(im, pointer, shape, leaves);
+        return leaves;
+    }
     for (size_t i = 0; i < layout->count; i++) {
         const import_leaf *leaf = &layout->leaves[i];
         ir_access piece = leaf_shape(im, leaf, shape);
@@ -127,6 +131,10 @@ ir_value **import_load(importer *im, ir_value *pointer, LLVMTypeRef type, ir_acc
 
 void import_store(importer *im, ir_value *pointer, LLVMTypeRef type, ir_access shape,
                   ir_value *const *leaves) {
+    if (import_vector_shape(im, type, &shape)) {
+        import_write(im, pointer, shape, leaves);
+        return;
+    }
     const import_layout *layout = import_layout_of(im, type);
     for (size_t i = 0; i < layout->count; i++) {
         const import_leaf *leaf = &layout->leaves[i];

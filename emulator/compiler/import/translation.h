@@ -46,8 +46,12 @@ typedef struct {
     int contract_across_statements, math_mode; /* each is -1 if the pragma leaves it alone */
 } msl_fp_region;
 
+/* The attribute that tells a function of Apple's compiled code from the standard library's. */
+#define MSL_OPTIMISED_MARK "foil-optimised"
+
 typedef struct {
     LLVMModuleRef module; /* may be loaded lazily; never changed, so it serves many kernels */
+    bool is_optimised;    /* it comes from Apple's compiler (air/air.h) */
     const char *symbol;
     const msl_input *inputs; /* parameters that no input covers are undefined */
     size_t input_count;

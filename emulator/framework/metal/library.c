@@ -1,8 +1,10 @@
-/* MTLLibrary, from source or from a library file that `foil check -o` wrote. */
+/* MTLLibrary, from source or from a library file: Apple's, or one that `foil check -o` wrote. */
 #include "emulator/framework/metal/programs.h"
 #include "support/file.h"
+#include "support/metallib.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,7 +61,23 @@ static compilation_outputs load_bytes(mtl_device *device, const char *bytes, siz
     return adopt_code(device, status, code);
 }
 
+static bool is_from_apple(const char *path) {
+    char start[16];
+    FILE *file = fopen(path, "rbe");
+    if (file == NULL)
+        return false;
+    const size_t size = fread(start, 1, sizeof start, file);
+    (void)fclose(file);
+    return metallib_is_apples(start, size);
+}
+
 static compilation_outputs load_file(mtl_device *device, const char *path) {
+    /* Given its path, Foil reads only what it needs of a large library. */
+    if (is_from_apple(path)) {
+        foil_library *code = NULL;
+        const foil_status status = foil_library_from_file(device->gpu, path, &code);
+        return adopt_code(device, status, code);
+    }
     size_t size = 0;
     char *bytes = file_read(path, &size);
     if (bytes == NULL) {

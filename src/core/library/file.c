@@ -241,24 +241,14 @@ static bool starts_with(const char *bytes, size_t size, const char *prefix) {
     return size >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
 }
 
-static bool is_apples(const char *bytes, size_t size) {
-    return starts_with(bytes, size, "MTLB") && memchr(bytes, '\0', size);
-}
-
 bool core_is_library_file(const char *bytes, size_t size) {
-    return is_apples(bytes, size) || starts_with(bytes, size, "{\"" VERSION_KEY "\"");
+    return starts_with(bytes, size, "{\"" VERSION_KEY "\"");
 }
 
 foil_status core_library_file_parse(const char *bytes, size_t size, const char *name, json_t **file,
                                     foil_library_desc **desc) {
     *file = NULL;
     *desc = NULL;
-    if (is_apples(bytes, size))
-        return core_fail(
-            FOIL_ERROR_UNSUPPORTED,
-            "%s is a .metallib from Apple's compiler, and Foil needs the sources; make "
-            "it with `foil check FILE... -o LIBRARY`",
-            name);
     if (!core_is_library_file(bytes, size))
         return core_fail(FOIL_ERROR_FORMAT, "%s is not a Foil library file", name);
     /* A file that is embedded in a program often has a NUL or padding after it. */

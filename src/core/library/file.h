@@ -4,7 +4,7 @@
 
 #include "core/backend.h"
 
-/* Whether the bytes start as a library file does, Foil's or Apple's, and so are no MSL. */
+/* Whether the bytes start as Foil's library files do, and so are no MSL. */
 bool core_is_library_file(const char *bytes, size_t size);
 
 /* Gives the file for json_decref, and its descriptor for free(). `name` is what messages call it.

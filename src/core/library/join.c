@@ -9,6 +9,7 @@
  * Unlike linking, this fails if two of them have a static function of the same name. */
 #include "core/library/parts.h"
 
+#include "core/library/apple.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -75,7 +76,7 @@ foil_status core_part_join(foil_library *library, core_part *part, core_part *co
                             .include_dirs = ARENA_NEW(memory, const char *, most)};
     foil_status status = memory->failed ? core_out_of_memory() : add(&joined, memory, &part->own);
     for (size_t i = 0; i < count && status == FOIL_OK; i++)
-        if (others[i] != part)
+        if (others[i] != part && !core_is_apples(&others[i]->own))
             status = add(&joined, memory, &others[i]->own);
     joined.desc.files = joined.files;
     joined.desc.include_dirs = joined.include_dirs;

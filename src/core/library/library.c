@@ -1,5 +1,6 @@
 /* The public calls that make and release libraries. Making one gathers its parts from descriptors
  * and library files, compiles those that cannot wait, and links them. */
+#include "core/library/apple.h"
 #include "core/library/file.h"
 #include "core/library/parts.h"
 
@@ -11,6 +12,11 @@ enum { MAX_NESTING = 16 };
 
 static foil_status add_from_file(foil_library *self, const char *bytes, size_t size,
                                  const char *name, bool check_all) {
+    if (metallib_is_apples(bytes, size))
+        return core_part_add(
+            self,
+            &(foil_library_desc){.source = bytes, .source_length = (int64_t)size, .path = name},
+            NULL);
     json_t *file = NULL;
     foil_library_desc *first = NULL;
     foil_status status = core_library_file_parse(bytes, size, name, &file, &first);
@@ -29,6 +35,9 @@ static foil_status add_from_file(foil_library *self, const char *bytes, size_t s
 }
 
 static foil_status add_from_path(foil_library *self, foil_library_desc desc) {
+    const metallib_span mapped = core_apple_map(desc.path);
+    if (mapped.data)
+        return core_part_add_mapped(self, desc.path, mapped.data, mapped.size);
     char *text = NULL;
     size_t size = 0;
     TRY(core_part_read(desc.path, &text, &size));
@@ -54,7 +63,8 @@ static foil_status add_all(foil_library *self, const foil_library_desc *desc, in
 /* A back end that cannot link refuses a source that calls into another, and does not say which. */
 static foil_status compile_now(foil_library *self, core_part *part) {
     const foil_status status = core_part_compile(self, part);
-    if (status != FOIL_ERROR_COMPILE || self->device->base.ops->can_link || self->part_count == 1)
+    if (status != FOIL_ERROR_COMPILE || core_is_apples(&part->own) ||
+        self->device->base.ops->can_link || self->part_count == 1)
         return status;
     TRY(core_part_join(self, part, self->parts, self->part_count));
     return core_part_compile(self, part);
@@ -130,6 +140,9 @@ foil_status foil_library_preprocess(foil_device *device, const foil_library_desc
     foil_status status = add_all(sources, desc, 0);
     if (status == FOIL_OK && sources->part_count > 1)
         status = core_fail(FOIL_ERROR_INVALID, "%s takes one source", __func__);
+    if (status == FOIL_OK && core_is_apples(&sources->parts[0]->own))
+        status = core_fail(FOIL_ERROR_INVALID, "%s is compiled, and has no source to preprocess",
+                           sources->parts[0]->own.path);
     if (status == FOIL_OK && !ops->preprocess)
         status = core_fail(FOIL_ERROR_UNSUPPORTED, "the %s back end cannot preprocess", ops->name);
     if (status == FOIL_OK)

@@ -3,6 +3,7 @@
  * end is told which parts a kernel's own part calls, and links those when it makes a pipeline. */
 #include "core/library/parts.h"
 
+#include "core/library/apple.h"
 #include "core/objects/reflection.h"
 #include "support/hash.h"
 #include "support/text.h"
@@ -95,7 +96,8 @@ static void add_callees_of(const linker *self, core_part *part, const core_part 
         if (definer)
             add_callee(part, definer);
         for (size_t k = 0; !definer && k < self->library->part_count; k++)
-            add_callee(part, self->library->parts[k]);
+            if (!core_is_apples(&self->library->parts[k]->own))
+                add_callee(part, self->library->parts[k]);
     }
 }
 
@@ -163,8 +165,10 @@ static void add_kernels(linker *self, foil_kernel_info *kernels, bool are_joined
         for (int64_t k = 0; lists_others == are_joined && k < part->info.kernel_count; k++) {
             foil_kernel_info kernel = part->info.kernels[k];
             kernel.path = part->own.path;
-            kernel.constants = part->info.constants;
-            kernel.constant_count = part->info.constant_count;
+            if (!kernel.constants) {
+                kernel.constants = part->info.constants;
+                kernel.constant_count = part->info.constant_count;
+            }
             const core_part *first = claim(self, &library->kernel_parts, kernel.name, part);
             if (!first)
                 kernels[library->info.kernel_count++] = kernel;
@@ -268,4 +272,14 @@ foil_status core_library_find_kernel(foil_library *library, const char *name, co
         TRY(core_part_compile(library, found->callees[i]));
     *part = found;
     return check_support(found, name);
+}
+
+foil_library_info core_part_as_seen_by(const core_part *part, const char *name) {
+    foil_library_info info = part->info;
+    for (const foil_kernel_info *at = info.kernels; at < info.kernels + info.kernel_count; at++)
+        if (at->constants && strcmp(at->name, name) == 0) {
+            info.constants = at->constants;
+            info.constant_count = at->constant_count;
+        }
+    return info;
 }

@@ -2,6 +2,7 @@
  * After that the descriptor also holds every included file, and so needs the disk no more. */
 #include "core/library/parts.h"
 
+#include "core/library/apple.h"
 #include "support/file.h"
 #include "support/grow.h"
 #include "support/json.h"
@@ -11,6 +12,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define CALL "foil_library_create"
 
@@ -171,6 +173,13 @@ static foil_status apply_options(foil_device *device, foil_library_desc *desc) {
 }
 
 foil_status core_part_add(foil_library *library, const foil_library_desc *desc, json_t *interface) {
+    /* No option bears on what Apple's compiler has already compiled. */
+    const foil_library_desc compiled = {.source = desc->source,
+                                        .source_length = desc->source_length,
+                                        .path = desc->path,
+                                        .isolated = true,
+                                        .is_stored = true};
+    desc = core_is_apples(desc) ? &compiled : desc;
     core_part *part = ARENA_NEW(&library->memory, core_part, 1);
     if (!part || !GROW(library->parts, library->part_capacity, library->part_count + 1))
         return core_out_of_memory();
@@ -181,6 +190,23 @@ foil_status core_part_add(foil_library *library, const foil_library_desc *desc, 
     part->interface = json_incref(interface);
     pthread_mutex_init(&part->compiling, NULL);
     library->parts[library->part_count++] = part;
+    return FOIL_OK;
+}
+
+foil_status core_part_add_mapped(foil_library *library, const char *path, const char *data,
+                                 size_t size) {
+    const foil_library_desc empty = {
+        .source = "", .path = path, .isolated = true, .is_stored = true};
+    const foil_status status = core_part_add(library, &empty, NULL);
+    if (status != FOIL_OK) {
+        munmap((void *)data, size);
+        return status;
+    }
+    core_part *part = library->parts[library->part_count - 1];
+    part->is_mapped = true;
+    part->own.source = data;
+    part->own.source_length = (int64_t)size;
+    part->base.desc = part->own;
     return FOIL_OK;
 }
 
@@ -208,5 +234,7 @@ void core_part_destroy(foil_device *device, core_part *part) {
         json_decref(part->base.reflection);
     }
     json_decref(part->interface);
+    if (part->is_mapped)
+        munmap((void *)part->own.source, (size_t)part->own.source_length);
     pthread_mutex_destroy(&part->compiling);
 }

@@ -16,6 +16,7 @@ typedef struct core_part {
     struct core_part **callees; /* those that it calls, directly or not */
     size_t callee_count;
     bool is_joined;
+    bool is_mapped; /* its source is a file's pages, and no copy */
     pthread_mutex_t compiling;
     bool is_compiled; /* guarded by `compiling` */
 } core_part;
@@ -29,6 +30,10 @@ foil_status core_part_read(const char *path, char **text, size_t *size);
 
 /* Adds a copy of one source, whose text is given. `interface` may be NULL. */
 foil_status core_part_add(foil_library *library, const foil_library_desc *desc, json_t *interface);
+
+/* Adds a file from Apple's compiler, and takes its mapping even if this fails. */
+foil_status core_part_add_mapped(foil_library *library, const char *path, const char *data,
+                                 size_t size);
 
 /* Does nothing the second time. */
 foil_status core_part_compile(foil_library *library, core_part *part);
@@ -47,5 +52,8 @@ foil_status core_library_link(foil_library *library, bool is_complete);
 
 /* The part that has a kernel, compiled along with those that it calls. */
 foil_status core_library_find_kernel(foil_library *library, const char *name, core_part **part);
+
+/* The part's info, with only the function constants that this kernel can see. */
+foil_library_info core_part_as_seen_by(const core_part *part, const char *name);
 
 #endif

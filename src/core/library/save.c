@@ -1,5 +1,6 @@
 /* Writes a library as a library file, with each part's interface, so that loading it compiles
  * nothing. The back end is told too, so that its cache serves the parts when they are wanted. */
+#include "core/library/apple.h"
 #include "core/library/file.h"
 #include "core/library/parts.h"
 #include "support/file.h"
@@ -25,7 +26,7 @@ static json_t *portable_interface(const json_t *interface) {
 }
 
 static bool add_interface(json_t *stored, const core_part *part) {
-    return !json_object_get(part->interface, "defines") ||
+    return !json_object_get(part->interface, "defines") || core_is_apples(&part->own) ||
            json_object_set_new(stored, "interface", portable_interface(part->interface)) == 0;
 }
 
@@ -36,6 +37,14 @@ static void tell_back_end(foil_device *device, core_part *part) {
     pthread_mutex_unlock(&part->compiling);
 }
 
+static foil_status copy_source(const foil_library_desc *desc, void **data, int64_t *length) {
+    if (!(*data = malloc((size_t)desc->source_length)))
+        return core_out_of_memory();
+    memcpy(*data, desc->source, (size_t)desc->source_length);
+    *length = desc->source_length;
+    return FOIL_OK;
+}
+
 foil_status foil_library_serialize(const foil_library *library, void **data, int64_t *length) {
     if (!data || !length)
         return core_null(__func__, "the result's address");
@@ -43,6 +52,8 @@ foil_status foil_library_serialize(const foil_library *library, void **data, int
     *length = 0;
     if (!library)
         return core_null(__func__, "the library");
+    if (library->part_count == 1 && core_is_apples(library->info.desc))
+        return copy_source(library->info.desc, data, length);
     json_t *file = core_library_desc_to_json(library->info.desc);
     bool is_whole = file != NULL;
     for (size_t i = 0; i < library->part_count && is_whole; i++)

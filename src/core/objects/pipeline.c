@@ -82,7 +82,8 @@ static bool has_index(const foil_constant *constants, int64_t count, int index) 
 /* The constants come out in the library's order, so that equal requests look equal. */
 static foil_status copy_desc(foil_pipeline *self, const core_part *part,
                              const foil_pipeline_desc *desc) {
-    const foil_library_info *library = &part->info;
+    const foil_library_info seen = core_part_as_seen_by(part, desc->kernel);
+    const foil_library_info *library = &seen;
     foil_constant *constants =
         arena_array(&self->memory, (size_t)desc->constant_count, sizeof *constants);
     int64_t count = 0;

@@ -224,6 +224,14 @@ static const int *read_indices(reader *self, const json_t *list) {
     return indices;
 }
 
+static const foil_constant_info *read_constants(reader *self, const json_t *list, int64_t *count) {
+    static const foil_constant_info none;
+    foil_constant_info *constants = make_list(self, list, sizeof *constants, count);
+    for (int64_t i = 0; i < *count; i++)
+        constants[i] = read_constant(self, json_array_get(list, (size_t)i));
+    return *count ? constants : &none;
+}
+
 foil_status core_reflect_library(const json_t *json, arena *memory, foil_library_info *info) {
     reader self = {.memory = memory};
     const json_t *list = json_object_get(json, "kernels");
@@ -234,14 +242,13 @@ foil_status core_reflect_library(const json_t *json, arena *memory, foil_library
         kernels[i].unsupported =
             arena_string(memory, json_string_value(json_object_get(kernel, "unsupported")));
         kernels[i].named_constants = read_indices(&self, json_object_get(kernel, "constants"));
+        const json_t *declared = json_object_get(kernel, "declares");
+        if (declared)
+            kernels[i].constants = read_constants(&self, declared, &kernels[i].constant_count);
     }
-    list = json_object_get(json, "constants");
-    foil_constant_info *constants =
-        make_list(&self, list, sizeof *constants, &info->constant_count);
-    for (int64_t i = 0; i < info->constant_count; i++)
-        constants[i] = read_constant(&self, json_array_get(list, (size_t)i));
     info->kernels = kernels;
-    info->constants = constants;
+    info->constants =
+        read_constants(&self, json_object_get(json, "constants"), &info->constant_count);
     info->warnings = read_text(&self, json, "warnings", "");
     return finish(&self);
 }

@@ -3,12 +3,15 @@
  * walking each source from its top, and following those directives. */
 #include "core/report/source_lines.h"
 
+#include "core/library/apple.h"
 #include "support/encoding.h"
+#include "support/file.h"
 #include "support/path.h"
 #include "support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define BLANKS " \t"
 
@@ -93,9 +96,23 @@ static foil_source_file main_file(const foil_library_desc *library) {
     return (foil_source_file){library->path, library->source, library->source_length};
 }
 
+/* A compiled library only names its sources, which may still be where they were. */
+static char *find_on_disk(const foil_frame *frame) {
+    enum { MAX_SIZE = 32 << 20 };
+    struct stat status;
+    size_t size = 0;
+    char *text = stat(frame->file, &status) == 0 && S_ISREG(status.st_mode)
+                     ? file_read_at_most(frame->file, MAX_SIZE, &size)
+                     : NULL;
+    char *line =
+        text ? find_in(&(foil_source_file){frame->file, text, (int64_t)size}, frame) : NULL;
+    free(text);
+    return line;
+}
+
 char *source_line_of(const foil_library_desc *library, const foil_frame *frame) {
     const foil_source_file first = main_file(library);
-    char *line = find_in(&first, frame);
+    char *line = core_is_apples(library) ? find_on_disk(frame) : find_in(&first, frame);
     for (int64_t i = 0; !line && i < library->file_count; i++)
         line = find_in(&library->files[i], frame);
     for (int64_t i = 0; !line && i < library->linked_count; i++)
@@ -104,6 +121,8 @@ char *source_line_of(const foil_library_desc *library, const foil_frame *frame) 
 }
 
 foil_frame source_place_of_kernel(const foil_library_desc *library, const char *kernel) {
+    if (core_is_apples(library))
+        return (foil_frame){.file = library->path};
     foil_frame frame = {.file = library->path, .line = 1, .column = 1};
     char *source = encoding_to_utf8(library->source, (size_t)library->source_length, NULL);
     char *declaration = text_format(" %s(", kernel);

@@ -51,7 +51,12 @@ static void quote(text_buffer *text, const foil_frame *frame, const foil_library
 }
 
 static void print_place(text_buffer *text, const foil_frame *frame) {
-    text_printf(text, "%s:%d:%d: ", frame->file, frame->line, frame->column);
+    if (frame->line == 0)
+        text_printf(text, "%s: ", frame->file);
+    else if (frame->column == 0)
+        text_printf(text, "%s:%d: ", frame->file, frame->line);
+    else
+        text_printf(text, "%s:%d:%d: ", frame->file, frame->line, frame->column);
 }
 
 static void print_chain(text_buffer *text, const foil_frame *frames, int64_t count,

@@ -2,11 +2,14 @@
  */
 #include "trace/diff/change.h"
 
+#include "support/hash.h"
 #include "support/json.h"
 #include "support/language.h"
+#include "support/metallib.h"
 #include "support/path.h"
 #include "trace/diff/line_diff.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,13 +84,27 @@ static void compare_options(changes *self, const foil_library_desc *a, const foi
             compare_macro(self, NULL, macro);
 }
 
+enum { SUMMARY_SIZE = 80 };
+
+/* What Apple's compiler made has no lines, so one stands for it. */
+static foil_source_file as_text(const foil_source_file *file, char summary[SUMMARY_SIZE]) {
+    if (!metallib_is_apples(file->text, (size_t)file->length))
+        return *file;
+    const int length =
+        snprintf(summary, SUMMARY_SIZE, "compiled code: %" PRId64 " bytes, hash %016" PRIx64 "\n",
+                 file->length, hash_bytes(file->text, (size_t)file->length));
+    return (foil_source_file){file->path, summary, length};
+}
+
 /* Either may be NULL. */
 static void compare_file(changes *self, const foil_source_file *a, const foil_source_file *b) {
     static const foil_source_file absent = {.text = ""};
     json_t **list = a && b ? &self->files : &self->lone_files;
     a = a ? a : &absent;
     b = b ? b : &absent;
-    json_t *hunks = line_diff(a, b);
+    char summaries[2][SUMMARY_SIZE];
+    const foil_source_file texts[] = {as_text(a, summaries[0]), as_text(b, summaries[1])};
+    json_t *hunks = line_diff(&texts[0], &texts[1]);
     if (hunks && !json_array_size(hunks))
         json_decref(hunks);
     else

@@ -4,6 +4,7 @@
 #include "core/backend.h"
 #include "support/file.h"
 #include "support/grow.h"
+#include "support/metallib.h"
 #include "support/path.h"
 #include "support/text.h"
 #include "trace/format/format.h"
@@ -83,6 +84,21 @@ static void provide_includes(trace_sources *self, foil_source_file from, const c
     }
 }
 
+/* A trace keeps one kernel of a library from Apple's compiler. This cuts today's down to that. */
+static void keep_recorded_kernel(trace_sources *self, foil_source_file recorded,
+                                 foil_source_file *todays) {
+    metallib library;
+    text_buffer alone = {0};
+    if (metallib_read(&self->memory, recorded.text, (size_t)recorded.length, &library) &&
+        library.function_count == 1 &&
+        metallib_extract_from(todays->text, (size_t)todays->length, library.functions->name,
+                              &alone)) {
+        todays->text = arena_copy(&self->memory, alone.data, alone.length);
+        todays->length = (int64_t)alone.length;
+    }
+    text_free(&alone);
+}
+
 /* Changes `self->desc`, as far as its own source goes. */
 static foil_status use_todays(trace_sources *self) {
     foil_library_desc *desc = &self->desc;
@@ -97,6 +113,9 @@ static foil_status use_todays(trace_sources *self) {
             if (!read_todays(self, file.path, &file))
                 continue;
             self->found_any = true;
+            keep_recorded_kernel(self, self->files[i], &file);
+            if (!file.text)
+                break;
             if (file.length == self->files[i].length &&
                 memcmp(file.text, self->files[i].text, (size_t)file.length) == 0)
                 continue;

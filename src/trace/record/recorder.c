@@ -2,6 +2,7 @@
  * each dispatch's buffers before and after. */
 #include "trace/record/recorder.h"
 
+#include "core/library/apple.h"
 #include "support/json.h"
 #include "trace/format/describe.h"
 #include "trace/record/capture.h"
@@ -44,8 +45,9 @@ static foil_status write_record(recorder *self, const backend_queue *queue, json
     return writer_append(self->writer, record);
 }
 
-static foil_status store_library(const recorder *self, backend_library *library) {
-    json_t *file = core_library_desc_to_json(&library->desc);
+static foil_status store_library(const recorder *self, const foil_library_desc *desc,
+                                 json_t **record) {
+    json_t *file = core_library_desc_to_json(desc);
     char *text = file ? json_to_line(file, 0) : NULL;
     json_decref(file);
     if (!text)
@@ -55,9 +57,31 @@ static foil_status store_library(const recorder *self, backend_library *library)
     foil_status status = snapshot_bytes(&(snapshot_sink){.store = writer_store(self->writer)}, text,
                                         length, &stored);
     free(text);
-    if (status == FOIL_OK &&
-        !(library->recorder = json_pack("{s:I, s:o}", "length", length, "file", stored)))
+    if (status == FOIL_OK && !(*record = json_pack("{s:I, s:o}", "length", length, "file", stored)))
         status = core_out_of_memory();
+    return status;
+}
+
+/* Of a library from Apple's compiler, which may be very large, only the kernel's own module. */
+static foil_status store_library_of(const recorder *self, const backend_pipeline *pipeline,
+                                    json_t **record) {
+    backend_library *library = pipeline->library;
+    foil_library_desc desc = library->desc;
+    if (!core_is_apples(&desc)) {
+        if (!library->recorder) {
+            TRY(store_library(self, &desc, record));
+            library->recorder = *record;
+        }
+        *record = json_incref(library->recorder);
+        return FOIL_OK;
+    }
+    text_buffer alone = {0};
+    const bool is_made = metallib_extract_from(desc.source, (size_t)desc.source_length,
+                                               pipeline->desc.kernel, &alone);
+    desc.source = alone.data;
+    desc.source_length = (int64_t)alone.length;
+    const foil_status status = is_made ? store_library(self, &desc, record) : core_out_of_memory();
+    text_free(&alone);
     return status;
 }
 
@@ -65,10 +89,10 @@ static foil_status store_library(const recorder *self, backend_library *library)
 static foil_status announce(recorder *self, backend_pipeline *pipeline) {
     foil_status status = FOIL_OK;
     pthread_mutex_lock(&self->announcing);
-    if (!pipeline->library->recorder)
-        status = store_library(self, pipeline->library);
-    if (status == FOIL_OK && !pipeline->recorder) {
-        json_t *library = json_incref(pipeline->library->recorder);
+    json_t *library = NULL;
+    if (!pipeline->recorder)
+        status = store_library_of(self, pipeline, &library);
+    if (status == FOIL_OK && library) {
         status = write_record(self, NULL, describe_pipeline(pipeline, library));
         pipeline->recorder = self;
     }

@@ -2,6 +2,7 @@
  * or shows one of them with its buffers, options and sources. */
 #include "support/encoding.h"
 #include "support/language.h"
+#include "support/metallib.h"
 #include "trace/format/sources.h"
 #include "trace/format/summary.h"
 #include "trace/format/views.h"
@@ -68,6 +69,10 @@ static void say_source(const foil_source_file *file, text_buffer *out) {
 
 static void say_library(const foil_library_desc *desc, text_buffer *out) {
     static const char *const modes[] = {"fast", "relaxed", "safe"};
+    if (metallib_is_apples(desc->source, (size_t)desc->source_length)) {
+        say_line("\ncompiled by Apple's compiler, in ", desc->path, out);
+        return;
+    }
     text_printf(out, "\noptions: %s math, %s functions", modes[desc->math_mode],
                 desc->math_functions == FOIL_FUNCTIONS_FAST ? "fast" : "precise");
     if (desc->language_version)

@@ -1,0 +1,58 @@
+#include "emulator/device/apple_library.h"
+
+#include "emulator/device/helpers/toolchain.h"
+#include "support/json.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    arena memory;
+    metallib contents;
+    hash128 compiler;
+} apple_library;
+
+foil_status apple_library_create(backend_library *library) {
+    const toolchain *tools = NULL;
+    TRY(toolchain_get(&tools));
+    apple_library *self = calloc(1, sizeof *self);
+    if (!self)
+        return core_out_of_memory();
+    self->compiler = tools->identity;
+    library->state = self;
+    const foil_status status = core_apple_open(library, &self->memory, &self->contents);
+    if (status != FOIL_OK)
+        apple_library_destroy(library);
+    return status;
+}
+
+void apple_library_destroy(backend_library *library) {
+    apple_library *self = library->state;
+    arena_release(&self->memory);
+    free(self);
+    library->state = NULL;
+}
+
+hash128 apple_library_key(const backend_pipeline *pipeline) {
+    const apple_library *self = pipeline->library->state;
+    const metallib_function *function = metallib_find(&self->contents, pipeline->desc.kernel);
+    hash128 key = self->compiler;
+    if (function)
+        hash_add(&key, function->module.data, function->module.size);
+    return key;
+}
+
+foil_status apple_library_add_module(const backend_pipeline *pipeline, json_t *request) {
+    const apple_library *self = pipeline->library->state;
+    const metallib_function *function = metallib_find(&self->contents, pipeline->desc.kernel);
+    if (!function)
+        return core_fail(FOIL_ERROR_FORMAT, "%s is damaged: a kernel's name is not UTF-8",
+                         pipeline->library->desc.path);
+    text_buffer alone = {0};
+    metallib_extract(&self->contents, function, &alone);
+    json_t *bytes = alone.failed ? NULL : json_from_bytes(alone.data, alone.length);
+    text_free(&alone);
+    const bool is_added =
+        json_object_set_new(request, "metallib", bytes) == 0 &&
+        json_object_set_new(request, "path", json_from_text(pipeline->library->desc.path)) == 0;
+    return is_added ? FOIL_OK : core_out_of_memory();
+}
