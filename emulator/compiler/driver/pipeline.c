@@ -58,20 +58,12 @@ static int math_mode_of(const json_t *object, int otherwise) {
 
 /* The part of a translation that the library and the function constants settle. */
 static msl_translation program_of(const pipeline *self) {
-    return (msl_translation){.module = self->module,
-                             .constants = self->constants,
-                             .constant_count = self->constant_count,
-                             .contract_across_statements =
-                                 json_is_true(json_object_get(self->contents, "contract")),
-                             .math_mode = math_mode_of(self->contents, IR_SAFE_MATH),
-                             .fp_regions = self->regions,
-                             .fp_region_count = self->region_count,
-                             .stdlib_directory = SYSTEM_DIRECTORY};
     return (msl_translation){
         .module = self->module,
         .constants = self->constants,
         .constant_count = self->constant_count,
         .contract_across_statements = json_is_true(json_object_get(self->contents, "contract")),
+        .math_mode = math_mode_of(self->contents, IR_SAFE_MATH),
         .is_optimised = json_is_true(json_object_get(self->contents, "optimised")),
         .fp_regions = self->regions,
         .fp_region_count = self->region_count,
