@@ -3,6 +3,7 @@
 #include "emulator/interpreter/lanes.h"
 #include "emulator/interpreter/state.h"
 #include "emulator/runtime/access.h"
+#include "emulator/runtime/checks/axis.h"
 #include "emulator/runtime/checks/fast_math.h"
 #include "emulator/runtime/checks/nan.h"
 #include "emulator/runtime/checks/overflow.h"
@@ -141,6 +142,7 @@ void interp_report(interpreter *self, const instruction *now) {
         const uint32_t other = site_in(self, operands[3], lane);
         switch (site->kind) {
         case SITE_FAST_MATH: emu_fast_math_report(self->host, site, a, b, other); break;
+        case SITE_INDEX: emu_axis_report(self->host, site, (int64_t)a, (int64_t)b); break;
         case SITE_NAN: emu_nan_store(self->host, site, a, b); break;
         default: emu_overflow_report(self->host, site, a, b, other);
         }

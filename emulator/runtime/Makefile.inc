@@ -21,6 +21,7 @@ libruntime_la_SOURCES = \
 	emulator/runtime/atomic.c \
 	emulator/runtime/buffer_shadow.c emulator/runtime/buffer_shadow.h \
 	emulator/runtime/bytecode.c emulator/runtime/bytecode.h \
+	emulator/runtime/checks/axis.c emulator/runtime/checks/axis.h \
 	emulator/runtime/checks/barrier.c emulator/runtime/checks/barrier.h \
 	emulator/runtime/checks/bounds.c emulator/runtime/checks/bounds.h \
 	emulator/runtime/checks/fast_math.c \

@@ -14,6 +14,7 @@ enum {
     IEEE_MATH = 1 << 14,
     FAST_MATH_SITES = 1 << 15,
     NAN_SITES = 1 << 16,
+    INDEX_SITES = 1 << 28,
     SMALLEST_ROW = 8,
 };
 
@@ -23,6 +24,10 @@ emu_variant emu_variant_default(unsigned checks, const emu_options *options) {
         variant |= INTERPRETED | SHADOWS;
     if (checks & 1U << EMU_OVERFLOW)
         variant |= INTERPRETED | OVERFLOW_SITES;
+    /* Only beside a deep check, since machine code has no reports. */
+    if (checks & 1U << EMU_OUT_OF_BOUNDS &&
+        checks & (1U << EMU_RACE | 1U << EMU_UNINITIALIZED | 1U << EMU_OVERFLOW))
+        variant |= INDEX_SITES;
     if (checks & 1U << EMU_RACE || options->force_interpreter ||
         options->sum_order != EMU_SUM_NEIGHBOURS)
         variant |= INTERPRETED;
@@ -88,11 +93,11 @@ uint32_t emu_program_row(const emu_program *program) {
 }
 
 json_t *emu_variant_describe(emu_variant variant) {
-    return json_pack("{s:b, s:b, s:b, s:b, s:b, s:b, s:i, s:b, s:b, s:b, s:b}", "apple_math",
-                     !(variant & IEEE_MATH), "fast_math", variant & FAST_MATH_SITES, "nan",
-                     variant & NAN_SITES, "strict_shuffles", variant & STRICT_SHUFFLES, "shuffled",
-                     variant & SHUFFLED, "interpreted", variant & INTERPRETED, "row",
-                     (int)(variant & ROW_BITS), "shadows", variant & SHADOWS, "overflow",
-                     variant & OVERFLOW_SITES, "keep_denormals", variant & KEEP_DENORMALS,
-                     "contract", !(variant & NO_CONTRACTION));
+    return json_pack("{s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:i, s:b, s:b, s:b, s:b}", "indices",
+                     variant & INDEX_SITES, "apple_math", !(variant & IEEE_MATH), "fast_math",
+                     variant & FAST_MATH_SITES, "nan", variant & NAN_SITES, "strict_shuffles",
+                     variant & STRICT_SHUFFLES, "shuffled", variant & SHUFFLED, "interpreted",
+                     variant & INTERPRETED, "row", (int)(variant & ROW_BITS), "shadows",
+                     variant & SHADOWS, "overflow", variant & OVERFLOW_SITES, "keep_denormals",
+                     variant & KEEP_DENORMALS, "contract", !(variant & NO_CONTRACTION));
 }

@@ -7,6 +7,7 @@
 #error "<foil/kernel.h> is for kernels, and needs Metal 3.0 or later"
 #endif
 
+#include <foil/kernel/missing.h>
 #include <foil/kernel/ndrange.h>
 #include <foil/kernel/operators.h>
 #include <foil/kernel/view.h>

@@ -33,4 +33,5 @@ EMBEDDED += \
 	include/foil/kernel.h include/foil/kernel/complex.h include/foil/kernel/convert.h \
 	include/foil/kernel/group.h include/foil/kernel/ndrange.h include/foil/kernel/operators.h \
 	include/foil/kernel/read_lane.h include/foil/kernel/sub_group.h \
+	include/foil/kernel/atomic.h include/foil/kernel/missing.h \
 	include/foil/kernel/variant.h include/foil/kernel/view.h

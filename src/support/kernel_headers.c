@@ -15,6 +15,12 @@ static const char read_lane_header[] = {
 static const char sub_group_header[] = {
 #include "include/foil/kernel/sub_group.h.embed"
 };
+static const char atomic_header[] = {
+#include "include/foil/kernel/atomic.h.embed"
+};
+static const char missing_header[] = {
+#include "include/foil/kernel/missing.h.embed"
+};
 static const char complex_header[] = {
 #include "include/foil/kernel/complex.h.embed"
 };
@@ -37,6 +43,8 @@ const embedded_header kernel_headers[] = {
     {"foil/kernel/operators.h", operators_header},
     {"foil/kernel/read_lane.h", read_lane_header},
     {"foil/kernel/sub_group.h", sub_group_header},
+    {"foil/kernel/atomic.h", atomic_header},
+    {"foil/kernel/missing.h", missing_header},
     {"foil/kernel/complex.h", complex_header},
     {"foil/kernel/convert.h", convert_header},
     {"foil/kernel/ndrange.h", ndrange_header},

@@ -161,7 +161,8 @@ static json_t *translate(workspace *work, const msl_translation *translation, bo
     ir_add_location(fn, (ir_location){.file = "", .function = ""});
     import_options options = {.contract = wants(translation, "contract"),
                               .check_overflow = wants(translation, "overflow"),
-                              .apple_math = wants(translation, "apple_math")};
+                              .apple_math = wants(translation, "apple_math"),
+                              .check_indices = wants(translation, "indices")};
     import_kernel(fn, translation, options, work->loader);
     const char *verify = getenv("FOIL_VERIFY_IR");
     pass_manager manager = {

@@ -9,6 +9,7 @@ typedef struct {
     bool contract;       /* multiplies and adds may fuse, where the source allows it */
     bool check_overflow; /* arithmetic reports its overflows */
     bool apple_math;     /* fast math is as Apple compiles it */
+    bool check_indices;  /* a foil::view reports an index that leaves its axis */
 } import_options;
 
 /* `loader` is a function pass manager of the module, with no passes. */

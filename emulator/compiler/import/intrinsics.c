@@ -33,6 +33,19 @@ static ir_value **import_atomic(importer *im, LLVMValueRef call) {
     return import_single(im, atomic);
 }
 
+static ir_value **import_check_index(importer *im, LLVMValueRef call) {
+    if (!im->options.check_indices)
+        return NULL;
+    ir_value *index = import_operand(im, call, 0), *size = import_operand(im, call, 1);
+    const ir_site site = {.kind = SITE_INDEX,
+                          .location = im->b->location,
+                          .axis = (uint32_t)import_operand(im, call, 2)->imm + 1};
+    ir_value *is_outside =
+        ir_with_constant(im->b, IR_XOR, ir_binary(im->b, IR_ULT, index, size), 1);
+    ir_report(im->b, is_outside, ir_add_site(im->fn, site), index, size);
+    return NULL;
+}
+
 static ir_value **import_lane(importer *im, LLVMValueRef call) {
     (void)call;
     return import_single(im, ir_leaf(im->fn, IR_LANE, 32, 0));

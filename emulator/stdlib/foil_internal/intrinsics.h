@@ -26,3 +26,6 @@ extern "C" {
 #define FOIL_INTRINSIC(result, name, parameters) result __foil_##name parameters;
 #include <foil_internal/intrinsics.def>
 }
+
+// Tells <foil/kernel/view.h> that this is the emulator's library.
+#define __FOIL_HAS_INDEX_CHECK

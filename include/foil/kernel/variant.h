@@ -10,16 +10,40 @@ namespace foil {
 struct nothing {};
 struct missing {};
 
+template <typename... Members> struct variant;
+template <typename Variant, typename Byte = uchar> struct variant_reference;
+template <typename T, int Rank> struct view;
+
 namespace detail {
+
+/* For `decltype` alone. */
+template <typename T> T some();
+
+/* The value that something stands for. */
+template <typename T> inline T loaded(T value) {
+    return value;
+}
+template <typename Variant, typename Byte>
+inline Variant loaded(variant_reference<Variant, Byte> element) {
+    return element.load();
+}
+template <typename T> inline typename view<T, 0>::value_type loaded(view<T, 0> scalar) {
+    return scalar.load();
+}
 
 /* Older versions of clang cannot mangle the built-in trait, so it must stay out of signatures. */
 template <typename T> struct is_empty {
     enum { value = __is_empty(T) };
 };
 
+template <typename T> struct is_inexact {
+    enum { value = is_number<T>::value && !metal::is_integral<T>::value };
+};
+
 template <typename... Members> struct members {
-    enum { size = 0, alignment = 1, numbers = 0 };
-    typedef void first_number;
+    enum { size = 0, alignment = 1, numbers = 0, inexact_numbers = 0, empties = 0 };
+    typedef void first_inexact;
+    typedef void first_exact;
 
     template <typename T> static constexpr int index_of(int) {
         return -1;
@@ -33,14 +57,35 @@ template <typename First, typename... Rest> struct members<First, Rest...> {
         size = own_size > int(rest::size) ? own_size : int(rest::size),
         alignment =
             int(alignof(First)) > int(rest::alignment) ? int(alignof(First)) : int(rest::alignment),
-        numbers = int(is_number<First>::value) + int(rest::numbers)
+        numbers = int(is_number<First>::value) + int(rest::numbers),
+        inexact_numbers = int(is_inexact<First>::value) + int(rest::inexact_numbers),
+        empties = int(is_empty<First>::value) + int(rest::empties)
     };
-    typedef metal::conditional_t<is_number<First>::value != 0, First, typename rest::first_number>
-        first_number;
+    typedef metal::conditional_t<is_inexact<First>::value != 0, First, typename rest::first_inexact>
+        first_inexact;
+    typedef metal::conditional_t<is_number<First>::value && !is_inexact<First>::value, First,
+                                 typename rest::first_exact>
+        first_exact;
 
     template <typename T> static constexpr int index_of(int first) {
         return metal::is_same<T, First>::value ? first : rest::template index_of<T>(first + 1);
     }
+};
+
+/* The member that a T is stored as: its own, or for a number the only one of its kind, or of all.
+ */
+template <typename List, typename T> struct member_for {
+    enum {
+        inexact = List::inexact_numbers,
+        exact = int(List::numbers) - inexact,
+        takes_inexact = inexact == 1 && (is_inexact<T>::value != 0 || exact == 0),
+        takes_exact = exact == 1 && (is_inexact<T>::value == 0 || inexact == 0),
+        converts = List::template index_of<T>(0) < 0 && is_number<T>::value != 0
+    };
+    typedef metal::conditional_t<
+        converts && takes_inexact, typename List::first_inexact,
+        metal::conditional_t<converts && takes_exact, typename List::first_exact, T>>
+        type;
 };
 
 /* A payload. It is a tree of words, and not an array, so that it stays in registers. */
@@ -118,6 +163,17 @@ template <typename To> struct to_number {
     }
 };
 
+template <typename To> struct to_present {
+    To otherwise;
+
+    template <typename T> metal::enable_if_t<is_empty<T>::value == 0, To> operator()(T x) const {
+        return convert<To>(x);
+    }
+    template <typename T> metal::enable_if_t<is_empty<T>::value != 0, To> operator()(T) const {
+        return otherwise;
+    }
+};
+
 struct to_emptiness {
     template <typename T> bool operator()(T) const {
         return is_empty<T>::value;
@@ -144,18 +200,20 @@ template <typename... Members> struct variant {
     variant() thread = default;
     variant() threadgroup = default;
 
-    /* From a member. A union with one number among its members takes any number. */
+    /* From a member, a number that converts to one, or a union of those. */
     template <typename T> variant(T value) thread {
-        constexpr bool converts = list::template index_of<T>(0) < 0 && list::numbers == 1 &&
-                                  detail::is_number<T>::value != 0;
-        typedef metal::conditional_t<converts, typename list::first_number, T> member;
+        hold(detail::loaded(value));
+    }
+
+    template <typename T> void hold(T value) {
+        typedef typename detail::member_for<list, T>::type member;
         detail::overlay<payload_type, member> both;
         both.member = convert<member>(value);
         payload = both.payload;
         selector = selector_of<member>();
     }
 
-    template <typename... Others> variant(variant<Others...> other) thread {
+    template <typename... Others> void hold(variant<Others...> other) {
         *this = other.template visit<variant>(detail::to_variant<variant>());
     }
 
@@ -197,7 +255,7 @@ template <typename... Members> struct variant {
 };
 
 /* One element of an array of unions. `Byte` is uchar, or const uchar to forbid writing. */
-template <typename Variant, typename Byte = uchar> struct variant_reference {
+template <typename Variant, typename Byte> struct variant_reference {
     device Byte *slot;
     device Byte *selector;
 
@@ -221,7 +279,26 @@ template <typename Variant, typename Byte = uchar> struct variant_reference {
     template <typename T> T get() const {
         return load().template get<T>();
     }
+    bool is_empty() const {
+        return load().is_empty();
+    }
+    template <typename T> T number_or(T otherwise) const {
+        return load().number_or(otherwise);
+    }
+    explicit operator bool() const {
+        return bool(load());
+    }
 };
+
+/* A union converts to a number only if it has no empty member. */
+template <
+    typename To, typename... Members,
+    metal::enable_if_t<detail::is_number<To>::value && !metal::is_same<To, bool>::value, int> = 0>
+inline To convert(variant<Members...> x) {
+    static_assert(detail::members<Members...>::empties == 0,
+                  "the value may be empty: use coalesce, or an output that is a union");
+    return x.template visit<To>(detail::to_present<To>{To(0)});
+}
 
 } // namespace foil
 

@@ -1,11 +1,22 @@
 /* foil::view<T, Rank>: an array as a kernel sees it, with its shape and strides. T may be const.
  *
  * `a(i, j)` is a reference to an element, or for a union a foil::variant_reference. Indices are
- * 64-bit and count from 0. */
+ * 64-bit and count from 0. A view of rank 0 also converts to its value. */
 #ifndef FOIL_KERNEL_VIEW_H
 #define FOIL_KERNEL_VIEW_H
 
+#include <foil/kernel/atomic.h>
 #include <foil/kernel/variant.h>
+
+/* The emulator's deep checks report an index that leaves its axis. A function without debug
+ * information has no lines of its own, so the report points at its caller. */
+#ifdef __FOIL_HAS_INDEX_CHECK
+#define FOIL_CHECK_INDEX(index, size, axis) __foil_check_index(index, size, axis)
+#define FOIL_INDEXING __attribute__((nodebug))
+#else
+#define FOIL_CHECK_INDEX(index, size, axis)
+#define FOIL_INDEXING
+#endif
 
 namespace foil {
 namespace detail {
@@ -47,6 +58,9 @@ FOIL_VARIANT_STORAGE()
 FOIL_VARIANT_STORAGE(const)
 #undef FOIL_VARIANT_STORAGE
 
+template <int Axis> struct axis_tag {};
+struct not_a_scalar {};
+
 } // namespace detail
 
 /* A method serves one address space, and a view may be a kernel's argument or a thread's copy. */
@@ -63,22 +77,32 @@ FOIL_VARIANT_STORAGE(const)
             product *= sizes[axis];                                                                \
         return product;                                                                            \
     }                                                                                              \
-    long offset_from(int) const space {                                                            \
+    template <int Axis> long offset_from(detail::axis_tag<Axis>) const space {                     \
+        static_assert(Axis == Rank, "a view takes one index for each axis");                       \
         return 0;                                                                                  \
     }                                                                                              \
-    template <typename... Rest> long offset_from(int axis, long index, Rest... rest) const space { \
-        return (index * strides[axis]) + offset_from(axis + 1, rest...);                           \
+    template <int Axis, typename... Rest>                                                          \
+    FOIL_INDEXING long offset_from(detail::axis_tag<Axis>, long index, Rest... rest) const space { \
+        FOIL_CHECK_INDEX(index, sizes[Axis], Axis);                                                \
+        return (index * strides[Axis]) + offset_from(detail::axis_tag<Axis + 1>(), rest...);       \
     }                                                                                              \
-    template <typename... Indices> reference operator()(Indices... indices) const space {          \
-        static_assert(sizeof...(Indices) == Rank, "a view takes one index for each axis");         \
-        return storage::at(foil_data, maxsize, offset_from(0, indices...));                        \
+    template <typename... Indices>                                                                 \
+    FOIL_INDEXING reference operator()(Indices... indices) const space {                           \
+        return storage::at(foil_data, maxsize, offset_from(detail::axis_tag<0>(), indices...));    \
     }                                                                                              \
-    template <typename... Indices> value_type load(Indices... indices) const space {               \
-        static_assert(sizeof...(Indices) == Rank, "a view takes one index for each axis");         \
-        return storage::load(foil_data, maxsize, offset_from(0, indices...));                      \
+    template <typename... Indices> FOIL_INDEXING value_type load(Indices... indices) const space { \
+        return storage::load(foil_data, maxsize, offset_from(detail::axis_tag<0>(), indices...));  \
+    }                                                                                              \
+    template <typename... Indices>                                                                 \
+    FOIL_INDEXING atomic_reference<T> atomic(Indices... indices) const space {                     \
+        return {foil_data + offset_from(detail::axis_tag<0>(), indices...)};                       \
+    }                                                                                              \
+    operator scalar_type() const space {                                                           \
+        return load();                                                                             \
     }                                                                                              \
     /* The nth element in row-major order. */                                                      \
-    reference operator[](long n) const space {                                                     \
+    FOIL_INDEXING reference operator[](long n) const space {                                       \
+        FOIL_CHECK_INDEX(n, count(), -1);                                                          \
         long offset = 0;                                                                           \
         for (int axis = Rank - 1; axis > 0; axis--) {                                              \
             offset += n % sizes[axis] * strides[axis];                                             \
@@ -91,6 +115,7 @@ template <typename T, int Rank> struct view {
     typedef detail::storage<T> storage;
     typedef typename storage::value value_type;
     typedef decltype(storage::at(nullptr, 0, 0)) reference;
+    typedef metal::conditional_t<Rank == 0, value_type, detail::not_a_scalar> scalar_type;
 
     device typename storage::unit *foil_data; /* the host knows a view by this name */
     long maxsize;                             /* bytes from there to a union's first selector */
@@ -102,6 +127,8 @@ template <typename T, int Rank> struct view {
 };
 
 #undef FOIL_VIEW_METHODS
+#undef FOIL_CHECK_INDEX
+#undef FOIL_INDEXING
 
 } // namespace foil
 
