@@ -68,6 +68,33 @@ TEST(records_and_bad_files_need_care) {
     CHECK_BYTES(keep(a), maps);
 }
 
+TEST(unions_survive_a_file) {
+    seed(61);
+    const char *path = test_format("%s/a.npy", test_directory());
+    foil_array *loaded;
+    EACH_TYPE(type) {
+        const sample a = make_gappy(type, FOIL_SHAPE(1, 9, 2));
+        OK(foil_array_save(a.array, path));
+        OK(foil_array_load(test_device(), path, 0, &loaded));
+        CHECK_FORM(keep(loaded), UNION(FOIL_MISSING, type), 1, 9, 2);
+        CHECK_VALUES(loaded, a.values);
+    }
+    /* Members are found by name, so their order is free. */
+    const struct {
+        affine slots[3];
+        uint8_t selectors[3];
+    } mixed = {{{1, 2}, {0, 0}, {5, 0}}, {0, 1, 2}};
+    OK(foil_array_save(
+        array_from(UNION(affine_type(), FOIL_NOTHING, FOIL_I16), FOIL_SHAPE(3), &mixed), path));
+    OK(foil_array_load(test_device(), path, UNION(FOIL_I16, affine_type(), FOIL_NOTHING), &loaded));
+    CHECK_BYTES(keep(loaded), (&(__typeof__(mixed)){{{1, 2}, {0, 0}, {5, 0}}, {1, 2, 0}}));
+    REFUSED(foil_array_load(test_device(), path, 0, &loaded), "`type`");
+    REFUSED(foil_array_load(test_device(), path, UNION(FOIL_MISSING, FOIL_I16), &loaded),
+            "`is_missing`");
+    FAILS(foil_array_load(test_device(), path, UNION(FOIL_NOTHING, FOIL_I16), &loaded),
+          FOIL_ERROR_FORMAT, "element 0");
+}
+
 /* A file calls both these and bfloats '|V2'. */
 TEST(records_of_two_bytes_load_again) {
     const char *path = test_format("%s/a.npy", test_directory());

@@ -226,16 +226,59 @@ foil_array *vector_of(foil_type type, int64_t count, const number *values) {
     return made.array;
 }
 
+foil_type union_of(int64_t count, const foil_type *members) {
+    foil_type type;
+    OK(foil_type_union(members, count, &type));
+    return type;
+}
+
+foil_array *column_of(foil_type type, int64_t count, const number *values) {
+    char *slots = test_alloc((size_t)(count + 1) * (size_of(type) + 1));
+    for (int64_t i = 0; i < count; i++) {
+        slots[(count * size_of(type)) + i] = (char)!is_gap(values[i]);
+        store(slots, type, i, is_gap(values[i]) ? -77 : values[i]);
+    }
+    return array_from(UNION(FOIL_MISSING, type), FOIL_SHAPE(count), slots);
+}
+
+sample make_gappy(foil_type type, foil_shape shape) {
+    sample made = random_values(type, shape);
+    number *stored = new_numbers(made.count);
+    for (int64_t i = 0; i < made.count; i++) {
+        foil_indices position = position_of(shape, i);
+        position.at[0] = shape.size[0] - 1 - position.at[0];
+        made.values[i] = random_below(4) == 0 ? NAN : made.values[i];
+        stored[index_of(shape, position)] = made.values[i];
+    }
+    OK(foil_array_reshape(column_of(type, made.count, stored), shape, &made.array));
+    keep(made.array);
+    if (shape.rank > 0)
+        made.array = slice(made.array, 0, shape.size[0] - 1, -1, -1);
+    return made;
+}
+
+bool is_usual(foil_type type) {
+    return type == FOIL_F32 || type == FOIL_I8 || test_is_full();
+}
+
+bool has_form(const foil_array *array, foil_type type, foil_shape shape) {
+    const foil_shape actual = foil_array_shape(array);
+    return foil_array_type(array) == type && actual.rank == shape.rank &&
+           memcmp(actual.size, shape.size, shape.rank * sizeof(int64_t)) == 0;
+}
+
 number *download(const foil_array *array) {
-    const foil_type type = foil_array_type(array);
+    const foil_type_info *info = foil_type_get_info(foil_array_type(array));
     const int64_t count = foil_array_count(array);
-    char *data = test_alloc((size_t)foil_array_bytes(array) + sizeof(uint64_t));
+    uint8_t *data = test_alloc((size_t)foil_array_bytes(array) + sizeof(uint64_t));
     OK(foil_array_to_host(array, data, foil_array_bytes(array)));
     number *values = new_numbers(count);
     for (int64_t i = 0; i < count; i++) {
+        const foil_type type =
+            info->members ? info->members[data[(count * info->size) + i]] : info->type;
         uint64_t bits;
-        memcpy(&bits, data + (i * size_of(type)), sizeof bits);
-        values[i] = decode(type, type == FOIL_C32 ? (uint32_t)bits : bits);
+        memcpy(&bits, data + (i * info->size), sizeof bits);
+        values[i] = type > FOIL_C64 ? NAN : decode(type, type == FOIL_C32 ? (uint32_t)bits : bits);
     }
     return values;
 }
@@ -248,7 +291,7 @@ bool check_values(const char *file, int line, const foil_array *array, int64_t c
     const number *actual = download(array);
     count = foil_array_count(array);
     for (int64_t i = 0; i < count; i++) {
-        const number wanted = cast(type, expected[i]);
+        const number wanted = type > FOIL_C64 ? expected[i] : cast(type, expected[i]);
         if (actual[i] != wanted && !(isnan(creal(actual[i])) && isnan(creal(wanted))) &&
             !(cabs(actual[i] - wanted) / (1 + cabs(wanted)) <= tolerance)) {
             return test_fail(file, line,

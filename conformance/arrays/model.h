@@ -98,6 +98,25 @@ bool check_values(const char *file, int line, const foil_array *array, int64_t c
 bool has_bytes(const foil_array *array, const void *expected);
 const char *text_of(const foil_array *array);
 
+#define UNION(...) union_of(FOIL_COUNT(((foil_type[]){__VA_ARGS__})), (foil_type[]){__VA_ARGS__})
+foil_type union_of(int64_t count, const foil_type *members);
+
+/* Arrays of union(missing, type), in whose values NAN stands for missing. A gappy sample is a view
+ * that runs backwards along its first axis. `download` reads such arrays too. */
+#define COLUMN(...) column_of(FOIL_I32, NUMBERS(__VA_ARGS__))
+foil_array *column_of(foil_type type, int64_t count, const number *values);
+sample make_gappy(foil_type type, foil_shape shape);
+
+static inline bool is_gap(number value) {
+    return isnan(creal(value));
+}
+
+/* float32 and int8 stand for the other types, unless the run is full. */
+bool is_usual(foil_type type);
+
+#define CHECK_FORM(array, type, ...) CHECK(has_form(array, type, FOIL_SHAPE(__VA_ARGS__)))
+bool has_form(const foil_array *array, foil_type type, foil_shape shape);
+
 /* A struct that MSL declares too, and composing its maps is associative but does not commute. */
 typedef struct {
     uint32_t scale, shift;

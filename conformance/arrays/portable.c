@@ -166,3 +166,65 @@ TEST(a_fault_in_a_body_is_reported_at_its_line) {
     int32_t values[2];
     FAILS(foil_array_to_host(a, values, sizeof values), FOIL_ERROR_FAULT, "body:3:");
 }
+
+TEST(atomics_serve_many_positions) {
+    seed(70);
+    const foil_type types[] = {FOIL_I32, FOIL_F32, FOIL_U32};
+    for (int n = 0; n < (test_is_full() ? 3 : 2); n++) {
+        const sample values = make_scrambled(types[n], FOIL_SHAPE(1025));
+        foil_array *x = values.array;
+        foil_array *found = VECTOR(types[n], 0, 5, 5, 2000, 0);
+        number sum = 0, least = 5, greatest = 5;
+        for (int64_t i = 0; i < values.count; i++) {
+            sum += values.values[i];
+            least = fmin(creal(least), creal(values.values[i]));
+            greatest = fmax(creal(greatest), creal(values.values[i]));
+        }
+        OK(foil_parallel_for(
+            test_device(), values.shape,
+            "found.atomic(0) += x(i);"
+            "found.atomic(1).fetch_min(x(i)); found.atomic(2).fetch_max(x(i));"
+            "if (found.atomic(4).compare_exchange(0, 7) != 0) found.atomic(3) -= 1;",
+            FOIL_INPUTS(x, found)));
+        CHECK_HOLDS(found, sum, least, greatest, 2000 - 1024, 7);
+    }
+    foil_array *wide = VECTOR(FOIL_I64, 0);
+    FAILS(
+        foil_parallel_for(test_device(), FOIL_SHAPE(1), "wide.atomic(0) += 1;", FOIL_INPUTS(wide)),
+        FOIL_ERROR_COMPILE, "atomics need a writable array of int32, uint32 or float32");
+}
+
+TEST(a_plain_sum_from_many_positions_is_a_race) {
+    NEED(FOIL_CAP_CHECKS);
+    test_set_option("checks", "all");
+    foil_array *total = VECTOR(FOIL_F32, 0);
+    OK(foil_parallel_for(test_device(), FOIL_SHAPE(300), "total.atomic(0) += 1;",
+                         FOIL_INPUTS(total)));
+    CHECK_HOLDS(total, 300);
+    test_expect_report(FOIL_CHECK_RACE);
+    OK(foil_parallel_for(test_device(), FOIL_SHAPE(300), "\ntotal(0) += 1;", FOIL_INPUTS(total)));
+    FAILS(foil_device_wait(test_device()), FOIL_ERROR_FAULT, "body:2:");
+}
+
+TEST(an_index_that_leaves_its_axis_is_reported_under_all) {
+    NEED(FOIL_CAP_CHECKS);
+    static const char *const cases[][2] = {
+        {"b(i, j) = a(i, j + 1);",
+         "body:1:11: error: [out-of-bounds] index 3 is outside axis 1, whose size is 3"},
+        {"b(i, j) = a.load(i - 1, j);", "index -1 is outside axis 0, whose size is 2"},
+        {"b(i, j) = a[6];", "index 6 is outside the view, which has 6 elements"}};
+    foil_array *a = slice(make_sample(FOIL_F32, FOIL_SHAPE(4, 3)).array, 0, 1, 3, 1);
+    foil_array *b = new_array(FOIL_F32, FOIL_SHAPE(2, 3));
+    test_set_option("checks", "default");
+    OK(foil_parallel_for(test_device(), FOIL_SHAPE(2, 3), cases[0][0], FOIL_INPUTS(a, b)));
+    OK(foil_device_wait(test_device()));
+    test_set_option("checks", "all");
+    OK(foil_parallel_for(test_device(), FOIL_SHAPE(2, 3), "b(i, j) = j < 2 ? a(i, j + 1) : a[5];",
+                         FOIL_INPUTS(a, b)));
+    OK(foil_device_wait(test_device()));
+    test_expect_report(FOIL_CHECK_OUT_OF_BOUNDS);
+    for (int n = 0; n < FOIL_COUNT(cases); n++) {
+        OK(foil_parallel_for(test_device(), FOIL_SHAPE(2, 3), cases[n][0], FOIL_INPUTS(a, b)));
+        FAILS(foil_device_wait(test_device()), FOIL_ERROR_FAULT, cases[n][1]);
+    }
+}

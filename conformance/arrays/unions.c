@@ -3,32 +3,11 @@
 
 #include <string.h>
 
-#define UNION(...) union_of(FOIL_COUNT(((foil_type[]){__VA_ARGS__})), (foil_type[]){__VA_ARGS__})
-
-static foil_type union_of(int64_t count, const foil_type *members) {
-    foil_type type;
-    OK(foil_type_union(members, count, &type));
-    return type;
-}
-
 static foil_type bytes_type(const char *name, int64_t size, int64_t alignment) {
     foil_type type;
     OK(foil_type_struct(&(foil_struct_desc){.name = name, .size = size, .alignment = alignment},
                         &type));
     return type;
-}
-
-/* A vector of union(missing, int32), in which NAN stands for missing. */
-#define COLUMN(...) column_of(NUMBERS(__VA_ARGS__))
-
-static foil_array *column_of(int64_t count, const number *values) {
-    int32_t *slots = test_alloc((size_t)(count + 1) * 5);
-    uint8_t *selectors = (uint8_t *)(slots + count);
-    for (int64_t i = 0; i < count; i++) {
-        selectors[i] = !isnan(creal(values[i]));
-        slots[i] = selectors[i] ? (int32_t)creal(values[i]) : -77;
-    }
-    return array_from(UNION(FOIL_MISSING, FOIL_I32), FOIL_SHAPE(count), slots);
 }
 
 typedef struct {
@@ -168,7 +147,8 @@ TEST(reductions_scans_and_searches_skip_empty_members) {
             places[hits] = (double)i;
             hits += is_present && values[i] != 0;
         }
-        foil_array *a = column_of(length, values), *out = new_array(FOIL_I32, FOIL_SHAPE(length));
+        foil_array *a = column_of(FOIL_I32, length, values),
+                   *out = new_array(FOIL_I32, FOIL_SHAPE(length));
         OK(foil_scan(out, FOIL_OP_SUM, a, FOIL_ALL_AXES));
         CHECK_VALUES(out, sums);
         int32_t total;
@@ -222,11 +202,11 @@ TEST(a_scan_carries_the_last_value_forward) {
         values[i] = i % 2500 == 1 ? (double)i : NAN;
         filled[i] = i == 0 ? NAN : (double)(i - ((i - 1) % 2500));
     }
-    foil_array *a = column_of(COUNT, values);
+    foil_array *a = column_of(FOIL_I32, COUNT, values);
     OK(foil_scan_with(
         a, &(foil_reduce_desc){.inputs = FOIL_INPUTS(a), .combine = "b.is_empty() ? a : b"}));
     bool same;
-    OK(foil_equal(a, column_of(COUNT, filled), &same));
+    OK(foil_equal(a, column_of(FOIL_I32, COUNT, filled), &same));
     CHECK(same);
 }
 

@@ -6,11 +6,15 @@
  * - An output that overlaps an input gets the result of copying the input first.
  * - A bad argument is named in the error, and the output is untouched.
  * - Host data is dense and row-major. type.h describes that of unions.
- * - A scalar that an integer type cannot hold exactly is an error. */
+ * - A scalar that an integer type cannot hold exactly is an error.
+ * - An array of rank 0 serves as a scalar foil_value. Its value stays on the device, so it converts
+ *   as in foil_copy, except that floats do not become integers.
+ * - result.h has outputs that the call makes, and outputs on the host. */
 #ifndef FOIL_ARRAY_H
 #define FOIL_ARRAY_H
 
 #include <foil/buffer.h>
+#include <foil/result.h>
 #include <foil/shape.h>
 #include <foil/value.h>
 
@@ -47,7 +51,7 @@ foil_status foil_array_full(foil_device *device, foil_type type, foil_shape shap
 foil_status foil_array_identity(foil_device *device, foil_type type, int64_t rows, int64_t columns,
                                 foil_array **array);
 
-/* start, start + step... up to but not including `stop`. */
+/* start, start + step... up to but not including `stop`. It waits for any that is an array. */
 foil_status foil_array_range(foil_device *device, foil_type type, foil_value start, foil_value stop,
                              foil_value step, foil_array **array);
 

@@ -35,6 +35,9 @@ foil_status foil_transpose(foil_array *out, const foil_array *array);
 /* As the axis of a gather or scatter: indices count through the whole array, row-major. */
 #define FOIL_FLAT (-1)
 
+/* The last axis, there too. Everywhere else it is the same as -1. */
+#define FOIL_LAST_AXIS INT32_MIN
+
 /* out[i, j..., k] = array[i, indices[j...], k], and the reverse. `indices` has any integer type.
  * `values` broadcasts, and of two for one position the later wins. Both wait to check indices. */
 foil_status foil_gather(foil_array *out, const foil_array *array, int axis,

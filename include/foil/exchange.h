@@ -12,11 +12,12 @@ FOIL_BEGIN_DECLS
 foil_status foil_array_format(const foil_array *array, char **text);
 foil_status foil_array_print(const foil_array *array, FILE *stream);
 
-/* NumPy has neither bfloat nor complex half, so they are widened. Unions are refused. */
+/* NumPy has neither bfloat nor complex half, so they are widened. Structs and unions become records
+ * with named fields, which docs/arrays.md describes. */
 foil_status foil_array_save(const foil_array *array, const char *path);
 
 /* `type` is 0 for the file's own, or else one to convert to as foil_array_desc's `data_type` is.
- * Files of float64 or of records need one. */
+ * Files of float64 need one, and so do those that hold structs. Fields are matched by name. */
 foil_status foil_array_load(foil_device *device, const char *path, foil_type type,
                             foil_array **array);
 

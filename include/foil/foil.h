@@ -11,10 +11,12 @@
 #include <foil/event.h>
 #include <foil/exchange.h>
 #include <foil/format.h>
+#include <foil/grouping.h>
 #include <foil/launch.h>
 #include <foil/library.h>
 #include <foil/linalg.h>
 #include <foil/map.h>
+#include <foil/missing.h>
 #include <foil/parallel.h>
 #include <foil/pipeline.h>
 #include <foil/pool.h>
@@ -24,9 +26,11 @@
 #include <foil/reduce.h>
 #include <foil/reflection.h>
 #include <foil/report.h>
+#include <foil/result.h>
 #include <foil/sampler.h>
 #include <foil/shape.h>
 #include <foil/sort.h>
+#include <foil/sparse.h>
 #include <foil/testing.h>
 #include <foil/texture.h>
 #include <foil/tolerance.h>

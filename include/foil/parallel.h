@@ -13,7 +13,8 @@ typedef struct foil_ndrange_desc {
     foil_shape range;        /* padded to whole groups; an empty one launches nothing */
     foil_shape group_size;   /* of the same rank, or rank 0 to have it chosen */
     /* For slots 1, 2... in order. An array suits `constant foil::view<T, RANK> &`, or a device
-     * pointer if it is contiguous. A scalar is converted to its parameter's type. */
+     * pointer if it is contiguous. A scalar, or an array of rank 0 that is only read, is converted
+     * to its parameter's type. */
     foil_inputs inputs;
     const foil_argument *arguments; /* anything else, such as threadgroup memory */
     int64_t argument_count;

@@ -59,6 +59,15 @@ void foil_pool_leave(const foil_pool_scope *scope);
         foil_pool_enter(device);                                                                   \
     foil_pool *const name = name##_scope_.pool
 
+/* A scope that also owns the views made directly in it, and the results of foil_findall and
+ * foil_gather_mask. They are then handles like those that the pool hands out. */
+foil_pool_scope foil_scope_enter(foil_device *device);
+
+/* A declaration that holds such a scope until the enclosing block is left. */
+#define FOIL_ARRAY_SCOPE(device)                                                                   \
+    __attribute__((cleanup(foil_pool_leave), unused)) const foil_pool_scope FOIL_UNIQUE_(          \
+        __LINE__) = foil_scope_enter(device)
+
 FOIL_END_DECLS
 
 #endif

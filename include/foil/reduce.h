@@ -44,7 +44,7 @@ typedef struct foil_reduce_desc {
 foil_status foil_reduce(foil_array *out, foil_op op, const foil_array *array, foil_indices axes);
 foil_status foil_reduce_with(foil_array *out, const foil_reduce_desc *desc);
 
-/* Reduces over every axis, waits, and stores one element of `type`. */
+/* Reduces over every axis, waits, and stores one element of `type`, which may be FOIL_F64. */
 foil_status foil_reduce_to_host(foil_op op, const foil_array *array, foil_type type, void *result);
 
 /* Running results, in the input's shape. The shorthand is inclusive. */

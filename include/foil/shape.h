@@ -53,7 +53,7 @@ template <typename List> struct foil_list_ {
 /* FOIL_SHAPE(2, 3) has two rows of three, and FOIL_SHAPE() is the shape of a single element. */
 #define FOIL_SHAPE(...) FOIL_LIST_(foil_shape_of, __VA_ARGS__)
 
-/* Axes and positions count from 0, and negative ones are errors. Strides count elements. */
+/* Axes and positions count from 0, and negative axes from the end. Strides count elements. */
 #define FOIL_AXES(...) FOIL_LIST_(foil_indices_of, __VA_ARGS__)
 #define FOIL_AT(...) FOIL_LIST_(foil_indices_of, __VA_ARGS__)
 #define FOIL_STRIDES(...) FOIL_LIST_(foil_indices_of, __VA_ARGS__)

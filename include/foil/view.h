@@ -1,5 +1,6 @@
 /* Views: arrays that share another's memory. Each is checked when it is made, keeps that memory
- * alive, and is released like any array. */
+ * alive, and is released like any array, unless it is made in a FOIL_ARRAY_SCOPE, which then owns
+ * it. */
 #ifndef FOIL_VIEW_H
 #define FOIL_VIEW_H
 

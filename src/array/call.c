@@ -1,5 +1,7 @@
+#include "array/result.h"
 #include "array/workspace.h"
 
+#include <foil/copy.h>
 #include <stdarg.h>
 
 /* A longer temporary is freed after its call. Allocating it again costs little beside filling it.
@@ -7,6 +9,7 @@
 static const int64_t LONGEST_KEPT_TEMPORARY = INT64_C(256) << 20;
 
 void call_end(array_call *call) {
+    result_discard_all(call);
     if (call->pool) {
         call->pool->scratch.active = call->scratch_mark;
         call->pool->readback.active = call->readback_mark;
@@ -58,9 +61,11 @@ foil_status call_shape(array_call *call, const char *what, foil_shape given, arr
     return FOIL_OK;
 }
 
-foil_status call_axis(array_call *call, int64_t axis, int rank) {
-    DEMAND(call, axis >= 0 && axis < rank, "axis %" PRId64 " is out of range for rank %d", axis,
-           rank);
+foil_status call_axis(array_call *call, int64_t given, int rank, int *axis) {
+    given = given == FOIL_LAST_AXIS ? -1 : given;
+    DEMAND(call, given >= -rank && given < rank, "axis %" PRId64 " is out of range for rank %d",
+           given, rank);
+    *axis = (int)(given < 0 ? given + rank : given);
     return FOIL_OK;
 }
 
@@ -69,10 +74,10 @@ foil_status call_axes(array_call *call, foil_indices given, int rank, axis_set *
            given.count);
     *axes = given.count == 0 ? all_axes(rank) : 0;
     for (int i = 0; i < given.count; i++) {
-        TRY(call_axis(call, given.at[i], rank));
-        DEMAND(call, !has_axis(*axes, (int)given.at[i]), "axis %" PRId64 " is listed twice",
-               given.at[i]);
-        *axes |= 1U << given.at[i];
+        int axis;
+        TRY(call_axis(call, given.at[i], rank, &axis));
+        DEMAND(call, !has_axis(*axes, axis), "axis %d is listed twice", axis);
+        *axes |= 1U << axis;
     }
     return FOIL_OK;
 }
@@ -80,6 +85,8 @@ foil_status call_axes(array_call *call, foil_indices given, int rank, axis_set *
 foil_status call_input(array_call *call, const char *what, const foil_array *array,
                        array_span *span) {
     DEMAND(call, array, "`%s` is NULL", what);
+    if (array_is_destination(array))
+        return result_refuse(call, what, array);
     DEMAND(call, !array_is_stale(array), "`%s` is used after its pool was rewound", what);
     foil_device *device = foil_buffer_device(array->span.buffer);
     DEMAND(call, !call->device || call->device == device, "`%s` is on another device", what);
@@ -108,13 +115,33 @@ foil_status call_converts(array_call *call, const char *what, array_type from, a
     return FOIL_OK;
 }
 
-foil_status call_holds_positions(array_call *call, const array_span *out, int64_t highest) {
+foil_status call_holds_positions(array_call *call, const char *what, const array_span *out,
+                                 int64_t highest) {
     array_type type = out->type;
-    DEMAND(call, type_is_integer(type), "`out` is %s, but positions need an integer type",
+    DEMAND(call, type_is_integer(type), "`%s` is %s, but positions need an integer type", what,
            type->name);
     const int64_t bits = (8 * type->size) - (type->kind == FOIL_KIND_SIGNED);
     DEMAND(call, bits >= 63 || highest < INT64_C(1) << bits,
-           "`out` is %s, which cannot hold position %" PRId64, type->name, highest);
+           "`%s` is %s, which cannot hold position %" PRId64, what, type->name, highest);
+    return FOIL_OK;
+}
+
+foil_status call_broadcasts(array_call *call, const char *what, const foil_array *array,
+                            const array_shape *shape, array_span *span) {
+    TRY(call_input(call, what, array, span));
+    array_span stretched = *span;
+    DEMAND(call, span_broadcast(&stretched, shape),
+           "`%s` has shape %s, which does not broadcast to %s", what, SHAPE_TEXT(&span->shape),
+           SHAPE_TEXT(shape));
+    return FOIL_OK;
+}
+
+foil_status call_reals(array_call *call, const char *what, const foil_array *array,
+                       array_span *span) {
+    TRY(call_input(call, what, array, span));
+    array_type number = type_as_number(span->type);
+    DEMAND(call, number && type_is_real(number), "`%s` is %s, and not real numbers", what,
+           span->type->name);
     return FOIL_OK;
 }
 

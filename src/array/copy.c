@@ -6,19 +6,20 @@
 
 static foil_status begin(array_call *call, foil_array *out, const foil_array *array, array_span *to,
                          array_span *from) {
-    TRY(call_output(call, "out", out, to));
-    TRY(call_input(call, "array", array, from));
-    return call_converts(call, "array", from->type, to->type);
+    TRY(result_take(call, "out", out, to));
+    return call_input(call, "array", array, from);
 }
 
 foil_status foil_copy(foil_array *out, const foil_array *array) {
     ARRAY_CALL(call);
     array_span to, from;
-    TRY(call_input(call, "array", array, &from));
+    TRY(result_take(call, "out", out, &to));
     call->device = NULL;
-    TRY(call_output(call, "out", out, &to));
-    TRY(call_has_shape(call, "out", &to, &from.shape));
-    return array_transfer(call, &to, &from);
+    TRY(call_input(call, "array", array, &from));
+    if (!result_is_pending(&to))
+        call->device = foil_buffer_device(to.buffer);
+    TRY(result_fit(call, &to, from.type, &from.shape));
+    return result_finish(call, array_transfer(call, &to, &from));
 }
 
 foil_status foil_fill(foil_array *out, foil_value value) {
@@ -45,14 +46,43 @@ static foil_status take_part(array_call *call, const foil_array *part, const arr
     return call_has_shape(call, "parts", span, &needed);
 }
 
+/* The result has the highest of the parts' ranks, or one more if `axis` is just past that. */
+static foil_status settle_joined(array_call *call, array_span *to, foil_array *const *parts,
+                                 int64_t part_count, int axis) {
+    DEMAND(call, part_count > 0, "`parts` is empty, so the result has no shape");
+    array_span whole, part;
+    TRY(call_input(call, "parts", parts[0], &whole));
+    array_type type = whole.type;
+    for (int64_t n = 1; n < part_count; n++) {
+        TRY(call_input(call, "parts", parts[n], &part));
+        whole = part.shape.rank > whole.shape.rank ? part : whole;
+        type = type_is_number(type) && type_is_number(part.type) ? type_promote(type, part.type)
+               : type_converts(type, part.type)                  ? part.type
+                                                                 : type;
+    }
+    if (axis == whole.shape.rank)
+        span_insert_axis(&whole, axis, 1, 0);
+    TRY(call_axis(call, axis, whole.shape.rank, &axis));
+    whole.type = type;
+    array_shape shape = whole.shape;
+    shape.size[axis] = 0;
+    for (int64_t n = 0; n < part_count; n++) {
+        TRY(take_part(call, parts[n], &whole, axis, &part));
+        shape.size[axis] += smaller(part.shape.size[axis], INT64_MAX - shape.size[axis]);
+    }
+    return result_settle(call, to, type, &shape);
+}
+
 foil_status foil_concatenate(foil_array *out, foil_array *const *parts, int64_t part_count,
                              int axis) {
     ARRAY_CALL(call);
     array_span to, part;
-    TRY(call_output(call, "out", out, &to));
-    TRY(call_axis(call, axis, to.shape.rank));
+    TRY(result_take(call, "out", out, &to));
     DEMAND(call, part_count >= 0 && (parts || part_count == 0),
            "`parts` does not match `part_count`");
+    if (result_is_pending(&to))
+        TRY(settle_joined(call, &to, parts, part_count, axis));
+    TRY(call_axis(call, axis, to.shape.rank, &axis));
     array_shape joint = to.shape;
     joint.size[axis] = 0;
     bool overlaps = false;
@@ -70,7 +100,7 @@ foil_status foil_concatenate(foil_array *out, foil_array *const *parts, int64_t 
         span_slice(&place, axis, start, part.shape.size[axis], 1);
         TRY(run_move(call, &place, &part));
     }
-    return run_move(call, &to, &whole);
+    return result_finish(call, run_move(call, &to, &whole));
 }
 
 static foil_status check_list(array_call *call, const char *what, foil_indices list, int longest) {
@@ -108,11 +138,10 @@ foil_status foil_repeat(foil_array *out, const foil_array *array, foil_indices i
         span_insert_axis(&from, axis + 1, 1, 0);
         span_insert_axis(&from, axis, 1, 0);
     }
-    TRY(call_has_shape(call, "out", &to, &repeated));
-    if (span_count(&to) == 0)
-        return FOIL_OK;
-    span_reshape(&to, &split);
-    return run_move(call, &to, &from);
+    TRY(result_fit(call, &to, from.type, &repeated));
+    if (span_count(&to) > 0)
+        span_reshape(&to, &split);
+    return result_finish(call, run_move(call, &to, &from));
 }
 
 foil_status foil_reverse(foil_array *out, const foil_array *array, foil_indices axes) {
@@ -121,11 +150,11 @@ foil_status foil_reverse(foil_array *out, const foil_array *array, foil_indices 
     axis_set reversed;
     TRY(begin(call, out, array, &to, &from));
     TRY(call_axes(call, axes, from.shape.rank, &reversed));
-    TRY(call_has_shape(call, "out", &to, &from.shape));
+    TRY(result_fit(call, &to, from.type, &from.shape));
     for (int axis = 0; axis < from.shape.rank; axis++)
         if (has_axis(reversed, axis))
             span_slice(&from, axis, from.shape.size[axis] - 1, from.shape.size[axis], -1);
-    return run_move(call, &to, &from);
+    return result_finish(call, run_move(call, &to, &from));
 }
 
 /* Cuts each axis from `axis` on in two, and swaps the halves. */
@@ -150,9 +179,9 @@ foil_status foil_circshift(foil_array *out, const foil_array *array, foil_indice
     array_span to, from;
     TRY(begin(call, out, array, &to, &from));
     TRY(check_list(call, "shifts", shifts, from.shape.rank));
-    TRY(call_has_shape(call, "out", &to, &from.shape));
+    TRY(result_fit(call, &to, from.type, &from.shape));
     TRY(span_overlaps(&to, &from) ? make_copy(call, &from, from.type) : FOIL_OK);
-    return rotate(call, &to, &from, &shifts, 0);
+    return result_finish(call, rotate(call, &to, &from, &shifts, 0));
 }
 
 foil_status foil_transpose(foil_array *out, const foil_array *array) {
@@ -161,6 +190,6 @@ foil_status foil_transpose(foil_array *out, const foil_array *array) {
     TRY(begin(call, out, array, &to, &from));
     for (int axis = from.shape.rank - 2; axis >= 0; axis--)
         span_move_last(&from, 1U << axis);
-    TRY(call_has_shape(call, "out", &to, &from.shape));
-    return run_move(call, &to, &from);
+    TRY(result_fit(call, &to, from.type, &from.shape));
+    return result_finish(call, run_move(call, &to, &from));
 }

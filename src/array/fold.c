@@ -138,3 +138,34 @@ foil_status run_fold_to_host(array_call *call, const fold_job *job, void *total)
     TRY(run_fold(call, job, &out));
     return run_read(call, &out, total);
 }
+
+foil_status run_fold_from_zero(array_call *call, fold_job job, const char *term, array_type total,
+                               const array_span *out) {
+    const array_scalar zero = scalar_from_bits(total, 0);
+    job.recipe =
+        (walk_recipe){.kernel = "foil_fold", .term = term, .result = total, .total = total};
+    job.any_order = true;
+    job.init = &zero;
+    return run_fold(call, &job, out);
+}
+
+foil_status run_extreme_to_host(array_call *call, int op, const char *term, array_operand input,
+                                array_type total, void *extreme) {
+    const fold_job job = {
+        .recipe = {.kernel = "foil_fold", .term = term, .result = total, .total = total},
+        .inputs = {&input, 1},
+        .shape = input.span.shape,
+        .axes = all_axes(input.span.shape.rank),
+        .op = op,
+        .any_order = true};
+    return run_fold_to_host(call, &job, extreme);
+}
+
+foil_status run_sums_before(array_call *call, const array_span *counts) {
+    const fold_job job = {.inputs = OPERANDS(operand_array(NULL, counts)),
+                          .shape = counts->shape,
+                          .axes = 1,
+                          .scan = true,
+                          .exclusive = true};
+    return run_fold_from_zero(call, job, "in0", counts->type, counts);
+}

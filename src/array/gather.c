@@ -1,11 +1,11 @@
 /* Gathers and scatters. They move words, so one kernel serves every type of a size. */
-#include "array/handle.h"
+#include "array/gather.h"
 #include "array/run.h"
+#include "array/workspace.h"
 
 #include <foil/copy.h>
 
-/* The shape with one axis replaced by those of `inserted`. */
-static array_shape spliced(const array_shape *shape, int axis, const array_shape *inserted) {
+array_shape spliced(const array_shape *shape, int axis, const array_shape *inserted) {
     array_shape result = {0};
     for (int own = 0; own < shape->rank; own++)
         for (int i = 0; i < (own == axis ? inserted->rank : 1); i++)
@@ -13,13 +13,8 @@ static array_shape spliced(const array_shape *shape, int axis, const array_shape
     return result;
 }
 
-/* The operands that find an element of `indexed`: it is `memory(base + position * stride)`. */
-typedef struct {
-    array_operand memory, base, position, stride;
-} indexing;
-
-static indexing index_into(const array_span *indexed, int axis, const array_span *positions,
-                           bool is_written) {
+indexing index_into(const array_span *indexed, int axis, const array_span *positions,
+                    bool is_written) {
     indexing found = {.base = operand_index("base", SCALAR_SHAPE, 0, 0),
                       .position = operand_array("position", positions),
                       .stride = operand_long("stride", indexed->stride[axis])};
@@ -112,37 +107,47 @@ static foil_status run_scatter(array_call *call, const array_span *out, int axis
     return FOIL_OK;
 }
 
-/* Waits. Gives the indices as a temporary of int64. */
-static foil_status take_indices(array_call *call, const foil_array *indices, int64_t length,
-                                array_span *positions) {
-    TRY(call_input(call, "indices", indices, positions));
-    const bool is_signed = positions->type->kind == FOIL_KIND_SIGNED;
-    DEMAND(call, type_is_integer(positions->type), "`indices` is %s, which is no integer type",
-           positions->type->name);
-    TRY(make_copy(call, positions, TYPE(I64)));
-    /* A negative index is large as an unsigned one, so the largest is bad if any is. */
-    array_span bits = *positions;
-    bits.type = TYPE(U64);
-    const fold_job job = {
-        .recipe = {.kernel = "foil_fold", .term = "in0", .result = bits.type, .total = bits.type},
-        .inputs = OPERANDS(operand_array(NULL, &bits)),
-        .shape = bits.shape,
-        .axes = all_axes(bits.shape.rank),
-        .op = FOIL_FOLD_MAX,
-        .any_order = true};
-    uint64_t largest = 0;
-    if (span_count(&bits) > 0) {
-        TRY(run_fold_to_host(call, &job, &largest));
-        const bool is_negative = is_signed && (int64_t)largest < 0;
-        DEMAND(call, largest < (uint64_t)length,
-               "`indices` has %s%" PRIu64 ", which is out of range for length %" PRId64,
-               is_negative ? "-" : "", is_negative ? 0 - largest : largest, length);
-    }
+foil_status take_integers(array_call *call, const char *what, const foil_array *array,
+                          bool may_be_empty, array_span *span) {
+    TRY(call_input(call, what, array, span));
+    array_type number = may_be_empty ? type_as_number(span->type) : span->type;
+    DEMAND(call, number && type_is_integer(number), "`%s` is %s, which is no integer type", what,
+           span->type->name);
     return FOIL_OK;
 }
 
-/* Joins the first `count` axes into one, in a copy if the strides need that. */
-static foil_status join_leading(array_call *call, array_span *span, int count) {
+foil_status check_indices(array_call *call, const char *what, const array_span *indices,
+                          int64_t length, int64_t *needed) {
+    /* A negative index is large as an unsigned one, so the largest is bad if any is. Adding 1,
+     * short of a wrap, leaves 0 for empty members. */
+    static const char *const term =
+        "foil::arrays::is_empty(in0) ? 0ul : addsat(ulong(foil::arrays::number_or(in0, 0l)), 1ul)";
+    uint64_t end = 0, largest;
+    const array_operand input = operand_array(NULL, indices);
+    if (span_count(indices) > 0)
+        TRY(run_extreme_to_host(call, FOIL_FOLD_MAX, term, input, TYPE(U64), &end));
+    if (needed)
+        *needed = (int64_t)end;
+    if (end <= (uint64_t)length)
+        return FOIL_OK;
+    TRY(run_extreme_to_host(call, FOIL_FOLD_MAX, "foil::arrays::number_or(in0, 0l)", input,
+                            TYPE(U64), &largest));
+    const bool is_negative =
+        type_as_number(indices->type)->kind == FOIL_KIND_SIGNED && (int64_t)largest < 0;
+    return call_fail(call, FOIL_ERROR_INVALID,
+                     "`%s` has %s%" PRIu64 ", which is out of range for length %" PRId64, what,
+                     is_negative ? "-" : "", is_negative ? 0 - largest : largest, length);
+}
+
+/* Waits. Gives the indices as a temporary of int64. */
+static foil_status take_indices(array_call *call, const foil_array *indices, int64_t length,
+                                array_span *positions) {
+    TRY(take_integers(call, "indices", indices, false, positions));
+    TRY(check_indices(call, "indices", positions, length, NULL));
+    return make_copy(call, positions, TYPE(I64));
+}
+
+foil_status join_leading(array_call *call, array_span *span, int count) {
     const array_shape leading = shape_subset(&span->shape, all_axes(count));
     array_span joined = {.shape = shape_subset(&span->shape, ~all_axes(count))};
     span_insert_axis(&joined, 0, shape_count(&leading), 0);
@@ -163,7 +168,7 @@ static foil_status store_joined(array_call *call, const array_span *out, array_s
 
 static foil_status take_axis(array_call *call, array_span *span, int *axis) {
     if (*axis != FOIL_FLAT)
-        return call_axis(call, *axis, span->shape.rank);
+        return call_axis(call, *axis, span->shape.rank, axis);
     *axis = 0;
     return join_leading(call, span, span->shape.rank);
 }
@@ -172,14 +177,13 @@ foil_status foil_gather(foil_array *out, const foil_array *array, int axis,
                         const foil_array *indices) {
     ARRAY_CALL(call);
     array_span to, from, positions;
-    TRY(call_output(call, "out", out, &to));
+    TRY(result_take(call, "out", out, &to));
     TRY(call_input(call, "array", array, &from));
-    TRY(call_converts(call, "array", from.type, to.type));
     TRY(take_axis(call, &from, &axis));
     TRY(take_indices(call, indices, from.shape.size[axis], &positions));
     const array_shape shape = spliced(&from.shape, axis, &positions.shape);
-    TRY(call_has_shape(call, "out", &to, &shape));
-    return run_gather(call, &to, &from, axis, &positions);
+    TRY(result_fit(call, &to, from.type, &shape));
+    return result_finish(call, run_gather(call, &to, &from, axis, &positions));
 }
 
 foil_status foil_scatter(foil_array *out, int axis, const foil_array *indices, foil_value values) {
@@ -198,7 +202,7 @@ foil_status foil_scatter(foil_array *out, int axis, const foil_array *indices, f
 
 /* Joins the masked axes of `span`, and finds where the mask is true. */
 static foil_status apply_mask(array_call *call, const foil_array *mask, array_span *span,
-                              foil_array **positions) {
+                              array_span *positions) {
     array_span flags;
     TRY(call_input(call, "mask", mask, &flags));
     DEMAND(call, flags.type == TYPE(BOOL), "`mask` is %s, and not bool", flags.type->name);
@@ -215,30 +219,22 @@ foil_status foil_gather_mask(const foil_array *array, const foil_array *mask,
                              foil_array **selected) {
     ARRAY_CALL(call);
     CLEAR_RESULT(call, selected);
-    array_span from;
-    foil_array *positions;
+    array_span from, positions;
     TRY(call_input(call, "array", array, &from));
     TRY(apply_mask(call, mask, &from, &positions));
-    const array_shape shape = spliced(&from.shape, 0, &positions->span.shape);
-    foil_status status =
-        array_allocate(call, from.type, &shape, foil_array_storage(array), NULL, selected);
-    if (status == FOIL_OK)
-        status = run_gather(call, &(*selected)->span, &from, 0, &positions->span);
-    foil_array_release(positions);
-    return array_keep_if(status, selected);
+    const array_shape shape = spliced(&from.shape, 0, &positions.shape);
+    TRY(scope_allocate(call, from.type, &shape, foil_array_storage(array), selected));
+    return array_keep_if(run_gather(call, &(*selected)->span, &from, 0, &positions), selected);
 }
 
 foil_status foil_scatter_mask(foil_array *out, const foil_array *mask, foil_value values) {
     ARRAY_CALL(call);
-    array_span to, source;
-    foil_array *positions;
+    array_span to, source, positions;
     TRY(call_output(call, "out", out, &to));
     array_span target = to;
     TRY(apply_mask(call, mask, &target, &positions));
-    const array_shape shape = spliced(&target.shape, 0, &positions->span.shape);
-    foil_status status = value_as_span(call, "values", values, to.type, &shape, &source);
-    if (status == FOIL_OK)
-        status = run_scatter(call, &target, 0, &positions->span, source);
-    foil_array_release(positions);
-    return status == FOIL_OK ? store_joined(call, &to, target) : status;
+    const array_shape shape = spliced(&target.shape, 0, &positions.shape);
+    TRY(value_as_span(call, "values", values, to.type, &shape, &source));
+    TRY(run_scatter(call, &target, 0, &positions, source));
+    return store_joined(call, &to, target);
 }

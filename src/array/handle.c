@@ -7,16 +7,27 @@ void lease_release(array_lease *lease) {
         free(lease);
 }
 
-foil_status array_from_span(const array_span *span, const foil_array *parent, foil_array **array) {
-    if (!(*array = malloc(sizeof(foil_array))))
-        return core_out_of_memory();
-    **array = (foil_array){.references = 1, .span = *span};
+void array_begin(foil_array *array, const array_span *span, const foil_array *parent) {
+    *array = (foil_array){.references = 1, .span = *span};
     foil_buffer_retain(span->buffer);
     if (parent && parent->lease) {
         atomic_fetch_add(&parent->lease->references, 1);
-        (*array)->lease = parent->lease;
-        (*array)->generation = parent->generation;
+        array->lease = parent->lease;
+        array->generation = parent->generation;
     }
+}
+
+void array_end(foil_array *array) {
+    foil_buffer_release(array->span.buffer);
+    lease_release(array->lease);
+    array->span.buffer = NULL;
+    array->lease = NULL;
+}
+
+foil_status array_from_span(const array_span *span, const foil_array *parent, foil_array **array) {
+    if (!(*array = malloc(sizeof(foil_array))))
+        return core_out_of_memory();
+    array_begin(*array, span, parent);
     return FOIL_OK;
 }
 
@@ -42,16 +53,19 @@ foil_status array_keep_if(foil_status status, foil_array **array) {
     return status;
 }
 
+static bool is_counted(const foil_array *array) {
+    return array && !array_is_destination(array) && !array->is_pool_handle;
+}
+
 foil_array *foil_array_retain(foil_array *array) {
-    if (array && !array->is_pool_handle)
+    if (is_counted(array))
         atomic_fetch_add(&array->references, 1);
     return array;
 }
 
 void foil_array_release(foil_array *array) {
-    if (array && !array->is_pool_handle && atomic_fetch_sub(&array->references, 1) == 1) {
-        foil_buffer_release(array->span.buffer);
-        lease_release(array->lease);
+    if (is_counted(array) && atomic_fetch_sub(&array->references, 1) == 1) {
+        array_end(array);
         free(array);
     }
 }
@@ -59,7 +73,7 @@ void foil_array_release(foil_array *array) {
 /* A handle that its pool has taken back answers as NULL does. */
 static const array_span *span_of(const foil_array *array) {
     static const array_span none = {0};
-    return array && !array_is_stale(array) ? &array->span : &none;
+    return array && !array_is_destination(array) && !array_is_stale(array) ? &array->span : &none;
 }
 
 foil_buffer *foil_array_buffer(const foil_array *array) {

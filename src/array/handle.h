@@ -16,7 +16,7 @@ void lease_release(array_lease *lease);
 
 struct foil_array {
     atomic_int_fast64_t references;
-    array_span span; /* holds a reference to the buffer, unless a pool owns the handle */
+    array_span span; /* holds a reference to the buffer, unless it is a pool's slot */
     array_lease *lease;
     uint64_t generation;
     bool is_pool_handle;
@@ -24,9 +24,23 @@ struct foil_array {
         capacity; /* the elements that it may grow to in place; 0 if the memory is not its own */
 };
 
-static inline bool array_is_stale(const foil_array *array) {
-    return array->lease && atomic_load(&array->lease->generation) != array->generation;
+/* In place of `references`, it marks a destination, which has none of the other members. */
+enum { NOT_AN_ARRAY = -1 };
+
+static inline bool array_is_destination(const foil_array *array) {
+    return atomic_load((const atomic_int_fast64_t *)array) == NOT_AN_ARRAY;
 }
+
+/* A scope's view loses its buffer when the scope ends. */
+static inline bool array_is_stale(const foil_array *array) {
+    return !array->span.buffer ||
+           (array->lease && atomic_load(&array->lease->generation) != array->generation);
+}
+
+/* Fills in a handle, with references to the buffer and to the lease of `parent`, if that has one.
+ */
+void array_begin(foil_array *array, const array_span *span, const foil_array *parent);
+void array_end(foil_array *array);
 
 /* A new handle. `parent` is the array that it is a view of, or NULL. */
 foil_status array_from_span(const array_span *span, const foil_array *parent, foil_array **array);

@@ -177,8 +177,8 @@ foil_status inputs_fit(array_call *call, foil_inputs given, array_operand *input
                "`%s` has shape %s, which does not broadcast to %s", label_of(&inputs[n], n).text,
                SHAPE_TEXT(&stretched.shape), SHAPE_TEXT(shape));
         if (inputs[n].kind == OPERAND_INDEX) {
-            const int64_t axis = given.values[n].as.integer;
-            TRY(call_axis(call, axis, shape->rank));
+            int axis;
+            TRY(call_axis(call, given.values[n].as.integer, shape->rank, &axis));
             inputs[n].span = operand_index(NULL, shape, 1U << axis, 1).span;
         }
     }

@@ -65,18 +65,25 @@ foil_status run_loop(array_call *call, const walk_recipe *recipe, const array_sh
 
 static foil_status map(array_call *call, foil_array *out, const foil_map_desc *desc) {
     array_span target;
-    TRY(call_output(call, "out", out, &target));
+    TRY(result_take(call, "out", out, &target));
     CHECK_DESC(call, desc);
     DEMAND(call, desc->expression, "`expression` is NULL");
-    array_operand *inputs;
-    TRY(inputs_collect(call, &(input_request){.given = desc->inputs}, &inputs));
-    TRY(inputs_fit(call, desc->inputs, inputs, &target.shape));
+    operand_list inputs = {.count = desc->inputs.count};
+    TRY(inputs_collect(call, &(input_request){.given = desc->inputs}, &inputs.at));
+    array_shape shape = target.shape;
+    if (result_is_pending(&target))
+        TRY(inputs_shape(call, inputs, &shape));
+    TRY(inputs_fit(call, desc->inputs, inputs.at, &shape));
     const walk_recipe recipe = {.kernel = "foil_map",
                                 .term = desc->expression,
                                 .preamble = desc->preamble,
                                 .is_from_user = true,
                                 .fast_math = desc->fast_math};
-    return run_map(call, recipe, &target, (operand_list){inputs, desc->inputs.count});
+    array_type type = target.type;
+    if (!type)
+        TRY(deduce_type(call, recipe, inputs, &type));
+    TRY(result_settle(call, &target, type, &shape));
+    return result_finish(call, run_map(call, recipe, &target, inputs));
 }
 
 foil_status foil_map(foil_array *out, const char *expression, foil_inputs inputs) {
@@ -87,13 +94,6 @@ foil_status foil_map(foil_array *out, const char *expression, foil_inputs inputs
 foil_status foil_map_with(foil_array *out, const foil_map_desc *desc) {
     ARRAY_CALL(call);
     return map(call, out, desc);
-}
-
-/* A C number is like a Python one: it raises the result's kind, and not its size. */
-static array_type adapt(array_type common, array_type scalar) {
-    const bool has_kind =
-        type_is_inexact(scalar) ? type_is_inexact(common) : common->kind != FOIL_KIND_BOOL;
-    return has_kind ? common : type_promote(common, scalar);
 }
 
 static foil_status common_type(array_call *call, foil_inputs given, const array_operand *inputs,
@@ -110,7 +110,7 @@ static foil_status common_type(array_call *call, foil_inputs given, const array_
             if (common && common != own) {
                 DEMAND(call, type_is_number(common) && type_is_number(own),
                        "`inputs` of %s and %s have no common type", common->name, own->name);
-                own = weak ? adapt(common, own) : type_promote(common, own);
+                own = weak ? type_adapt(common, own) : type_promote(common, own);
             }
             common = own;
         }

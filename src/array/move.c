@@ -39,6 +39,8 @@ static foil_status fill_words(array_call *call, const array_span *to, uint64_t b
 }
 
 foil_status run_write_scalar(array_call *call, const array_span *to, const array_scalar *value) {
+    if (value->buffer)
+        return run_fill(call, to, value);
     void *element = malloc((size_t)type_bytes(value->type));
     if (!element)
         return core_out_of_memory();
@@ -52,6 +54,10 @@ foil_status run_fill(array_call *call, const array_span *to, const array_scalar 
     const int64_t size = to->type->size;
     if (span_count(to) == 0)
         return FOIL_OK;
+    if (value->buffer) {
+        const array_span element = span_dense(value->buffer, value->type, SCALAR_SHAPE);
+        return run_move(call, to, &element);
+    }
     if (size > 8 || (size & (size - 1)) != 0) {
         array_span element;
         TRY(call_temporary(call, to->type, SCALAR_SHAPE, &element));
@@ -75,18 +81,14 @@ foil_status make_copy(array_call *call, array_span *span, array_type type) {
     return run_move(call, span, &original);
 }
 
-static bool is_plain(const array_span *span, array_type type) {
-    return span->type == type && span_is_dense(span) && span_is_aligned(span);
-}
-
 foil_status make_dense(array_call *call, array_span *span, array_type type) {
-    return is_plain(span, type) ? FOIL_OK : make_copy(call, span, type);
+    return span_is_plain(span, type) ? FOIL_OK : make_copy(call, span, type);
 }
 
 foil_status dense_target(array_call *call, const array_span *out, array_type type,
                          array_span *target) {
     *target = *out;
-    return is_plain(out, type) ? FOIL_OK : call_temporary(call, type, &out->shape, target);
+    return span_is_plain(out, type) ? FOIL_OK : call_temporary(call, type, &out->shape, target);
 }
 
 foil_status value_as_span(array_call *call, const char *what, foil_value value, array_type type,
@@ -97,13 +99,8 @@ foil_status value_as_span(array_call *call, const char *what, foil_value value, 
         TRY(call_temporary(call, type, SCALAR_SHAPE, span));
         return run_fill(call, span, &scalar);
     }
-    TRY(call_input(call, what, value.as.array, span));
-    TRY(call_converts(call, what, span->type, type));
-    array_span stretched = *span;
-    DEMAND(call, span_broadcast(&stretched, shape),
-           "`%s` has shape %s, which does not broadcast to %s", what, SHAPE_TEXT(&span->shape),
-           SHAPE_TEXT(shape));
-    return FOIL_OK;
+    TRY(call_broadcasts(call, what, value.as.array, shape, span));
+    return call_converts(call, what, span->type, type);
 }
 
 foil_status run_read(array_call *call, const array_span *from, void *data) {

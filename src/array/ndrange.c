@@ -1,6 +1,6 @@
 /* Launches of the user's kernels over a range. <foil/kernel/ndrange.h> and view.h have the layouts.
  */
-#include "array/operand.h"
+#include "array/run.h"
 
 #include <foil/device.h>
 #include <foil/parallel.h>
@@ -102,6 +102,14 @@ static foil_status bind_array(array_call *call, const foil_parameter *parameter,
                                       : type->kind == FOIL_DATA_OPAQUE && type->size == view_size &&
                                             parameter->space == FOIL_SPACE_CONSTANT;
     if (!is_view) {
+        if (rank == 0 && parameter->is_read_only && number_type(type) &&
+            (number_type(type) != span.type || span.offset != 0)) {
+            array_scalar scalar;
+            TRY(scalar_from_value(call, parameter->name, FOIL_VALUE(array), number_type(type),
+                                  &scalar));
+            bound->buffer = scalar.buffer;
+            return FOIL_OK;
+        }
         DEMAND(call, span_is_dense(&span) && !type_is_union(span.type),
                "`%s` is a pointer, so its array must be contiguous and no union", parameter->name);
         bound->buffer = span.buffer;

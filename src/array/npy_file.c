@@ -1,4 +1,5 @@
 #include "array/create.h"
+#include "array/record.h"
 #include "array/run.h"
 
 #include <errno.h>
@@ -12,35 +13,34 @@ foil_status foil_array_save(const foil_array *array, const char *path) {
     array_span span;
     TRY(call_input(call, "array", array, &span));
     DEMAND_GIVEN(call, path);
-    DEMAND(call, !type_is_union(span.type), "`array` is a union, which NumPy does not have");
     npy_array file = {.type = type_is_number(span.type) ? type_to_npy(span.type) : NPY_RECORD,
                       .item_size = (size_t)span.type->size,
                       .rank = span.shape.rank,
+                      .count = span_count(&span),
                       .data = malloc((size_t)larger(foil_array_bytes(array), 1))};
     memcpy(file.shape, span.shape.size, file.rank * sizeof(int64_t));
     foil_status status = file.data ? run_read(call, &span, file.data) : core_out_of_memory();
+    text_buffer descr = {0};
+    if (status == FOIL_OK && file.type == NPY_RECORD)
+        status = records_from_elements(span.type, &file, &descr);
+    file.descr = descr.length > 0 ? text_string(&descr) : NULL;
     npy_error why;
     if (status == FOIL_OK && !npy_write(path, &file, &why))
         status = call_fail(call, FOIL_ERROR_IO, "%s", why.text);
+    text_free(&descr);
     free(file.data);
     return status;
 }
 
 static foil_status from_file(array_call *call, npy_array *file, const char *path, foil_type id,
                              foil_array **array) {
-    DEMAND(call, id || file->type != NPY_RECORD, "%s holds records, so it needs a `type`", path);
     array_type type, own = type_from_npy(file->type);
-    TRY(call_element_type(call, id ? "type" : path, id ? id : own->type, &type));
-    if (own && type_is_number(type)) {
-        TRY(convert_on_host(call, file, type, path));
-    } else {
-        /* In a file, a record of two bytes looks like a bfloat. */
-        DEMAND(call,
-               (!own || own == TYPE(BF16)) && type->kind == FOIL_KIND_STRUCT &&
-                   type->size == (int64_t)file->item_size,
-               "%s holds %s of %zu bytes, which is not %s", path, npy_type_name(file->type),
-               file->item_size, type->name);
-    }
+    TRY(id || own ? call_element_type(call, id ? "type" : path, id ? id : own->type, &type)
+                  : type_of_records(call, file, path, &type));
+    DEMAND(call, own || !type_is_number(type), "%s holds %s of %zu bytes, which is not %s", path,
+           npy_type_name(file->type), file->item_size, type->name);
+    TRY(type_is_number(type) ? convert_on_host(call, file, type, path)
+                             : elements_from_records(call, type, file, path));
     const foil_array_desc desc = {
         .type = type->type, .shape = foil_shape_of(file->rank, file->shape), .data = file->data};
     return array_create(call, call->device, &desc, array);

@@ -19,9 +19,15 @@ array_operand operand_view(const char *name, const array_span *span, bool is_wri
     return operand;
 }
 
+array_operand operand_widened(const char *name, const array_span *span, array_type type) {
+    array_operand operand = operand_array(name, span);
+    operand.seen_as = type;
+    return operand;
+}
+
 array_operand operand_scalar(const char *name, array_scalar scalar) {
-    array_operand operand = named(OPERAND_SCALAR, name);
-    operand.span.type = scalar.type;
+    array_operand operand = named(scalar.buffer ? OPERAND_LOADED : OPERAND_SCALAR, name);
+    operand.span = span_dense(scalar.buffer, scalar.type, SCALAR_SHAPE);
     operand.scalar = scalar;
     return operand;
 }
@@ -44,5 +50,11 @@ array_operand operand_index(const char *name, const array_shape *shape, axis_set
             step = (int64_t)((uint64_t)step * (uint64_t)shape->size[axis]);
         }
     }
+    return operand;
+}
+
+array_operand operand_position(const char *name, const array_shape *shape, axis_set axes) {
+    array_operand operand = operand_index(name, shape, axes, 1);
+    operand.is_specialised = true;
     return operand;
 }

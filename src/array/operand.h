@@ -8,16 +8,18 @@ typedef enum {
     OPERAND_ARRAY,  /* one element at each position */
     OPERAND_INDEX,  /* a `long`: the span's offset, plus the position times its strides */
     OPERAND_SCALAR, /* the same value everywhere */
-    OPERAND_VIEW    /* a whole array, as a foil::view */
+    OPERAND_VIEW,   /* a whole array, as a foil::view */
+    OPERAND_LOADED  /* a scalar that is in a buffer, as an array of rank 0 */
 } operand_kind;
 
-/* One element in the host's form. */
+/* One element, in the host's form or on the device. */
 typedef struct {
     array_type type;
     int selector;        /* of a union */
     int64_t size;        /* of the value, which for a union may be less than its slot */
     const void *outside; /* the value, if it is not in `inside` */
     uint64_t inside;
+    foil_buffer *buffer; /* if set, a temporary that starts with the value, in place of those two */
 } array_scalar;
 
 typedef struct array_operand {
@@ -44,6 +46,10 @@ typedef struct {
 
 array_operand operand_array(const char *name, const array_span *span);
 array_operand operand_view(const char *name, const array_span *span, bool is_written);
+
+/* An array that the text sees as `type`. */
+array_operand operand_widened(const char *name, const array_span *span, array_type type);
+
 array_operand operand_scalar(const char *name, array_scalar scalar);
 array_operand operand_long(const char *name, int64_t value);
 array_operand operand_float(const char *name, double value);
@@ -52,10 +58,15 @@ array_operand operand_float(const char *name, double value);
 array_operand operand_index(const char *name, const array_shape *shape, axis_set axes,
                             int64_t step);
 
+/* The same in steps of 1, with a kernel of its own where it counts along the lanes or not at all.
+ * An access that it indexes then needs no gather. */
+array_operand operand_position(const char *name, const array_shape *shape, axis_set axes);
+
 /* The low bytes of `bits`, as a number of that type. */
 array_scalar scalar_from_bits(array_type type, uint64_t bits);
 
-/* Converts a scalar value, and refuses one that an integer type cannot hold exactly. */
+/* Converts a scalar value or an array of rank 0, and refuses a value on the host that an integer
+ * type cannot hold exactly. */
 foil_status scalar_from_value(array_call *call, const char *what, foil_value value, array_type type,
                               array_scalar *scalar);
 
@@ -76,6 +87,8 @@ typedef struct {
     uint64_t magnitude;
 } host_number;
 host_number number_load(array_type type, const void *element);
+
+/* It waits for an array of rank 0. */
 foil_status number_from_value(array_call *call, const char *what, foil_value value,
                               host_number *number);
 

@@ -45,7 +45,7 @@ static foil_status begin(array_call *call, const foil_parallel_desc *desc, array
     TRY(check_list(call, "start", desc->start, range->rank));
     TRY(check_list(call, "step", desc->step, range->rank));
     const input_request request = {
-        .given = desc->inputs, .as_views = true, .spare = FOIL_COUNT(index_names)};
+        .given = desc->inputs, .as_views = true, .spare = FOIL_COUNT(index_names) + 1};
     inputs->count = desc->inputs.count;
     TRY(inputs_collect(call, &request, &inputs->at));
     TRY(inputs_fit(call, desc->inputs, inputs->at, range));
@@ -76,23 +76,26 @@ static foil_status loop(array_call *call, foil_device *device, const foil_parall
 static foil_status reduce(array_call *call, foil_array *out, const foil_parallel_desc *desc) {
     array_span target;
     reduction task = {.term_name = "body"};
-    TRY(call_output(call, "out", out, &target));
+    TRY(result_take(call, "out", out, &target));
     TRY(begin(call, desc, &task.shape, &task.inputs));
     task.axes = all_axes(task.shape.rank);
-    const array_shape single = reduced_shape(&task.shape, task.axes);
-    DEMAND(call, span_reshape(&target, &single), "`out` has shape %s, but needs one element",
-           SHAPE_TEXT(&target.shape));
     task.desc = &(foil_reduce_desc){.expression = desc->body,
                                     .op = desc->op,
                                     .combine = desc->combine,
                                     .init = desc->init,
                                     .preamble = desc->preamble,
                                     .fast_math = desc->fast_math};
+    array_type type;
+    TRY(reduction_type(call, &task, &target, &type));
+    TRY(result_settle(call, &target, type, SCALAR_SHAPE));
+    const array_shape single = reduced_shape(&task.shape, task.axes);
+    DEMAND(call, span_reshape(&target, &single), "`out` has shape %s, but needs one element",
+           SHAPE_TEXT(&target.shape));
     /* The body may write to an input that overlaps `out`, so inputs must not be copied. */
     array_span total;
     TRY(call_temporary(call, target.type, &single, &total));
     TRY(run_reduction(call, &task, &total));
-    return run_move(call, &target, &total);
+    return result_finish(call, run_move(call, &target, &total));
 }
 
 foil_status foil_parallel_for(foil_device *device, foil_shape range, const char *body,

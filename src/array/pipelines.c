@@ -8,17 +8,35 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char batch_text[] = {
+#include "src/array/kernels/batch.metal.embed"
+};
 static const char compare_text[] = {
 #include "src/array/kernels/compare.metal.embed"
 };
+static const char deduce_text[] = {
+#include "src/array/kernels/deduce.metal.embed"
+};
 static const char fold_text[] = {
 #include "src/array/kernels/fold.metal.embed"
+};
+static const char grouping_text[] = {
+#include "src/array/kernels/grouping.metal.embed"
+};
+static const char hits_text[] = {
+#include "src/array/kernels/hits.metal.embed"
+};
+static const char linalg_text[] = {
+#include "src/array/kernels/linalg.metal.embed"
 };
 static const char map_text[] = {
 #include "src/array/kernels/map.metal.embed"
 };
 static const char matmul_text[] = {
 #include "src/array/kernels/matmul.metal.embed"
+};
+static const char matmul_simdgroup_text[] = {
+#include "src/array/kernels/matmul_simdgroup.metal.embed"
 };
 static const char merge_text[] = {
 #include "src/array/kernels/merge.metal.embed"
@@ -29,26 +47,44 @@ static const char operators_text[] = {
 static const char order_text[] = {
 #include "src/array/kernels/order.metal.embed"
 };
+static const char parts_text[] = {
+#include "src/array/kernels/parts.metal.embed"
+};
 static const char plan_text[] = {
 #include "src/array/kernels/plan.h.embed"
 };
+static const char radix_text[] = {
+#include "src/array/kernels/radix.metal.embed"
+};
 static const char random_text[] = {
 #include "src/array/kernels/random.metal.embed"
+};
+static const char tally_text[] = {
+#include "src/array/kernels/tally.metal.embed"
 };
 static const char walk_text[] = {
 #include "src/array/kernels/walk.metal.embed"
 };
 
 static const foil_source_file kernel_files[] = {
+    {"foil_arrays/batch.metal", batch_text, 0},
     {"foil_arrays/compare.metal", compare_text, 0},
+    {"foil_arrays/deduce.metal", deduce_text, 0},
     {"foil_arrays/fold.metal", fold_text, 0},
+    {"foil_arrays/grouping.metal", grouping_text, 0},
+    {"foil_arrays/hits.metal", hits_text, 0},
+    {"foil_arrays/linalg.metal", linalg_text, 0},
     {"foil_arrays/map.metal", map_text, 0},
     {"foil_arrays/matmul.metal", matmul_text, 0},
+    {"foil_arrays/matmul_simdgroup.metal", matmul_simdgroup_text, 0},
     {"foil_arrays/merge.metal", merge_text, 0},
     {"foil_arrays/operators.metal", operators_text, 0},
     {"foil_arrays/order.metal", order_text, 0},
+    {"foil_arrays/parts.metal", parts_text, 0},
     {"foil_arrays/plan.h", plan_text, 0},
+    {"foil_arrays/radix.metal", radix_text, 0},
     {"foil_arrays/random.metal", random_text, 0},
+    {"foil_arrays/tally.metal", tally_text, 0},
     {"foil_arrays/walk.metal", walk_text, 0},
 };
 

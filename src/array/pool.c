@@ -55,6 +55,29 @@ static foil_array *handle_for(pool_slot *slot, int rank) {
     return slot->handles[rank];
 }
 
+foil_status pool_acquire(array_call *call, foil_pool *pool, array_type type,
+                         const array_shape *shape, foil_array **array) {
+    int64_t length;
+    TRY(call_buffer_length(call, type, shape, &length));
+    slot_stack *stack = stack_for(pool, type->type);
+    if (!stack || !GROW(pool->acquired, pool->acquired_capacity, pool->acquired_count + 1))
+        return core_out_of_memory();
+    pool_slot *slot;
+    foil_storage storage;
+    TRY(core_default_storage(pool->device, &storage));
+    TRY(stack_push(stack, pool->device, storage, length, &slot));
+    if (!(*array = handle_for(slot, shape->rank))) {
+        stack->active--;
+        return core_out_of_memory();
+    }
+    **array = (foil_array){.span = span_dense(slot->buffer, type, shape),
+                           .lease = slot->lease,
+                           .generation = atomic_load(&slot->lease->generation),
+                           .is_pool_handle = true};
+    pool->acquired[pool->acquired_count++] = type->type;
+    return FOIL_OK;
+}
+
 foil_status foil_pool_acquire(foil_pool *pool, foil_type type, foil_shape shape,
                               foil_array **array) {
     ARRAY_CALL(call);
@@ -62,27 +85,36 @@ foil_status foil_pool_acquire(foil_pool *pool, foil_type type, foil_shape shape,
     TRY(check_pool(call, pool));
     array_type element;
     array_shape sizes;
-    int64_t length;
     TRY(call_element_type(call, "type", type, &element));
     TRY(call_shape(call, "shape", shape, &sizes));
-    TRY(call_buffer_length(call, element, &sizes, &length));
-    slot_stack *stack = stack_for(pool, type);
-    if (!stack || !GROW(pool->acquired, pool->acquired_capacity, pool->acquired_count + 1))
-        return core_out_of_memory();
-    pool_slot *slot;
-    foil_storage storage;
-    TRY(core_default_storage(pool->device, &storage));
-    TRY(stack_push(stack, pool->device, storage, length, &slot));
-    if (!(*array = handle_for(slot, sizes.rank))) {
-        stack->active--;
-        return core_out_of_memory();
+    return pool_acquire(call, pool, element, &sizes, array);
+}
+
+static bool owns_views(const foil_pool *pool) {
+    return pool->checkpoint_count > 0 && pool->checkpoints[pool->checkpoint_count - 1].owns_views;
+}
+
+foil_status scope_view(array_call *call, const array_span *span, const foil_array *parent,
+                       foil_array **view) {
+    foil_pool *pool = pool_of_thread(call->device);
+    if (!pool || !owns_views(pool))
+        return array_from_span(span, parent, view);
+    if (pool->view_count == pool->views_made) {
+        if (!GROW(pool->views, pool->view_capacity, pool->views_made + 1) ||
+            !(pool->views[pool->views_made] = malloc(sizeof(foil_array))))
+            return core_out_of_memory();
+        pool->views_made++;
     }
-    **array = (foil_array){.span = span_dense(slot->buffer, element, &sizes),
-                           .lease = slot->lease,
-                           .generation = atomic_load(&slot->lease->generation),
-                           .is_pool_handle = true};
-    pool->acquired[pool->acquired_count++] = type;
+    array_begin(*view = pool->views[pool->view_count++], span, parent);
+    (*view)->is_pool_handle = true;
     return FOIL_OK;
+}
+
+foil_status scope_allocate(array_call *call, array_type type, const array_shape *shape,
+                           foil_storage storage, foil_array **array) {
+    TRY(call_pool(call));
+    return owns_views(call->pool) ? pool_acquire(call, call->pool, type, shape, array)
+                                  : array_allocate(call, type, shape, storage, NULL, array);
 }
 
 foil_status foil_pool_checkpoint(foil_pool *pool) {
@@ -90,7 +122,8 @@ foil_status foil_pool_checkpoint(foil_pool *pool) {
     TRY(check_pool(call, pool));
     if (!GROW(pool->checkpoints, pool->checkpoint_capacity, pool->checkpoint_count + 1))
         return core_out_of_memory();
-    pool->checkpoints[pool->checkpoint_count++] = pool->acquired_count;
+    pool->checkpoints[pool->checkpoint_count++] =
+        (pool_checkpoint){pool->acquired_count, pool->view_count, false};
     return FOIL_OK;
 }
 
@@ -99,12 +132,14 @@ static foil_status rewind_to(array_call *call, foil_pool *pool, int64_t depth) {
     TRY(check_pool(call, pool));
     if (depth >= (int64_t)pool->checkpoint_count)
         return FOIL_OK;
-    const size_t kept = depth < 0 ? 0 : pool->checkpoints[depth];
+    const pool_checkpoint kept = depth < 0 ? (pool_checkpoint){0} : pool->checkpoints[depth];
     pool->checkpoint_count = (size_t)larger(depth, 0);
+    while (pool->view_count > kept.view_count)
+        array_end(pool->views[--pool->view_count]);
     const bool poison =
         foil_device_supports(pool->device, FOIL_CAP_CHECKS) && foil_device_checks(pool->device);
     foil_status status = FOIL_OK;
-    while (pool->acquired_count > kept) {
+    while (pool->acquired_count > kept.acquired_count) {
         slot_stack *stack = stack_for(pool, pool->acquired[--pool->acquired_count]);
         const pool_slot *slot = &stack->slots[--stack->active];
         atomic_fetch_add(&slot->lease->generation, 1);
@@ -161,6 +196,13 @@ foil_pool_scope foil_pool_enter(foil_device *device) {
     if (foil_pool_get(device, &pool) != FOIL_OK || foil_pool_checkpoint(pool) != FOIL_OK)
         return (foil_pool_scope){0};
     return (foil_pool_scope){pool, (int64_t)pool->checkpoint_count - 1};
+}
+
+foil_pool_scope foil_scope_enter(foil_device *device) {
+    const foil_pool_scope scope = foil_pool_enter(device);
+    if (scope.pool)
+        scope.pool->checkpoints[scope.depth].owns_views = true;
+    return scope;
 }
 
 void foil_pool_leave(const foil_pool_scope *scope) {

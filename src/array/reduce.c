@@ -1,7 +1,6 @@
 #include "array/inputs.h"
+#include "array/operator.h"
 #include "array/run.h"
-
-#include <math.h>
 
 array_shape reduced_shape(const array_shape *shape, axis_set axes) {
     array_shape reduced = *shape;
@@ -10,9 +9,10 @@ array_shape reduced_shape(const array_shape *shape, axis_set axes) {
     return reduced;
 }
 
-foil_status fit_reduced(array_call *call, const char *what, array_span *out,
+foil_status fit_reduced(array_call *call, const char *what, array_span *out, array_type type,
                         const array_shape *shape, axis_set axes) {
     const array_shape kept = reduced_shape(shape, axes), dropped = shape_subset(shape, ~axes);
+    TRY(result_settle(call, out, type, &dropped));
     DEMAND(call, shape_equal(&out->shape, &kept) || shape_equal(&out->shape, &dropped),
            "`%s` has shape %s, but needs %s or %s", what, SHAPE_TEXT(&out->shape),
            SHAPE_TEXT(&dropped), SHAPE_TEXT(&kept));
@@ -20,47 +20,16 @@ foil_status fit_reduced(array_call *call, const char *what, array_span *out,
     return FOIL_OK;
 }
 
-static const struct {
-    const char *name;
-    int fold;
-} operators[] = {
-    [FOIL_OP_SUM] = {"sum", FOIL_FOLD_SUM}, [FOIL_OP_PRODUCT] = {"product", FOIL_FOLD_PRODUCT},
-    [FOIL_OP_MIN] = {"min", FOIL_FOLD_MIN}, [FOIL_OP_MAX] = {"max", FOIL_FOLD_MAX},
-    [FOIL_OP_AND] = {"and", FOIL_FOLD_AND}, [FOIL_OP_OR] = {"or", FOIL_FOLD_OR},
-    [FOIL_OP_XOR] = {"xor", FOIL_FOLD_XOR}, [FOIL_OP_ANY] = {"any", FOIL_FOLD_OR},
-    [FOIL_OP_ALL] = {"all", FOIL_FOLD_AND}, [FOIL_OP_COUNT] = {"count", FOIL_FOLD_SUM},
-};
-
-static bool tests_truth(foil_op op) {
-    return op >= FOIL_OP_ANY;
-}
-
 static bool is_extreme(foil_op op) {
     return op == FOIL_OP_MIN || op == FOIL_OP_MAX;
-}
-
-/* What leaves any total as it is. */
-static array_scalar neutral(foil_op op, array_type type) {
-    if (type_is_inexact(type)) {
-        const double value = op == FOIL_OP_MIN   ? INFINITY
-                             : op == FOIL_OP_MAX ? -INFINITY
-                                                 : op == FOIL_OP_PRODUCT;
-        return scalar_from_bits(type, number_encode(value, NUMBER_FLOAT));
-    }
-    const uint64_t lowest = (uint64_t)(type->kind == FOIL_KIND_SIGNED) << ((8 * type->size) - 1);
-    const uint64_t bits = op == FOIL_OP_MIN   ? ~lowest
-                          : op == FOIL_OP_MAX ? lowest
-                          : op == FOIL_OP_AND ? UINT64_MAX
-                                              : op == FOIL_OP_PRODUCT || op == FOIL_OP_ALL;
-    return scalar_from_bits(type, bits);
 }
 
 /* What stands in for an empty member. A total's own limit would wrap in a narrower output. */
 static array_scalar skipped(foil_op op, array_type given, array_type out, array_type total) {
     if (!is_extreme(op) || !type_is_integer(total))
-        return neutral(op, total);
+        return operator_neutral(op, total);
     array_type narrowest = type_promote(type_as_number(given), out);
-    const array_scalar limit = neutral(op, type_is_integer(narrowest) ? narrowest : total);
+    const array_scalar limit = operator_neutral(op, type_is_integer(narrowest) ? narrowest : total);
     const host_number number = number_load(limit.type, &limit.inside);
     return scalar_from_bits(total, number.is_negative ? 0 - number.magnitude : number.magnitude);
 }
@@ -105,44 +74,54 @@ static foil_status fold_with_combine(array_call *call, const reduction *task,
 static foil_status total_type(array_call *call, const reduction *task, array_type out,
                               array_type *total) {
     const foil_op op = task->desc->op;
-    const char *name = operators[op].name;
-    DEMAND(call, type_is_number(out), "`out` is %s, but %s gives a number", out->name, name);
     array_type given = task->desc->expression ? out : task->inputs.at[0].span.type;
-    array_type term = tests_truth(op) && type_is_union(given) ? TYPE(BOOL) : type_as_number(given);
-    DEMAND(call, term, "%s takes numbers, and not %s", name, given->name);
-    if (tests_truth(op)) {
+    TRY(check_operands(call, op, "array", given, out));
+    if (operator_tests_truth(op)) {
         *total = TYPE(I64);
         return FOIL_OK;
     }
-    TRY(call_converts(call, "array", term, out));
+    array_type term = type_as_number(given);
     /* Wrapping in the output's own type gives the same, with no pass to convert. */
     *total = term == out && type_is_integer(out) && !task->desc->expression
                  ? out
                  : type_accumulator(term, out);
-    DEMAND(call, op <= FOIL_OP_PRODUCT || (*total)->kind != FOIL_KIND_COMPLEX,
-           "%s does not take complex numbers", name);
-    DEMAND(call, op <= FOIL_OP_MAX || type_is_integer(*total), "%s takes and gives integers", name);
     return FOIL_OK;
+}
+
+static foil_status take_init(array_call *call, const foil_reduce_desc *desc, array_type out,
+                             array_type total, array_scalar *init) {
+    const bool is_logical = desc->op == FOIL_OP_ANY || desc->op == FOIL_OP_ALL;
+    TRY(scalar_from_value(call, "init", desc->init, is_logical ? TYPE(BOOL) : out, init));
+    if (!init->buffer || !is_logical)
+        return scalar_from_value(call, "init", desc->init, total, init);
+    array_span truth = span_dense(init->buffer, init->type, SCALAR_SHAPE);
+    TRY(make_copy(call, &truth, total));
+    *init = (array_scalar){.type = total, .buffer = truth.buffer};
+    return FOIL_OK;
+}
+
+static bool has_union(operand_list inputs) {
+    bool found = false;
+    for (int64_t n = 0; n < inputs.count; n++)
+        found |= type_is_union(inputs.at[n].span.type);
+    return found;
 }
 
 static foil_status fold_numbers(array_call *call, const reduction *task, const array_span *out) {
     const foil_reduce_desc *desc = task->desc;
     array_type total;
     TRY(total_type(call, task, out->type, &total));
-    fold_job job = job_for(task, tests_truth(desc->op) ? TYPE(BOOL) : total, total);
-    job.op = operators[desc->op].fold;
+    fold_job job = job_for(task, operator_tests_truth(desc->op) ? TYPE(BOOL) : total, total);
+    job.op = operator_fold(desc->op);
     job.any_order = true;
 
-    array_scalar init = neutral(desc->op, total);
+    array_scalar init = operator_neutral(desc->op, total);
     if (desc->init.kind != FOIL_VALUE_NONE) {
-        const bool is_logical = desc->op == FOIL_OP_ANY || desc->op == FOIL_OP_ALL;
-        TRY(scalar_from_value(call, "init", desc->init, is_logical ? TYPE(BOOL) : out->type,
-                              &init));
-        TRY(scalar_from_value(call, "init", desc->init, total, &init));
+        TRY(take_init(call, desc, out->type, total, &init));
         job.init = &init;
     } else if (needs_init(task, out)) {
         DEMAND(call, !is_extreme(desc->op), "the %s of no elements needs `init`",
-               operators[desc->op].name);
+               operator_name(desc->op));
         job.init = &init;
     }
 
@@ -152,8 +131,12 @@ static foil_status fold_numbers(array_call *call, const reduction *task, const a
         skipping[1] = operand_scalar(
             NULL, skipped(desc->op, skipping[0].span.type, out->type, job.recipe.result));
         job.inputs = (operand_list){skipping, 2};
-        job.recipe.term =
-            tests_truth(desc->op) ? "in0.is_empty() ? in1 : bool(in0)" : "in0.number_or(in1)";
+        job.recipe.term = operator_tests_truth(desc->op) ? "in0.is_empty() ? in1 : bool(in0)"
+                                                         : "in0.number_or(in1)";
+    } else if (has_union(task->inputs)) {
+        job.recipe.skips_empty = true;
+        job.inputs.at[job.inputs.count++] =
+            operand_scalar(NULL, skipped(desc->op, out->type, out->type, job.recipe.result));
     }
     return run_fold(call, &job, out);
 }
@@ -225,40 +208,62 @@ static foil_status fold_into_union(array_call *call, const reduction *task, cons
                             operand_scalar("source", scalar_from_bits(terms.type, 0))));
 }
 
-foil_status run_reduction(array_call *call, const reduction *task, const array_span *out) {
+foil_status reduction_type(array_call *call, const reduction *task, const array_span *out,
+                           array_type *type) {
     const foil_reduce_desc *desc = task->desc;
-    DEMAND(call, (unsigned)desc->op < FOIL_COUNT(operators), "`op` is %d, which is no operator",
-           (int)desc->op);
+    TRY(check_operator(call, desc->op));
     DEMAND(call, task->scan || !desc->exclusive, "`exclusive` is for scans");
     DEMAND(call,
            desc->expression || (task->inputs.count == 1 && task->inputs.at->kind == OPERAND_ARRAY),
            "without an `expression`, `inputs` must be one array");
-    if (!desc->expression)
+    *type = out->type;
+    if (*type)
+        return FOIL_OK;
+    array_type terms = desc->expression ? TYPE(BOOL) : task->inputs.at->span.type;
+    if (desc->expression && (desc->combine || !operator_tests_truth(desc->op))) {
+        walk_recipe recipe = job_for(task, NULL, NULL).recipe;
+        recipe.combine = NULL;
+        TRY(deduce_type(call, recipe, task->inputs, &terms));
+    }
+    *type = desc->combine ? terms : operator_result(desc->op, terms);
+    DEMAND(call, *type, "%s takes numbers, and not %s", operator_name(desc->op), terms->name);
+    return FOIL_OK;
+}
+
+foil_status run_reduction(array_call *call, const reduction *task, const array_span *out) {
+    if (!task->desc->expression)
         task->inputs.at->seen_as = NULL;
-    if (desc->combine)
+    if (task->desc->combine)
         return fold_with_combine(call, task, out);
     return type_is_union(out->type) ? fold_into_union(call, task, out)
                                     : fold_numbers(call, task, out);
 }
 
-static foil_status reduce_into(array_call *call, array_span target, const foil_reduce_desc *desc,
-                               bool scan) {
+/* Checks all but the operands' types, and settles `target`. */
+static foil_status begin(array_call *call, const char *what, array_span *target, reduction *task) {
+    const foil_reduce_desc *desc = task->desc;
     CHECK_DESC(call, desc);
-    reduction task = {.desc = desc, .inputs.count = desc->inputs.count, .scan = scan};
-    TRY(inputs_collect(call, &(input_request){.given = desc->inputs}, &task.inputs.at));
-    TRY(inputs_shape(call, task.inputs, &task.shape));
-    TRY(inputs_fit(call, desc->inputs, task.inputs.at, &task.shape));
-    TRY(call_axes(call, desc->axes, task.shape.rank, &task.axes));
-    TRY(scan ? call_has_shape(call, "out", &target, &task.shape)
-             : fit_reduced(call, "out", &target, &task.shape, task.axes));
-    return run_reduction(call, &task, &target);
+    task->inputs.count = desc->inputs.count;
+    TRY(inputs_collect(call, &(input_request){.given = desc->inputs, .spare = 1},
+                       &task->inputs.at));
+    TRY(inputs_shape(call, task->inputs, &task->shape));
+    TRY(inputs_fit(call, desc->inputs, task->inputs.at, &task->shape));
+    TRY(call_axes(call, desc->axes, task->shape.rank, &task->axes));
+    array_type type;
+    TRY(reduction_type(call, task, target, &type));
+    if (!task->scan)
+        return fit_reduced(call, what, target, type, &task->shape, task->axes);
+    TRY(result_settle(call, target, type, &task->shape));
+    return call_has_shape(call, what, target, &task->shape);
 }
 
 static foil_status reduce(array_call *call, foil_array *out, const foil_reduce_desc *desc,
                           bool scan) {
     array_span target;
-    TRY(call_output(call, "out", out, &target));
-    return reduce_into(call, target, desc, scan);
+    reduction task = {.desc = desc, .scan = scan};
+    TRY(result_take(call, "out", out, &target));
+    TRY(begin(call, "out", &target, &task));
+    return result_finish(call, run_reduction(call, &task, &target));
 }
 
 #define PLAIN_DESC(operator, array, along)                                                         \
@@ -286,25 +291,27 @@ foil_status foil_scan_with(foil_array *out, const foil_reduce_desc *desc) {
 
 foil_status foil_reduce_to_host(foil_op op, const foil_array *array, foil_type type, void *result) {
     ARRAY_CALL(call);
-    array_span source, total;
-    array_type element;
-    TRY(call_input(call, "array", array, &source));
-    TRY(call_element_type(call, "type", type, &element));
+    TRY(call_input(call, "array", array, &(array_span){0}));
+    if (type != FOIL_F64 && type != FOIL_C128)
+        TRY(call_element_type(call, "type", type, &(array_type){0}));
     DEMAND_GIVEN(call, result);
-    TRY(call_readback(call, element, SCALAR_SHAPE, &total));
-    TRY(reduce_into(call, total, PLAIN_DESC(op, array, FOIL_ALL_AXES), false));
-    return run_read(call, &total, result);
+    return reduce(call, FOIL_TO_HOST_AS(type, result), PLAIN_DESC(op, array, FOIL_ALL_AXES), false);
 }
 
 foil_status foil_extrema(foil_array *min, foil_array *max, const foil_array *array,
                          foil_indices axes) {
     ARRAY_CALL(call);
     array_span lowest, highest, first;
-    TRY(call_output(call, "min", min, &lowest));
-    TRY(call_output(call, "max", max, &highest));
+    const foil_status first_taken = result_take(call, "min", min, &lowest);
+    TRY(result_take(call, "max", max, &highest));
+    TRY(first_taken);
+    reduction least = {.desc = PLAIN_DESC(FOIL_OP_MIN, array, axes)};
+    reduction greatest = {.desc = PLAIN_DESC(FOIL_OP_MAX, array, axes)};
+    TRY(begin(call, "min", &lowest, &least));
     /* The first result waits in a temporary, in case the second fails or reads what it replaces. */
     TRY(call_temporary(call, lowest.type, &lowest.shape, &first));
-    TRY(reduce_into(call, first, PLAIN_DESC(FOIL_OP_MIN, array, axes), false));
-    TRY(reduce_into(call, highest, PLAIN_DESC(FOIL_OP_MAX, array, axes), false));
-    return run_move(call, &lowest, &first);
+    TRY(run_reduction(call, &least, &first));
+    TRY(begin(call, "max", &highest, &greatest));
+    TRY(run_reduction(call, &greatest, &highest));
+    return result_finish(call, run_move(call, &lowest, &first));
 }

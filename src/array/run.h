@@ -3,6 +3,7 @@
 #ifndef FOIL_ARRAY_RUN_H
 #define FOIL_ARRAY_RUN_H
 
+#include "array/result.h"
 #include "array/walk.h"
 
 #include <foil/reduce.h>
@@ -19,6 +20,10 @@ foil_status run_loop(array_call *call, const walk_recipe *recipe, const array_sh
 
 /* Replaces each input that is not aligned, or that writing `out` could spoil, with a copy. */
 foil_status detach_inputs(array_call *call, const array_span *out, operand_list inputs);
+
+/* In deduce.c. The type that a user's term has. */
+foil_status deduce_type(array_call *call, walk_recipe recipe, operand_list inputs,
+                        array_type *type);
 
 /* In move.c. */
 
@@ -63,33 +68,63 @@ foil_status run_fold(array_call *call, const fold_job *job, const array_span *ou
 /* Folds every axis, and waits for the total. */
 foil_status run_fold_to_host(array_call *call, const fold_job *job, void *total);
 
+/* The job's operator over one of Foil's own terms, in any order, from a total of zero. */
+foil_status run_fold_from_zero(array_call *call, fold_job job, const char *term, array_type total,
+                               const array_span *out);
+
+/* Replaces each element of a vector of integers with the sum of those before it. */
+foil_status run_sums_before(array_call *call, const array_span *counts);
+
+/* Waits, and gives the least or the greatest of a term over a shape that is not empty. */
+foil_status run_extreme_to_host(array_call *call, int op, const char *term, array_operand input,
+                                array_type total, void *extreme);
+
 /* In reduce.c. */
 
 /* The shape with the axes kept at length 1. */
 array_shape reduced_shape(const array_shape *shape, axis_set axes);
 
-/* Checks a reduction's output, which may lack the reduced axes, and gives it those. */
-foil_status fit_reduced(array_call *call, const char *what, array_span *out,
+/* Checks a reduction's output, which may lack the reduced axes, and gives it those. A pending one
+ * is settled first, as `type`. */
+foil_status fit_reduced(array_call *call, const char *what, array_span *out, array_type type,
                         const array_shape *shape, axis_set axes);
 
 /* A user's reduction or scan, in place of the inputs and axes that `desc` has. */
 typedef struct {
     const foil_reduce_desc *desc;
     const char *term_name;
-    operand_list inputs;
+    operand_list inputs; /* with room for one more */
     array_shape shape;
     axis_set axes;
     bool scan;
 } reduction;
 foil_status run_reduction(array_call *call, const reduction *task, const array_span *out);
 
-/* In find.c. Waits, and makes an int64 vector of the positions where the recipe's term holds. */
-foil_status run_findall(array_call *call, walk_recipe recipe, const array_shape *shape,
-                        operand_list inputs, foil_array **positions);
+/* The type for its output: the one that `out` has, or else the one that suits the terms. */
+foil_status reduction_type(array_call *call, const reduction *task, const array_span *out,
+                           array_type *type);
 
-/* In gather.c. out[i, j..., k] = from[i, positions[j...], k], for int64 positions that are valid.
- */
-foil_status run_gather(array_call *call, const array_span *out, const array_span *from, int axis,
-                       const array_span *positions);
+/* In find.c. */
+
+/* The places where a condition holds, which are counted before they are listed. */
+typedef struct {
+    array_span flags, before; /* `before` has the count of hits ahead of each part of the flags */
+    int64_t count;
+} hit_list;
+
+/* Waits. The recipe's term is the condition. */
+foil_status hits_count(array_call *call, walk_recipe recipe, const array_shape *shape,
+                       operand_list inputs, hit_list *hits);
+
+/* Stores their row-major positions in a dense vector of int64 or uint32. */
+foil_status hits_store(array_call *call, const hit_list *hits, const array_span *positions);
+
+/* Both, into a temporary of int64. */
+foil_status run_findall(array_call *call, walk_recipe recipe, const array_shape *shape,
+                        operand_list inputs, array_span *positions);
+
+/* Waits, and gives the first of them, or -1. */
+foil_status run_findfirst(array_call *call, walk_recipe recipe, const array_shape *shape,
+                          operand_list inputs, int64_t *position);
 
 #endif

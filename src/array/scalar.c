@@ -1,5 +1,5 @@
 /* Scalars on the host. Every supported host is little-endian, as Metal is. */
-#include "array/operand.h"
+#include "array/run.h"
 
 #include <math.h>
 #include <string.h>
@@ -68,8 +68,43 @@ foil_status value_type(array_call *call, const char *what, foil_value value, arr
     return FOIL_OK;
 }
 
+static foil_status take_rank_0(array_call *call, const char *what, const foil_array *array,
+                               array_span *span) {
+    TRY(call_input(call, what, array, span));
+    DEMAND(call, span->shape.rank == 0, "`%s` has shape %s, but must be a scalar", what,
+           SHAPE_TEXT(&span->shape));
+    return FOIL_OK;
+}
+
+static foil_status number_from_array(array_call *call, const char *what, const foil_array *array,
+                                     host_number *number) {
+    array_span span;
+    uint64_t element;
+    TRY(take_rank_0(call, what, array, &span));
+    DEMAND(call, type_is_number(span.type), "`%s` is %s, which is no number", what,
+           span.type->name);
+    TRY(run_read(call, &span, &element));
+    *number = number_load(span.type, &element);
+    return FOIL_OK;
+}
+
+/* Always a copy, so that no output can spoil it. */
+static foil_status scalar_from_array(array_call *call, const char *what, const foil_array *array,
+                                     array_type type, array_scalar *scalar) {
+    array_span span;
+    TRY(take_rank_0(call, what, array, &span));
+    TRY(call_converts(call, what, span.type, type));
+    DEMAND(call, !type_is_inexact(span.type) || type->kind >= FOIL_KIND_FLOAT,
+           "`%s` is %s, which %s may not hold", what, span.type->name, type->name);
+    TRY(make_copy(call, &span, type));
+    *scalar = (array_scalar){.type = type, .buffer = span.buffer};
+    return FOIL_OK;
+}
+
 foil_status number_from_value(array_call *call, const char *what, foil_value value,
                               host_number *number) {
+    if (value.kind == FOIL_VALUE_ARRAY)
+        return number_from_array(call, what, value.as.array, number);
     array_type type;
     TRY(value_type(call, what, value, &type));
     DEMAND(call, type_is_number(type), "`%s` is %s, which is no number", what, type->name);
@@ -129,6 +164,8 @@ static int member_for(array_type type, array_type given) {
 
 foil_status scalar_from_value(array_call *call, const char *what, foil_value value, array_type type,
                               array_scalar *scalar) {
+    if (value.kind == FOIL_VALUE_ARRAY)
+        return scalar_from_array(call, what, value.as.array, type, scalar);
     array_type given;
     TRY(value_type(call, what, value, &given));
     if (type_is_union(given) && type_is_union(type)) {

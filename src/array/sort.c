@@ -1,4 +1,6 @@
 /* A merge sort. The sorted axes are moved last, so that each line is a dense run of elements. */
+#include "array/sort.h"
+#include "array/gather.h"
 #include "array/run.h"
 
 #include <foil/sort.h>
@@ -74,13 +76,17 @@ static foil_status merge_passes(array_call *call, sorting *task) {
 
 typedef enum { NO_ORIGINS, ORIGINS_IN_LINE, ORIGINS_IN_ARRAY } origin_kind;
 
+static void measure_lines(const array_span *source, sorting *task) {
+    const array_shape line = shape_subset(&source->shape, task->axes);
+    task->line_length = shape_count(&line);
+    task->count = span_count(source);
+}
+
 static foil_status begin(array_call *call, const array_span *source, const foil_sort_desc *desc,
                          sorting *task) {
     TRY(take_order(call, desc, source->type, task));
     TRY(call_axes(call, desc ? desc->axes : FOIL_ALL_AXES, source->shape.rank, &task->axes));
-    const array_shape line = shape_subset(&source->shape, task->axes);
-    task->line_length = shape_count(&line);
-    task->count = span_count(source);
+    measure_lines(source, task);
     return FOIL_OK;
 }
 
@@ -109,18 +115,32 @@ static foil_status sort_lines(array_call *call, sorting *task, const array_span 
     return merge_passes(call, task);
 }
 
+foil_status run_sort(array_call *call, const array_span *source, axis_set axes, bool descending,
+                     array_span *sorted, array_span *origins) {
+    sorting task = {.axes = axes};
+    TRY(take_order(call, &(foil_sort_desc){.descending = descending}, source->type, &task));
+    measure_lines(source, &task);
+    TRY(sort_lines(call, &task, source, origins ? ORIGINS_IN_LINE : NO_ORIGINS));
+    *sorted = task.keys;
+    if (origins)
+        *origins = task.origins;
+    return FOIL_OK;
+}
+
 static foil_status sort_into(array_call *call, foil_array *out, const foil_array *array,
                              const foil_sort_desc *desc, origin_kind kind) {
     array_span target, source;
     sorting task;
-    TRY(call_output(call, "out", out, &target));
+    TRY(result_take(call, "out", out, &target));
     TRY(call_input(call, "array", array, &source));
+    TRY(result_settle(call, &target, kind == NO_ORIGINS ? source.type : TYPE(I64), &source.shape));
     TRY(call_has_shape(call, "out", &target, &source.shape));
     TRY(begin(call, &source, desc, &task));
     TRY(kind == NO_ORIGINS ? call_converts(call, "array", source.type, target.type)
-                           : call_holds_positions(call, &target, task.line_length - 1));
+                           : call_holds_positions(call, "out", &target, task.line_length - 1));
     TRY(sort_lines(call, &task, &source, kind));
-    return move_lines(call, &task, target, kind == NO_ORIGINS ? &task.keys : &task.origins, true);
+    return result_finish(call, move_lines(call, &task, target,
+                                          kind == NO_ORIGINS ? &task.keys : &task.origins, true));
 }
 
 foil_status foil_sort(foil_array *out, const foil_array *array, const foil_sort_desc *desc) {
@@ -150,18 +170,9 @@ foil_status foil_sort_by_key(foil_array *keys, foil_array *values, const foil_so
     return move_lines(call, &task, key_span, &task.keys, true);
 }
 
-foil_status foil_searchsorted(foil_array *out, const foil_array *sorted, const foil_array *values,
-                              foil_side side, const foil_sort_desc *desc) {
-    ARRAY_CALL(call);
-    array_span target, haystack, needles, places;
-    TRY(call_output(call, "out", out, &target));
-    TRY(call_input(call, "sorted", sorted, &haystack));
-    TRY(call_input(call, "values", values, &needles));
-    DEMAND(call, haystack.shape.rank == 1, "`sorted` has rank %d, and is no vector",
-           haystack.shape.rank);
-    DEMAND(call, side == FOIL_SIDE_LEFT || side == FOIL_SIDE_RIGHT, "`side` is %d", (int)side);
-    TRY(call_has_shape(call, "out", &target, &needles.shape));
-    TRY(call_holds_positions(call, &target, span_count(&haystack)));
+static foil_status search(array_call *call, const array_span *out, array_span haystack,
+                          array_span needles, bool after_equals, const foil_sort_desc *desc) {
+    array_span places;
     array_type type = haystack.type;
     if (type_is_number(type) && type_is_number(needles.type))
         type = type_promote(type, needles.type);
@@ -181,9 +192,31 @@ foil_status foil_searchsorted(foil_array *out, const foil_array *sorted, const f
     TRY(make_dense(call, &haystack, is_mixed ? haystack.type : type));
     haystack.stride[0] = 1;
     TRY(make_dense(call, &needles, is_mixed ? needles.type : type));
-    TRY(dense_target(call, &target, TYPE(I64), &places));
+    TRY(dense_target(call, out, TYPE(I64), &places));
     TRY(run_map(call, task.recipe, &places,
                 OPERANDS(operand_view(NULL, &haystack, false), operand_array(NULL, &needles),
-                         operand_long(NULL, side), operand_long(NULL, task.descending))));
-    return run_move(call, &target, &places);
+                         operand_long(NULL, after_equals), operand_long(NULL, task.descending))));
+    return run_move(call, out, &places);
+}
+
+foil_status run_search(array_call *call, const array_span *out, const array_span *sorted,
+                       const array_span *values, bool after_equals) {
+    return search(call, out, *sorted, *values, after_equals, NULL);
+}
+
+foil_status foil_searchsorted(foil_array *out, const foil_array *sorted, const foil_array *values,
+                              foil_side side, const foil_sort_desc *desc) {
+    ARRAY_CALL(call);
+    array_span target, haystack, needles;
+    TRY(result_take(call, "out", out, &target));
+    TRY(call_input(call, "sorted", sorted, &haystack));
+    TRY(call_input(call, "values", values, &needles));
+    DEMAND(call, haystack.shape.rank == 1, "`sorted` has rank %d, and is no vector",
+           haystack.shape.rank);
+    DEMAND(call, side == FOIL_SIDE_LEFT || side == FOIL_SIDE_RIGHT, "`side` is %d", (int)side);
+    TRY(result_settle(call, &target, TYPE(I64), &needles.shape));
+    TRY(call_has_shape(call, "out", &target, &needles.shape));
+    TRY(call_holds_positions(call, "out", &target, span_count(&haystack)));
+    return result_finish(call,
+                         search(call, &target, haystack, needles, side == FOIL_SIDE_RIGHT, desc));
 }

@@ -157,7 +157,11 @@ static void write_term(source_writer *writer) {
     const array_operand *inputs = writer->walk->operands + writer->walk->own_count;
     const int count = (int)(writer->walk->count - writer->walk->own_count);
     text_buffer *text = writer->text;
-    text_printf(text, "inline %s foil_term(", recipe->result ? "foil_result" : "void");
+    text_printf(text, "inline %s foil_term(",
+                recipe->is_deduced    ? "auto"
+                : recipe->skips_empty ? "foil::arrays::optional<foil_result>"
+                : recipe->result      ? "foil_result"
+                                      : "void");
     for (int n = 0; n < count; n++) {
         text_puts(text, n ? ", " : "");
         write_parameter_type(writer, &inputs[n]);
@@ -171,7 +175,9 @@ static void write_term(source_writer *writer) {
         if (is_named(recipe, &inputs[n]))
             text_printf(text, "auto %.*s = foil_in%d;\n", inputs[n].name_length, inputs[n].name, n);
     write_body(text, recipe->term_name ? recipe->term_name : "expression", recipe->term,
-               recipe->result ? "foil::convert<foil_result>" : NULL);
+               recipe->is_deduced || recipe->skips_empty ? ""
+               : recipe->result                          ? "foil::convert<foil_result>"
+                                                         : NULL);
     text_puts(text, "}}\n");
 }
 
@@ -265,7 +271,7 @@ static void write_cursor(source_writer *writer, int n, int64_t record) {
 }
 
 static bool has_buffer(const array_operand *operand) {
-    return operand->kind == OPERAND_ARRAY || operand->kind == OPERAND_VIEW;
+    return operand->kind != OPERAND_INDEX && operand->kind != OPERAND_SCALAR;
 }
 
 static void write_parameters(source_writer *writer) {
@@ -319,7 +325,8 @@ static void write_term_call(source_writer *writer) {
     static const char *const forms[] = {[OPERAND_ARRAY] = "FOIL_READ(%d))",
                                         [OPERAND_INDEX] = "FOIL_INDEX(%d))",
                                         [OPERAND_SCALAR] = "foil_operand%d)",
-                                        [OPERAND_VIEW] = "foil_operand%d)"};
+                                        [OPERAND_VIEW] = "foil_operand%d)",
+                                        [OPERAND_LOADED] = "foil_operand%d.load(0))"};
     const array_walk *walk = writer->walk;
     text_puts(writer->text, "\n#define FOIL_TERM foil_term(");
     for (int n = (int)walk->own_count; n < walk->count; n++) {
@@ -330,7 +337,10 @@ static void write_term_call(source_writer *writer) {
         text_putc(writer->text, '(');
         text_printf(writer->text, forms[operand->kind], n);
     }
-    text_puts(writer->text, ")\n");
+    text_putc(writer->text, ')');
+    if (walk->recipe->skips_empty)
+        text_printf(writer->text, ".or_else(foil_operand%" PRId64 ")", walk->count - 1);
+    text_putc(writer->text, '\n');
 }
 
 /* The flags that a flat fold has compiled in. */
@@ -338,25 +348,42 @@ static int32_t fixed_flags(const array_walk *walk) {
     return walk->is_flat ? (int32_t)walk->fold_flags & (FOIL_FOLD_ORDERED | FOIL_FOLD_SCAN) : 0;
 }
 
-static void write_source(text_buffer *text, const void *context) {
-    const array_walk *walk = context;
-    const walk_recipe *recipe = walk->recipe;
-    source_writer writer = {.text = text, .walk = walk, .recipe = recipe};
+static bool has_union(const array_walk *walk) {
+    bool found = false;
+    for (int64_t n = 0; n < walk->count; n++)
+        found |= type_is_union(walk->operands[n].span.type);
+    return found;
+}
+
+/* All that comes before the kernel. */
+static void write_functions(source_writer *writer) {
+    const walk_recipe *recipe = writer->recipe;
+    text_buffer *text = writer->text;
     text_puts(text, "#include \"foil_arrays/walk.metal\"\n");
+    if (recipe->is_from_user && has_union(writer->walk))
+        text_puts(text, "#include <foil/kernel/missing.h>\n");
     if (recipe->total && !recipe->combine)
         text_puts(text, "#include \"foil_arrays/operators.metal\"\n");
     if (recipe->library)
         text_printf(text, "#include \"foil_arrays/%s\"\n", recipe->library);
     text_puts(text, "using namespace metal;\n#pragma clang diagnostic error \"-Wreturn-type\"\n");
     if (recipe->is_from_user)
-        write_user_declarations(&writer);
+        write_user_declarations(writer);
     if (recipe->result)
-        write_typedef(&writer, recipe->result, "foil_result");
+        write_typedef(writer, recipe->result, "foil_result");
     if (recipe->ordered)
-        write_order(&writer);
+        write_order(writer);
     if (recipe->total)
-        write_combine(&writer);
-    write_term(&writer);
+        write_combine(writer);
+    write_term(writer);
+    free(writer->structs);
+}
+
+static void write_source(text_buffer *text, const void *context) {
+    const array_walk *walk = context;
+    const walk_recipe *recipe = walk->recipe;
+    source_writer writer = {.text = text, .walk = walk, .recipe = recipe};
+    write_functions(&writer);
     write_parameters(&writer);
     write_operands(&writer);
     write_term_call(&writer);
@@ -365,22 +392,32 @@ static void write_source(text_buffer *text, const void *context) {
     text_printf(text, "#define FOIL_IS_FLAT %d\n#define FOIL_FIXED_FLAGS %d\n", walk->is_flat,
                 (int)fixed_flags(walk));
     text_printf(text, "#include \"foil_arrays/%s.metal\"\n", recipe->total ? "fold" : "map");
-    free(writer.structs);
+}
+
+void source_write_deduced(text_buffer *text, const array_walk *walk) {
+    source_writer writer = {.text = text, .walk = walk, .recipe = walk->recipe};
+    write_functions(&writer);
+    text_puts(text, "typedef decltype(foil::detail::loaded(foil_term(");
+    for (int64_t n = 0; n < walk->count; n++) {
+        text_printf(text, "%sfoil::detail::some<", n ? ", " : "");
+        write_parameter_type(&writer, &walk->operands[n]);
+        text_puts(text, ">()");
+    }
+    text_puts(text, "))) foil_deduced;\n");
 }
 
 static foil_type id_of(array_type type) {
     return type ? type->type : 0;
 }
 
-/* Covers all that write_source reads, and is much cheaper. */
-static hash128 key_of(const array_walk *walk) {
+hash128 source_key(const array_walk *walk) {
     const walk_recipe *recipe = walk->recipe;
     const char *const texts[] = {recipe->kernel,  recipe->term,     recipe->term_name,
                                  recipe->library, recipe->preamble, recipe->key,
                                  recipe->less,    recipe->combine};
     const int32_t facts[] = {id_of(recipe->result), id_of(recipe->ordered), id_of(recipe->total),
                              recipe->is_from_user,  recipe->fast_math,      walk->is_flat,
-                             fixed_flags(walk)};
+                             fixed_flags(walk),     recipe->skips_empty};
     hash128 key = {0};
     for (int64_t i = 0; i < FOIL_COUNT(texts); i++)
         hash_add_string(&key, texts[i]);
@@ -401,7 +438,7 @@ static hash128 key_of(const array_walk *walk) {
 }
 
 foil_status walk_pipeline(array_call *call, const array_walk *walk, foil_pipeline **pipeline) {
-    const pipeline_request request = {key_of(walk), walk->recipe->kernel, walk->recipe->fast_math,
-                                      write_source, walk};
+    const pipeline_request request = {source_key(walk), walk->recipe->kernel,
+                                      walk->recipe->fast_math, write_source, walk};
     return pipelines_get(call, &request, pipeline);
 }

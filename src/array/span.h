@@ -47,6 +47,10 @@ static inline int64_t divide_up(int64_t a, int64_t b) {
     return (a / b) + (a % b != 0);
 }
 
+static inline int bit_length(uint64_t value) {
+    return value ? 64 - __builtin_clzll(value) : 0;
+}
+
 #define VECTOR_SHAPE(length) (&(const array_shape){1, {(length)}})
 #define SCALAR_SHAPE (&(const array_shape){0, {0}})
 
@@ -75,6 +79,10 @@ static inline int64_t span_count(const array_span *span) {
 
 bool span_is_dense(const array_span *span);
 bool span_is_aligned(const array_span *span);
+
+static inline bool span_is_plain(const array_span *span, array_type type) {
+    return span->type == type && span_is_dense(span) && span_is_aligned(span);
+}
 
 /* The lowest and highest positions, in elements from the first, of a span that is not empty. */
 void span_reach(const array_span *span, int64_t *lowest, int64_t *highest);

@@ -8,15 +8,22 @@ typedef struct {
     int64_t line_length;
 } statistic;
 
+typedef enum { POSITION, MEAN, SPREAD } statistic_kind;
+
 static foil_status begin(array_call *call, foil_array *out, const foil_array *array,
-                         foil_indices axes, statistic *task) {
-    TRY(call_output(call, "out", out, &task->out));
+                         foil_indices axes, statistic_kind kind, statistic *task) {
+    TRY(result_take(call, "out", out, &task->out));
     TRY(call_input(call, "array", array, &task->source));
     const array_shape *shape = &task->source.shape;
     TRY(call_axes(call, axes, shape->rank, &task->axes));
-    TRY(fit_reduced(call, "out", &task->out, shape, task->axes));
     task->number = type_as_number(task->source.type);
     DEMAND(call, task->number, "`array` is %s, and not numbers", task->source.type->name);
+    array_type mean = type_as_inexact(task->number);
+    TRY(fit_reduced(call, "out", &task->out,
+                    kind == POSITION ? TYPE(I64)
+                    : kind == MEAN   ? mean
+                                     : type_part(mean),
+                    shape, task->axes));
     const array_shape line = shape_subset(shape, task->axes);
     task->line_length = shape_count(&line);
     return FOIL_OK;
@@ -34,11 +41,11 @@ static foil_status begin(array_call *call, foil_array *out, const foil_array *ar
 static foil_status find_extreme(array_call *call, foil_array *out, const foil_array *array,
                                 foil_indices axes, bool smallest) {
     statistic task;
-    TRY(begin(call, out, array, axes, &task));
+    TRY(begin(call, out, array, axes, POSITION, &task));
     DEMAND(call, type_is_real(task.number), "`array` is complex, and has no order");
     DEMAND(call, task.line_length > 0 || span_count(&task.out) == 0,
            "`array` has no elements along the axes");
-    TRY(call_holds_positions(call, &task.out, task.line_length - 1));
+    TRY(call_holds_positions(call, "out", &task.out, task.line_length - 1));
     static const foil_type_info contenders[] = {CONTENDER("contender", 16),
                                                 CONTENDER("union_contender", 24)};
     array_type contender = &contenders[type_is_union(task.source.type)];
@@ -61,7 +68,7 @@ static foil_status find_extreme(array_call *call, foil_array *out, const foil_ar
     TRY(run_fold(call, &job, &winners));
     array_span positions = span_field(&winners, TYPE(I64), 8, 1);
     span_select(&positions, winners.shape.rank, 0);
-    return run_move(call, &task.out, &positions);
+    return result_finish(call, run_move(call, &task.out, &positions));
 }
 
 foil_status foil_argmin(foil_array *out, const foil_array *array, foil_indices axes) {
@@ -76,17 +83,9 @@ foil_status foil_argmax(foil_array *out, const foil_array *array, foil_indices a
 
 static foil_status sum_terms(array_call *call, const statistic *task, const char *term,
                              operand_list inputs, array_type total, array_span *sums) {
-    const array_scalar zero = scalar_from_bits(total, 0);
-    const fold_job job = {
-        .recipe = {.kernel = "foil_fold", .term = term, .result = total, .total = total},
-        .inputs = inputs,
-        .shape = task->source.shape,
-        .axes = task->axes,
-        .op = FOIL_FOLD_SUM,
-        .any_order = true,
-        .init = &zero};
+    const fold_job job = {.inputs = inputs, .shape = task->source.shape, .axes = task->axes};
     TRY(call_temporary(call, total, &task->out.shape, sums));
-    return run_fold(call, &job, sums);
+    return run_fold_from_zero(call, job, term, total, sums);
 }
 
 /* Gives the means, and the count of numbers that each is over. */
@@ -110,19 +109,19 @@ static foil_status find_means(array_call *call, const statistic *task, array_spa
 foil_status foil_mean(foil_array *out, const foil_array *array, foil_indices axes) {
     ARRAY_CALL(call);
     statistic task;
-    TRY(begin(call, out, array, axes, &task));
+    TRY(begin(call, out, array, axes, MEAN, &task));
     TRY(call_converts(call, "array", type_accumulator(task.number, TYPE(F32)), task.out.type));
     array_span means;
     array_operand count;
     TRY(find_means(call, &task, &means, &count));
-    return run_move(call, &task.out, &means);
+    return result_finish(call, run_move(call, &task.out, &means));
 }
 
 /* Two passes, since the mean of squares less the squared mean cancels badly. */
 static foil_status spread(array_call *call, foil_array *out, const foil_array *array,
                           foil_indices axes, int64_t correction, bool root) {
     statistic task;
-    TRY(begin(call, out, array, axes, &task));
+    TRY(begin(call, out, array, axes, SPREAD, &task));
     TRY(call_converts(call, "array", TYPE(F32), task.out.type));
     DEMAND(call, correction >= 0, "`correction` is negative");
     array_span means, squares;
@@ -138,7 +137,7 @@ static foil_status spread(array_call *call, foil_array *out, const foil_array *a
     TRY(run_map(call, finish, &squares,
                 OPERANDS(operand_array("sum", &squares), count,
                          operand_long("correction", correction), operand_long("root", root))));
-    return run_move(call, &task.out, &squares);
+    return result_finish(call, run_move(call, &task.out, &squares));
 }
 
 foil_status foil_variance(foil_array *out, const foil_array *array, foil_indices axes,

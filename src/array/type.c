@@ -65,6 +65,12 @@ array_type type_promote(array_type a, array_type b) {
     return b->size == 8 ? TYPE(F32) : signed_type(2 * b->size);
 }
 
+array_type type_adapt(array_type common, array_type scalar) {
+    const bool has_kind =
+        type_is_inexact(scalar) ? type_is_inexact(common) : common->kind != FOIL_KIND_BOOL;
+    return has_kind ? common : type_promote(common, scalar);
+}
+
 array_type type_accumulator(array_type a, array_type b) {
     if (a->kind == FOIL_KIND_COMPLEX || b->kind == FOIL_KIND_COMPLEX)
         return TYPE(C64);

@@ -62,12 +62,26 @@ array_type type_from_npy(npy_type type);
 /* NumPy's common type of two numbers, with float32 for float64. */
 array_type type_promote(array_type a, array_type b);
 
+/* The same for a C number, which like a Python one raises the result's kind and not its size. */
+array_type type_adapt(array_type common, array_type scalar);
+
 /* What sums of two numbers accumulate in: int64, uint64, float32 or complex64. */
 array_type type_accumulator(array_type a, array_type b);
+
+/* A number's own type if it is inexact, and otherwise float32. */
+static inline array_type type_as_inexact(array_type type) {
+    return type_is_inexact(type) ? type : TYPE(F32);
+}
 
 /* A number's own type, or the common type of a union's members if those that are not empty are all
  * numbers. Otherwise NULL. */
 array_type type_as_number(array_type type);
+
+/* The union of these members, or the only one of them if that is not empty. */
+foil_status type_union_of(const foil_type *members, int64_t count, array_type *type);
+
+/* A union without its empty members; any other type itself. NULL if that leaves nothing. */
+foil_status type_without_empties(array_type type, array_type *rest);
 
 /* Whether foil_copy takes one to the other. */
 bool type_converts(array_type from, array_type to);

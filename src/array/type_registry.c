@@ -173,6 +173,36 @@ foil_status foil_type_struct(const foil_struct_desc *desc, foil_type *type) {
                   desc->alignment == 0, type);
 }
 
+/* A union's name takes memory to spell, which a warm call must not need. */
+static foil_type find_union(const foil_type *members, int64_t count) {
+    for (int index = atomic_load(&user_type_count) - 1; index >= 0; index--) {
+        array_type known = &user_types[index]->info;
+        if (known->member_count == count &&
+            memcmp(known->members, members, (size_t)count * sizeof *members) == 0)
+            return known->type;
+    }
+    return 0;
+}
+
+foil_status type_union_of(const foil_type *members, int64_t count, array_type *type) {
+    const bool is_plain = count == 1 && foil_type_get_info(members[0])->kind != FOIL_KIND_EMPTY;
+    foil_type id = is_plain ? members[0] : find_union(members, count);
+    if (!id)
+        TRY(foil_type_union(members, count, &id));
+    *type = foil_type_get_info(id);
+    return FOIL_OK;
+}
+
+foil_status type_without_empties(array_type type, array_type *rest) {
+    foil_type members[MAX_MEMBERS];
+    int64_t count = 0;
+    for (int64_t selector = 0; selector < type->member_count; selector++)
+        if (type_member(type, selector)->kind != FOIL_KIND_EMPTY)
+            members[count++] = type->members[selector];
+    *rest = type_is_union(type) ? NULL : type;
+    return count > 0 ? type_union_of(members, count, rest) : FOIL_OK;
+}
+
 foil_status foil_type_union(const foil_type *members, int64_t member_count, foil_type *type) {
     ARRAY_CALL(call);
     CLEAR_RESULT(call, type);

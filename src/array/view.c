@@ -1,4 +1,4 @@
-#include "array/handle.h"
+#include "array/workspace.h"
 
 #include <foil/view.h>
 
@@ -13,7 +13,7 @@ foil_status foil_array_slice(const foil_array *array, int axis, int64_t start, i
     ARRAY_CALL(call);
     array_span span;
     TRY(begin(call, array, view, &span));
-    TRY(call_axis(call, axis, span.shape.rank));
+    TRY(call_axis(call, axis, span.shape.rank, &axis));
     DEMAND(call, step != 0, "`step` is 0");
     const int64_t length = span.shape.size[axis], lowest = step < 0 ? -1 : 0;
     DEMAND(call, smaller(start, stop) >= lowest && larger(start, stop) <= length + lowest,
@@ -21,18 +21,18 @@ foil_status foil_array_slice(const foil_array *array, int axis, int64_t start, i
            stop, lowest, length + lowest);
     const bool is_empty = step > 0 ? stop <= start : stop >= start;
     span_slice(&span, axis, start, is_empty ? 0 : divide_up(stop - start, step), step);
-    return array_from_span(&span, array, view);
+    return scope_view(call, &span, array, view);
 }
 
 foil_status foil_array_select(const foil_array *array, int axis, int64_t index, foil_array **view) {
     ARRAY_CALL(call);
     array_span span;
     TRY(begin(call, array, view, &span));
-    TRY(call_axis(call, axis, span.shape.rank));
+    TRY(call_axis(call, axis, span.shape.rank, &axis));
     DEMAND(call, index >= 0 && index < span.shape.size[axis],
            "`index` is %" PRId64 " on an axis of length %" PRId64, index, span.shape.size[axis]);
     span_select(&span, axis, index);
-    return array_from_span(&span, array, view);
+    return scope_view(call, &span, array, view);
 }
 
 foil_status foil_array_reshape(const foil_array *array, foil_shape shape, foil_array **view) {
@@ -54,7 +54,7 @@ foil_status foil_array_reshape(const foil_array *array, foil_shape shape, foil_a
            SHAPE_TEXT(&span.shape));
     DEMAND(call, span_reshape(&span, &sizes),
            "the strides of `array` allow `shape` only in a copy");
-    return array_from_span(&span, array, view);
+    return scope_view(call, &span, array, view);
 }
 
 foil_status foil_array_permute(const foil_array *array, foil_indices order, foil_array **view) {
@@ -67,9 +67,9 @@ foil_status foil_array_permute(const foil_array *array, foil_indices order, foil
     DEMAND(call, listed == all_axes(rank), "`order` must list all %d axes", rank);
     int axes[FOIL_MAX_RANK];
     for (int axis = 0; axis < rank; axis++)
-        axes[axis] = order.count ? (int)order.at[axis] : rank - 1 - axis;
+        TRY(call_axis(call, order.count ? order.at[axis] : -1 - axis, rank, &axes[axis]));
     span_permute(&span, axes);
-    return array_from_span(&span, array, view);
+    return scope_view(call, &span, array, view);
 }
 
 /* A view that repeats elements must still be one that the host could hold. */
@@ -88,7 +88,7 @@ foil_status foil_array_broadcast(const foil_array *array, foil_shape shape, foil
            "`array` has shape %s, which does not broadcast to %s", SHAPE_TEXT(&span.shape),
            SHAPE_TEXT(&sizes));
     TRY(check_length(call, &span));
-    return array_from_span(&span, array, view);
+    return scope_view(call, &span, array, view);
 }
 
 static foil_status retype(array_call *call, array_span *span, foil_type id) {
@@ -109,7 +109,7 @@ foil_status foil_array_reinterpret(const foil_array *array, foil_type type, foil
     const int64_t size = span.type->size;
     const int last = span.shape.rank - 1;
     if (size == old_size)
-        return array_from_span(&span, array, view);
+        return scope_view(call, &span, array, view);
     DEMAND(call, last >= 0, "`array` has no axis to take a change of size");
     DEMAND(call, span.stride[last] == 1 || span.shape.size[last] <= 1,
            "the last axis of `array` is not dense");
@@ -124,7 +124,7 @@ foil_status foil_array_reinterpret(const foil_array *array, foil_type type, foil
                "axis %d of `array` does not divide into %s", axis, span.type->name);
         *scaled = bytes / size;
     }
-    return array_from_span(&span, array, view);
+    return scope_view(call, &span, array, view);
 }
 
 /* Whether the view's bytes are within the parent's. A union's are counted in elements. */
@@ -176,5 +176,5 @@ foil_status foil_array_view(const foil_array *array, const foil_view_desc *desc,
         else
             span.offset += (int64_t)start;
     }
-    return array_from_span(&span, array, view);
+    return scope_view(call, &span, array, view);
 }

@@ -21,6 +21,10 @@ foil_status walk_begin(array_call *call, array_walk *walk, operand_list own, ope
     walk->operands = call->pool->operands;
     for (int64_t n = 0; n < walk->count; n++)
         walk->operands[n] = n < own.count ? own.at[n] : inputs.at[n - own.count];
+    /* As a scalar, an input of rank 0 does not keep the walk from being flat. */
+    for (int64_t n = own.count; n < walk->count && shape_count(&walk->shape) > 1; n++)
+        if (walk->operands[n].kind == OPERAND_ARRAY && walk->operands[n].span.shape.rank == 0)
+            walk->operands[n].kind = OPERAND_LOADED;
     EACH_MOVING(operand, walk) {
         span_broadcast(&operand->span, &walk->shape);
     }
@@ -199,7 +203,7 @@ static void write_record(walk_arguments *bound, const array_walk *walk,
     else
         bind_array(bound, span, walk_binds_exactly(walk, operand), record);
     const int rank = span->shape.rank;
-    if (operand->kind == OPERAND_VIEW) {
+    if (!operand_moves(operand)) {
         memcpy(&record[FOIL_RECORD_WORDS], span->shape.size, rank * sizeof(int64_t));
         memcpy(&record[FOIL_RECORD_WORDS + rank], span->stride, rank * sizeof(int64_t));
         return;

@@ -4,6 +4,8 @@
 
 #include "array/kernels/plan.h"
 #include "array/operand.h"
+#include "support/hash.h"
+#include "support/text.h"
 
 #include <foil/pipeline.h>
 
@@ -21,6 +23,8 @@ typedef struct {
     array_type total;    /* NULL for a map */
     bool is_from_user;   /* if not, structs need no declaration, and their fields are hidden */
     bool fast_math;
+    bool is_deduced;  /* the term returns whatever type it has, and `result` is NULL */
+    bool skips_empty; /* where the term is an empty member, the last input stands in */
 } walk_recipe;
 
 typedef struct {
@@ -64,5 +68,11 @@ enum { WALK_BOUND_ARRAYS = 30 };
 
 /* In source.c. */
 foil_status walk_pipeline(array_call *call, const array_walk *walk, foil_pipeline **pipeline);
+
+/* Covers all that a walk's source depends on, and is much cheaper. */
+hash128 source_key(const array_walk *walk);
+
+/* Writes a deduced term, and names its type `foil_deduced`. */
+void source_write_deduced(text_buffer *text, const array_walk *walk);
 
 #endif

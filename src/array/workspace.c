@@ -85,8 +85,12 @@ static void pool_empty(foil_pool *pool) {
         stack_destroy(pool_nth_stack(pool, n));
     stack_destroy(&pool->scratch);
     stack_destroy(&pool->readback);
+    for (size_t n = 0; n < pool->views_made; n++) {
+        array_end(pool->views[n]);
+        free(pool->views[n]);
+    }
     void *lists[] = {pool->others,   pool->acquired, pool->checkpoints, pool->inputs,
-                     pool->operands, pool->table,    pool->declared};
+                     pool->operands, pool->table,    pool->declared,    pool->views};
     for (int64_t i = 0; i < FOIL_COUNT(lists); i++)
         free(lists[i]);
     text_free(&pool->layouts);
@@ -154,17 +158,22 @@ static foil_status add_pool(foil_device *device, foil_pool *vacant, foil_pool **
     return FOIL_OK;
 }
 
+foil_pool *pool_of_thread(const foil_device *device) {
+    pthread_once(&key_once, make_key);
+    foil_pool *pool = has_key ? pthread_getspecific(thread_pools) : NULL;
+    while (pool && atomic_load(&pool->device) != device)
+        pool = pool->next_of_thread;
+    return pool;
+}
+
 foil_status call_pool(array_call *call) {
     if (call->pool)
         return FOIL_OK;
-    pthread_once(&key_once, make_key);
+    foil_pool *pool = pool_of_thread(call->device);
     if (!has_key)
         return core_out_of_memory();
-    foil_pool *pool = pthread_getspecific(thread_pools), *vacant = NULL;
-    for (; pool && atomic_load(&pool->device) != call->device; pool = pool->next_of_thread)
-        vacant = atomic_load(&pool->device) ? vacant : pool;
     if (!pool)
-        TRY(add_pool(call->device, vacant, &pool));
+        TRY(add_pool(call->device, pool_of_thread(NULL), &pool));
     call->pool = pool;
     call->scratch_mark = pool->scratch.active;
     call->readback_mark = pool->readback.active;

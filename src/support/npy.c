@@ -1,6 +1,7 @@
 #include "support/npy_internal.h"
 
 #include "support/file.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -218,23 +219,29 @@ bool npy_parse(const void *bytes, size_t size, const char *name, npy_array *arra
 }
 
 static bool write_header(FILE *file, const npy_array *array) {
-    char text[128 + NPY_MAX_RANK * 22], code[24];
-    if (array->type == NPY_RECORD)
-        (void)snprintf(code, sizeof code, "|V%zu", array->item_size);
+    text_buffer text = {0};
+    text_puts(&text, "{'descr': ");
+    if (array->descr)
+        text_puts(&text, array->descr);
+    else if (array->type == NPY_RECORD)
+        text_printf(&text, "'|V%zu'", array->item_size);
     else
-        (void)snprintf(code, sizeof code, "%c%s", npy_type_size(array->type) == 1 ? '|' : '<',
-                       npy_type_code(array->type));
-    int used =
-        snprintf(text, sizeof text, "{'descr': '%s', 'fortran_order': False, 'shape': (", code);
+        text_printf(&text, "'%c%s'", npy_type_size(array->type) == 1 ? '|' : '<',
+                    npy_type_code(array->type));
+    text_puts(&text, ", 'fortran_order': False, 'shape': (");
     for (int axis = 0; axis < array->rank; axis++)
-        used += snprintf(text + used, sizeof text - (size_t)used, "%s%" PRId64, axis ? ", " : "",
-                         array->shape[axis]);
-    used +=
-        snprintf(text + used, sizeof text - (size_t)used, "%s), }", array->rank == 1 ? "," : "");
-    int prefix = MAGIC_SIZE + 4;
-    int length = (prefix + used + HEADER_ALIGNMENT) / HEADER_ALIGNMENT * HEADER_ALIGNMENT - prefix;
-    return fprintf(file, "%s%c%c%c%c%-*s\n", magic, 1, 0, length & 0xff, length >> 8, length - 1,
-                   text) > 0;
+        text_printf(&text, "%s%" PRId64, axis ? ", " : "", array->shape[axis]);
+    text_printf(&text, "%s), }", array->rank == 1 ? "," : "");
+    /* Version 2 differs only in having four bytes for the header's length. */
+    const int version = text.length + HEADER_ALIGNMENT > UINT16_MAX ? 2 : 1;
+    const int prefix = MAGIC_SIZE + 2 + 2 * version, used = (int)text.length;
+    const int length =
+        (prefix + used + HEADER_ALIGNMENT) / HEADER_ALIGNMENT * HEADER_ALIGNMENT - prefix;
+    const bool written = !text.failed && fprintf(file, "%s%c%c", magic, version, 0) > 0 &&
+                         fwrite(&length, 2, (size_t)version, file) == (size_t)version &&
+                         fprintf(file, "%-*s\n", length - 1, text_string(&text)) > 0;
+    text_free(&text);
+    return written;
 }
 
 static bool write_array(FILE *file, const void *context) {

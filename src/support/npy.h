@@ -50,6 +50,7 @@ typedef struct {
     void *data;    /* from malloc, and never NULL after a read */
     npy_field *fields;
     size_t field_count;
+    const char *descr; /* for writers: a record's fields as NumPy lists them, or NULL for bytes */
 } npy_array;
 
 typedef struct {
@@ -79,5 +80,8 @@ void npy_free(npy_array *array);
 size_t npy_type_size(npy_type type);      /* 0 for NPY_RECORD */
 const char *npy_type_name(npy_type type); /* as NumPy spells it */
 npy_type npy_type_part(npy_type type);    /* a complex type's component; any other type itself */
+
+/* The type's letter and size in a header, such as "f4". NULL where NumPy has none. */
+const char *npy_type_code(npy_type type);
 
 #endif

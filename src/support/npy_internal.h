@@ -19,7 +19,4 @@ bool npy_parse_header(const char *text, size_t length, const char *name, npy_arr
 /* As npy_convert, but the old data is left to the caller. */
 bool npy_convert_copy(npy_array *array, npy_type type, const char *name, npy_error *why);
 
-/* The type's letter and size in a header, such as "f4". NULL where NumPy has none. */
-const char *npy_type_code(npy_type type);
-
 #endif

@@ -28,7 +28,7 @@ kernel void FOIL_KERNEL(FOIL_WALK_PARAMETERS FOIL_PARAMETERS) {
 
     const bool first_part = foil_cursor2.at == 0;
     bool has_carry = (flags & (first_part ? FOIL_FOLD_INIT : FOIL_FOLD_CARRIED)) != 0;
-    foil_total carry = foil_operand3;
+    foil_total carry = foil::arrays::value_of(foil_operand3);
     if (scan && has_carry && !first_part && foil_thread < width)
         carry = foil_operand1.load(foil_cursor1.at - 1 + (foil_lane * foil_cursor1.lane_stride));
 

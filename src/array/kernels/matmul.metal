@@ -1,20 +1,21 @@
-// out = a * b for dense matrices of FOIL_NUMBER, in tiles of 32 by 32. A group is four SIMD-groups,
+// out = a * b for dense matrices of FOIL_TYPE0, in tiles of 32 by 32. A group is four SIMD-groups,
 // and each thread sums eight rows of one column.
 
+#include "batch.metal"
 #include <foil/kernel/complex.h>
 
-typedef FOIL_NUMBER number;
+typedef FOIL_TYPE0 number;
 enum { tile = 32, rows_each = 8 };
 
 #define EACH_ROW(action) action(0) action(1) action(2) action(3) action(4) action(5) action(6) action(7)
 
 kernel void foil_matmul(constant long *sizes [[buffer(0)]], device number *out [[buffer(1)]],
                         device const number *a [[buffer(2)]], device const number *b [[buffer(3)]],
-                        uint2 group [[threadgroup_position_in_grid]],
-                        uint2 place [[thread_position_in_threadgroup]]) {
+                        uint3 group [[threadgroup_position_in_grid]],
+                        uint3 place [[thread_position_in_threadgroup]]) {
     threadgroup number a_tile[tile * tile];
     threadgroup number b_tile[tile * tile];
-    const long rows = sizes[0], columns = sizes[1], depth = sizes[2];
+    FOIL_FIND_BATCH(group.z)
     const long lane = place.x, tile_row = long(place.y) * rows_each;
     const long first_row = (long(group.y) * tile) + tile_row, column = (long(group.x) * tile) + lane;
 

@@ -36,6 +36,13 @@ template <typename T> T product(T a, T b) {
     return combine(FOIL_FOLD_PRODUCT, a, b);
 }
 
+// With a `beta` of 0, `y` may be NaN or uninitialised.
+template <typename T> T scaled_sum(T alpha, T x, T beta, T y) {
+    if (beta == T(0))
+        return product(alpha, x);
+    return combine(FOIL_FOLD_SUM, product(alpha, x), product(beta, y));
+}
+
 template <typename T> T conjugate(T x) {
     return x;
 }
@@ -52,6 +59,41 @@ template <typename To, typename T> To number_or(T x, To) {
 template <typename To, typename... Members> To number_or(variant<Members...> x, To otherwise) {
     return x.number_or(otherwise);
 }
+
+template <typename T> bool is_empty(T) {
+    return detail::is_empty<T>::value;
+}
+
+template <typename... Members> bool is_empty(variant<Members...> x) {
+    return x.is_empty();
+}
+
+// Whichever member it holds, converted, or if that is empty, `otherwise`.
+template <typename To, typename... Members> To member_or(variant<Members...> x, To otherwise) {
+    return x.template visit<To>(detail::to_present<To>{otherwise});
+}
+
+// A term that a reduction skips if it is an empty member.
+template <typename T> struct optional {
+    T value;
+    bool is_skipped;
+
+    template <typename U>
+    optional(U term) thread : value(number_in(detail::loaded(term))),
+                              is_skipped(is_empty(detail::loaded(term))) {
+    }
+    T or_else(T otherwise) const {
+        return is_skipped ? otherwise : value;
+    }
+
+    // A struct counts as true, as it does in a union's own test.
+    template <typename U> static T number_in(U term) {
+        return number_or(term, T(metal::is_same<T, bool>::value));
+    }
+    static T number_in(missing) {
+        return T(0);
+    }
+};
 
 // The empty member of `source`'s type that has this selector.
 template <typename To> struct empty_as {

@@ -13,6 +13,8 @@
 
 enum { FOIL_WALK_LANES = 32, FOIL_FOLD_PART = 4096 /* terms in a tile, along the lanes */ };
 
+enum { FOIL_RADIX_BITS = 11 }; /* the most that one pass of a radix sort takes */
+
 enum {
     FOIL_HEADER_FIRST_TILE, /* of this part of a split launch */
     FOIL_HEADER_LANE_LENGTH,

@@ -51,6 +51,15 @@ template <typename T> T scalar(constant long *record) {
     return *reinterpret_cast<constant T *>(record);
 }
 
+// A scalar operand, whether it came from the host or is in a buffer.
+template <typename T> T value_of(T value) {
+    return value;
+}
+
+template <typename T> typename operand<T>::storage::value value_of(operand<T> place) {
+    return place.load(0);
+}
+
 } // namespace arrays
 } // namespace foil
 
