@@ -1,5 +1,5 @@
 #!/bin/sh
-# DLPack tensors to and from NumPy.
+# DLPack tensors, and files of structs and unions, to and from NumPy.
 [ -n "${PYTHON:-}" ] || exit 77
 library=${top_builddir:?}/.libs/$(sed -n "s/^dlname='\(.*\)'/\1/p" "$top_builddir/libfoil.la")
 
@@ -10,4 +10,5 @@ case ${CFLAGS:-} in *-fsanitize=address*)
     ;;
 esac
 
-exec "$PYTHON" "${top_srcdir:?}/tests/arrays/dlpack.py" "$library"
+"$PYTHON" "${top_srcdir:?}/tests/arrays/dlpack.py" "$library" &&
+    "$PYTHON" "$top_srcdir/tests/arrays/records.py" "$library"
