@@ -5,20 +5,24 @@
 
 #include <stdlib.h>
 
-typedef struct {
-    const char *name; /* as numpy_peer.py knows it */
-    foil_status (*run)(foil_array *out, const foil_array *in);
-    foil_array *in, *out;
+enum { MOST_INPUTS = 4 };
+
+typedef struct operation {
+    const char *name; /* as numpy_peer.py knows it, which takes the inputs in this order */
+    foil_status (*run)(struct operation *self);
+    foil_array *in[MOST_INPUTS], *out;
+    foil_array *more; /* a second result, if there is one */
+    foil_sparse *matrix;
 } operation;
 
-static const char *path_of(const char *name) {
-    return text_format("%s/%s.npy", bench_directory(), name);
+static const char *path_of(const char *name, int number) {
+    return text_format("%s/%s%d.npy", bench_directory(), name, number);
 }
 
 static double with_foil(void *context) {
-    const operation *self = context;
+    operation *self = context;
     const double start = bench_now();
-    OK(self->run(self->out, self->in));
+    OK(self->run(self));
     OK(foil_device_wait(bench_device()));
     return bench_now() - start;
 }
@@ -28,9 +32,14 @@ static double with_numpy(void *context) {
     const char *python = getenv("PYTHON");
     if (!python || !*python)
         bench_skip("there is no Python with NumPy");
-    const char *const words[] = {
-        python, bench_path("numpy_peer.py"), self->name, path_of("in"), path_of("out"), NULL};
-    return strtod(bench_command(words).output, NULL);
+    const char *words[MOST_INPUTS + 5] = {python, bench_path("numpy_peer.py"), self->name,
+                                          path_of("out", 0)};
+    for (int n = 0; n < MOST_INPUTS && self->in[n]; n++)
+        words[4 + n] = path_of("in", n);
+    const double seconds = strtod(bench_command(words).output, NULL);
+    if (seconds == 0)
+        bench_skip("there is no SciPy");
+    return seconds;
 }
 
 static float *on_host(const foil_array *array) {
@@ -39,45 +48,146 @@ static float *on_host(const foil_array *array) {
     return values;
 }
 
+static int64_t elements(void) {
+    return (int64_t)(1e7 * bench_scale());
+}
+
+/* An expression in `x`, which is uniform in [-1, 1), the position `n`, and `size`. */
+static foil_array *made_from(const char *expression, int64_t count, int64_t size) {
+    static uint32_t seed;
+    const foil_value n = foil_value_index(0);
+    foil_array *x, *made;
+    OK(foil_array_from_host(bench_device(), FOIL_F32, FOIL_SHAPE(count),
+                            bench_random(count, ++seed), &x));
+    OK(foil_map(FOIL_RESULT(&made), expression, FOIL_INPUTS(x, n, size)));
+    return made;
+}
+
 /* Sums are of whole numbers, so that they are exact in any order. */
-static void compare(operation self, bool is_sum, bool gives_one) {
-    const int64_t count = (int64_t)(1e7 * bench_scale());
+static foil_array *whole_numbers(int64_t count) {
+    return made_from("float(int(x * 9))", count, 0);
+}
+
+static foil_array *indices_below(int64_t size) {
+    return made_from("min(int((x + 1) / 2 * size), int(size) - 1)", elements(), size);
+}
+
+static foil_array *floats(int64_t count) {
+    foil_array *made;
+    OK(foil_array_create(bench_device(), FOIL_F32, FOIL_SHAPE(count), &made));
+    return made;
+}
+
+static void compare(const char *what, operation self) {
     bench_use_machine_code();
-    float *values = bench_random(count, 1);
-    for (int64_t i = 0; i < count && is_sum; i++)
-        values[i] = (float)(int)(values[i] * 9);
-    OK(foil_array_from_host(bench_device(), FOIL_F32, FOIL_SHAPE(count), values, &self.in));
-    OK(foil_array_create(bench_device(), FOIL_F32, FOIL_SHAPE(gives_one ? 1 : count), &self.out));
-    OK(foil_array_save(self.in, path_of("in")));
-    bench_compare(text_format("%.0e floats", (double)count), (bench_side){"Foil", with_foil, &self},
-                  (bench_side){"NumPy", with_numpy, &self}, AT_MOST(1.5));
-    foil_array *expected;
-    OK(foil_array_load(bench_device(), path_of("out"), FOIL_F32, &expected));
-    bench_agree(on_host(self.out), on_host(expected), foil_array_count(self.out), 0);
+    for (int n = 0; n < MOST_INPUTS && self.in[n]; n++)
+        OK(foil_array_save(self.in[n], path_of("in", n)));
+    bench_compare(text_format("%.0e %s", (double)elements(), what),
+                  (bench_side){"Foil", with_foil, &self},
+                  (bench_side){self.matrix ? "SciPy" : "NumPy", with_numpy, &self}, AT_MOST(1.5));
+    foil_array *ours, *expected;
+    OK(foil_concatenate(FOIL_RESULT_AS(FOIL_F32, &ours), (foil_array *[]){self.out, self.more},
+                        self.more ? 2 : 1, 0));
+    OK(foil_array_load(bench_device(), path_of("out", 0), FOIL_F32, &expected));
+    if (foil_array_count(ours) != foil_array_count(expected))
+        bench_fail("the results differ in length");
+    bench_agree(on_host(ours), on_host(expected), foil_array_count(ours), 0);
 }
 
-static foil_status sum(foil_array *out, const foil_array *in) {
-    return foil_reduce(out, FOIL_OP_SUM, in, FOIL_ALL_AXES);
-}
-
-static foil_status scan(foil_array *out, const foil_array *in) {
-    return foil_scan(out, FOIL_OP_SUM, in, FOIL_ALL_AXES);
-}
-
-static foil_status sort(foil_array *out, const foil_array *in) {
-    return foil_sort(out, in, NULL);
+static foil_status sum(operation *self) {
+    return foil_reduce(self->out, FOIL_OP_SUM, self->in[0], FOIL_ALL_AXES);
 }
 
 BENCH(sum) {
-    compare((operation){.name = "sum", .run = sum}, true, true);
+    compare("floats", (operation){"sum", sum, {whole_numbers(elements())}, .out = floats(1)});
+}
+
+static foil_status scan(operation *self) {
+    return foil_scan(self->out, FOIL_OP_SUM, self->in[0], FOIL_ALL_AXES);
 }
 
 BENCH(scan) {
-    compare((operation){.name = "scan", .run = scan}, true, false);
+    compare("floats",
+            (operation){"scan", scan, {whole_numbers(elements())}, .out = floats(elements())});
+}
+
+static foil_status sort(operation *self) {
+    return foil_sort(self->out, self->in[0], NULL);
 }
 
 BENCH(sort) {
-    compare((operation){.name = "sort", .run = sort}, false, false);
+    compare("floats",
+            (operation){"sort", sort, {made_from("x", elements(), 0)}, .out = floats(elements())});
+}
+
+static foil_status scatter_add(operation *self) {
+    OK(foil_fill(self->out, FOIL_VALUE(0)));
+    return foil_scatter_reduce(self->out, FOIL_OP_SUM, 0, self->in[1], FOIL_VALUE(self->in[0]));
+}
+
+static void compare_scatters(int64_t size) {
+    const operation self = {"scatter_add",
+                            scatter_add,
+                            {whole_numbers(elements()), indices_below(size)},
+                            .out = floats(size)};
+    compare(text_format("into %.0e", (double)size), self);
+}
+
+BENCH(scatter_add) {
+    compare_scatters(1000);
+}
+
+BENCH(scatter_add_wide) {
+    compare_scatters(1000000);
+}
+
+static foil_status histogram(operation *self) {
+    return foil_histogram(self->out, self->in[0], 0, -1, 1);
+}
+
+BENCH(histogram) {
+    compare(
+        "floats, 1024 bins",
+        (operation){"histogram", histogram, {made_from("x", elements(), 0)}, .out = floats(1024)});
+}
+
+/* Both sides allocate their results. */
+static foil_status unique(operation *self) {
+    foil_array_release(self->out);
+    foil_array_release(self->more);
+    return foil_unique(self->in[0], &self->out, &self->more);
+}
+
+BENCH(unique) {
+    compare("floats", (operation){"unique", unique, .in = {made_from("x", elements(), 0)}});
+}
+
+BENCH(unique_labels) {
+    compare("ints, 1000 distinct", (operation){"unique", unique, .in = {indices_below(1000)}});
+}
+
+static foil_status sparse_product(operation *self) {
+    return foil_sparse_matmul(self->out, self->matrix, self->in[0]);
+}
+
+static void compare_products(const char *what, int64_t each_row, foil_array *columns) {
+    const int64_t rows = elements() / each_row;
+    operation self = {"sparse_product",
+                      sparse_product,
+                      {whole_numbers(rows), whole_numbers(elements()), columns,
+                       made_from("int(n * size)", rows + 1, each_row)},
+                      .out = floats(rows)};
+    OK(foil_sparse_from_csr(FOIL_SHAPE(rows, rows), self.in[3], columns, self.in[1], &self.matrix));
+    compare(what, self);
+}
+
+BENCH(sparse_product) {
+    compare_products("entries, 5 in a band", 5,
+                     made_from("int((n / 5 + n % 5 * 1000) % size)", elements(), elements() / 5));
+}
+
+BENCH(sparse_product_scattered) {
+    compare_products("entries, 100 in a row", 100, indices_below(elements() / 100));
 }
 
 /* A test suite's pattern: a new expression over a small array, and at once its result. One in five
