@@ -2,6 +2,7 @@
 TEST_CACHE = $(abs_builddir)/test-cache
 AM_TESTS_ENVIRONMENT = \
 	unset FOIL_STRICT FOIL_VERBOSE FOIL_BACKEND FOIL_STORAGE FOIL_TIMEOUT FOIL_RECORD FOIL_REPORT_DIR; \
+	unset GITHUB_ACTIONS GITHUB_WORKSPACE; \
 	export FOIL_LANGUAGE='$(TEST_LANGUAGE)' top_srcdir='$(abs_srcdir)' top_builddir='$(abs_builddir)' \
 		FOIL='$(abs_builddir)/foil' FOIL_VERIFY_IR=1 FOIL_CACHE_DIR='$(TEST_CACHE)' \
 		CC='$(CC)' CFLAGS='$(CFLAGS)' PYTHON='$(PYTHON)' \

@@ -30,7 +30,7 @@ CLI_SOURCES += src/cli/diff.c
 CLI_SOURCES += src/cli/replay.c
 CLI_SOURCES += src/cli/config.c
 CLI_SOURCES += src/cli/conformance.c src/cli/conformance.h
-CLI_SOURCES += src/cli/exec.c
+CLI_SOURCES += src/cli/exec.c src/cli/findings.c src/cli/findings.h
 CLI_SOURCES += src/cli/info.c
 CLI_SOURCES += src/cli/probe/ask.c src/cli/probe/bundle.c src/cli/probe/bundle.h \
 	src/cli/probe/command.c src/cli/probe/probes.c src/cli/probe/probes.h src/cli/probe/verdicts.c

@@ -2,6 +2,7 @@
  * processes leave in a temporary directory. */
 #include "cli/cli.h"
 
+#include "cli/findings.h"
 #include "cli/recording.h"
 #include "support/clock.h"
 #include "support/file.h"
@@ -26,7 +27,7 @@ extern char **environ;
 #endif
 
 typedef struct {
-    const char *checks, *record, *junit, *suppressions, *new_suppressions;
+    const char *checks, *record, *junit, *sarif, *suppressions, *new_suppressions;
     bool keeps_going;
     cli_list command;
 } exec_flags;
@@ -65,6 +66,23 @@ static int set_variable(const char *name, const char *value) {
                                        : cli_error("cannot set %s: %s", name, strerror(errno));
 }
 
+#ifdef FOIL_WITH_FRAMEWORK
+static int offer_to_python(void) {
+    return framework_prepare_environment()
+               ? CLI_OK
+               : cli_error("cannot set up Metal for the command: %s", strerror(errno));
+}
+#else
+/* Only the module, which lies beside libfoil. */
+static int offer_to_python(void) {
+    const char *directory = cli_keep(path_directory(cli_keep(path_of_code(foil_version()))));
+    const char *others = getenv("PYTHONPATH");
+    return set_variable("PYTHONPATH", others && *others
+                                          ? cli_format("%s/foil/python:%s", directory, others)
+                                          : cli_format("%s/foil/python", directory));
+}
+#endif
+
 static int check_directory_of(const char *output) {
     return !output || file_is_directory(cli_keep(path_directory(output)))
                ? CLI_OK
@@ -80,6 +98,7 @@ static int check_files(const exec_flags *flags) {
     if (flags->suppressions && !file_exists(flags->suppressions))
         return cli_error("cannot read '%s': there is no such file", flags->suppressions);
     const bool are_good = check_directory_of(flags->junit) == CLI_OK &&
+                          check_directory_of(flags->sarif) == CLI_OK &&
                           check_directory_of(flags->new_suppressions) == CLI_OK &&
                           check_rules_in(flags->new_suppressions) == CLI_OK &&
                           check_rules_in(flags->suppressions) == CLI_OK;
@@ -100,10 +119,8 @@ static int prepare(const exec_flags *flags) {
     if ((flags->keeps_going || flags->new_suppressions) &&
         set_variable("FOIL_KEEP_GOING", "on") != CLI_OK)
         return CLI_REFUSED;
-#ifdef FOIL_WITH_FRAMEWORK
-    if (!framework_prepare_environment())
-        return cli_error("cannot set up Metal for the command: %s", strerror(errno));
-#endif
+    if (offer_to_python() != CLI_OK)
+        return CLI_REFUSED;
     if (!flags->record)
         return CLI_OK;
     const int status = recording_begin(flags->record);
@@ -224,6 +241,7 @@ static int run(int argc, char **argv) {
         (const cli_flag[]){{"--checks", .value = &flags.checks},
                            {"--record", .value = &flags.record},
                            {"--junit", .value = &flags.junit},
+                           {"--sarif", .value = &flags.sarif},
                            {"--keep-going", .is_set = &flags.keeps_going},
                            {"--suppressions", .value = &flags.suppressions},
                            {"--write-suppressions", .value = &flags.new_suppressions},
@@ -240,6 +258,10 @@ static int run(int argc, char **argv) {
     status = run_and_gather(flags.command.items, &result);
     if (status == CLI_OK) {
         status = summarize(&result);
+        findings_annotate(result.reports);
+        if (flags.sarif)
+            status = cli_worse(status, findings_write_sarif(result.reports, flags.command.items[0],
+                                                            result.failure, flags.sarif));
         if (flags.junit)
             status = cli_worse(status, write_junit(&flags, &result));
         if (flags.new_suppressions)
@@ -260,11 +282,12 @@ const cli_command exec_command = {
     .usage = "[OPTION]... -- COMMAND...",
     .help = "Runs COMMAND, gathers the reports of every process that it starts, and prints them\n"
             "at the end. Exits with 1 if the command fails or a report is an error, even one that\n"
-            "the program ignored.\n\n"
+            "the program ignored. Under GitHub Actions, each report is also an annotation.\n\n"
             "Options:\n"
             "  --checks LIST          default, all, none, or kinds separated by commas\n"
             "  --record DIR           record a trace, for `foil replay` and `foil diff`\n"
             "  --junit FILE           also write the reports as JUnit XML\n"
+            "  --sarif FILE           also write them as SARIF, for code scanning\n"
             "  --keep-going           let the program see no error from work that had a fault\n"
             "  --suppressions FILE    drop the reports that match its rules, or foil.json's\n"
             "  --write-suppressions FILE\n"
