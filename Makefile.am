@@ -31,7 +31,14 @@ libinternal_la_LIBADD = libsupport.la
 
 libfoil_la_SOURCES =
 libfoil_la_LIBADD = libinternal.la
-libfoil_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^foil_'
+if ON_DARWIN
+libfoil_exports = -export-symbols-regex '^foil_'
+else
+libfoil_exports = -Wl,--version-script=$(srcdir)/src/libfoil.map
+endif
+libfoil_la_LDFLAGS = -version-info 1:0:1 $(libfoil_exports)
+EXTRA_libfoil_la_DEPENDENCIES = src/libfoil.map
+EXTRA_DIST += src/libfoil.map
 
 # The files below a folder. Naming the folder itself would also distribute the build's products.
 source_tree = $(shell cd $(srcdir) && find $(1) -type f ! -name '*.o' ! -name '*.log' \

@@ -1,5 +1,8 @@
 AC_PREREQ([2.69])
-AC_INIT([Foil], [0.1.0], [], [foil])
+dnl The version stands in <foil/base.h>. After changing it, run `autoreconf -f`.
+AC_INIT([Foil],
+  m4_esyscmd_s([sed -n 's/^.define FOIL_VERSION_[A-Z]* //p' include/foil/base.h | paste -sd. -]),
+  [], [foil])
 AC_CONFIG_SRCDIR([include/foil/foil.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])

@@ -27,7 +27,7 @@
 #endif
 
 #define FOIL_VERSION_MAJOR 0
-#define FOIL_VERSION_MINOR 1
+#define FOIL_VERSION_MINOR 2
 #define FOIL_VERSION_PATCH 0
 
 /* The number of elements of an array. */
@@ -73,7 +73,7 @@ const char *foil_last_error(void);
 /* A few words for a status, such as "out of memory". */
 const char *foil_status_name(foil_status status);
 
-/* The version of the library in use, such as "0.1.0". */
+/* The version of the library in use, such as "0.2.0". */
 const char *foil_version(void);
 
 /* Frees text that a function handed to the caller. */

@@ -19,10 +19,18 @@ says "and has its conformance suites" 0 " 0 failed" "$staged/bin/foil" conforman
 succeeds "uninstalls" build uninstall DESTDIR="$PWD/staging area"
 prints "and leaves no file" "" find "staging area" ! -type d
 
+version=$(sed -n 's/^#define FOIL_VERSION_[A-Z]* //p' "$prefix/include/foil/base.h" | paste -sd. -)
+prints "the command shows the header's version" "foil $version" "$prefix/bin/foil" --version
+prints "and so do the other parts" "" grep -L -e "[ \"(]${version}[\")]*\$" \
+    "$libdir"/pkgconfig/*.pc "$libdir/cmake/Foil/FoilConfigVersion.cmake" \
+    "$prefix/share/man/man1/foil.1"
+
 says "the library has a version" 0 "[libfoil.so.0]" readelf -d "$library"
-nm -D --defined-only "$library" | awk '{ print $3 }' | sort >exported
+nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' | cut -d@ -f1 | sort >exported
 cat "$prefix"/include/foil/*.h | grep -o 'foil_[a-z0-9_]*' | sort -u >declared
 prints "it exports only what the headers declare" "" comm -23 exported declared
+says "a released function has its release's version" 0 " foil_launch@@FOIL_0.1" nm -D "$library"
+also "and a newer one the next" " foil_reports_write_suppressions@@FOIL_0.2"
 prints "nothing refers to the build tree's libraries" "" \
     sh -c 'readelf -d "$0"/bin/foil "$0"/libexec/foil/* "$1"/*.so | grep "PATH.*\.libs" || :' \
     "$prefix" "$libdir"
@@ -45,6 +53,16 @@ example() {
 }
 prints "examples/launch.c" "1 4 9 16" example launch
 prints "examples/broadcast.c" "$(printf '11 41 91\n41 101 181')" example broadcast
+
+# Release 0.1 had the same soname, and no versions on its symbols.
+unversioned() {
+    sed 's/.*/void &(void) {}/' exported >stub.c
+    # shellcheck disable=SC2086
+    $CC -shared -fPIC -Wl,-soname,libfoil.so.0 stub.c -o stub.so &&
+        $CC $CFLAGS -I"$prefix/include" examples/launch.c stub.so -o unversioned &&
+        LD_LIBRARY_PATH=$libdir ./unversioned
+}
+prints "a program that was linked against 0.1 still runs" "1 4 9 16" unversioned
 
 if [ -f "$libdir/pkgconfig/foil-metal.pc" ]; then
     # shellcheck disable=SC2086
