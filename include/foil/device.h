@@ -98,6 +98,7 @@ const char *foil_capability_name(foil_capability capability);
  *   seed          shuffles the order of threadgroups and SIMD-groups; "0" for none
  *   memory_limit  bytes, with an optional K, M or G; "0" for no limit
  *   language      the version for sources that name none, such as "3.1"; "newest" by default
+ *   poison        "on" fills a new shared buffer that has no data and is not zeroed with 0xff
  *   strict        "on" or "off": see foil_library_desc.is_strict */
 foil_status foil_device_set_option(foil_device *device, const char *name, const char *value);
 

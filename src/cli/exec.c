@@ -14,6 +14,7 @@
 #endif
 
 #include <errno.h>
+#include <foil/preferences.h>
 #include <foil/report.h>
 #include <signal.h>
 #include <spawn.h>
@@ -167,8 +168,18 @@ static int run_and_gather(const char **command, outcome *result) {
     return status;
 }
 
+static bool has_default_checks(const exec_flags *flags) {
+    if (flags->checks)
+        return text_equal_any_case(flags->checks, "default");
+    char *list = NULL;
+    const bool is_default = foil_preference_get("checks", &list, NULL) != FOIL_OK ||
+                            text_equal_any_case(list, "default");
+    foil_free(list);
+    return is_default;
+}
+
 /* Repeats each report, because test runners often hide a program's standard error. */
-static int summarize(const outcome *result) {
+static int summarize(const exec_flags *flags, const outcome *result) {
     const int64_t count = foil_reports_count(result->reports);
     int errors = 0;
     int warnings = 0;
@@ -180,6 +191,8 @@ static int summarize(const outcome *result) {
         warnings += report->is_warning;
         errors += !report->is_warning;
     }
+    if (result->failure && errors == 0 && !caught_signal && has_default_checks(flags))
+        (void)fputs("foil exec: if a result was wrong, --checks all may find the cause\n", stderr);
     (void)fprintf(stderr, "foil exec: %d error%s, %d warning%s%s%s\n", errors,
                   errors == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s",
                   result->failure ? "; " : "", result->failure ? result->failure : "");
@@ -257,7 +270,7 @@ static int run(int argc, char **argv) {
     outcome result = {0};
     status = run_and_gather(flags.command.items, &result);
     if (status == CLI_OK) {
-        status = summarize(&result);
+        status = summarize(&flags, &result);
         findings_annotate(result.reports);
         if (flags.sarif)
             status = cli_worse(status, findings_write_sarif(result.reports, flags.command.items[0],

@@ -3,6 +3,8 @@
 #include "cli/values.h"
 #include "support/text.h"
 
+#include <stdio.h>
+
 typedef enum { PRINT, SAVE, EXPECT } action;
 
 struct output {
@@ -92,5 +94,9 @@ int outputs_deliver(const outputs *wanted, bindings *bound) {
     int status = CLI_OK;
     for (int i = 0; i < wanted->planned_count; i++)
         status = cli_worse(status, deliver(wanted, bound, &wanted->planned[i]));
+    foil_device *device = foil_pipeline_device(bound->pipeline);
+    if (status == CLI_FAILED && foil_device_supports(device, FOIL_CAP_CHECKS) &&
+        !(foil_device_checks(device) & FOIL_CHECK_RACE))
+        (void)fputs("note: run it again with --checks all, which may find the cause\n", stderr);
     return status;
 }

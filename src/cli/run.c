@@ -1,5 +1,6 @@
 /* foil run */
 #include "cli/device_flags.h"
+#include "cli/interrupt.h"
 #include "cli/outputs.h"
 #include "cli/progress.h"
 #include "cli/recording.h"
@@ -99,6 +100,7 @@ static int create_pipeline(const run_job *job, foil_device *device, foil_pipelin
 
 static int launch(const run_job *job, foil_device *device, double *fastest) {
     foil_status status = foil_device_wait(device);
+    interrupt_begin(device);
     for (int64_t i = 0; status == FOIL_OK && (i == 0 || i < job->repeat); i++) {
         const double start = clock_seconds();
         status = foil_launch(&job->launch);
@@ -106,6 +108,7 @@ static int launch(const run_job *job, foil_device *device, double *fastest) {
             status = foil_device_wait(device);
         *fastest = fmin(*fastest, clock_seconds() - start);
     }
+    interrupt_end();
     const bool was_reported =
         status == FOIL_ERROR_FAULT && foil_device_supports(device, FOIL_CAP_CHECKS);
     return was_reported ? CLI_FAILED : cli_status(status);

@@ -4,6 +4,8 @@
 #include "support/scalar.h"
 #include "support/text.h"
 
+#include <foil/device.h>
+#include <foil/report.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,6 +89,16 @@ foil_status foil_expect(const foil_expect_desc *desc) {
     return status;
 }
 
+/* A wrong result may come from a bug that only the deeper checks find. */
+static foil_status expect_of_device(foil_device *device, const foil_expect_desc *desc) {
+    const foil_status status = foil_expect(desc);
+    if (status == FOIL_ERROR_MISMATCH && foil_device_supports(device, FOIL_CAP_CHECKS) &&
+        !(foil_device_checks(device) & FOIL_CHECK_RACE))
+        core_set_error("%s\nnote: FOIL_CHECKS=all, or foil exec --checks all, may find the cause",
+                       foil_last_error());
+    return status;
+}
+
 /* Sets the count from `length`, and makes room for the actual values. */
 static foil_status make_room(const char *call, int64_t length, foil_expect_desc *desc,
                              void **room) {
@@ -110,7 +122,7 @@ foil_status foil_expect_buffer(foil_buffer *buffer, foil_scalar scalar, const vo
     if (status == FOIL_OK)
         status = foil_buffer_read(buffer, 0, actual, length, NULL);
     if (status == FOIL_OK)
-        status = foil_expect(&desc);
+        status = expect_of_device(foil_buffer_device(buffer), &desc);
     free(actual);
     return status;
 }
@@ -143,7 +155,7 @@ foil_status foil_expect_array(const foil_array *array, const void *expected, int
     if (status == FOIL_OK)
         status = foil_array_to_host(array, actual, length);
     if (status == FOIL_OK)
-        status = foil_expect(&desc);
+        status = expect_of_device(foil_array_device(array), &desc);
     free(actual);
     return status;
 }

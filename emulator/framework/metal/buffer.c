@@ -44,14 +44,17 @@ static mtl_buffer *create(RECEIVER(mtl_device), uint64_t length, MTLResourceOpti
                           const void *data) {
     if (!buffer_request_is_valid(THIS_CALL, length, options))
         return NULL;
+    const bool is_shared = !is_private(options) || data != NULL;
+    /* The emulator's memory starts as zeros unasked. Not asking lets the `poison` option act. */
     const foil_buffer_desc desc = {
         .length = signed_length(length),
-        .storage = is_private(options) && data == NULL ? FOIL_STORAGE_PRIVATE : FOIL_STORAGE_SHARED,
+        .storage = is_shared ? FOIL_STORAGE_SHARED : FOIL_STORAGE_PRIVATE,
         .data = data,
-        .zeroed = data == NULL,
+        .zeroed = !is_shared,
     };
     foil_buffer *memory = NULL;
     (void)foil_buffer_create(self->gpu, &desc, &memory);
+    (void)foil_buffer_contents(memory); /* from here on, it counts as written */
     return adopt_memory(self, cmd, memory, options);
 }
 

@@ -20,6 +20,7 @@ static const foil_option variables[] = {
     {"seed", "FOIL_SEED"},
     {"memory_limit", "FOIL_MEMORY_LIMIT"},
     {"language", "FOIL_LANGUAGE"},
+    {"poison", "FOIL_POISON"},
     {"strict", "FOIL_STRICT"},
     {"record", "FOIL_RECORD"},
     {"backends.emulator.executor", "FOIL_EXECUTOR"},

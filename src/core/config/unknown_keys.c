@@ -14,7 +14,7 @@ enum { LONGEST_NAME = 64, MOST_KEYS = 64 };
 static const char *const file_only_keys[] = {"backends", "suppress", "tolerances"};
 static const char *const backends[] = {"emulator", "metal"};
 static const char *const metal_options[] = {"storage",      "checks",   "timeout", "seed",
-                                            "memory_limit", "language", "strict"};
+                                            "memory_limit", "language", "poison",  "strict"};
 
 static size_t least(size_t a, size_t b) {
     return a < b ? a : b;

@@ -127,6 +127,8 @@ foil_status foil_buffer_create(foil_device *device, const foil_buffer_desc *desc
                                     .zeroed = desc->zeroed && !desc->data,
                                     .label = desc->label};
     TRY(create(device, &settings, &request, buffer));
+    if (settings.poisons && request.storage == FOIL_STORAGE_SHARED && !desc->data && !desc->zeroed)
+        memset((*buffer)->base.host, UINT8_MAX, (size_t)desc->length);
     const foil_status status =
         desc->data ? foil_buffer_write(*buffer, 0, desc->data, desc->length, NULL) : FOIL_OK;
     if (status != FOIL_OK) {

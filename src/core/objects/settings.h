@@ -10,6 +10,7 @@ typedef struct {
     int64_t memory_limit; /* 0 for none */
     int language;         /* 0 for the newest */
     bool is_strict;
+    bool poisons; /* new shared buffers that are given no contents */
 } core_settings;
 
 typedef struct {
