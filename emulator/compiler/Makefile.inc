@@ -17,6 +17,7 @@ MSLC_FRONT_SOURCES = \
 	emulator/compiler/base/limits.h \
 	emulator/compiler/base/module.c emulator/compiler/base/module.h \
 	emulator/compiler/base/string_list.c emulator/compiler/base/string_list.h \
+	emulator/compiler/driver/asserts.c emulator/compiler/driver/asserts.h \
 	emulator/compiler/driver/library.c emulator/compiler/driver/library.h \
 	emulator/compiler/driver/library_file.c emulator/compiler/driver/library_file.h \
 	emulator/compiler/driver/link.c emulator/compiler/driver/link.h \
@@ -48,6 +49,7 @@ MSLC_FRONT_SOURCES = \
 # The product's only C++.
 noinst_LIBRARIES = libclang_bridge.a
 libclang_bridge_a_SOURCES = \
+	emulator/compiler/clang/annotate.cpp emulator/compiler/clang/annotate.h \
 	emulator/compiler/clang/attributes.cpp \
 	emulator/compiler/clang/bridge.h \
 	emulator/compiler/clang/declarations.h \

@@ -62,7 +62,9 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/import/textures.c \
 	emulator/compiler/import/translation.h \
 	emulator/compiler/import/types.c \
+	emulator/compiler/import/undefined.c \
 	emulator/compiler/import/vectors.c \
+	emulator/compiler/passes/atomic_roles.c \
 	emulator/compiler/passes/choices.c \
 	emulator/compiler/passes/contract.c \
 	emulator/compiler/passes/dead_code.c \
@@ -76,6 +78,7 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/passes/passes.h \
 	emulator/compiler/passes/race_free_reads.c \
 	emulator/compiler/passes/scalar_replacement.c \
+	emulator/compiler/passes/scopes.c \
 	emulator/compiler/passes/simplify.c \
 	emulator/compiler/passes/sites.c \
 	emulator/compiler/passes/unroll.c \

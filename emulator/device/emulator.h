@@ -90,6 +90,7 @@ typedef struct {
     const emu_program *program;
     const pocl_code *code;              /* NULL when the program is interpreted */
     struct compiled_variant *successor; /* which may then take over, unless this is NULL too */
+    const emu_program *debut;           /* the bytecode, for the pipeline's first launch alone */
 } emulator_kernel;
 
 foil_status emulator_pipeline_kernel(const backend_dispatch *command,

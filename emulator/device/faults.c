@@ -13,6 +13,7 @@ SAME_CHECK(RACE);
 SAME_CHECK(UNINITIALIZED);
 SAME_CHECK(INACTIVE_LANE);
 SAME_CHECK(OVERFLOW);
+SAME_CHECK(API_MISUSE);
 SAME_CHECK(ASSERT);
 SAME_CHECK(UNDEFINED);
 SAME_CHECK(FAST_MATH);
@@ -21,7 +22,7 @@ SAME_CHECK(SAMPLED);
 SAME_CHECK(ASSERT_CALLS);
 
 unsigned emulator_kernel_checks(const backend_settings *settings) {
-    return settings->checks & ~(unsigned)(FOIL_CHECK_UNSYNCHRONIZED | FOIL_CHECK_API_MISUSE);
+    return settings->checks & ~(unsigned)FOIL_CHECK_UNSYNCHRONIZED;
 }
 
 static int64_t convert_frames(const emu_frame *from, size_t count, foil_frame to[MAX_FRAMES]) {
@@ -44,7 +45,7 @@ void emulator_report(const backend_sink *sink, const backend_dispatch *command,
         .message = fault->message,
         .frames = frames,
         .frame_count = convert_frames(fault->frames, fault->frame_count, frames),
-        .has_thread = true,
+        .has_thread = fault->has_thread,
         .thread = {fault->thread[0], fault->thread[1], fault->thread[2]},
         .group = {fault->group[0], fault->group[1], fault->group[2]},
         .count = (int64_t)fault->count,

@@ -41,6 +41,7 @@ typedef struct {
     pthread_mutex_t adding;
     variant_list interpreted, compiled;
     _Atomic emulator_executor last_executor; /* for the `verbose` option */
+    atomic_bool has_launched;
 } pipeline_state;
 
 static void destroy_variants(variant *first) {
@@ -227,6 +228,8 @@ static foil_status choose(backend_pipeline *pipeline, const backend_settings *se
     variant *found = NULL;
     TRY(get_interpreted(pipeline, settings, key, &found));
     *kernel = (emulator_kernel){.program = found->interpreted};
+    if (!self->has_launched && !atomic_exchange(&self->has_launched, true))
+        kernel->debut = found->interpreted;
     if (!wants_machine_code(settings))
         return FOIL_OK;
     key.id = emu_variant_choose(kernel->program, dispatch);
@@ -235,7 +238,8 @@ static foil_status choose(backend_pipeline *pipeline, const backend_settings *se
         TRY(compiled_build(found->compiled, dispatch->cancelled));
     const machine_code *built = compiled_code(found->compiled);
     if (built) {
-        *kernel = (emulator_kernel){.program = built->program, .code = built->code};
+        kernel->program = built->program;
+        kernel->code = built->code;
     } else {
         kernel->successor = found->compiled;
         emulator_notice_missing_pocl(self->device);

@@ -7,11 +7,11 @@
 #include "emulator/device/host.h"
 #include "emulator/device/texture.h"
 #include "emulator/interpreter/interpreter.h"
+#include "support/clock.h"
 #include "support/grow.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* Generated code keeps threads' variables off the stack, but spills its vectors there. */
 enum { STACK_NEEDED = 1 << 20 };
@@ -25,6 +25,7 @@ typedef struct {
     /* The launch in progress. */
     const backend_dispatch *command;
     emu_dispatch dispatch;
+    emu_sink sink;
     emu_buffer inline_bytes[SLOT_COUNT];
     emu_buffer *textures[TEXTURE_SLOT_COUNT];
     emu_buffer **declared;
@@ -42,10 +43,8 @@ typedef struct {
  * grow with the machine's load. */
 static uint64_t lap(void) {
     static _Thread_local uint64_t previous;
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     const uint64_t before = previous;
-    previous = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    previous = (uint64_t)(clock_thread_seconds() * 1e9);
     return previous - before;
 }
 
@@ -139,14 +138,27 @@ static void run_workers(runner *self) {
 }
 
 static foil_status launch(runner *self) {
-    const emu_sink sink = {.fault = forward_fault, .log = forward_log, .context = self};
     atomic_store_explicit(&self->has_offered, false, memory_order_relaxed);
     self->workers = emu_launch_begin(self->launch, self->kernel.program, &self->dispatch);
     if (self->workers > 0)
         run_workers(self);
-    if (self->workers == 0 || !emu_launch_end(self->launch, &sink))
+    if (self->workers == 0 || !emu_launch_end(self->launch))
         return core_fail(FOIL_ERROR_MEMORY, "out of host memory while running a kernel");
     return FOIL_OK;
+}
+
+/* The checks that a pipeline gets once, just before its first launch. */
+static foil_status check_debut(runner *self) {
+    const emu_dispatch dispatch = self->dispatch;
+    const emulator_kernel kernel = self->kernel;
+    if (dispatch.checks & FOIL_CHECK_API_MISUSE)
+        emu_check_thread_memory(kernel.debut, &self->sink);
+    self->kernel = (emulator_kernel){.program = kernel.debut};
+    const foil_status status =
+        emu_sample_plan(kernel.debut, &dispatch, &self->dispatch) ? launch(self) : FOIL_OK;
+    self->dispatch = dispatch;
+    self->kernel = kernel;
+    return status;
 }
 
 static foil_status set_grid(emu_dispatch *dispatch, const backend_dispatch *command) {
@@ -213,6 +225,7 @@ static foil_status run_dispatch(runner *self, const backend_dispatch *command,
     const backend_settings *settings = &self->batch->settings;
     const int workers = (int)settings->own[EMULATOR_WORKERS];
     self->command = command;
+    self->sink = (emu_sink){.fault = forward_fault, .log = forward_log, .context = self};
     self->dispatch = (emu_dispatch){
         .checks = emulator_kernel_checks(settings),
         .options = emulator_options(settings),
@@ -222,6 +235,7 @@ static foil_status run_dispatch(runner *self, const backend_dispatch *command,
         .concurrent_with_next = concurrent_with_next,
         .cancelled = self->batch->cancelled,
         .max_workers = workers > 0 && workers < self->threads ? workers : self->threads,
+        .sink = &self->sink,
         .call_for_help = call_for_help,
         .note_interpreted = note_interpreted,
         .help_context = self,
@@ -232,6 +246,8 @@ static foil_status run_dispatch(runner *self, const backend_dispatch *command,
         return FOIL_OK;
     TRY(set_arguments(self, command));
     TRY(emulator_pipeline_kernel(command, settings, &self->dispatch, &self->kernel));
+    if (self->kernel.debut)
+        TRY(check_debut(self));
     return launch(self);
 }
 

@@ -8,6 +8,7 @@
 #include "emulator/runtime/checks/nan.h"
 #include "emulator/runtime/checks/overflow.h"
 #include "emulator/runtime/checks/timeout.h"
+#include "emulator/runtime/checks/undefined.h"
 #include "emulator/runtime/log.h"
 #include "emulator/runtime/objects.h"
 
@@ -144,7 +145,10 @@ void interp_report(interpreter *self, const instruction *now) {
         case SITE_FAST_MATH: emu_fast_math_report(self->host, site, a, b, other); break;
         case SITE_INDEX: emu_axis_report(self->host, site, (int64_t)a, (int64_t)b); break;
         case SITE_NAN: emu_nan_store(self->host, site, a, b); break;
-        default: emu_overflow_report(self->host, site, a, b, other);
+        case SITE_OVERFLOW: emu_overflow_report(self->host, site, a, b, other); break;
+        case SITE_TRAP:
+        case SITE_ASSERTION: emu_assert_report(self->host, site); break;
+        default: emu_undefined_report(self->host, site, a, b);
         }
     }
 }

@@ -50,7 +50,7 @@ static inline uint32_t jump(interpreter *self, simdgroup_paths *paths, uint32_t 
 }
 
 static inline uint32_t branch(interpreter *self, simdgroup_paths *paths, const instruction *now) {
-    if (now->extra && interp_undefined(self, now->a))
+    if (interp_undefined(self, now->a) && now->detail & BC_USER_BRANCH)
         interp_report_use(self, now->a, now->extra);
     const uint32_t taken = lanes_where(interp_register(self, now->a)) & self->mask;
     if (taken == self->mask)
@@ -247,6 +247,8 @@ bool emu_interpret(emu_launch *launch) {
         return false;
     interpreter self = {.host = host, .code = launch->program->code};
     list_functions(&self, launch->isa);
+    if (host->is_sampling || host->watches_skips)
+        interp_watch_writes(&self);
     if (lay_out_memory(&self)) {
         fill_shared_registers(&self);
     } else {

@@ -49,8 +49,9 @@ struct interpreter {
     uint32_t *undefined, *undefined_when_needed;
     register_shadow *shadows;
 
-    uint64_t operations;                     /* since the device was last told */
-    instruction_function *functions[BC_END]; /* by opcode, for this CPU */
+    uint64_t operations;                                       /* since the device was last told */
+    instruction_function *functions[BC_END];                   /* by opcode, for this CPU */
+    instruction_function *unwatched[BC_ATOMIC - BC_STORE + 1]; /* those that writes.c replaced */
 };
 
 static inline void *interp_register(const interpreter *self, uint32_t number) {
@@ -89,6 +90,9 @@ instruction_function interp_access_by_lane, interp_atomic, interp_find, interp_l
 
 /* textures.c */
 instruction_function interp_describe, interp_outside;
+
+/* writes.c */
+void interp_watch_writes(interpreter *self);
 
 /* shadows.c. These need a program that has shadows. */
 register_shadow *interp_shadow(const interpreter *self, uint32_t number);

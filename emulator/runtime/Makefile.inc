@@ -14,6 +14,7 @@ libruntime_la_SOURCES = \
 	emulator/interpreter/shadows.c \
 	emulator/interpreter/state.h \
 	emulator/interpreter/textures.c \
+	emulator/interpreter/writes.c \
 	emulator/runtime/abi.h \
 	emulator/runtime/access.c emulator/runtime/access.h \
 	emulator/runtime/address_expression.c \
@@ -31,6 +32,7 @@ libruntime_la_SOURCES = \
 	emulator/runtime/checks/nan.h \
 	emulator/runtime/checks/overflow.c emulator/runtime/checks/overflow.h \
 	emulator/runtime/checks/race/conflict.c \
+	emulator/runtime/checks/race/constants.c \
 	emulator/runtime/checks/race/detector.c emulator/runtime/checks/race/detector.h \
 	emulator/runtime/checks/race/history.c emulator/runtime/checks/race/history.h \
 	emulator/runtime/checks/race/journal.c emulator/runtime/checks/race/journal.h \
@@ -40,8 +42,12 @@ libruntime_la_SOURCES = \
 	emulator/runtime/checks/race/runs.c \
 	emulator/runtime/checks/race/screen.c emulator/runtime/checks/race/screen.h \
 	emulator/runtime/checks/race/turns.c emulator/runtime/checks/race/turns.h \
+	emulator/runtime/checks/sample.c emulator/runtime/checks/sample.h \
+	emulator/runtime/checks/skipped_barrier.c emulator/runtime/checks/skipped_barrier.h \
 	emulator/runtime/checks/texels.c emulator/runtime/checks/texels.h \
+	emulator/runtime/checks/thread_memory.c \
 	emulator/runtime/checks/timeout.c emulator/runtime/checks/timeout.h \
+	emulator/runtime/checks/undefined.c emulator/runtime/checks/undefined.h \
 	emulator/runtime/checks/uninitialized/memory.c \
 	emulator/runtime/checks/uninitialized/uninitialized.h \
 	emulator/runtime/checks/uninitialized/values.c \

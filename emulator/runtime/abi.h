@@ -42,7 +42,7 @@ typedef struct {
  * uint64_t d)`. */
 typedef struct {
     uint64_t schedule, refuel, find, load, store;
-    uint64_t find_lanes, load_lanes, store_lanes, atomic_lanes, outside_lanes;
+    uint64_t find_lanes, load_lanes, store_lanes, atomic_lanes, outside_lanes, trap_lanes;
 } emu_calls;
 
 /* Aligned to 64 bytes, as are the frames, and the arrays that lead this struct. */

@@ -38,7 +38,7 @@ static void write_part(worker *self, const program_site *site, const bound_objec
     emu_object_write(self, object, offset, from, size);
     if (self->has_shadows)
         emu_shadow_store(self, site, object, offset);
-    if (object->buffer) {
+    if (object->buffer && !self->is_sampling) {
         emu_buffer_mark_written(object->buffer, offset, size);
         self->has_left_a_trace = true;
     }

@@ -80,10 +80,11 @@ static uint64_t update_checked(worker *self, const program_site *site, const bou
     /* Shadows go first, so that another worker never sees the value without its mark. */
     if (self->has_shadows)
         emu_shadow_atomic(self, site, object, offset);
-    if (object->buffer && emu_access_writes(site))
+    if (object->buffer && emu_access_writes(site) && !self->is_sampling)
         emu_buffer_mark_written(object->buffer, offset, site->width);
     const bool wrote = update(self, site, object, offset, is_atomic, with, &old);
-    if (object->is_watched)
+    /* A sample watches no buffer, but an atomic on one may order threadgroup memory. */
+    if (object->is_watched || (self->is_sampling && object->buffer && emu_checks(self, EMU_RACE)))
         emu_race_atomic(self, site, object, offset, wrote);
     return old;
 }
@@ -212,7 +213,7 @@ static uint32_t update_fitting(worker *self, const program_site *site, uint64_t 
 uint64_t emu_atomic_lanes(worker *self, uint64_t site, uint64_t object, uint64_t mask) {
     uint64_t *data = self->abi.data;
     self->abi.fuel -= HOST_CALL_FUEL + ATOMIC_LANE_FUEL * __builtin_popcount((uint32_t)mask);
-    if (object != EMU_OBJECT_PER_LANE && self->sites[site].width == WORD)
+    if (object != EMU_OBJECT_PER_LANE && self->sites[site].width == WORD && !self->is_sampling)
         mask = update_fitting(self, &self->sites[site], object, (uint32_t)mask);
     FOR_EACH_LANE (lane, (uint32_t)mask) {
         self->abi.lane = lane;

@@ -77,6 +77,9 @@ typedef enum {
     BC_ARITHMETIC_COUNT = BC_MOVE8
 } bytecode_opcode;
 
+/* The `detail` of a BRANCH that is not the standard library's. */
+enum { BC_USER_BRANCH = 1 };
+
 /* The `detail` of an access. That of a CONSTANT is its width in bytes. */
 enum { BC_KNOWN_OBJECT = 1, BC_ONE_POINTER = 2 /* every lane has the same */ };
 

@@ -2,6 +2,7 @@
  * count. They are merged by turn, so reports do not depend on how the workers shared the launch. */
 #include "emulator/runtime/fault.h"
 
+#include "emulator/runtime/float_mode.h"
 #include "support/grow.h"
 
 #include <stdio.h>
@@ -19,13 +20,23 @@ static uint32_t position_in_group(const worker *self, int axis) {
     return abi->positions[axis][thread - lane] + from_first[axis];
 }
 
-static fault_record *find_record(const worker *self, emu_check kind, uint32_t site, bool warning) {
-    for (size_t i = self->fault_count; i-- > 0;) {
-        fault_record *fault = &self->faults[i];
+static fault_record *find_among(fault_record *records, size_t count, emu_check kind, uint32_t site,
+                                bool warning) {
+    for (size_t i = count; i-- > 0;) {
+        fault_record *fault = &records[i];
         if (fault->site == site && fault->kind == kind && fault->is_warning == warning)
             return fault;
     }
     return NULL;
+}
+
+static fault_record *find_record(const worker *self, emu_check kind, uint32_t site, bool warning) {
+    return find_among(self->faults, self->fault_count, kind, site, warning);
+}
+
+static fault_record *find_shared(const emu_launch *launch, const fault_record *like, bool warning) {
+    return find_among(launch->shared_faults, launch->shared_fault_count, like->kind, like->site,
+                      warning);
 }
 
 static bool is_earlier(const fault_origin *a, const fault_origin *b) {
@@ -99,7 +110,7 @@ static size_t list_frames(const emu_program *program, uint32_t site, emu_frame f
     return count;
 }
 
-static void deliver(const fault_record *record, const emu_sink *sink) {
+void emu_fault_deliver(const fault_record *record, bool has_thread, const emu_sink *sink) {
     emu_frame frames[MAX_FRAMES];
     emu_frame note_frames[MAX_FRAMES];
     const emu_fault fault = {
@@ -108,6 +119,7 @@ static void deliver(const fault_record *record, const emu_sink *sink) {
         .message = record->message,
         .frames = frames,
         .frame_count = list_frames(record->program, record->site, frames),
+        .has_thread = has_thread,
         .thread = {record->first.thread[0], record->first.thread[1], record->first.thread[2]},
         .group = {record->first.group[0], record->first.group[1], record->first.group[2]},
         .count = record->count,
@@ -118,7 +130,55 @@ static void deliver(const fault_record *record, const emu_sink *sink) {
     sink->fault(sink->context, &fault);
 }
 
-/* A delivered record has a count of 0. */
+/* In what follows, a delivered record has a count of 0. */
+
+static void share(emu_launch *launch, const fault_record *record) {
+    fault_record *shared = find_shared(launch, record, record->is_warning);
+    if (shared && (!shared->count || !is_earlier(&record->first, &shared->first)))
+        return;
+    if (!shared &&
+        !GROW(launch->shared_faults, launch->shared_fault_capacity, launch->shared_fault_count + 1))
+        return; /* the launch's end delivers it */
+    shared = shared ? shared : &launch->shared_faults[launch->shared_fault_count++];
+    *shared = *record;
+    shared->count = 1;
+    launch->has_fresh_faults = true;
+}
+
+void emu_faults_share(worker *self) {
+    if (self->shared_fault_count == self->fault_count)
+        return;
+    pthread_mutex_lock(&self->launch->lock);
+    while (self->shared_fault_count < self->fault_count)
+        share(self->launch, &self->faults[self->shared_fault_count++]);
+    pthread_mutex_unlock(&self->launch->lock);
+}
+
+static fault_record *earliest_shared(const emu_launch *launch) {
+    fault_record *earliest = NULL;
+    for (size_t i = 0; i < launch->shared_fault_count; i++) {
+        fault_record *each = &launch->shared_faults[i];
+        if (each->count && (!earliest || is_earlier(&each->first, &earliest->first)))
+            earliest = each;
+    }
+    return earliest;
+}
+
+void emu_faults_deliver_early(worker *self) {
+    emu_launch *launch = self->launch;
+    if (!launch->has_fresh_faults)
+        return;
+    const uint64_t kernel_mode = emu_get_float_mode();
+    emu_set_float_mode(self->saved_float_mode);
+    pthread_mutex_lock(&launch->lock);
+    launch->has_fresh_faults = false;
+    for (fault_record *first; (first = earliest_shared(launch)); first->count = 0)
+        if (!first->is_warning || !find_shared(launch, first, false))
+            emu_fault_deliver(first, true, launch->dispatch->sink);
+    pthread_mutex_unlock(&launch->lock);
+    emu_set_float_mode(kernel_mode);
+}
+
 static fault_record *earliest_record(const emu_launch *launch) {
     fault_record *earliest = NULL;
     for (uint32_t w = 0; w < launch->started_workers; w++) {
@@ -138,6 +198,16 @@ static bool has_error(const emu_launch *launch, const fault_record *warning) {
     return false;
 }
 
+static void deliver_rest(const emu_launch *launch, fault_record rest, const emu_sink *sink) {
+    const fault_record *shared = find_shared(launch, &rest, rest.is_warning);
+    rest.count -= shared && !shared->count;
+    /* A sample only warns, and leaves the errors at barriers to the launch itself. */
+    if (launch->dispatch->is_sample && rest.kind != EMU_BARRIER_DIVERGENCE)
+        rest.is_warning = true;
+    if (rest.count && (rest.is_warning || !launch->dispatch->is_sample))
+        emu_fault_deliver(&rest, true, sink);
+}
+
 void emu_faults_deliver(emu_launch *launch, const emu_sink *sink) {
     for (fault_record *first; (first = earliest_record(launch));) {
         for (uint32_t w = 0; w < launch->started_workers; w++) {
@@ -149,7 +219,7 @@ void emu_faults_deliver(emu_launch *launch, const emu_sink *sink) {
             }
         }
         if (!first->is_warning || !has_error(launch, first))
-            deliver(first, sink);
+            deliver_rest(launch, *first, sink);
         first->count = 0;
     }
 }

@@ -37,6 +37,14 @@ void emu_fault_say(fault_record *fault, const char *format, ...)
 void emu_fault_note(fault_record *fault, uint32_t site, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Hands one record over. */
+void emu_fault_deliver(const fault_record *record, bool has_thread, const emu_sink *sink);
+
+/* A long launch may be interrupted, or never end. So workers share their new records now and then,
+ * and any of them can deliver the first occurrence of each that has not been delivered yet. */
+void emu_faults_share(worker *self);
+void emu_faults_deliver_early(worker *self);
+
 /* Merges the workers' records and hands them over, in the order in which they first happened. */
 void emu_faults_deliver(emu_launch *launch, const emu_sink *sink);
 

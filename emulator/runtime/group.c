@@ -3,6 +3,8 @@
 #include "emulator/runtime/group.h"
 
 #include "emulator/runtime/checks/race/race.h"
+#include "emulator/runtime/checks/sample.h"
+#include "emulator/runtime/checks/skipped_barrier.h"
 #include "emulator/runtime/checks/timeout.h"
 #include "emulator/runtime/checks/uninitialized/uninitialized.h"
 
@@ -53,7 +55,10 @@ uint32_t emu_groups_plan(emu_launch *launch) {
         launch->grid_groups[axis] = groups_along(dispatch, axis);
         launch->has_edge_groups |= dispatch->threads[axis] % dispatch->group_size[axis] != 0;
     }
-    const uint64_t groups = launch->group_count = count_groups(dispatch);
+    uint64_t groups = count_groups(dispatch);
+    if (dispatch->is_sample && groups > SAMPLED_GROUPS)
+        groups = SAMPLED_GROUPS;
+    launch->group_count = groups;
     const uint64_t workers = count_workers(launch);
     atomic_store_explicit(&launch->next_turn, 0, memory_order_relaxed);
 
@@ -221,6 +226,7 @@ bool emu_group_abandon(worker *self) {
 bool emu_group_next(worker *self) {
     if ((self->hands_over = should_hand_over(self)) || !(self->repeats_group || advance(self)))
         return false;
+    const bool is_repeat = self->repeats_group;
     self->repeats_group = self->has_left_a_trace = false;
     const emu_launch *launch = self->launch;
     const uint64_t seed = launch->dispatch->seed;
@@ -228,15 +234,21 @@ bool emu_group_next(worker *self) {
         locate(self, shuffled(self->turn, launch->group_count, seed));
         self->group.random = scramble(scramble(seed) + self->turn);
     }
+    /* A ragged grid's mistakes show in its last threadgroup. */
+    if (self->is_sampling && self->turn == SAMPLED_GROUPS - 1)
+        locate(self, count_groups(launch->dispatch) - 1);
     if (launch->has_edge_groups || !self->has_run_a_group)
         lay_out(self);
     self->has_run_a_group = true;
     reset_threads(self);
-    self->spent_fuel = 0;
+    if (!is_repeat && !emu_timeout_begin_group(self))
+        return claim(self); /* which finds the launch stopped, and tells the other workers */
     if (launch->threadgroup_bytes)
         memset(self->scratch, EMU_POISON, launch->threadgroup_bytes);
-    if (launch->program->shadows)
+    if (self->has_shadows)
         emu_shadow_begin_group(self);
+    if (self->watches_skips)
+        emu_skips_begin_group(self);
     if (emu_checks(self, EMU_RACE))
         emu_race_begin_group(self);
     return true;

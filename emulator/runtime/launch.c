@@ -2,8 +2,10 @@
  * delivers the logs and reports. Also the table of calls that machine code makes. */
 #include "emulator/runtime/access.h"
 #include "emulator/runtime/checks/race/race.h"
+#include "emulator/runtime/checks/sample.h"
 #include "emulator/runtime/checks/texels.h"
 #include "emulator/runtime/checks/timeout.h"
+#include "emulator/runtime/checks/undefined.h"
 #include "emulator/runtime/fault.h"
 #include "emulator/runtime/group.h"
 #include "emulator/runtime/log.h"
@@ -38,6 +40,7 @@ static emu_calls host_calls(void) {
         .store_lanes = (uintptr_t)emu_store_lanes,
         .atomic_lanes = (uintptr_t)emu_atomic_lanes,
         .outside_lanes = (uintptr_t)emu_outside_lanes,
+        .trap_lanes = (uintptr_t)emu_trap_lanes,
     };
 }
 
@@ -67,6 +70,7 @@ void emu_launch_destroy(emu_launch *launch) {
         emu_worker_destroy(launch->workers[i]);
     free((void *)launch->workers);
     free(launch->objects);
+    free(launch->shared_faults);
     emu_race_destroy(launch->race);
     pthread_mutex_destroy(&launch->lock);
     free(launch);
@@ -79,6 +83,8 @@ int emu_launch_begin(emu_launch *launch, const emu_program *program, const emu_d
     atomic_store_explicit(&launch->started_workers, 0, memory_order_relaxed);
     atomic_store_explicit(&launch->stopped, false, memory_order_relaxed);
     atomic_store_explicit(&launch->out_of_memory, false, memory_order_relaxed);
+    atomic_store_explicit(&launch->has_fresh_faults, false, memory_order_relaxed);
+    launch->shared_fault_count = 0;
     launch->wanted_workers = emu_groups_plan(launch);
     if (!emu_objects_bind(launch))
         return 0;
@@ -98,7 +104,10 @@ bool emu_launch_offer(emu_launch *launch, const emu_program *compiled) {
     return true;
 }
 
-bool emu_launch_end(emu_launch *launch, const emu_sink *sink) {
+bool emu_launch_end(emu_launch *launch) {
+    const emu_sink *sink = launch->dispatch->sink;
+    if (launch->dispatch->is_sample)
+        emu_sample_undo(launch);
     if (launch->dispatch->checks >> EMU_RACE & 1)
         emu_race_end(launch);
     emu_log_deliver(launch, sink);

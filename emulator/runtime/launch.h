@@ -27,7 +27,8 @@ typedef enum {
     EMU_UNINITIALIZED,
     EMU_INACTIVE_LANE,
     EMU_OVERFLOW,
-    EMU_ASSERT = 10, /* those between are the host's */
+    EMU_API_MISUSE = 9, /* the one before is the host's alone */
+    EMU_ASSERT,
     EMU_UNDEFINED,
     EMU_FAST_MATH,
     EMU_NAN,
@@ -68,6 +69,8 @@ typedef struct {
     uint64_t offset;
 } emu_binding;
 
+typedef struct emu_sink emu_sink;
+
 /* Behaviour that Apple leaves open. Zero is Foil's model of the hardware. */
 typedef struct {
     bool keep_denormals;
@@ -90,11 +93,13 @@ typedef struct {
     unsigned checks; /* bit n is emu_check n */
     emu_options options;
     uint64_t seed;                /* 0 runs groups in order */
-    double timeout;               /* seconds; 0 for no limit; negative for the count of steps */
+    double timeout;               /* seconds; 0 for no limit; negative for the default */
     bool concurrent;              /* nothing orders it after this emu_launch's previous dispatch */
     bool concurrent_with_next;    /* the next dispatch's `concurrent` */
     const atomic_bool *cancelled; /* may be NULL */
     int max_workers;
+    bool is_sample;       /* see emu_sample_plan */
+    const emu_sink *sink; /* any worker may give it a long launch's faults, one call at a time */
     /* Any worker may call this, now and then, while threadgroups wait that others could take. */
     void (*call_for_help)(void *context);
     /* Each interpreting worker calls this about once a millisecond, and when it leaves. May be
@@ -143,6 +148,7 @@ typedef struct {
     const char *message;     /* one line, such as "write of element 5 of 'out', which has 5" */
     const emu_frame *frames; /* the user's innermost line first, then its callers */
     size_t frame_count;
+    bool has_thread;
     uint32_t thread[3], group[3]; /* the first offender's positions in the grid */
     uint64_t count;
     const char *note; /* the other side of a race, or a value's origin; may be NULL */
@@ -150,11 +156,19 @@ typedef struct {
     size_t note_frame_count;
 } emu_fault;
 
-typedef struct {
+struct emu_sink {
     void (*fault)(void *context, const emu_fault *fault);
     void (*log)(void *context, const char *line);
     void *context;
-} emu_sink;
+};
+
+/* Warns if the kernel's threads have more variables in memory than some devices allow. */
+void emu_check_thread_memory(const emu_program *interpreted, const emu_sink *sink);
+
+/* Makes the dispatch that tries a few threadgroups of `real` under deeper checks. It gives only
+ * warnings, and leaves every buffer as it was. False if it could find nothing. */
+bool emu_sample_plan(const emu_program *interpreted, const emu_dispatch *real,
+                     emu_dispatch *sample);
 
 /* Scratch memory for one dispatch at a time. A warm one allocates nothing. */
 typedef struct emu_launch emu_launch;
@@ -174,6 +188,6 @@ int emu_launch_begin(emu_launch *launch, const emu_program *program, const emu_d
 bool emu_launch_offer(emu_launch *launch, const emu_program *compiled);
 
 /* Call once every worker has returned. False when memory ran out during the dispatch. */
-bool emu_launch_end(emu_launch *launch, const emu_sink *sink);
+bool emu_launch_end(emu_launch *launch);
 
 #endif

@@ -113,6 +113,8 @@ static void format_line(text_buffer *line, const char *at, const uint64_t *words
 void emu_log(worker *self, uint64_t format, uint64_t words, uint64_t count) {
     self->abi.fuel -= HOST_CALL_FUEL;
     self->has_left_a_trace = true;
+    if (self->is_sampling)
+        return;
     if (self->log.length >= MAX_LOG_BYTES) {
         self->dropped_log_lines++;
         return;

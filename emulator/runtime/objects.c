@@ -2,6 +2,7 @@
  * pointer names. Threadgroup memory and thread variables lie in each worker's own scratch. */
 #include "emulator/runtime/objects.h"
 
+#include "emulator/runtime/checks/sample.h"
 #include "emulator/runtime/checks/texels.h"
 #include "support/grow.h"
 
@@ -153,6 +154,9 @@ void emu_object_read(const worker *self, const bound_object *object, uint64_t of
 
 void emu_object_write(const worker *self, const bound_object *object, uint64_t offset,
                       const void *from, size_t size) {
+    if (self->is_sampling && object->buffer &&
+        !emu_sample_save(self->launch, object->host + offset, size))
+        return;
     for (size_t done = 0, run = 0; done < size; done += run) {
         run = emu_contiguous(object, offset + done, size - done);
         emu_copy(emu_object_byte(self, object, offset + done), (const uint8_t *)from + done, run);

@@ -183,6 +183,7 @@ static bool read_lists(emu_program *self) {
             return false;
         self->fences |= site->is_ordered || site->scope > SCOPE_SIMDGROUP;
         self->polls |= site->kind == SITE_POLL;
+        self->barriers |= site->kind == SITE_BARRIER;
         self->loops |= site->kind == SITE_POLL || site->kind == SITE_LOOP;
         if (site->node_count > self->most_nodes)
             self->most_nodes = site->node_count;

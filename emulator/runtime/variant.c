@@ -11,6 +11,8 @@ enum {
     NO_CONTRACTION = 1 << 7,
     SHUFFLED = 1 << 8,
     STRICT_SHUFFLES = 1 << 9,
+    UNDEFINED_SITES = 1 << 10,
+    ASSERTS = 1 << 11,
     IEEE_MATH = 1 << 14,
     FAST_MATH_SITES = 1 << 15,
     NAN_SITES = 1 << 16,
@@ -28,6 +30,10 @@ emu_variant emu_variant_default(unsigned checks, const emu_options *options) {
     if (checks & 1U << EMU_OUT_OF_BOUNDS &&
         checks & (1U << EMU_RACE | 1U << EMU_UNINITIALIZED | 1U << EMU_OVERFLOW))
         variant |= INDEX_SITES;
+    if (checks & 1U << EMU_UNDEFINED)
+        variant |= INTERPRETED | UNDEFINED_SITES;
+    if (checks & 1U << EMU_ASSERT_CALLS)
+        variant |= ASSERTS;
     if (checks & 1U << EMU_RACE || options->force_interpreter ||
         options->sum_order != EMU_SUM_NEIGHBOURS)
         variant |= INTERPRETED;
@@ -93,11 +99,33 @@ uint32_t emu_program_row(const emu_program *program) {
 }
 
 json_t *emu_variant_describe(emu_variant variant) {
-    return json_pack("{s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:i, s:b, s:b, s:b, s:b}", "indices",
-                     variant & INDEX_SITES, "apple_math", !(variant & IEEE_MATH), "fast_math",
-                     variant & FAST_MATH_SITES, "nan", variant & NAN_SITES, "strict_shuffles",
-                     variant & STRICT_SHUFFLES, "shuffled", variant & SHUFFLED, "interpreted",
-                     variant & INTERPRETED, "row", (int)(variant & ROW_BITS), "shadows",
-                     variant & SHADOWS, "overflow", variant & OVERFLOW_SITES, "keep_denormals",
-                     variant & KEEP_DENORMALS, "contract", !(variant & NO_CONTRACTION));
+    static const struct {
+        const char *key;
+        emu_variant flag;
+        bool means_false;
+    } keys[] = {
+        {"interpreted", INTERPRETED, false},
+        {"shadows", SHADOWS, false},
+        {"overflow", OVERFLOW_SITES, false},
+        {"keep_denormals", KEEP_DENORMALS, false},
+        {"contract", NO_CONTRACTION, true},
+        {"shuffled", SHUFFLED, false},
+        {"strict_shuffles", STRICT_SHUFFLES, false},
+        {"undefined", UNDEFINED_SITES, false},
+        {"asserts", ASSERTS, false},
+        {"apple_math", IEEE_MATH, true},
+        {"fast_math", FAST_MATH_SITES, false},
+        {"nan", NAN_SITES, false},
+        {"indices", INDEX_SITES, false},
+    };
+    json_t *description = json_pack("{s:i}", "row", (int)(variant & ROW_BITS));
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        const bool is_set = variant & keys[i].flag;
+        if (json_object_set_new(description, keys[i].key,
+                                json_boolean(is_set != keys[i].means_false)) != 0) {
+            json_decref(description);
+            return NULL;
+        }
+    }
+    return description;
 }

@@ -2,8 +2,10 @@
  * workers and their memory from one dispatch to the next. */
 #include "emulator/runtime/worker.h"
 
+#include "emulator/runtime/checks/sample.h"
 #include "emulator/runtime/checks/timeout.h"
 #include "emulator/runtime/checks/uninitialized/uninitialized.h"
+#include "emulator/runtime/fault.h"
 #include "emulator/runtime/float_mode.h"
 #include "emulator/runtime/objects.h"
 #include "support/grow.h"
@@ -61,13 +63,15 @@ static bool take_program(worker *self, const emu_program *program) {
     self->program = program;
     self->sites = program->sites;
     self->row = emu_program_row(program);
-    self->has_shadows = program->shadows;
+    self->has_shadows =
+        program->shadows || (self->is_sampling && emu_checks(self, EMU_UNINITIALIZED));
+    self->times.thread_cpu = 0;
     self->has_run_a_group = self->hands_over = false;
     self->group.runnable = self->group.waiting = self->group.running = 0;
     const size_t bytes = launch->threadgroup_bytes + emu_worker_frames(self) * program->frame_bytes;
     if (!GROW(self->table, self->table_capacity, launch->object_count) ||
         !GROW(self->node_values, self->node_capacity, program->most_nodes) ||
-        !reserve_scratch(self, bytes) || (program->shadows && !emu_shadow_prepare(self, bytes)))
+        !reserve_scratch(self, bytes) || (self->has_shadows && !emu_shadow_prepare(self, bytes)))
         return false;
     emu_objects_publish(self);
 
@@ -82,13 +86,18 @@ static void begin_worker(worker *self) {
     const emu_launch *launch = self->launch;
     const emu_dispatch *dispatch = launch->dispatch;
     self->objects = launch->objects;
-    self->checks = dispatch->checks | (dispatch->timeout > 0 ? 1U << EMU_TIMEOUT : 0);
+    self->checks = dispatch->checks | (dispatch->timeout > 0 ? 1U << EMU_TIMEOUT : 0) |
+                   (dispatch->checks >> EMU_ASSERT_CALLS & 1) << EMU_ASSERT;
     self->turn = self->claimed_end = 0;
-    self->fault_count = 0;
     table_clear(&self->nan_births);
+    self->fault_count = self->shared_fault_count = 0;
+    self->times = (worker_times){0};
+    self->is_sampling = dispatch->is_sample;
+    self->watches_skips = launch->program->barriers && emu_checks(self, EMU_BARRIER_DIVERGENCE) &&
+                          (self->is_sampling || emu_checks(self, EMU_RACE));
     emu_worker *abi = &self->abi;
     abi->is_alone = launch->wanted_workers == 1;
-    abi->fuel = FIRST_FUEL_SLICE;
+    abi->fuel = self->is_sampling ? emu_sample_fuel(launch->program) : FIRST_FUEL_SLICE;
     memcpy(abi->grid_threads, dispatch->threads, sizeof abi->grid_threads);
     memcpy(abi->grid_groups, launch->grid_groups, sizeof abi->grid_groups);
     memcpy(abi->requested_size, dispatch->group_size, sizeof abi->requested_size);
@@ -131,6 +140,8 @@ worker *emu_worker_join(emu_launch *launch, const emu_program *program) {
 void emu_worker_leave(worker *self) {
     emu_launch *launch = self->launch;
     emu_set_float_mode(self->saved_float_mode);
+    if (launch->wanted_workers > 1)
+        emu_faults_share(self);
     pthread_mutex_lock(&launch->lock);
     self->state = self->hands_over ? WORKER_HANDED_OVER : WORKER_FREE;
     pthread_mutex_unlock(&launch->lock);

@@ -42,6 +42,7 @@ typedef struct {
     uint8_t *host;           /* NULL for what lies in a worker's scratch */
     uint64_t scratch_offset; /* a thread object's is that of SIMD-group 0 */
     bool is_watched;         /* by `race` */
+    bool aliases_constant;   /* it shares memory with another, and just one of them is `constant` */
     bool is_in_frame;
 } bound_object;
 
@@ -77,6 +78,20 @@ typedef struct {
     uint64_t random;
 } group_state;
 
+/* For checks/skipped_barrier.c, by SIMD-group. */
+typedef struct {
+    uint32_t latest_write[EMU_MAX_SIMDGROUPS][EMU_LANES]; /* an instruction, since the barrier */
+    uint32_t absent[EMU_MAX_SIMDGROUPS];                  /* the lanes that missed one */
+    uint32_t barriers[EMU_MAX_SIMDGROUPS];                /* its site */
+} skip_state;
+
+/* In seconds, as of the last refuelling. */
+typedef struct {
+    double thread_cpu; /* the clock's reading, or 0 if this thread has taken none */
+    double launch_cpu, group_cpu;
+    double group_since; /* when the threadgroup was first found to be the oldest, or 0 */
+} worker_times;
+
 typedef struct {
     _Alignas(CACHE_LINE)
         emu_worker abi; /* first, so that the program's pointer serves as one to this */
@@ -87,7 +102,7 @@ typedef struct {
     const program_site *sites;
     const bound_object *objects;
     unsigned checks;
-    bool has_shadows;
+    bool has_shadows, is_sampling, watches_skips;
 
     /* A turn is a threadgroup's position in the order of running. */
     uint64_t turn, claimed_end;
@@ -100,7 +115,8 @@ typedef struct {
     bool hands_over;       /* it stopped interpreting, with threadgroups left */
     bool has_left_a_trace; /* this threadgroup has written a buffer, logged or been reported */
     bool repeats_group;    /* it was abandoned, and comes next again */
-    uint64_t spent_fuel;   /* by this threadgroup */
+    worker_times times;
+    skip_state skips;
     uint32_t polls;
     uint64_t saved_float_mode;
 
@@ -127,7 +143,7 @@ typedef struct {
     size_t register_capacity;
 
     fault_record *faults;
-    size_t fault_count, fault_capacity;
+    size_t fault_count, fault_capacity, shared_fault_count;
     text_buffer log;
     log_line *log_lines;
     size_t log_count, log_capacity, log_delivered;
@@ -150,8 +166,13 @@ struct emu_launch {
     cpu_isa isa;
     double deadline;
     race_state *race; /* NULL until a dispatch is checked for races */
+    text_buffer undo; /* what a sample has overwritten */
 
-    pthread_mutex_t lock; /* guards the workers' states, and atomics on a buffer's last word */
+    /* Guards the workers' states, the shared faults, and atomics on a buffer's last word. */
+    pthread_mutex_t lock;
+    fault_record *shared_faults; /* the first at each site, to be delivered before the end */
+    size_t shared_fault_count, shared_fault_capacity;
+    atomic_bool has_fresh_faults;
     worker **workers;
     size_t worker_count, worker_capacity;
     uint32_t wanted_workers;

@@ -23,7 +23,7 @@ verbose_line='^foil: [^ ]+: (runs|built by PoCL|defeats the vectoriser)'
 check_executor() {
     wanted_way='as machine code'
     kernel=$(sed -n 's/^foil: \([^ ]*\): runs .*/\1/p' "$work/said" | sed 1q)
-    deep='--checks [a-z,-]*(all|race|uninitialized|inactive-lane|overflow|fast-math|nan)|sum_order=|tuned=off'
+    deep='--checks [a-z,-]*(all|race|uninitialized|inactive-lane|overflow|undefined|fast-math|nan)|sum_order=|tuned=off'
     if [ "$1" = interpreter ] || echo "$arguments" | grep -qE -- "$deep" ||
         grep '^// INTERPRETED:' "$file" | grep -qw -- "$kernel"; then
         wanted_way='on the interpreter'

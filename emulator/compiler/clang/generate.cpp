@@ -1,5 +1,6 @@
 /* Makes an LLVM module of some entry points. clang's code generator is given only the definitions
  * that they reach, so the cost follows the kernels and not the size of their library. */
+#include "emulator/compiler/clang/annotate.h"
 #include "emulator/compiler/clang/unit.h"
 
 #include <clang/AST/ASTContext.h>
@@ -123,6 +124,9 @@ llvm::Module *emit(clang_unit &unit, const declarations &roots, const declaratio
         else if (!isa<CXXMethodDecl>(root))
             generator->GetAddrOfGlobal(cast<FunctionDecl>(root), false);
     generator->HandleTranslationUnit(*unit.context);
+    for (const NamedDecl *declaration : all)
+        if (const auto *function = dyn_cast<FunctionDecl>(declaration))
+            foil::annotate(*generator, function);
     std::unique_ptr<llvm::Module> module(generator->ReleaseModule());
     generator.reset();
     if (!module)

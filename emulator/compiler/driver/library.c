@@ -114,6 +114,9 @@ json_t *library_compile(job *work, const json_t *request) {
         json_object_set_new(result.contents, "source", sources_snapshot(files, request));
     else
         try_suspects(work, result.contents, result.module);
+    if (result.source->has_asserts)
+        json_object_set_new(result.contents, "with_asserts",
+                            result.is_lazy ? json_true() : sources_snapshot(files, request));
     json_t *reply = job_own_json(work, make_reply(files, &result));
     loaded_library *library = library_file_write(work, output, result.contents, result.module);
     if (result.is_lazy) {

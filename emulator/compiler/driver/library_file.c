@@ -29,6 +29,7 @@ static void release(loaded_library *library) {
         clang_close(library->source.unit);
     json_decref(library->contents);
     json_decref(library->conversions);
+    json_decref(library->twin);
     free(library->data);
     *library = (loaded_library){0};
 }

@@ -2,7 +2,8 @@
  *
  * Its contents are those of msl/reflect.h, with "contract", "math_mode" and "fp_regions". A large
  * library also has "source", a request that makes it again. Its kernels are then not in the
- * bitcode, and each is instantiated and generated when a pipeline asks. */
+ * bitcode, and each is instantiated and generated when a pipeline asks. A source that uses assert()
+ * has "with_asserts": such a request too, or true if it has "source". */
 #ifndef FOIL_COMPILER_LIBRARY_FILE_H
 #define FOIL_COMPILER_LIBRARY_FILE_H
 
@@ -21,6 +22,7 @@ typedef struct {
     json_t *conversions;
     LLVMModuleRef kernel_module;
     size_t kernel;
+    json_t *twin; /* for asserts.c; may be NULL */
 } loaded_library;
 
 /* Each result stays in memory until many others have been used. Writing takes the module. */

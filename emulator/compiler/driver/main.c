@@ -1,8 +1,8 @@
 /* foil-mslc: serves the requests of protocol.md, or makes them from a command line. */
+#include "emulator/compiler/driver/asserts.h"
 #include "emulator/compiler/driver/ir_command.h"
 #include "emulator/compiler/driver/library.h"
 #include "emulator/compiler/driver/library_file.h"
-#include "emulator/compiler/driver/pipeline.h"
 #include "emulator/compiler/driver/server.h"
 #include "support/json.h"
 #include "support/metallib.h"
@@ -28,7 +28,7 @@ static json_t *answer(job *work, const json_t *request) {
     if (kind && strcmp(kind, "preprocess") == 0)
         return library_preprocess(work, request);
     if (kind && strcmp(kind, "pipeline") == 0)
-        return pipeline_build(work, request);
+        return asserts_build_pipeline(work, request);
     job_fail(work, "request",
              "expected a JSON object whose \"request\" is library, preprocess or pipeline");
 }
@@ -69,7 +69,7 @@ static json_t *emit(job *work, const json_t *options) {
     if (json_object_get(request, "kernel")) {
         if (strcmp(stage, "reflection") != 0 && !json_object_get(request, "variant"))
             json_object_set_new(request, "variant", json_object());
-        reply = job_own_json(work, pipeline_build(work, request));
+        reply = job_own_json(work, asserts_build_pipeline(work, request));
     }
     const json_t *result = json_object_get(reply, stage);
     if (!result)

@@ -111,6 +111,10 @@ static void prepare(pass_manager *m, const msl_translation *translation, bool ma
         RUN(m, pass_simplify);
     }
     RUN(m, pass_add_sites);
+    if (!fn->is_vectorised)
+        RUN(m, pass_find_atomic_roles);
+    if (wants(translation, "undefined"))
+        RUN(m, pass_check_scopes);
     /* An optimiser writes `i - 1` as a sum that wraps. */
     if (wants(translation, "overflow") && !translation->is_optimised)
         RUN(m, pass_check_index_wraps);
@@ -161,6 +165,7 @@ static json_t *translate(workspace *work, const msl_translation *translation, bo
     ir_add_location(fn, (ir_location){.file = "", .function = ""});
     import_options options = {.contract = wants(translation, "contract"),
                               .check_overflow = wants(translation, "overflow"),
+                              .check_undefined = wants(translation, "undefined"),
                               .apple_math = wants(translation, "apple_math"),
                               .check_indices = wants(translation, "indices")};
     import_kernel(fn, translation, options, work->loader);

@@ -378,6 +378,7 @@ static void lower_branch(lowering *self, const ir_block *block) {
         targets[i] = has_phis(block->successors[i]) ? self->code.label_count++
                                                     : label_of(block->successors[i]);
     bytecode_instruction made = {.opcode = BC_BRANCH,
+                                 .detail = block->in_library ? 0 : BC_USER_BRANCH,
                                  .a = register_of(self, inverts ? ir_arg(condition, 0) : condition),
                                  .b = targets[inverts],
                                  .c = targets[!inverts]};

@@ -72,6 +72,9 @@ static void effect(writer *out, const ir_value *value) {
         if (!value->block->ends_region)
             EMIT(out, "SPEND(%" PRIu64 ", %d)", value->imm, value->site);
         break;
+    case IR_REPORT: /* a trap or a failed assertion, which has no condition */
+        EMIT(out, "CALL(trap_lanes, %" PRIu64 ", m, 0, 0);", ir_arg(value, 1)->imm);
+        break;
     case IR_SPILL:
         EMIT(out, "%s = %s;", emit_frame_slot(out, (int64_t)value->imm, ir_arg(value, 0)),
              argument(out, value, 0));

@@ -36,12 +36,15 @@ static void import_memory_intrinsic(importer *im, LLVMValueRef call, bool is_fil
 
 static ir_value **import_llvm_intrinsic(importer *im, LLVMValueRef call, const char *name) {
     static const char *const ignored[] = {
-        "dbg.",    "lifetime.", "var.annotation",       "invariant.",
-        "assume",  "donothing", "experimental.noalias", "trap",
-        "prefetch"};
+        "dbg.",   "lifetime.", "var.annotation",       "invariant.",
+        "assume", "donothing", "experimental.noalias", "prefetch"};
     for (size_t i = 0; i < sizeof ignored / sizeof *ignored; i++)
         if (text_starts_with(name, ignored[i]))
             return NULL;
+    if (strcmp(name, "trap") == 0 || strcmp(name, "debugtrap") == 0) {
+        import_trap(im);
+        return NULL;
+    }
     if (text_starts_with(name, "ptr.annotation"))
         return import_leaves(im, LLVMGetOperand(call, 0));
     if (text_starts_with(name, "memcpy.") || text_starts_with(name, "memset.")) {

@@ -2,6 +2,8 @@
  * that a pointer stays one value and a vector one access. */
 #include "emulator/compiler/import/importer.h"
 
+#include "emulator/compiler/clang/annotate.h"
+
 #include <string.h>
 
 enum { MAX_UNROLLED_BYTES = 1024 };
@@ -95,6 +97,17 @@ static bool map_operand(importer *im, byte_map *map, LLVMValueRef pointer) {
     return true;
 }
 
+/* For an assignment, which bytes of its class must hold a value. Else NULL. */
+static const char *layout_of(const import_transfer *transfer, unsigned *size) {
+    LLVMValueRef node =
+        transfer->call ? import_metadata(transfer->call, CLANG_LAYOUT_METADATA) : NULL;
+    LLVMValueRef text = NULL;
+    *size = 0;
+    if (node)
+        LLVMGetMDNodeOperands(node, &text);
+    return text ? LLVMGetMDString(text, size) : NULL;
+}
+
 static int natural_width(const import_transfer *transfer, int64_t size) {
     int width = 4;
     while (size % width || transfer->to_shape.alignment % width ||
@@ -146,6 +159,10 @@ static void copy_unrolled(importer *im, const import_transfer *transfer, int64_t
                     map_pointee(im, &map, transfer->to);
     for (unsigned i = 0; !is_typed && transfer->call && transfer->from && i < 2; i++)
         is_typed = map_operand(im, &map, LLVMGetOperand(transfer->call, i));
+    unsigned known = 0;
+    const char *layout = layout_of(transfer, &known);
+    for (unsigned i = 0; i < known; i++)
+        map.is_data[i] = layout[i] == CLANG_DATA_BYTE;
     int width = natural_width(transfer, size);
     for (int64_t offset = 0; offset < size;) {
         width = width_at(&map, offset, width);
@@ -160,7 +177,7 @@ static void copy_unrolled(importer *im, const import_transfer *transfer, int64_t
         ir_access shape = shape_at(transfer->to_shape, offset, width, count);
         if (!transfer->from)
             read_run(im, transfer, distance, shape, elements);
-        if (is_typed)
+        if (is_typed || layout)
             mark_padding(&shape, map.is_data + offset);
         import_write(im, ir_binary(im->b, IR_OFFSET, transfer->to, distance), shape, elements);
         offset += count * width;
@@ -176,7 +193,18 @@ static void copy_element(importer *im, const import_transfer *transfer, ir_value
                  shape_at(transfer->to_shape, width, width, 1), &element);
 }
 
+/* One store serves every word, so a byte of it may be undefined if it may be in any. */
+static import_transfer with_padding(import_transfer transfer, int width) {
+    unsigned size = 0;
+    const char *layout = layout_of(&transfer, &size);
+    for (unsigned i = 0; i < size; i++)
+        transfer.to_shape.padding[0] |= (uint64_t)(layout[i] != CLANG_DATA_BYTE)
+                                        << i % (unsigned)width;
+    return transfer;
+}
+
 static void copy_in_loop(importer *im, const import_transfer *transfer, ir_value *size, int width) {
+    const import_transfer padded = with_padding(*transfer, width);
     ir_block *header = ir_unplaced_block(im->fn), *body = ir_unplaced_block(im->fn);
     ir_block *after = ir_unplaced_block(im->fn);
     header->location = body->location = im->b->location;
@@ -186,7 +214,7 @@ static void copy_in_loop(importer *im, const import_transfer *transfer, ir_value
     ir_value *offset = ir_add_phi(im->fn, header, ir_constant(im->fn, 64, 0));
     ir_branch(im->fn, header, ir_binary(im->b, IR_ULT, offset, size), body, after);
     import_enter_block(im, body);
-    copy_element(im, transfer, offset, width);
+    copy_element(im, &padded, offset, width);
     offset->args[1] = ir_with_constant(im->b, IR_ADD, offset, (uint64_t)width);
     import_enter_block(im, after);
 }

@@ -10,6 +10,7 @@ typedef struct {
     bool check_overflow; /* arithmetic reports its overflows */
     bool apple_math;     /* fast math is as Apple compiles it */
     bool check_indices;  /* a foil::view reports an index that leaves its axis */
+    bool check_undefined;
 } import_options;
 
 /* `loader` is a function pass manager of the module, with no passes. */

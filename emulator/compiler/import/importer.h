@@ -201,6 +201,9 @@ void import_store(importer *im, ir_value *pointer, LLVMTypeRef type, ir_access s
                   ir_value *const *leaves);
 ir_access import_shape(LLVMValueRef pointer, unsigned alignment, bool is_volatile);
 bool import_is_auto_init(LLVMValueRef instruction);
+bool import_sets_bit_field(LLVMValueRef store);
+/* NULL if the instruction has none of that kind. */
+LLVMValueRef import_metadata(LLVMValueRef instruction, const char *kind);
 
 /* copies.c: without `from`, every byte becomes `fill`. */
 typedef struct {
@@ -216,6 +219,14 @@ void import_copy_variable(importer *im, ir_value *variable, ir_value *from, int 
 /* textures.c */
 ir_value *import_handle(importer *im, const msl_input *input);
 ir_value **import_trait(importer *im, LLVMValueRef call);
+
+/* undefined.c. The first three are rows of intrinsics.def. */
+ir_value **import_assertion_failed(importer *im, LLVMValueRef call);
+ir_value **import_expect_below(importer *im, LLVMValueRef call);
+ir_value **import_expect_uniform(importer *im, LLVMValueRef call);
+void import_trap(importer *im);
+void import_unreachable(importer *im, LLVMValueRef terminator);
+void import_scope(importer *im, LLVMValueRef slot, ir_object *variable);
 
 /* intrinsics.c */
 ir_value **import_bodiless_call(importer *im, LLVMValueRef call, LLVMValueRef callee);

@@ -203,6 +203,7 @@ static void import_terminator(importer *im, call_state *call, LLVMValueRef termi
     case LLVMSwitch: import_switch(im, call, terminator); break;
     case LLVMRet: import_return(im, call, terminator); break;
     case LLVMUnreachable:
+        import_unreachable(im, terminator);
         /* Such as the end of a function that has to return a value: the caller goes on with 0. */
         if (call->after)
             jump(im, call->after);

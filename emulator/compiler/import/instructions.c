@@ -31,6 +31,7 @@ static ir_value **import_stack_slot(importer *im, LLVMValueRef slot) {
     const char *name = im->frame->callee->items[import_number(im, slot)].name;
     ir_object *object = import_typed_object(im, IR_THREAD, name, LLVMGetAllocatedType(slot));
     ir_value *pointer = ir_pointer_to(im->fn, object);
+    import_scope(im, slot, object);
     import_declare(im, pointer, false);
     return import_single(im, pointer);
 }
@@ -51,6 +52,9 @@ static ir_value **import_access(importer *im, LLVMValueRef access, bool is_store
     ir_access shape = import_shape(pointer, LLVMGetAlignment(access), LLVMGetVolatile(access));
     if (!is_store)
         return import_load(im, address, LLVMTypeOf(access), shape);
+    /* The bits around a bit-field only go back where they came from, written or not. */
+    if (!shape.may_be_thread && import_sets_bit_field(access))
+        shape.padding[0] = UINT8_MAX;
     if (import_is_auto_init(access))
         import_declare(im, address, true);
     else

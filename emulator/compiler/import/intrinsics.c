@@ -128,7 +128,8 @@ static const intrinsic *find_intrinsic(LLVMValueRef callee) {
 ir_value **import_bodiless_call(importer *im, LLVMValueRef call, LLVMValueRef callee) {
     const intrinsic *known = find_intrinsic(callee);
     if (known && im->evaluating && known->import != import_constant_defined &&
-        known->import != import_unsupported && known->import != import_fast_edge)
+        known->import != import_unsupported && known->import != import_fast_edge &&
+        known->import != import_expect_below)
         return import_invalid(im, LLVMTypeOf(call), "this initialiser is not a constant");
     if (known)
         return known->import ? known->import(im, call) : import_operation(im, call, known->op);

@@ -35,12 +35,30 @@ ir_access import_shape(LLVMValueRef pointer, unsigned alignment, bool is_volatil
                        .may_be_thread = import_may_be_thread(LLVMTypeOf(pointer))};
 }
 
+LLVMValueRef import_metadata(LLVMValueRef instruction, const char *kind) {
+    if (!LLVMHasMetadata(instruction))
+        return NULL;
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(instruction));
+    return LLVMGetMetadata(instruction,
+                           LLVMGetMDKindIDInContext(context, kind, (unsigned)strlen(kind)));
+}
+
 /* clang marks what it stores into a variable that the source leaves uninitialised. */
 bool import_is_auto_init(LLVMValueRef instruction) {
-    static const char kind[] = "annotation";
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(instruction));
-    return LLVMHasMetadata(instruction) &&
-           LLVMGetMetadata(instruction, LLVMGetMDKindIDInContext(context, kind, sizeof kind - 1));
+    return import_metadata(instruction, "annotation") != NULL;
+}
+
+static LLVMValueRef first_operand_of(LLVMValueRef value, LLVMOpcode opcode) {
+    return value && LLVMIsAInstruction(value) && LLVMGetInstructionOpcode(value) == opcode
+               ? LLVMGetOperand(value, 0)
+               : NULL;
+}
+
+/* That is `*p = (*p & mask) | bits` with one value for both addresses. Written out in the source,
+ * the same would compute the address twice. */
+bool import_sets_bit_field(LLVMValueRef store) {
+    LLVMValueRef kept = first_operand_of(LLVMGetOperand(store, 0), LLVMOr);
+    return first_operand_of(first_operand_of(kept, LLVMAnd), LLVMLoad) == LLVMGetOperand(store, 1);
 }
 
 static ir_object *object_in_reach(ir_value *pointer, ir_access shape, int64_t *offset) {

@@ -60,8 +60,9 @@ struct ir_object {
     bool read_only;
     bool may_be_written; /* by this kernel */
     int location;
-    uint8_t *bytes;         /* of a constant */
-    const uint32_t *traits; /* of a texture, if the variant knows them */
+    uint8_t *bytes;             /* of a constant */
+    const uint32_t *traits;     /* of a texture, if the variant knows them */
+    int scope_start, scope_end; /* locations, for a variable whose scope is checked */
     ir_link *links;
     size_t link_count;
     const char *missing; /* why a constant has no value; an error if the kernel needs one */

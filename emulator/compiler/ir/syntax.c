@@ -54,6 +54,8 @@ const ir_field ir_object_fields[] = {
     {FIELD(ir_object, frame_offset)},
     {FIELD(ir_object, site)},
     {NAMED("at", ir_object, location)},
+    {FIELD(ir_object, scope_start)},
+    {FIELD(ir_object, scope_end)},
     {0},
 };
 

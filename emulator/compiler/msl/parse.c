@@ -61,6 +61,8 @@ static token_list respelled_tokens(sources *all, parsed_source *source) {
     const token_list tokens = tokens_read(all->work, source->unit, all->rules.version, false);
     if (!tokens.first || all->refusal)
         fail_to_preprocess(all, source->unit);
+    for (const token *at = tokens.first; at < tokens.end && !source->has_asserts; at++)
+        source->has_asserts = at->kind == TOKEN_WORD && token_is(at, "__foil_ignored_assert");
     source->fp_regions = respell(&tokens);
     return tokens;
 }

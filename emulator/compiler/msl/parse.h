@@ -11,6 +11,7 @@ typedef struct {
     json_t *fp_regions;   /* see respell.h */
     size_t prefix_length; /* the tokens that were not parsed, but loaded */
     bool is_shared;       /* it has a prefix or conversions from earlier sources */
+    bool has_asserts;     /* that were ignored */
 } parsed_source;
 
 /* `conversions` are those of conversions.h, and gains any more that the source needs. `may_share`

@@ -46,15 +46,16 @@ static bool phi_to_select(ir_function *fn, ir_value *phi) {
     return true;
 }
 
-static bool is_always_safe(const ir_value *load, ir_value *pointer, int64_t distance) {
+static bool is_always_safe(const ir_function *fn, const ir_value *load, ir_value *pointer,
+                           int64_t distance) {
     if (pointer->op == IR_SELECT)
-        return is_always_safe(load, ir_arg(pointer, 1), distance) &&
-               is_always_safe(load, ir_arg(pointer, 2), distance);
+        return is_always_safe(fn, load, ir_arg(pointer, 1), distance) &&
+               is_always_safe(fn, load, ir_arg(pointer, 2), distance);
     int64_t offset;
     const ir_object *object = ir_static_address(pointer, &offset);
     offset += distance;
     return offset >= 0 && offset <= object->size - load->access->width * load->access->count &&
-           offset % load->access->alignment == 0 &&
+           offset % load->access->alignment == 0 && pass_is_in_scope(fn, object, load->location) &&
            (object->kind == IR_THREAD || ir_has_known_bytes(object));
 }
 
@@ -86,7 +87,7 @@ static ir_value **split_load(ir_function *fn, ir_value *load) {
     }
     if (pointer->op == IR_PHI && phi_to_select(fn, pointer))
         pointer = ir_current(pointer);
-    if (!is_choice(pointer, 0) || !is_always_safe(load, pointer, distance))
+    if (!is_choice(pointer, 0) || !is_always_safe(fn, load, pointer, distance))
         return NULL;
     ir_builder b = ir_before(fn, load);
     ir_value **elements = ARENA_NEW(&fn->scratch, ir_value *, (size_t)load->access->count);

@@ -45,6 +45,14 @@ void pass_find_race_free_reads(ir_function *fn);
 /* Adds the yield points and fuel that loops and volatile accesses need, and numbers the sites. */
 void pass_add_sites(ir_function *fn);
 
+/* Marks the atomics in threadgroup memory that are no part of a lock-free protocol. */
+void pass_find_atomic_roles(ir_function *fn);
+
+/* Reports accesses to a variable outside its scope. */
+void pass_check_scopes(ir_function *fn);
+/* Whether a location, or one of its callers, lies where the object exists. */
+bool pass_is_in_scope(const ir_function *fn, const ir_object *object, int location);
+
 /* Reports 32-bit arithmetic that wraps on its way into an address. */
 void pass_check_index_wraps(ir_function *fn);
 

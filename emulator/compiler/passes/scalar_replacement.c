@@ -75,7 +75,7 @@ static void note_cuts(replacement *r, const known_access *access) {
         v->cuts[access->offset + at] = true;
 }
 
-static known_access classify(ir_value *value) {
+static known_access classify(const ir_function *fn, ir_value *value) {
     known_access access = {.value = value};
     const ir_value *load_or_store = value->op == IR_ELEMENT ? ir_arg(value, 0) : value;
     if (value->op == IR_DECLARE)
@@ -85,11 +85,14 @@ static known_access classify(ir_value *value) {
     if (access.object &&
         (access.object->kind != IR_THREAD || access.object->size > MAX_REPLACED_BYTES))
         access.object = NULL;
+    if (access.object && value->op != IR_DECLARE &&
+        !pass_is_in_scope(fn, access.object, load_or_store->location))
+        access.object = NULL;
     return access;
 }
 
 static void survey(replacement *r, ir_value *value) {
-    const known_access access = classify(value);
+    const known_access access = classify(r->fn, value);
     if (access.object)
         ARENA_PUSH(&r->fn->scratch, r->accesses, r->access_count, access);
     if (access.object && ir_is_access(value))

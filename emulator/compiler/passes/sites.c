@@ -44,7 +44,9 @@ static void close_loop(ir_function *fn, ir_int_map *uses, const ir_loop *loop) {
         IR_EACH_VALUE (value, block) {
             yields |= ir_has(value, IR_YIELDS);
             polls |= watches_other_threads(uses, value);
-            cost += block->loop == loop;
+            /* Poisoning a variable takes a step for each of its words. */
+            if (block->loop == loop)
+                cost += value->op == IR_DECLARE ? 1 + (uint64_t)value->object->size / 4 : 1;
         }
     }
     const bool needs_step = yields && (fn->is_irreducible || !ends_with_yield(loop->latch));

@@ -3,6 +3,7 @@
 #include "emulator/runtime/checks/barrier.h"
 
 #include "emulator/runtime/checks/race/race.h"
+#include "emulator/runtime/checks/skipped_barrier.h"
 #include "emulator/runtime/fault.h"
 
 static void report(worker *self, uint32_t simdgroup, uint32_t lanes, uint32_t skipped,
@@ -47,6 +48,8 @@ void emu_barrier_release(worker *self) {
             released |= UINT32_C(1) << simdgroup;
     if (emu_checks(self, EMU_RACE))
         emu_race_barrier(self, &self->sites[earliest]);
+    if (self->watches_skips)
+        emu_skips_note_release(self, earliest, released);
     group->runnable = released;
     group->waiting &= ~released;
     if (group->waiting) {

@@ -57,20 +57,23 @@ inline bool GROUP(is_helper_thread)() {
     return false;
 }
 
-// A position outside the group gives the caller's own value.
-#define SHUFFLE(name, position)                                                                    \
+// A position outside the group gives the caller's own value. Only `shuffle` may have an `n` that
+// differs between lanes (MSL 6.9.2).
+#define SAME(what) __foil_expect_uniform(n, WIDTH, what)
+#define SHUFFLE(name, position, expectation)                                                       \
     template <class T, __impl::if_lane_operand<T> = 0> inline T GROUP(name)(T data, ushort n) {    \
+        expectation;                                                                               \
         uint source = position;                                                                    \
         return __impl::shuffle(data, LANE_AT(source));                                             \
     }
 
-SHUFFLE(broadcast, n)
-SHUFFLE(shuffle, n)
-SHUFFLE(shuffle_down, POSITION + n)
-SHUFFLE(shuffle_up, POSITION - n)
-SHUFFLE(shuffle_xor, POSITION ^ n)
-SHUFFLE(shuffle_rotate_down, (POSITION + n) % WIDTH)
-SHUFFLE(shuffle_rotate_up, (POSITION - n) % WIDTH)
+SHUFFLE(broadcast, n, SAME("lane to broadcast"))
+SHUFFLE(shuffle, n, )
+SHUFFLE(shuffle_down, POSITION + n, SAME("shuffle's distance"))
+SHUFFLE(shuffle_up, POSITION - n, SAME("shuffle's distance"))
+SHUFFLE(shuffle_xor, POSITION ^ n, SAME("shuffle's mask"))
+SHUFFLE(shuffle_rotate_down, (POSITION + n) % WIDTH, SAME("shuffle's distance"))
+SHUFFLE(shuffle_rotate_up, (POSITION - n) % WIDTH, SAME("shuffle's distance"))
 
 template <class T, __impl::if_lane_operand<T> = 0> inline T GROUP(broadcast_first)(T data) {
     uint first = __builtin_ctz(BALLOT(true));
@@ -81,6 +84,7 @@ template <class T, __impl::if_lane_operand<T> = 0> inline T GROUP(broadcast_firs
 // A rotation in which the lanes that wrap around send their filling instead.
 template <class T, __impl::if_lane_operand<T> = 0>
 inline T GROUP(shuffle_and_fill_down)(T data, T filling, ushort delta, ushort modulo = WIDTH) {
+    __foil_expect_uniform(delta, WIDTH, "shuffle's distance");
     uint lane = __foil_lane(), within = modulo - 1u;
     return __impl::shuffle((lane & within) < delta ? filling : data,
                            (lane & ~within) | ((lane + delta) & within));
@@ -88,6 +92,7 @@ inline T GROUP(shuffle_and_fill_down)(T data, T filling, ushort delta, ushort mo
 
 template <class T, __impl::if_lane_operand<T> = 0>
 inline T GROUP(shuffle_and_fill_up)(T data, T filling, ushort delta, ushort modulo = WIDTH) {
+    __foil_expect_uniform(delta, WIDTH, "shuffle's distance");
     uint lane = __foil_lane(), within = modulo - 1u;
     return __impl::shuffle((lane & within) + delta > within ? filling : data,
                            (lane & ~within) | ((lane - delta) & within));
@@ -112,6 +117,7 @@ COMBINE(prefix_inclusive_product, if_lane_operand, __foil_multiply, __foil_inclu
 COMBINE(prefix_exclusive_product, if_lane_operand, __foil_multiply, __foil_exclusive_scan)
 
 #undef COMBINE
+#undef SAME
 #undef SHUFFLE
 #undef ALL_LANES
 #undef BALLOT

@@ -12,8 +12,23 @@
 #define is_function_constant_defined(name) __foil_constant_defined(&(name))
 #define NULL nullptr
 #define offsetof(type, member) __builtin_offsetof(type, member)
-// As in Metal's default build, which sets NDEBUG.
-#define assert(...) ((void)0)
+
+// Metal's default build sets NDEBUG, so assert() drops its argument unread, and only leaves a name
+// that tells the compiler it was used. driver/asserts.c compiles such a source again with
+//
+//     __FOIL_ASSERTS          , __FOIL_ASSERT_CHECKED
+//     __FOIL_NO_ASSERT_12     , __FOIL_ASSERT_IGNORED,      if the one on line 12 does not compile
+//
+// whose commas put another macro in the second place of the list below.
+typedef void __foil_ignored_assert;
+#define assert(...) __FOIL_ASSERT_AT(__LINE__)(0, ##__VA_ARGS__)
+#define __FOIL_ASSERT_AT(line) __FOIL_ASSERT_AT_NUMBER(line)
+#define __FOIL_ASSERT_AT_NUMBER(line)                                                              \
+    __FOIL_ASSERT_AMONG(__FOIL_NO_ASSERT_##line __FOIL_ASSERTS, __FOIL_ASSERT_IGNORED, )
+#define __FOIL_ASSERT_AMONG(...) __FOIL_ASSERT_SECOND(__VA_ARGS__)
+#define __FOIL_ASSERT_SECOND(first, second, ...) second
+#define __FOIL_ASSERT_IGNORED(...) ((__foil_ignored_assert)0)
+#define __FOIL_ASSERT_CHECKED(zero, ...) ((__VA_ARGS__) ? (void)0 : __foil_assertion_failed())
 
 #define FOIL_SCALAR_NAME(name, type)                                                               \
     typedef type name;                                                                             \

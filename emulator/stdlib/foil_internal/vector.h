@@ -87,7 +87,11 @@ struct [[vector]] alignas(power_of_two_from(N) * sizeof(T)) aligned_vector<T[N]>
     template <typename U>
     constexpr explicit aligned_vector(vec<U, N> v) : aligned_vector(indices_below<N>(), v) {
     }
-    FOIL_SUBSCRIPT(__lanes)
+    template <typename Self> constexpr auto &operator[](this Self &&self, long index) {
+        if (!__builtin_is_constant_evaluated())
+            __foil_expect_below(index, N);
+        return self.__lanes[index];
+    }
 
   private:
     template <int... I>

@@ -42,6 +42,7 @@
     template <typename Self> constexpr auto &operator[](this Self &&self, long index) {            \
         if (__builtin_is_constant_evaluated())                                                     \
             return LANE;                                                                           \
+        __foil_expect_below(index, N);                                                             \
         return (&self.x)[index];                                                                   \
     }
 

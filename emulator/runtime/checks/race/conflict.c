@@ -11,6 +11,7 @@ typedef struct {
     uint32_t last_barrier_time;
     race_conflict worst; /* its `access` is the new one */
     history_page *page;
+    const program_site *sites; /* NULL for device memory, where atomics never race with atomics */
 } inquiry;
 
 static access_worth distance_to(const inquiry *in, past_access past) {
@@ -60,23 +61,58 @@ static void visit_write(inquiry *in, size_t cell, const uint8_t *written, uint64
     emu_copy(bytes, written, size);
 }
 
+static bool is_atomic(past_access access) {
+    return past_kind(access) == ACCESS_ATOMIC_READ || past_kind(access) == ACCESS_ATOMIC_WRITE;
+}
+
+/* Whether `a` is an atomic load or store that counts on being apart from the atomic `b`. A store
+ * before any barrier is what initialises the memory, so even a protocol must wait for it. */
+static bool excludes(const inquiry *in, past_access a, past_access b) {
+    const program_site *own = &in->sites[past_site(a)], *other = &in->sites[past_site(b)];
+    if (!own->needs_order)
+        return false;
+    if (own->operation == OPERATOR_LOAD)
+        return past_kind(b) == ACCESS_ATOMIC_WRITE;
+    return own->operation == OPERATOR_STORE && other->operation != OPERATOR_STORE &&
+           (other->needs_order || in->last_barrier_time < in->order->group_start);
+}
+
+/* For two accesses that are not alike, and of which neither is a plain write. Between atomics, a
+ * barrier does its job whatever its flags. */
+static bool must_be_ordered(const inquiry *in, past_access past) {
+    const past_access access = in->worst.access;
+    if (!is_atomic(past) || !is_atomic(access))
+        return past_kind(past) == ACCESS_ATOMIC_WRITE || past_kind(access) == ACCESS_ATOMIC_WRITE;
+    return in->sites && past.time >= in->last_barrier_time &&
+           (excludes(in, past, access) || excludes(in, access, past));
+}
+
+/* Whether the two race with the same accesses, and never with each other. */
+static bool are_alike(const inquiry *in, past_access a, past_access b) {
+    if (past_kind(a) != past_kind(b) || !in->sites)
+        return past_kind(a) == past_kind(b);
+    const program_site *x = &in->sites[past_site(a)], *y = &in->sites[past_site(b)];
+    return !is_atomic(a) || (x->needs_order == y->needs_order &&
+                             (x->operation == OPERATOR_STORE) == (y->operation == OPERATOR_STORE));
+}
+
 /* The new access replaces one that it follows, or else the one most like it. The sample then keeps
  * the threads that are furthest apart, and a later write cannot be ordered after them all. */
 static void visit_shared(inquiry *in, size_t cell, uint64_t offset) {
     const history_page *page = in->page;
     if (page->write && is_unordered(in, history_get(page, page->write, cell)))
         note(in, history_get(page, page->write, cell), false, offset);
-    const access_kind kind = past_kind(in->worst.access);
     int victim = 0;
     access_worth least_worth = WORTH_OTHER_KIND;
     for (int i = 0; i < SHARED_ACCESSES; i++) {
         const past_access past = history_get(page, history_shared(page, i), cell);
         access_worth worth = WORTH_FORGOTTEN;
-        if (past.time >= in->order->horizon && past_kind(past) != kind) {
-            if (past_kind(past) != ACCESS_ATOMIC_READ && kind != ACCESS_ATOMIC_READ &&
-                is_unordered(in, past))
+        if (past.time >= in->order->horizon && !are_alike(in, past, in->worst.access)) {
+            if (must_be_ordered(in, past) && is_unordered(in, past))
                 note(in, past, false, offset);
-            worth = WORTH_OTHER_KIND;
+            /* In threadgroup memory, nothing can race with what came before a barrier. */
+            worth =
+                in->sites && past.time < in->order->barrier_time ? WORTH_ORDERED : WORTH_OTHER_KIND;
         } else if (past.time >= in->order->horizon) {
             worth = is_unordered(in, past) ? distance_to(in, past) : WORTH_ORDERED;
         }
@@ -94,7 +130,8 @@ bool race_check_lane(race_detector *self, worker *reporter, const race_event *ev
         past_who(event->simdgroup * EMU_LANES + lane, event->kind, event->site->short_number);
     inquiry in = {.order = &self->order,
                   .last_barrier_time = self->last_barrier_time,
-                  .worst.access = {self->now, who}};
+                  .worst.access = {self->now, who},
+                  .sites = self->is_device ? NULL : reporter->sites};
     const uintptr_t start = race_address(event->object, offset);
     const size_t size = event->size, earlier = (lane - __builtin_ctz(event->lanes)) * size;
     for (size_t done = 0; done < size; done += (size_t)1 << in.page->shift) {

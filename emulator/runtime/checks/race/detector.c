@@ -12,12 +12,14 @@ static const size_t max_history_bytes = (size_t)1 << 31;
 
 void detector_forget(race_detector *self) {
     history_clear(&self->history);
+    history_clear(&self->constants);
     order_forget(&self->order, ++self->now);
 }
 
 /* Only the running threadgroup and its dispatch survive. */
 static void restart_clock(race_detector *self) {
     history_free(&self->history);
+    history_free(&self->constants);
     order_free(&self->order);
     memset(&self->order, 0, sizeof self->order);
     order_forget(&self->order, 1);
@@ -32,13 +34,15 @@ static void restart_clock(race_detector *self) {
 static uint32_t tick(race_detector *self) {
     if (self->now >= UINT32_MAX - 4)
         restart_clock(self);
-    if (self->order.node_count > MAX_NODES || self->history.taken > max_history_bytes)
+    if (self->order.node_count > MAX_NODES ||
+        self->history.taken + self->constants.taken > max_history_bytes)
         detector_forget(self);
     return ++self->now;
 }
 
 bool detector_begin(race_detector *self, const emu_launch *launch, bool continues) {
     tick(self);
+    history_clear(&self->constants);
     if (!continues || self->dispatch_count == 0) {
         detector_forget(self);
         self->dispatch_count = self->group_count = 0;
@@ -54,6 +58,7 @@ bool detector_begin(race_detector *self, const emu_launch *launch, bool continue
 
 void detector_free(race_detector *self) {
     history_free(&self->history);
+    history_free(&self->constants);
     order_free(&self->order);
     free(self->dispatches);
     free(self->groups);
@@ -111,6 +116,9 @@ static void apply_atomic(race_detector *self, worker *reporter, const race_event
 
 void detector_apply(race_detector *self, worker *reporter, const race_event *event) {
     emu_launch *launch = reporter->launch;
+    if (self->is_device && (event->type == EVENT_ACCESS || event->type == EVENT_ATOMIC) &&
+        event->object->aliases_constant)
+        race_check_constants(self, reporter, event);
     switch (event->type) {
     case EVENT_GROUP: begin_group(self, launch, event); break;
     case EVENT_BARRIER:

@@ -24,6 +24,7 @@ typedef struct {
     uint64_t turn;              /* of the latest threadgroup */
     uint32_t thread_count;
     race_history history;
+    race_history constants; /* for constants.c; of the latest dispatch alone */
     race_order order;
     past_dispatch *dispatches;
     past_group *groups;
@@ -101,13 +102,18 @@ extern void (*const race_check_lanes[ISA_COUNT])(race_detector *self, worker *re
 bool race_check_lane(race_detector *self, worker *reporter, const race_event *event, uint32_t lane,
                      uint64_t offset);
 
+/* constants.c checks an access to an object that `aliases_constant`. */
+void race_check_constants(race_detector *self, worker *reporter, const race_event *event);
+
 /* In order of gravity. */
 typedef enum {
     RACE_NONE,
     RACE_SAME_VALUE,
     RACE_AFTER_READ,
     RACE_LOCK_STEP,
-    RACE_HARMFUL
+    RACE_OVER_CONSTANT, /* a write of what was read as `constant` */
+    RACE_HARMFUL,       /* this and the rest are errors */
+    RACE_STALE_CONSTANT /* a read as `constant` of what was written */
 } race_gravity;
 
 typedef struct {

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-/* Keeps the count of steps near real time. */
+/* Keeps a slice of fuel short. */
 enum { EVENT_FUEL = 40 };
 
 /* Buffers and textures each have a detector that all workers share. */
@@ -34,7 +34,7 @@ static bool can_race(const emu_launch *launch, const bound_object *object) {
     const object_kind kind = object->declaration->kind;
     if (kind != OBJECT_BUFFER)
         return kind == OBJECT_THREADGROUP || kind == OBJECT_THREADGROUP_ARGUMENT;
-    if (!object->buffer || object->buffer->id == 0)
+    if (!object->buffer || object->buffer->id == 0 || launch->dispatch->is_sample)
         return false;
     if (!object->declaration->only_read || launch->dispatch->concurrent ||
         launch->dispatch->concurrent_with_next)
@@ -42,6 +42,19 @@ static bool can_race(const emu_launch *launch, const bound_object *object) {
     for (size_t i = 1; i < launch->object_count; i++) {
         const bound_object *other = &launch->objects[i];
         if (other->buffer && !other->declaration->only_read && overlap(object, other))
+            return true;
+    }
+    return false;
+}
+
+static bool aliases_constant(const emu_launch *launch, const bound_object *object) {
+    for (size_t i = 1; object->buffer && !object->buffer->texture && i < launch->object_count;
+         i++) {
+        const bound_object *other = &launch->objects[i];
+        const bound_object *writer = object->declaration->read_only ? other : object;
+        if (other->buffer && !other->buffer->texture &&
+            other->declaration->read_only != object->declaration->read_only &&
+            !writer->declaration->only_read && overlap(object, other))
             return true;
     }
     return false;
@@ -78,6 +91,7 @@ bool emu_race_begin(emu_launch *launch) {
         object->is_watched = can_race(launch, object);
         if (object->is_watched && object->buffer)
             race->watches[object->buffer->texture ? TEXTURES : BUFFERS] = true;
+        object->aliases_constant = object->is_watched && aliases_constant(launch, object);
     }
     for (size_t i = 0; i < launch->wanted_workers; i++)
         if ((i == race->worker_count && !add_worker(race)) ||

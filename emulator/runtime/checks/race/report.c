@@ -69,7 +69,9 @@ void race_report(const race_detector *self, worker *reporter, const race_event *
         [RACE_LOCK_STEP] = ", unless the lanes run in lock-step",
         [RACE_HARMFUL] = "",
     };
-    if (reporter->launch->out_of_memory)
+    /* The lesser kinds do no harm in practice, so they wait until `race` is asked for. */
+    const bool is_warning = conflict.gravity < RACE_HARMFUL;
+    if (reporter->launch->out_of_memory || (reporter->is_sampling && is_warning))
         return;
     const program_site *site = event->site;
     const bound_object *object = event->object;
@@ -78,8 +80,7 @@ void race_report(const race_detector *self, worker *reporter, const race_event *
     memcpy(origin.group, own->position, sizeof origin.group);
     locate_thread(&self->dispatches[own->dispatch], own, past_thread(conflict.access),
                   origin.thread);
-    fault_record *fault =
-        emu_fault_at(reporter, &origin, EMU_RACE, site->number, conflict.gravity != RACE_HARMFUL);
+    fault_record *fault = emu_fault_at(reporter, &origin, EMU_RACE, site->number, is_warning);
     if (!fault)
         return;
     const past_access other = conflict.other;
@@ -87,16 +88,25 @@ void race_report(const race_detector *self, worker *reporter, const race_event *
     const past_dispatch *dispatch = &self->dispatches[group->dispatch];
     const char *verb = emu_access_verb(&dispatch->program->sites[past_site(other)]);
     char part[OBJECT_TEXT_SIZE];
-    emu_fault_say(fault, "%s of %s races with %s %s by %s%s", emu_access_verb(site),
-                  emu_object_part(object, conflict.offset, part), verb[0] == 'a' ? "an" : "a", verb,
-                  relation(self, group, other, past_thread(conflict.access)),
-                  mitigations[conflict.gravity]);
+    emu_object_part(object, conflict.offset, part);
+    const bool is_constant =
+        conflict.gravity == RACE_OVER_CONSTANT || conflict.gravity == RACE_STALE_CONSTANT;
+    if (conflict.gravity == RACE_OVER_CONSTANT)
+        emu_fault_say(fault, "%s of %s, which the same launch reads as constant memory",
+                      emu_access_verb(site), part);
+    else if (conflict.gravity == RACE_STALE_CONSTANT)
+        emu_fault_say(fault, "read of %s as constant memory, after the same launch wrote it", part);
+    else
+        emu_fault_say(fault, "%s of %s races with %s %s by %s%s", emu_access_verb(site), part,
+                      verb[0] == 'a' ? "an" : "a", verb,
+                      relation(self, group, other, past_thread(conflict.access)),
+                      mitigations[conflict.gravity]);
 
     uint32_t thread[3];
     char texts[2][POSITION_TEXT_SIZE];
     locate_thread(dispatch, group, past_thread(other), thread);
     emu_fault_note(fault, past_site(other), "that %s is here, in thread %s of group %s%s", verb,
                    print_position(thread, texts[0]), print_position(group->position, texts[1]),
-                   advice(self, group, object, other));
+                   is_constant ? "" : advice(self, group, object, other));
     fault->note_program = dispatch->program;
 }

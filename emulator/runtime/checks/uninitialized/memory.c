@@ -36,7 +36,8 @@ void emu_shadow_begin_group(worker *self) {
 
 void emu_shadow_declare(worker *self, uint64_t position, uint64_t rows, uint32_t site,
                         uint32_t lanes) {
-    emu_fill_rows(self->scratch_shadow + position, rows, fresh_shadow(self) * 0x01010101U, lanes);
+    const uint32_t shadow = self->is_sampling ? 0 : fresh_shadow(self) * 0x01010101U;
+    emu_fill_rows(self->scratch_shadow + position, rows, shadow, lanes);
     emu_fill_rows(self->scratch_origins + position / WORD, rows, site, lanes);
 }
 
@@ -44,13 +45,22 @@ static void report(worker *self, uint32_t site, uint32_t origin, const char *eff
     const emu_program *program = self->launch->program;
     const program_site *source = &program->sites[origin < program->site_count ? origin : 0];
     const bool inactive = source->kind == SITE_SHUFFLE || source->kind == SITE_MATRIX;
-    fault_record *fault =
-        emu_fault_error(self, inactive ? EMU_INACTIVE_LANE : EMU_UNINITIALIZED, site);
+    if (self->is_sampling && source->kind == SITE_VARIABLE)
+        return;
+    fault_record *fault = emu_fault_error(self, inactive ? EMU_INACTIVE_LANE : EMU_UNINITIALIZED,
+                                          site ? site : source->number);
     if (!fault)
         return;
+    char name[OBJECT_TEXT_SIZE];
+    /* The ordinary bytecode, which a sample runs, has no sites for its branches. */
+    if (!site) {
+        emu_fault_say(
+            fault, "read of %s before anything writes it, and the value %s",
+            emu_object_name(&self->objects[self->unwritten_objects[source->number]], name), effect);
+        return;
+    }
     emu_fault_say(fault, "%s %s",
                   inactive ? "a value from an inactive lane" : "an uninitialized value", effect);
-    char name[OBJECT_TEXT_SIZE];
     if (inactive)
         emu_fault_note(fault, origin, "the value comes from here, where that lane takes no part");
     else if (source->kind == SITE_VARIABLE && source->name[0])
@@ -64,7 +74,7 @@ static void report(worker *self, uint32_t site, uint32_t origin, const char *eff
 
 void emu_shadow_report_use(worker *self, const program_site *site, uint32_t origin) {
     report(self, site->number, origin,
-           site->kind == SITE_USE ? "decides a branch" : "decides an address");
+           site->kind == SITE_USE || !site->number ? "decides a branch" : "decides an address");
 }
 
 static void load_byte(worker *self, const program_site *site, const bound_object *object,
@@ -120,7 +130,8 @@ void emu_shadow_load(worker *self, const program_site *site, const bound_object 
         memset(self->data_shadow, 0, emu_access_size(site));
     if (!object->host)
         load_from_scratch(self, site, object, offset);
-    else if (object->buffer && object->buffer->shadow && emu_checks(self, EMU_UNINITIALIZED))
+    else if (object->buffer && object->buffer->shadow && emu_checks(self, EMU_UNINITIALIZED) &&
+             !self->is_sampling)
         load_from_buffer(self, site, object, offset);
 }
 

@@ -1,0 +1,16 @@
+/* The `sampled` check. emu_sample_plan is in launch.h. */
+#ifndef FOIL_RUNTIME_SAMPLE_H
+#define FOIL_RUNTIME_SAMPLE_H
+
+#include "emulator/runtime/worker.h"
+
+enum { SAMPLED_GROUPS = 4 };
+
+/* All the fuel that a sample gets. */
+int64_t emu_sample_fuel(const emu_program *program);
+
+/* Call before overwriting a buffer's bytes. False, if memory runs out, means leave them alone. */
+bool emu_sample_save(emu_launch *launch, uint8_t *bytes, size_t size);
+void emu_sample_undo(emu_launch *launch);
+
+#endif
