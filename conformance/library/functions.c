@@ -1,6 +1,13 @@
 /* The common, relational, geometric, matrix and packing functions, limits, traits and arrays. */
 #include "conformance/library/launching.h"
 
+/* Shipping kernels have these, with a scalar of 0. */
+TEST(a_scalar_beside_two_lanes_widens_to_two) {
+    test_assume();
+    CHECK_FACTS("", FOIL_MATH_SAFE, "float4(V(float2(1, 2)), 3.0f) == float4(1, 2, 3, 3)",
+                "uint4(3, V(uint2(1, 2))) == uint4(3, 3, 1, 2)");
+}
+
 TEST(common_functions) {
     CHECK_FACTS(
         "", FOIL_MATH_SAFE, "clamp(V(float3(-1, 0.5f, 9)), 0.0f, 2.0f) == float3(0, 0.5f, 2)",

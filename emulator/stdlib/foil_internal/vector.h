@@ -24,8 +24,8 @@ constexpr constant bool needs_cast = __is_floating_point(From) && !__is_same(To,
 // The compiler puts one before a braced list that has too few lanes.
 struct zero_filled {};
 
-// A vector among a constructor's arguments. A scalar does not widen to one, or too few components
-// would pass.
+// A vector among a constructor's arguments. A scalar does not widen to one, or any number of
+// components would pass.
 template <typename T, int N> struct part : vec<T, N> {
     constexpr part(vec<T, N> v) : vec<T, N>(v) {
     }

@@ -95,6 +95,11 @@ template <typename T> struct FOIL_ATTRIBUTES(4) FOIL_VECTOR<T[4]> : operators<T,
     }
     constexpr FOIL_VECTOR(part<T, 2> a, part<T, 2> b) : x(a.x), y(a.y), z(b.x), w(b.y) {
     }
+    // The specification has no such pairs, but shipping kernels do. The scalar is taken to widen.
+    constexpr FOIL_VECTOR(part<T, 2> a, T b) : x(a.x), y(a.y), z(b), w(b) {
+    }
+    constexpr FOIL_VECTOR(T a, part<T, 2> b) : x(a), y(a), z(b.x), w(b.y) {
+    }
     constexpr FOIL_VECTOR(part<T, 2> a, T b, T c) : x(a.x), y(a.y), z(b), w(c) {
     }
     constexpr FOIL_VECTOR(T a, part<T, 2> b, T c) : x(a), y(b.x), z(b.y), w(c) {
