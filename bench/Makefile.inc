@@ -23,6 +23,7 @@ BENCH_TOPICS += bench/oclgrind.c
 BENCH_TOPICS += bench/storage.c
 BENCH_TOPICS += bench/suites.c
 EXTRA_DIST += bench/tinygrad_operators.py
+BENCH_TOPICS += bench/textures.c
 BENCH_TOPICS += bench/traces.c
 EXTRA_DIST += bench/tinygrad_run.py
 
