@@ -94,6 +94,7 @@ include tests/ir/Makefile.inc
 include tests/kernels/Makefile.inc
 include tests/air/Makefile.inc
 include tests/generated_code/Makefile.inc
+include tests/textures/Makefile.inc
 include tests/install/Makefile.inc
 include tests/fuzz/Makefile.inc
 include bench/Makefile.inc

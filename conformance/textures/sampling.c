@@ -290,6 +290,67 @@ TEST(reductions_and_a_sampler_s_bias) {
               (sampler_source){&state, "filter::linear, mip_filter::linear, reduction::maximum"});
 }
 
+/* Odd sizes are where a box and a linear sample differ, and Metal does not say which it takes. */
+TEST(each_generated_level_is_a_linear_sample_of_the_one_before) {
+    static const foil_texture_desc textures[] = {
+        MIPMAPPED(.type = FOIL_TEXTURE_2D_ARRAY, .format = FOIL_FORMAT_RGBA8UNORM_SRGB, .width = 8,
+                  .height = 4, .array_length = 2),
+        MIPMAPPED(.type = FOIL_TEXTURE_3D, .format = FOIL_FORMAT_RG32FLOAT, .width = 7, .height = 2,
+                  .depth = 5),
+    };
+    test_assume();
+    for (int t = 0; t < FOIL_COUNT(textures); t++) {
+        model_texture texture = model_create(textures[t]);
+        OK(foil_texture_generate_mipmaps(texture.texture, NULL));
+        for (int level = 1; level < texture.info->levels; level++) {
+            const foil_region all = foil_texture_level(texture.texture, level);
+            texture.pixels[level] = model_download(texture.texture, level);
+            for (int64_t i = 0; i < all.width * all.height * all.depth; i++) {
+                const int64_t x = i % all.width, y = i / all.width % all.height,
+                              z = i / (all.width * all.height);
+                const model_query centre = {.point = {((float)x + 0.5F) / (float)all.width,
+                                                      ((float)y + 0.5F) / (float)all.height,
+                                                      ((float)z + 0.5F) / (float)all.depth},
+                                            .layer = (uint32_t)z,
+                                            .lod = (float)level - 1};
+                model_colour expected;
+                model_sample(&texture,
+                             &(foil_sampler_desc){BOTH(LINEAR), .mip_filter = FOIL_MIP_NEAREST},
+                             &centre, MODEL_LOD, &expected);
+                const model_colour actual = model_read(&texture, level, x, y, z);
+                for (int c = 0; c < 4; c++)
+                    REQUIRE(fabs(actual.channel[c] - expected.channel[c]) < 0.005);
+            }
+        }
+    }
+}
+
+/* A texel's centre gives no weight to its neighbours, so they may be unwritten. */
+TEST(a_filter_skips_what_has_no_weight) {
+    NEED(FOIL_CAP_EXACT_MODEL);
+    static const char source[] = HOST_MSL(kernel void test(device float *out, texture2d<float> t) {
+        constexpr sampler linear(coord::pixel, filter::linear),
+            cubic(coord::pixel, filter::bicubic);
+        out[0] = t.sample(linear, float2(1.5f)).x;
+        out[1] = t.sample(cubic, float2(1.5f)).x;
+    });
+    test_set_option("checks", "all");
+    const float infinite = INFINITY;
+    foil_texture *texture = NULL;
+    OK(foil_texture_create(
+        test_device(),
+        &(foil_texture_desc){.format = FOIL_FORMAT_R32FLOAT, .width = 4, .height = 4}, &texture));
+    OK(foil_texture_write(
+        model_own(texture), &infinite, sizeof infinite,
+        &(foil_transfer_desc){.region = {.x = 1, .y = 1, .width = 1, .height = 1}}));
+    foil_buffer *out = test_buffer(NULL, 2 * sizeof(float));
+    OK(foil_launch(&(foil_launch_desc){.pipeline = test_pipeline(source, "test"),
+                                       .threads = foil_1d(1),
+                                       HOST_ARGUMENTS({.buffer = out}, {.texture = texture})}));
+    const float *results = test_read(out);
+    CHECK(results[0] == infinite && results[1] == infinite);
+}
+
 TEST(integers_are_sampled_and_gathered_whole) {
     static const subject integers = {
         "texture2d<short>",
