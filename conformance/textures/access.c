@@ -328,6 +328,26 @@ TEST(textures_of_several_formats_in_an_argument_buffer) {
     CHECK_INT(*model_download(all[3], 0), 102);
 }
 
+/* Pipelines are made before any format is known, and must still tell what is used. */
+TEST(whatever_a_lookup_takes_counts_as_used) {
+    NEED(FOIL_CAP_EXACT_MODEL);
+    static const char source[] = HOST_MSL(kernel void test(
+        texture2d<float> in, texture2d<float, access::write> out, texture2d<float> measured,
+        texture2d<float> spare, sampler s, sampler spare_too, constant float &lod,
+        constant float &alpha, constant float &rarely) {
+        float4 colour = in.sample(s, 1.0f / measured.get_width(), level(lod));
+        out.write(float4(colour.rgb, colour.a == 0.5f ? rarely : alpha), uint2(0));
+    });
+    const foil_pipeline_info *info = foil_pipeline_get_info(test_pipeline(source, "test"));
+    CHECK_INT(info->parameter_count, 9);
+    for (int64_t i = 0; i < info->parameter_count; i++) {
+        const foil_parameter *each = &info->parameters[i];
+        CHECK_MSG(each->is_used == !strstr(each->name, "spare") &&
+                      each->is_written == (strcmp(each->name, "out") == 0),
+                  "'%s' has the wrong use", each->name);
+    }
+}
+
 TEST(an_undeclared_texture_is_a_fault) {
     NEED(FOIL_CAP_CHECKS);
     test_set_option("checks", "default");

@@ -13,12 +13,11 @@
 
 #include "emulator/stdlib/foil_internal/texture_abi.h"
 
+/* One word of channels that may lie anywhere in it, with no conversion. */
 static const uint32_t stand_in[EMU_TEXTURE_TRAITS] = {
-    [EMU_TEXTURE_FLAGS] =
-        4 | EMU_TEXEL_UNORM | EMU_TEXEL_MIPMAPPED | EMU_TEXEL_UINT | EMU_TEXEL_SWIZZLED,
-    [EMU_TEXTURE_WIDTHS] = UINT32_MAX,
-    [EMU_TEXTURE_OFFSETS] = UINT32_MAX,
-    [EMU_TEXTURE_SWIZZLE] = UINT32_MAX,
+    [EMU_TEXTURE_FLAGS] = 4 | EMU_TEXEL_MIPMAPPED,
+    [EMU_TEXTURE_WIDTHS] = 0x1f1f1f1f,
+    [EMU_TEXTURE_OFFSETS] = 0x1f1f1f1f,
 };
 
 static const json_t *known(const importer *im, const char *key) {

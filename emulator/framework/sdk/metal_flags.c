@@ -12,7 +12,8 @@ static const char ignored[] =
     "-fpreserve-invariance -finline* -fno-inline* -funroll-loops -fno-unroll-loops "
     "-fcolor-diagnostics -fno-color-diagnostics -fdiagnostics-* -fmessage-length=* -ferror-limit=* "
     "-fmacro-backtrace-limit=* -ftemplate-backtrace-limit=* -fmodules* -fno-modules "
-    "-fvisibility=* -fdebug-prefix-map=* -Qunused-arguments -xmetal -F* --sysroot=*";
+    "-fvisibility=* -fdebug-prefix-map=* -Qunused-arguments -xmetal -F* --sysroot=* "
+    "-ftexture-write-rounding-mode=native -ftexture-write-rounding-mode=rte";
 static const char ignored_with_value[] =
     "-arch -isysroot -F -serialize-diagnostics --serialize-diagnostics -index-store-path";
 

@@ -25,7 +25,7 @@ template <class T> struct sparse_color {
     bool __resident;
 };
 
-template <class T, int W, int H> struct block_color {
+template <class T, int W, int H> struct [[option]] block_color {
     template <int X, int Y> constexpr T value() const {
         static_assert(X >= 0 && X < W && Y >= 0 && Y < H, "the pixel is outside the block");
         return X + Y ? __second : __first;
@@ -33,7 +33,7 @@ template <class T, int W, int H> struct block_color {
     T __first, __second;
 };
 
-template <class T, int W, int H> struct sparse_block_color : block_color<T, W, H> {
+template <class T, int W, int H> struct [[option]] sparse_block_color : block_color<T, W, H> {
     template <int X, int Y> constexpr bool resident() const {
         return true;
     }
