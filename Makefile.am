@@ -4,7 +4,8 @@ ACLOCAL_AMFLAGS = -I m4
 AM_MAKEFLAGS = --no-print-directory
 
 AM_CPPFLAGS = -include config.h -I$(srcdir) -I$(srcdir)/include -I$(srcdir)/src \
-	$(JANSSON_CFLAGS) $(XXHASH_CFLAGS) $(ZSTD_CFLAGS) $(CUNIT_CFLAGS) $(FFI_CFLAGS) $(OPENCL_CFLAGS)
+	$(JANSSON_CFLAGS) $(XXHASH_CFLAGS) $(ZSTD_CFLAGS) $(CUNIT_CFLAGS) $(FFI_CFLAGS) $(OPENCL_CFLAGS) \
+	$(PNG_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	$(WERROR)
 

@@ -46,6 +46,7 @@ AC_SEARCH_LIBS([iconv_open], [iconv])
 FOIL_NEED_MODULE([JANSSON], [jansson >= 2.13], [libjansson-dev])
 FOIL_NEED_MODULE([XXHASH], [libxxhash >= 0.8], [libxxhash-dev])
 FOIL_NEED_MODULE([ZSTD], [libzstd], [libzstd-dev])
+FOIL_NEED_MODULE([PNG], [libpng >= 1.6], [libpng-dev])
 FOIL_NEED_MODULE([CUNIT], [cunit], [libcunit1-dev])
 AS_IF([test "$enable_metal" = yes || test "$enable_framework" = yes],
   [FOIL_NEED_MODULE([FFI], [libffi], [libffi-dev])])

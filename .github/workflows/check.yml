@@ -31,6 +31,6 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - name: Install the dependencies
-        run: brew install autoconf automake libtool make pkgconf jansson xxhash zstd cunit
+        run: brew install autoconf automake libtool make pkgconf jansson xxhash zstd libpng cunit
       - name: Build and test on the runner's GPU
         run: PATH="$(brew --prefix make)/libexec/gnubin:$PATH" ./quickstart check

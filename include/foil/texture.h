@@ -166,6 +166,19 @@ foil_status foil_texture_desc_for_shape(foil_shape shape, foil_scalar scalar,
                                         foil_texture_desc *desc);
 foil_shape foil_texture_shape(const foil_texture *texture, int64_t level);
 
+/* Reads a PNG file, or an array if the name ends in .npy. `desc` may be NULL, and its format and
+ * sizes default to the file's.
+ *
+ * Every kind of PNG becomes rgba8unorm, or rgba16unorm if it has 16 bits. Another format gets the
+ * same values from 0 to 1, or the samples themselves if it is an integer one. No gamma is applied.
+ * Slices lie one below the other. An array converts by value, and three channels gain an alpha. */
+foil_status foil_texture_load(foil_device *device, const char *path, const foil_texture_desc *desc,
+                              foil_texture **texture);
+
+/* The reverse, by the name's ending. A PNG is grey for one channel, and has 16 bits if the format
+ * has more than 8. It saturates values that it cannot hold. */
+foil_status foil_texture_save(foil_texture *texture, int64_t level, const char *path);
+
 FOIL_END_DECLS
 
 #endif

@@ -1,12 +1,31 @@
 #include "cli/bindings.h"
 
+#include "cli/textures.h"
 #include "cli/values.h"
 #include "support/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-static const foil_parameter *find_parameter(const foil_pipeline *pipeline, const char *name) {
+/* NAME[N] is an element of an array of textures or samplers. */
+static const foil_parameter *find_parameter(const foil_pipeline *pipeline, const char *name,
+                                            int *element) {
     const foil_parameter *parameter = foil_pipeline_find_parameter(pipeline, name);
+    const char *bracket = parameter ? NULL : strrchr(name, '[');
+    char *end = NULL;
+    const long index = bracket ? strtol(bracket + 1, &end, 10) : 0;
+    if (bracket && end > bracket + 1 && strcmp(end, "]") == 0)
+        parameter =
+            foil_pipeline_find_parameter(pipeline, cli_format("%.*s", (int)(bracket - name), name));
+    if (parameter && bracket && parameter->type->kind != FOIL_DATA_ARRAY)
+        parameter = NULL;
+    if (parameter &&
+        (bracket ? index < 0 || index >= parameter->slot_count : parameter->slot_count > 1)) {
+        cli_error("%s: the elements are %s[0] to %s[%lld]", name, parameter->name, parameter->name,
+                  (long long)parameter->slot_count - 1);
+        return NULL;
+    }
+    *element = (int)index;
     if (parameter)
         return parameter;
     const foil_pipeline_info *info = foil_pipeline_get_info(pipeline);
@@ -21,7 +40,7 @@ static const foil_parameter *find_parameter(const foil_pipeline *pipeline, const
 
 static int position_of(const bindings *bound, const char *name) {
     for (int i = 0; i < bound->count; i++)
-        if (strcmp(bound->arguments[i].name, name) == 0)
+        if (strcmp(bound->names[i], name) == 0)
             return i;
     return -1;
 }
@@ -64,17 +83,62 @@ static int share_buffer(bindings *bound, const foil_parameter *parameter, const 
     return CLI_OK;
 }
 
+static bool holds_texture(const bindings *bound, int index) {
+    return index >= 0 &&
+           foil_pipeline_find_parameter(bound->pipeline, bound->arguments[index].name)->texture;
+}
+
+static int bind_texture(bindings *bound, const foil_parameter *parameter, const char *value,
+                        int index) {
+    const char *name = bound->names[index];
+    const char *owner = shared_with(value);
+    const int source = owner ? position_of(bound, owner) : -1;
+    foil_texture **texture = &bound->arguments[index].texture;
+    bool has_mipmaps = false;
+    for (int i = 0; i < bound->mipmapped.count; i++)
+        has_mipmaps |= strcmp(bound->mipmapped.items[i], name) == 0;
+    if (owner && (source == index || !holds_texture(bound, source)))
+        return cli_error("%s: same:%s needs another --arg that gives '%s' a texture", name, owner,
+                         owner);
+    if (owner)
+        *texture = foil_texture_retain(bound->arguments[source].texture);
+    else if (textures_create(foil_pipeline_device(bound->pipeline), name, value, parameter->texture,
+                             has_mipmaps, texture) != CLI_OK)
+        return CLI_REFUSED;
+    bound->values[index] = textures_elements(*texture);
+    return CLI_OK;
+}
+
+static int bind_sampler(foil_device *device, foil_option given, foil_sampler **sampler) {
+    static const char prefix[] = "sampler:";
+    const bool is_plain = strcmp(given.value, "sampler") == 0;
+    foil_sampler_desc desc = {0};
+    if (!is_plain && !text_starts_with(given.value, prefix))
+        return cli_error("%s: a sampler parameter takes sampler:KEY=VALUE,..., not '%s'",
+                         given.name, given.value);
+    if ((!is_plain && foil_sampler_parse(given.value + strlen(prefix), &desc) != FOIL_OK) ||
+        foil_sampler_create(device, &desc, sampler) != FOIL_OK)
+        return cli_error("%s: %s", given.name, foil_last_error());
+    return CLI_OK;
+}
+
 static int bind_one(bindings *bound, foil_option given) {
     if (!given.value)
         return cli_error("--arg takes NAME=VALUE, not '%s'", given.name);
-    const foil_parameter *parameter = find_parameter(bound->pipeline, given.name);
+    int element = 0;
+    const foil_parameter *parameter = find_parameter(bound->pipeline, given.name, &element);
     if (!parameter)
         return CLI_REFUSED;
     if (position_of(bound, given.name) >= 0)
         return cli_error("--arg gives '%s' twice", given.name);
     const int index = bound->count++;
     foil_argument *argument = &bound->arguments[index];
-    argument->name = given.name;
+    bound->names[index] = given.name;
+    *argument = (foil_argument){.name = parameter->name, .slot = element};
+    if (parameter->kind == FOIL_BINDING_TEXTURE)
+        return bind_texture(bound, parameter, given.value, index);
+    if (parameter->kind == FOIL_BINDING_SAMPLER)
+        return bind_sampler(foil_pipeline_device(bound->pipeline), given, &argument->sampler);
     if (parameter->space == FOIL_SPACE_THREADGROUP)
         return values_parse_length(given.name, given.value, &argument->threadgroup_length)
                    ? CLI_OK
@@ -85,10 +149,14 @@ static int bind_one(bindings *bound, foil_option given) {
                        &bound->values[index]);
 }
 
-int bindings_create(foil_pipeline *pipeline, cli_list assignments, bindings *result) {
-    *result = (bindings){.pipeline = pipeline,
-                         .arguments = cli_alloc(assignments.count, sizeof *result->arguments),
-                         .values = cli_alloc(assignments.count, sizeof *result->values)};
+int bindings_create(foil_pipeline *pipeline, cli_list assignments, cli_list mipmapped,
+                    bindings *result) {
+    *result =
+        (bindings){.pipeline = pipeline,
+                   .mipmapped = mipmapped,
+                   .names = (const char **)cli_alloc(assignments.count, sizeof *result->names),
+                   .arguments = cli_alloc(assignments.count, sizeof *result->arguments),
+                   .values = cli_alloc(assignments.count, sizeof *result->values)};
     int status = CLI_OK;
     /* Those that share a buffer go last, so that the flags may come in any order. */
     for (int sharing = 0; sharing < 2; sharing++) {
@@ -98,30 +166,46 @@ int bindings_create(foil_pipeline *pipeline, cli_list assignments, bindings *res
                 status = bind_one(result, given);
         }
     }
+    for (int i = 0; status == CLI_OK && i < mipmapped.count; i++)
+        if (!holds_texture(result, position_of(result, mipmapped.items[i])))
+            status = cli_error("--mipmaps %s: no --arg gives it a texture", mipmapped.items[i]);
     return status;
 }
 
 void bindings_release(bindings *bound) {
-    for (int i = 0; i < bound->count; i++)
+    for (int i = 0; i < bound->count; i++) {
         foil_buffer_release(bound->arguments[i].buffer);
+        if (holds_texture(bound, i))
+            foil_texture_release(bound->arguments[i].texture);
+        else
+            foil_sampler_release(bound->arguments[i].sampler);
+    }
 }
 
-int bindings_find_buffer(const bindings *bound, const char *flag, const char *name) {
-    const foil_parameter *parameter = find_parameter(bound->pipeline, name);
+int bindings_find_output(const bindings *bound, const char *flag, const char *name) {
+    int element = 0;
+    const foil_parameter *parameter = find_parameter(bound->pipeline, name, &element);
     const int index = position_of(bound, name);
-    if (parameter && parameter->space == FOIL_SPACE_THREADGROUP)
+    if (parameter && parameter->kind == FOIL_BINDING_THREADGROUP)
         cli_error("%s %s: threadgroup memory does not outlast the launch", flag, name);
+    else if (parameter && parameter->kind == FOIL_BINDING_SAMPLER)
+        cli_error("%s %s: a sampler holds no values", flag, name);
     else if (parameter && index < 0)
-        cli_error("%s %s: no --arg gives it a buffer, as in --arg %s=zeros:N", flag, name, name);
+        cli_error("%s %s: no --arg gives it a %s, as in --arg %s=%s", flag, name,
+                  foil_binding_kind_name(parameter->kind), name,
+                  parameter->texture ? "texture:rgba8unorm:WxH:zeros" : "zeros:N");
     else
         return index;
     return -1;
 }
 
 int bindings_fetch(bindings *bound, int index) {
+    const foil_argument *argument = &bound->arguments[index];
     elements *values = &bound->values[index];
     if (!values->bytes)
         values->bytes = cli_alloc(values->count, values->type.size);
-    return cli_status(foil_buffer_read(bound->arguments[index].buffer, 0, values->bytes,
-                                       elements_length(values), NULL));
+    const int64_t length = elements_length(values);
+    return cli_status(argument->texture
+                          ? foil_texture_read(argument->texture, values->bytes, length, NULL)
+                          : foil_buffer_read(argument->buffer, 0, values->bytes, length, NULL));
 }

@@ -11,16 +11,19 @@
 typedef struct {
     foil_pipeline *pipeline;
     foil_argument *arguments;
-    elements *values; /* one for each argument */
+    const char **names; /* of each argument as it was given, such as `layers[2]` */
+    elements *values;   /* likewise */
+    cli_list mipmapped;
     int count;
 } bindings;
 
 /* Reads each NAME=VALUE and puts it on the device. Release the result even after a failure. */
-int bindings_create(foil_pipeline *pipeline, cli_list assignments, bindings *result);
+int bindings_create(foil_pipeline *pipeline, cli_list assignments, cli_list mipmapped,
+                    bindings *result);
 void bindings_release(bindings *bound);
 
-/* The position of the buffer argument that `flag` asks for, or -1 after an error message. */
-int bindings_find_buffer(const bindings *bound, const char *flag, const char *name);
+/* The position of the buffer or texture that `flag` asks for, or -1 after an error message. */
+int bindings_find_output(const bindings *bound, const char *flag, const char *name);
 
 /* Copies an argument back into its `values`. */
 int bindings_fetch(bindings *bound, int index);

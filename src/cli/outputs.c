@@ -1,6 +1,8 @@
 #include "cli/outputs.h"
 
+#include "cli/textures.h"
 #include "cli/values.h"
+#include "support/path.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -14,15 +16,28 @@ struct output {
     elements expected;
 };
 
-static bool read_expected(const char *name, layout type, struct output *output) {
+static bool read_expected(const char *name, const bindings *bound, struct output *output) {
     const char *text = output->target;
+    const foil_texture *texture = bound->arguments[output->argument].texture;
+    const layout type = bound->values[output->argument].type;
     const bool is_file =
         text[0] != '@' && (text_ends_with(text, ".npy") || text_ends_with(text, ".bin"));
     if (is_file)
         return values_read_file(name, text, type, &output->expected);
-    return values_parse(name, text, type, INT32_MAX, &output->expected) &&
+    return (texture ? textures_read_like(texture, name, text, &output->expected) == CLI_OK
+                    : values_parse(name, text, type, INT32_MAX, &output->expected)) &&
            (output->expected.bytes ||
             !cli_error("%s: nothing can be expected of '%s'", name, text));
+}
+
+static bool can_save(const char *name, const char *path, bool is_texture) {
+    if (is_texture && !textures_is_file(path) && !text_ends_with(path, ".bin"))
+        return !cli_error(
+            "--save %s: the name of a texture's file ends in .png, .npy or .bin, unlike '%s'", name,
+            path);
+    return is_texture || !path_has_extension(path, ".png") ||
+           !cli_error("--save %s: only a texture can be saved as a picture, and this is a buffer",
+                      name);
 }
 
 static bool plan_one(action what, const char *text, const bindings *bound, struct output *output) {
@@ -31,11 +46,13 @@ static bool plan_one(action what, const char *text, const bindings *bound, struc
     if (what != PRINT && !(given.value && given.value[0]))
         return !cli_error("%s takes NAME=FILE.npy, not '%s'", flags[what], text);
     *output = (struct output){.what = what,
-                              .argument = bindings_find_buffer(bound, flags[what], given.name),
+                              .argument = bindings_find_output(bound, flags[what], given.name),
                               .target = given.value};
-    return output->argument >= 0 &&
-           (what != EXPECT ||
-            read_expected(given.name, bound->values[output->argument].type, output));
+    if (output->argument < 0)
+        return false;
+    if (what == SAVE)
+        return can_save(given.name, given.value, bound->arguments[output->argument].texture);
+    return what == PRINT || read_expected(given.name, bound, output);
 }
 
 int outputs_plan(outputs *wanted, const bindings *bound) {
@@ -51,7 +68,7 @@ int outputs_plan(outputs *wanted, const bindings *bound) {
 }
 
 static int compare(const outputs *wanted, const bindings *bound, const struct output *output) {
-    const char *name = bound->arguments[output->argument].name;
+    const char *name = bound->names[output->argument];
     const elements *actual = &bound->values[output->argument];
     const layout *type = &actual->type;
     if (actual->count != output->expected.count) {
@@ -79,11 +96,14 @@ static int compare(const outputs *wanted, const bindings *bound, const struct ou
 
 static int deliver(const outputs *wanted, bindings *bound, const struct output *output) {
     const elements *values = &bound->values[output->argument];
+    foil_texture *texture = bound->arguments[output->argument].texture;
+    if (output->what == SAVE && texture && textures_is_file(output->target))
+        return cli_status(foil_texture_save(texture, 0, output->target));
     const int status = bindings_fetch(bound, output->argument);
     if (status != CLI_OK)
         return status;
     switch (output->what) {
-    case PRINT: values_print(bound->arguments[output->argument].name, values); break;
+    case PRINT: values_print(bound->names[output->argument], values); break;
     case SAVE: return values_save(output->target, values) ? CLI_OK : CLI_REFUSED;
     case EXPECT: return compare(wanted, bound, output);
     }

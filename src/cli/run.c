@@ -16,7 +16,7 @@
 typedef struct {
     source_flags source;
     device_flags device;
-    cli_list arguments;
+    cli_list arguments, mipmapped;
     outputs outputs;
     cli_list paths;
     const char *kernel;
@@ -54,6 +54,7 @@ static int parse_job(int argc, char **argv, run_job *job) {
                               {"--repeat", .value = &repeat},
                               {"--link", .values = &linked},
                               {"--arg", .values = &job->arguments},
+                              {"--mipmaps", .values = &job->mipmapped},
                               {"--print", .values = &job->outputs.print},
                               {"--save", .values = &job->outputs.save},
                               {"--expect", .values = &job->outputs.expect},
@@ -117,7 +118,7 @@ static int launch(const run_job *job, foil_device *device, double *fastest) {
 static int run_pipeline(run_job *job, foil_pipeline *pipeline) {
     bindings bound;
     double fastest = INFINITY;
-    int status = bindings_create(pipeline, job->arguments, &bound);
+    int status = bindings_create(pipeline, job->arguments, job->mipmapped, &bound);
     job->launch.pipeline = pipeline;
     job->launch.arguments = bound.arguments;
     job->launch.argument_count = bound.count;
@@ -156,7 +157,7 @@ static int run(int argc, char **argv) {
 
 const cli_command run_command = {
     .name = "run",
-    .summary = "launch one kernel, and print, save or compare its buffers",
+    .summary = "launch one kernel, and print, save or compare its buffers and textures",
     .usage = "FILE KERNEL (--threads X[,Y[,Z]] | --groups X[,Y[,Z]]) [OPTION]...",
     .help =
         "Launches one kernel from a .metal file or a library file, Foil's or Apple's .metallib.\n"
@@ -169,9 +170,10 @@ const cli_command run_command = {
         "                         --threads, and one for --groups\n"
         "  --link FILE...         more sources or library files for the same library\n"
         "  --arg NAME=VALUE       bind a parameter\n"
-        "  --print NAME           print a buffer afterwards, as NAME = v0 v1 ...\n"
-        "  --save NAME=FILE       write a buffer as .npy, or as raw bytes to a .bin file\n"
-        "  --expect NAME=FILE     fail unless a buffer matches a .npy or .bin file, or a "
+        "  --mipmaps NAME         give a texture all its mipmap levels, filtered from the first\n"
+        "  --print NAME           print a buffer or texture afterwards, as NAME = v0 v1 ...\n"
+        "  --save NAME=FILE       write it as .npy, as raw bytes to .bin, or a texture as .png\n"
+        "  --expect NAME=FILE     fail unless it matches such a file, or a "
         "VALUE\n" TOLERANCE_FLAGS_HELP
         "  --repeat N             launch N times on the same buffers, and print the fastest time;\n"
         "                         --option executor=pocl times machine code from the first\n"
@@ -187,11 +189,19 @@ const cli_command run_command = {
         "  @FILE.bin              raw bytes\n"
         "  same:NAME              the buffer of another parameter, for a kernel that works in "
         "place\n"
-        "  bytes:N                the length of a threadgroup parameter\n\n"
+        "  bytes:N                the length of a threadgroup parameter\n"
+        "  @FILE.png              a picture, for a texture parameter, which also takes @FILE.npy\n"
+        "  texture:FORMAT:W[xH[xD]]:VALUE\n"
+        "                         FORMAT is Metal's, as rgba8unorm. VALUE gives each stored "
+        "channel,\n"
+        "                         and patterns need no count. D also counts an array's slices\n"
+        "  sampler:KEY=VALUE,...  in MSL's words, as filter=linear,address=repeat,coord=pixel\n\n"
         "Examples:\n"
         "  foil run add.metal add --threads 4 --arg a=iota:4 --arg b=ones:4 \\\n"
         "      --arg sum=zeros:4 --print sum\n"
         "  foil run blur.metal blur --groups 8,8 --group-size 16,16 --arg in=@image.npy \\\n"
-        "      --arg out=uninit:16384 --checks all --expect out=blurred.npy\n",
+        "      --arg out=uninit:16384 --checks all --expect out=blurred.npy\n"
+        "  foil run edges.metal edges --threads 640,480 --arg in=@photo.png \\\n"
+        "      --arg out=texture:r8unorm:640x480:uninit --save out=edges.png\n",
     .run = run,
 };

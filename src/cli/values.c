@@ -81,6 +81,14 @@ static bool parse_pattern(const char *name, pattern kind, const char *count, int
     return true;
 }
 
+bool values_is_pattern(const char *text) {
+    for (int kind = 0; kind < FOIL_COUNT(pattern_names); kind++)
+        if (text_starts_with(pattern_names[kind], text) &&
+            strlen(text) + 1 == strlen(pattern_names[kind]))
+            return true;
+    return false;
+}
+
 bool values_parse(const char *name, const char *text, layout type, int64_t limit,
                   elements *result) {
     *result = (elements){.type = type};
@@ -92,7 +100,8 @@ bool values_parse(const char *name, const char *text, layout type, int64_t limit
     if (strchr(text, ':'))
         return !cli_error(
             "%s: '%s' is none of 1,2,3, zeros:N, ones:N, iota:N, rand:N, uninit:N and "
-            "@FILE; same:NAME is for a buffer, and bytes:N for a threadgroup parameter",
+            "@FILE; same:NAME is for a buffer, bytes:N for a threadgroup parameter, and texture: "
+            "and sampler: for parameters of those types",
             name, text);
     return parse_list(name, text, result);
 }

@@ -9,6 +9,9 @@
  * messages, and seeds rand:N. */
 bool values_parse(const char *name, const char *text, layout type, int64_t limit, elements *result);
 
+/* Whether the text is a pattern's name alone, such as `zeros`. */
+bool values_is_pattern(const char *text);
+
 /* Reads bytes:N, for a threadgroup parameter. */
 bool values_parse_length(const char *name, const char *text, int64_t *length);
 

@@ -5,6 +5,7 @@ pkginclude_HEADERS += \
 	include/foil/reflection.h include/foil/report.h include/foil/tolerance.h \
 	include/foil/format.h include/foil/sampler.h include/foil/texture.h
 
+libinternal_la_LIBADD += $(PNG_LIBS)
 libinternal_la_SOURCES += \
 	src/core/backend.h \
 	src/core/config/preferences.c src/core/config/preferences.h \
@@ -49,7 +50,9 @@ libinternal_la_SOURCES += \
 	src/core/report/suppress.c src/core/report/suppress.h \
 	src/core/report/text.c src/core/report/text.h \
 	src/core/texture/copies.c \
+	src/core/texture/files.c \
 	src/core/texture/formats.c \
+	src/core/texture/png_file.c src/core/texture/png_file.h \
 	src/core/texture/rules.c \
 	src/core/texture/sampler.c \
 	src/core/texture/sampler_text.c src/core/texture/sampler_text.h \

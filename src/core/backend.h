@@ -70,6 +70,11 @@ typedef struct backend_texture {
     void *state;
 } backend_texture;
 
+static inline bool backend_is_swizzled(const foil_texture_info *info) {
+    return info->swizzle[0] != FOIL_SWIZZLE_RED || info->swizzle[1] != FOIL_SWIZZLE_GREEN ||
+           info->swizzle[2] != FOIL_SWIZZLE_BLUE || info->swizzle[3] != FOIL_SWIZZLE_ALPHA;
+}
+
 typedef struct {
     foil_binding_kind kind;
     uint64_t id;
@@ -136,7 +141,8 @@ typedef struct {
 } backend_event;
 
 /* What fills one slot, by the parameter's kind: a buffer or inline bytes, threadgroup memory, a
- * texture or a sampler. Only slots that the kernel has appear, once each. */
+ * texture or a sampler. Only slots that the kernel has appear, once each, by kind and then by slot.
+ */
 typedef struct {
     const foil_parameter *parameter;
     int slot; /* the parameter's, or an element's */

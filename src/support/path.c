@@ -81,3 +81,8 @@ char *path_of_code(const void *address) {
 #endif
     return realpath(object.dli_fname, NULL);
 }
+
+bool path_has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && text_equal_any_case(dot, extension);
+}

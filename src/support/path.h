@@ -2,6 +2,8 @@
 #ifndef FOIL_SUPPORT_PATH_H
 #define FOIL_SUPPORT_PATH_H
 
+#include <stdbool.h>
+
 /* `name` within `directory`, or `name` alone if it is absolute or `directory` is empty. */
 char *path_join(const char *directory, const char *name);
 
@@ -19,5 +21,8 @@ char *path_absolute(const char *path);
 
 /* The real path of the shared library or program that holds a static object, or NULL. */
 char *path_of_code(const void *address);
+
+/* In any case. The extension includes its dot. */
+bool path_has_extension(const char *path, const char *extension);
 
 #endif

@@ -54,6 +54,27 @@ const foil_format_info *pixel_format(foil_format format) {
     return NULL;
 }
 
+static foil_channel_kind without_srgb(foil_channel_kind kind) {
+    return kind == FOIL_CHANNEL_SRGB ? FOIL_CHANNEL_UNORM : kind;
+}
+
+bool pixel_formats_differ_at_most_in_srgb(const foil_format_info *a, const foil_format_info *b) {
+    if (a->kind != FOIL_CHANNEL_SRGB && b->kind != FOIL_CHANNEL_SRGB)
+        return a == b;
+    return without_srgb(a->kind) == without_srgb(b->kind) && a->bits[0] == b->bits[0] &&
+           strcmp(a->channels, b->channels) == 0;
+}
+
+bool pixel_suits_scalar(const foil_format_info *format, foil_scalar scalar) {
+    if (scalar == FOIL_SCALAR_FLOAT || scalar == FOIL_SCALAR_HALF)
+        return !pixel_is_integer(format);
+    if (scalar == FOIL_SCALAR_ULONG)
+        return format->format == FOIL_FORMAT_RG32UINT;
+    return format->kind == (scalar == FOIL_SCALAR_INT || scalar == FOIL_SCALAR_SHORT
+                                ? FOIL_CHANNEL_SINT
+                                : FOIL_CHANNEL_UINT);
+}
+
 double pixel_srgb_to_linear(double value) {
     return value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
 }

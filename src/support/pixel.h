@@ -15,6 +15,11 @@ static inline bool pixel_is_integer(const foil_format_info *format) {
     return format->kind == FOIL_CHANNEL_UINT || format->kind == FOIL_CHANNEL_SINT;
 }
 
+bool pixel_formats_differ_at_most_in_srgb(const foil_format_info *a, const foil_format_info *b);
+
+/* Whether a texture parameter with this element type takes the format. */
+bool pixel_suits_scalar(const foil_format_info *format, foil_scalar scalar);
+
 /* Red, green, blue and alpha as a kernel reads them: a missing colour is 0, and a missing alpha 1.
  */
 void pixel_decode(const foil_format_info *format, const void *pixel, double rgba[4]);

@@ -3,6 +3,7 @@
  * starts means that the host wrote. */
 #include "core/queue/schedule.h"
 
+#include "core/texture/texture.h"
 #include "support/grow.h"
 #include "support/hash.h"
 
@@ -54,10 +55,8 @@ static void watch_range(const core_batch *batch, backend_buffer *base, int64_t o
     }
 }
 
-/* Only a texture over a shared buffer can be watched, and that has one level. */
 static void watch_texture(const core_batch *batch, const backend_texture *texture) {
-    watch_range(batch, texture->memory, texture->levels[0].offset,
-                texture->levels[0].bytes_per_image);
+    watch_range(batch, texture->memory, texture->levels[0].offset, core_texture_length(texture));
 }
 
 static void watch_place(const core_batch *batch, const backend_pixel_copy *copy,

@@ -2,6 +2,7 @@
 #include "core/objects/buffer.h"
 #include "core/queue/schedule.h"
 #include "core/texture/texture.h"
+#include "support/pixel.h"
 
 #include <string.h>
 
@@ -256,7 +257,7 @@ foil_status foil_texture_copy(foil_texture *to, const foil_region *to_region, fo
     TRY(place_in_texture(from, from_region ? from_region : &whole, &copy, &copy.from, call));
     TRY(place_in_texture(to, to_region ? to_region : &whole, &copy, &copy.to, call));
     RULE(to->device == from->device, "the textures belong to different devices");
-    RULE(core_formats_differ_at_most_in_srgb(to->base.format, from->base.format),
+    RULE(pixel_formats_differ_at_most_in_srgb(to->base.format, from->base.format),
          "a copy keeps the pixel format, and this is from %s to %s", from->base.format->name,
          to->base.format->name);
     RULE(to->base.info.samples == from->base.info.samples,

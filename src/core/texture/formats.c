@@ -43,17 +43,6 @@ foil_status core_find_format(foil_format id, const foil_format_info **format, co
     return FOIL_OK;
 }
 
-static foil_channel_kind without_srgb(foil_channel_kind kind) {
-    return kind == FOIL_CHANNEL_SRGB ? FOIL_CHANNEL_UNORM : kind;
-}
-
-bool core_formats_differ_at_most_in_srgb(const foil_format_info *a, const foil_format_info *b) {
-    if (a->kind != FOIL_CHANNEL_SRGB && b->kind != FOIL_CHANNEL_SRGB)
-        return a == b;
-    return without_srgb(a->kind) == without_srgb(b->kind) && a->bits[0] == b->bits[0] &&
-           strcmp(a->channels, b->channels) == 0;
-}
-
 const foil_format_info *foil_format_get_info(foil_format format) {
     return pixel_format(format);
 }

@@ -74,13 +74,6 @@ static foil_status plan_sizes(const foil_limits *limits, foil_texture_info *info
     return check_count("mipmap level count", info->levels, levels, type, call);
 }
 
-static bool is_swizzled(const foil_texture_info *info) {
-    for (unsigned i = 0; i < 4; i++)
-        if (info->swizzle[i] != FOIL_SWIZZLE_RED + i)
-            return true;
-    return false;
-}
-
 /* `original` is what the channels already are. */
 static foil_status plan_swizzle(const foil_swizzle given[4], const foil_swizzle original[4],
                                 foil_texture_info *info, const char *call) {
@@ -99,7 +92,7 @@ static foil_status plan_usage(const foil_texture_desc *desc, backend_texture *te
     const core_texture_type *type = core_texture_type_of(&texture->info);
     const char *unwritable = !(format->features & FOIL_FEATURE_WRITE) ? format->name
                              : type->is_multisample                   ? "multisample"
-                             : is_swizzled(&texture->info)            ? "swizzled"
+                             : backend_is_swizzled(&texture->info)    ? "swizzled"
                                                                       : NULL;
     const bool has_atomics = format->features & FOIL_FEATURE_ATOMIC && !unwritable;
     RULE(!(desc->usage & ~(uint32_t)KNOWN_USAGE), "the usage %#x has unknown bits", desc->usage);
@@ -136,10 +129,9 @@ int64_t core_texture_length(const backend_texture *texture) {
     return last->offset + last->bytes_per_image * last->size[2] - texture->levels[0].offset;
 }
 
-static foil_status plan_over_buffer(const foil_limits *limits, const foil_texture_desc *desc,
-                                    backend_texture *texture, const char *call) {
+foil_status core_plan_over_buffer(const foil_limits *limits, const foil_texture_desc *desc,
+                                  long long length, backend_texture *texture, const char *call) {
     foil_texture_info *info = &texture->info;
-    const long long length = desc->buffer->base.length;
     const long long offset = desc->offset;
     const long long dense = info->width * core_pixel_size(texture);
     const long long row = desc->bytes_per_row ? desc->bytes_per_row : dense;
@@ -159,8 +151,10 @@ static foil_status plan_over_buffer(const foil_limits *limits, const foil_textur
          alignment);
     RULE(row >= dense, "bytes_per_row is %lld, and a row of %lld %s pixels takes %lld", row,
          (long long)info->width, texture->format->name, dense);
-    RULE(row % alignment == 0 || (info->type == FOIL_TEXTURE_BUFFER && !desc->bytes_per_row),
-         "bytes_per_row is %lld, and must be a multiple of %lld", row, alignment);
+    RULE((row % alignment == 0 && row % texture->format->size == 0) ||
+             (info->type == FOIL_TEXTURE_BUFFER && !desc->bytes_per_row),
+         "bytes_per_row is %lld, and must be a multiple of %lld", row,
+         desc->lenient ? texture->format->size : alignment);
     RULE(row <= (length - offset) / info->height,
          "%lld rows of %lld bytes at offset %lld do not lie within a buffer of %lld bytes",
          (long long)info->height, row, offset, length);
@@ -201,7 +195,7 @@ foil_status core_plan_texture(const foil_limits *limits, const foil_texture_desc
     TRY(plan_swizzle(desc->swizzle, plain, info, call));
     TRY(plan_usage(desc, texture, call));
     if (desc->buffer)
-        return plan_over_buffer(limits, desc, texture, call);
+        return core_plan_over_buffer(limits, desc, desc->buffer->base.length, texture, call);
     RULE(!desc->offset && !desc->bytes_per_row, "an offset or bytes_per_row needs a buffer");
     lay_out(texture);
     return FOIL_OK;
@@ -221,7 +215,7 @@ static foil_status plan_range(const char *what, int64_t first, int64_t given, in
 static foil_status check_view_format(const backend_texture *root, const foil_format_info *format,
                                      bool lenient, const char *call) {
     const foil_format_info *own = root->format;
-    if (core_formats_differ_at_most_in_srgb(own, format))
+    if (pixel_formats_differ_at_most_in_srgb(own, format))
         return FOIL_OK;
     RULE(!((own->features | format->features) & NOT_COLOUR),
          "%s cannot be viewed as %s, since only colour formats can change", own->name,
@@ -280,16 +274,6 @@ foil_status core_plan_view(const backend_texture *original, const foil_texture_v
     return FOIL_OK;
 }
 
-static bool suits_scalar(const foil_format_info *format, foil_scalar scalar) {
-    if (scalar == FOIL_SCALAR_FLOAT || scalar == FOIL_SCALAR_HALF)
-        return !pixel_is_integer(format);
-    if (scalar == FOIL_SCALAR_ULONG)
-        return format->format == FOIL_FORMAT_RG32UINT;
-    return format->kind == (scalar == FOIL_SCALAR_INT || scalar == FOIL_SCALAR_SHORT
-                                ? FOIL_CHANNEL_SINT
-                                : FOIL_CHANNEL_UINT);
-}
-
 #define UNSUITED(format, ...)                                                                      \
     core_fail(FOIL_ERROR_INVALID, "'%s' " format, parameter->name, __VA_ARGS__)
 
@@ -303,7 +287,7 @@ static foil_status check_access(const backend_texture *texture, const foil_param
         access == FOIL_ACCESS_WRITE ? FOIL_FEATURE_WRITE : FOIL_FEATURE_READ_WRITE;
     if (writes && !(format->features & needed) && parameter->texture->scalar != FOIL_SCALAR_ULONG)
         return UNSUITED("has access::%s, which the format %s does not allow", name, format->name);
-    if (writes && is_swizzled(&texture->info))
+    if (writes && backend_is_swizzled(&texture->info))
         return UNSUITED("has access::%s, which a swizzled texture does not allow", name);
     if (writes && !(usage & FOIL_USAGE_WRITE))
         return UNSUITED("has access::%s, and its texture's usage (%#x) lacks writing", name, usage);
@@ -326,7 +310,7 @@ foil_status foil_texture_check(const foil_texture *texture, const foil_parameter
                         foil_texture_type_name(texture->base.info.type));
     if (wanted->is_depth && !(format->features & FOIL_FEATURE_DEPTH))
         return UNSUITED("is a depth texture, and is given the format %s", format->name);
-    if (!suits_scalar(format, wanted->scalar))
+    if (!pixel_suits_scalar(format, wanted->scalar))
         return UNSUITED("has the element type %s, which does not match the format %s",
                         foil_scalar_name(wanted->scalar), format->name);
     return check_access(&texture->base, parameter);

@@ -65,8 +65,6 @@ foil_status foil_sampler_create(foil_device *device, const foil_sampler_desc *de
     TRY(check_choices(&plan, __func__));
     if (plan.pixel_coordinates && !plan.lenient)
         TRY(check_pixel_coordinates(&plan, __func__));
-    if (!device->base.ops->sampler_create)
-        return core_fail(FOIL_ERROR_UNSUPPORTED, "this back end has no samplers");
 
     const char *label = plan.label ? plan.label : "";
     foil_sampler *self = calloc(1, sizeof *self + strlen(label) + 1);

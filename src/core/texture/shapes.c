@@ -8,7 +8,7 @@ static bool has_slices(const core_texture_type *type) {
     return type->is_array || type->faces > 1;
 }
 
-static int rank_without_channels(const core_texture_type *type) {
+int core_texture_rank(const core_texture_type *type) {
     return has_slices(type) + type->axes + type->is_multisample;
 }
 
@@ -31,7 +31,7 @@ foil_status foil_texture_desc_for_shape(foil_shape shape, foil_scalar scalar,
     RULE(desc, "desc is NULL");
     RULE(foil_scalar_name(scalar), "it must hold real numbers");
     TRY(core_find_texture_type(desc->type ? desc->type : FOIL_TEXTURE_2D, &type, call));
-    const int rank = rank_without_channels(type);
+    const int rank = core_texture_rank(type);
     RULE(shape.rank == rank || shape.rank == rank + 1,
          "it has %d axes, and a %s needs %d, or %d with its channels", shape.rank, type->name, rank,
          rank + 1);

@@ -12,8 +12,6 @@ foil_status core_texture_check(const foil_texture *texture, const char *call) {
 
 static foil_status create(foil_device *device, const backend_texture *plan,
                           foil_texture **texture) {
-    if (!device->base.ops->texture_create)
-        return core_fail(FOIL_ERROR_UNSUPPORTED, "this back end has no textures");
     const char *label = plan->info.label ? plan->info.label : "";
     foil_texture *self = calloc(1, sizeof *self + strlen(label) + 1);
     if (!self)
@@ -51,7 +49,9 @@ static foil_status clear(foil_texture *texture) {
 }
 
 static foil_status initialise(foil_texture *texture, const foil_texture_desc *desc) {
-    if (desc->zeroed && (desc->buffer || texture->device->kind->own_texels))
+    /* Metal has no way to fill a multisample texture, short of rendering. */
+    if (desc->zeroed &&
+        (desc->buffer || (texture->device->kind->own_texels && texture->base.info.samples == 1)))
         TRY(clear(texture));
     return desc->data ? foil_texture_write(texture, desc->data, INT64_MAX, NULL) : FOIL_OK;
 }

@@ -16,7 +16,6 @@ foil_status core_find_texture_type(foil_texture_type id, const core_texture_type
                                    const char *call);
 const core_texture_type *core_texture_type_of(const foil_texture_info *info);
 foil_status core_find_format(foil_format id, const foil_format_info **format, const char *call);
-bool core_formats_differ_at_most_in_srgb(const foil_format_info *a, const foil_format_info *b);
 
 /* rules.c. Both check a descriptor, and fill in the texture's `info`, `format` and `levels`. */
 void core_default_texture_limits(foil_limits *limits);
@@ -25,8 +24,15 @@ foil_status core_plan_texture(const foil_limits *limits, const foil_texture_desc
 foil_status core_plan_view(const backend_texture *original, const foil_texture_view_desc *desc,
                            backend_texture *view, const char *call);
 
+/* The last step of core_plan_texture, for a buffer of `length` bytes. */
+foil_status core_plan_over_buffer(const foil_limits *limits, const foil_texture_desc *desc,
+                                  long long length, backend_texture *texture, const char *call);
+
 /* From the texture's first byte to the end of its last level. */
 int64_t core_texture_length(const backend_texture *texture);
+
+/* shapes.c. The axes of an array of such a texture, but for that of the channels. */
+int core_texture_rank(const core_texture_type *type);
 
 /* texture.c. Fails unless the texture is there and its device is usable. */
 foil_status core_texture_check(const foil_texture *texture, const char *call);
