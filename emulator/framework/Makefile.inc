@@ -93,7 +93,13 @@ libfoil_metal_la_SOURCES = \
 	emulator/framework/metal/residency.c \
 	emulator/framework/metal/resource.c \
 	emulator/framework/metal/resources.h \
-	emulator/framework/metal/submit.c
+	emulator/framework/metal/sampler.c \
+	emulator/framework/metal/submit.c \
+	emulator/framework/metal/texture.c \
+	emulator/framework/metal/texture_blits.c \
+	emulator/framework/metal/texture_bytes.c \
+	emulator/framework/metal/texture_descriptor.c \
+	emulator/framework/metal/textures.h
 libfoil_metal_la_CPPFLAGS = $(AM_CPPFLAGS) $(OBJC_CPPFLAGS) -Iemulator/framework
 OBJC_CPPFLAGS = -I$(srcdir)/$(METAL_INCLUDE)
 OBJC_FLAGS = -fblocks -fobjc-runtime=macosx-10.15 $(OBJC_CPPFLAGS) -I$(SDK_BUILT)/aliases

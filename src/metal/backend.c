@@ -20,6 +20,11 @@ static void pipeline_destroy(backend_device *device, backend_pipeline *pipeline)
     release_in_pool(pipeline->state);
 }
 
+static void sampler_destroy(backend_device *device, backend_sampler *sampler) {
+    (void)device;
+    release_in_pool(sampler->state);
+}
+
 static foil_status queue_create(backend_device *device, backend_queue *queue) {
     objc_id pool = metal_pool();
     queue->state = mtl_device_new_queue(metal_device_of(device), COMMAND_BUFFERS_PER_QUEUE);
@@ -54,11 +59,16 @@ static void event_signal(backend_device *device, backend_event *event, uint64_t 
 
 const backend metal_backend = {
     .name = "metal",
+    .own_texels = true,
     .open = metal_open,
     .close = metal_close,
     .self_test = metal_self_test,
     .buffer_create = metal_buffer_create,
     .buffer_destroy = metal_buffer_destroy,
+    .texture_create = metal_texture_create,
+    .texture_destroy = metal_texture_destroy,
+    .sampler_create = metal_sampler_create,
+    .sampler_destroy = sampler_destroy,
     .library_create = metal_library_create,
     .library_destroy = library_destroy,
     .pipeline_create = metal_pipeline_create,

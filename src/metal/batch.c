@@ -55,12 +55,17 @@ static void bind_placeholder(metal_encoding *state, const foil_parameter *parame
         bind_bytes(state, parameter, NULL, size);
 }
 
-static void bind_parameter(metal_encoding *state, const backend_dispatch *dispatch,
-                           const foil_parameter *parameter) {
-    const backend_binding *binding = NULL;
-    for (size_t i = 0; !binding && i < dispatch->binding_count; i++)
-        if (dispatch->bindings[i].parameter == parameter)
-            binding = &dispatch->bindings[i];
+static const backend_binding *find_binding(const backend_dispatch *dispatch,
+                                           const foil_parameter *parameter, int slot) {
+    for (size_t i = 0; i < dispatch->binding_count; i++)
+        if (dispatch->bindings[i].parameter == parameter && dispatch->bindings[i].slot == slot)
+            return &dispatch->bindings[i];
+    return NULL;
+}
+
+static void bind_memory(metal_encoding *state, const backend_dispatch *dispatch,
+                        const foil_parameter *parameter) {
+    const backend_binding *binding = find_binding(dispatch, parameter, parameter->slot);
     const uint64_t slot = (uint64_t)parameter->slot;
     if (!binding || (binding->buffer && binding->offset == binding->buffer->length))
         bind_placeholder(state, parameter);
@@ -73,6 +78,21 @@ static void bind_parameter(metal_encoding *state, const backend_dispatch *dispat
         bind_bytes(state, parameter, binding->bytes, (uint64_t)binding->length);
 }
 
+/* An element that the launch lacks is set to nil, or the encoder would keep an earlier one. */
+static void bind_handles(const metal_encoding *state, const backend_dispatch *dispatch,
+                         const foil_parameter *parameter) {
+    for (int slot = parameter->slot; slot < parameter->slot + parameter->slot_count; slot++) {
+        const backend_binding *binding = find_binding(dispatch, parameter, slot);
+        if (parameter->texture)
+            mtl_compute_set_texture(state->encoder,
+                                    binding ? metal_texture_of(binding->texture) : NULL,
+                                    (uint64_t)slot);
+        else
+            mtl_compute_set_sampler(state->encoder, binding ? binding->sampler->state : NULL,
+                                    (uint64_t)slot);
+    }
+}
+
 static mtl_size size_of(const uint32_t size[3]) {
     return (mtl_size){size[0], size[1], size[2]};
 }
@@ -81,9 +101,19 @@ static void encode_dispatch(metal_encoding *state, const backend_dispatch *dispa
     objc_id encoder = state->encoder;
     mtl_compute_set_pipeline(encoder, dispatch->pipeline->state);
     const foil_pipeline_info *info = &dispatch->pipeline->info;
-    for (int64_t i = 0; i < info->parameter_count; i++)
-        if (info->parameters[i].is_used)
-            bind_parameter(state, dispatch, &info->parameters[i]);
+    for (int64_t i = 0; i < info->parameter_count; i++) {
+        const foil_parameter *parameter = &info->parameters[i];
+        if (parameter->is_used && parameter->space == FOIL_SPACE_NONE)
+            bind_handles(state, dispatch, parameter);
+        else if (parameter->is_used)
+            bind_memory(state, dispatch, parameter);
+    }
+    for (size_t i = 0; i < dispatch->declared_texture_count; i++) {
+        const backend_texture *texture = dispatch->declared_textures[i];
+        /* The two enumerations have the same bits for reading and writing. */
+        mtl_compute_use_resource(encoder, metal_texture_of(texture),
+                                 texture->info.usage & MTL_USAGE_READ_WRITE);
+    }
     for (size_t i = 0; i < dispatch->declared_count; i++)
         mtl_compute_use_resource(encoder, metal_object_of(dispatch->declared[i]),
                                  MTL_USAGE_READ_WRITE);
@@ -122,8 +152,11 @@ static void encode(metal_encoding *state, const backend_batch *batch, size_t ind
         break;
     case BACKEND_COPY: metal_encode_copy(state, &command->copy); break;
     case BACKEND_FILL: metal_encode_fill(state, &command->fill); break;
-    case BACKEND_COPY_PIXELS:
-    case BACKEND_MIPMAPS: state->failed = true; break;
+    case BACKEND_COPY_PIXELS: metal_encode_pixel_copy(state, command->pixels); break;
+    case BACKEND_MIPMAPS:
+        metal_use_encoder(state, ENCODER_BLIT);
+        mtl_blit_mipmaps(state->encoder, metal_texture_of(command->mipmaps));
+        break;
     case BACKEND_SIGNAL:
         metal_use_encoder(state, ENCODER_NONE);
         mtl_commands_signal(state->commands, command->sync.event->state, command->sync.value);
@@ -205,7 +238,8 @@ static foil_status run_in_pool(metal_device *device, objc_id queue, backend_batc
         mtl_commands_end_time(state.commands) - mtl_commands_start_time(state.commands);
     batch->end_time = clock_seconds();
     batch->start_time = batch->end_time - (seconds > 0 ? seconds : 0);
-    return outcome_of(state.commands);
+    TRY(outcome_of(state.commands));
+    return state.refusal ? core_fail(FOIL_ERROR_UNSUPPORTED, "%s", state.refusal) : FOIL_OK;
 }
 
 foil_status metal_run(backend_device *device, backend_queue *queue, backend_batch *batch) {

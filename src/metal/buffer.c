@@ -39,6 +39,10 @@ foil_status metal_buffer_create(backend_device *device, const backend_settings *
     metal_buffer *state = calloc(1, sizeof *state);
     if (!state)
         return core_out_of_memory();
+    buffer->state = state;
+    /* Such a buffer only orders work, unless a recorder has made it shared to copy pixels into. */
+    if (buffer->is_for_texture && buffer->storage == FOIL_STORAGE_PRIVATE)
+        return FOIL_OK;
     objc_id pool = metal_pool();
     allocate(device, buffer, state);
     ns_release(pool);
@@ -47,7 +51,6 @@ foil_status metal_buffer_create(backend_device *device, const backend_settings *
         return core_fail(FOIL_ERROR_MEMORY, "Metal could not %s a buffer of %" PRId64 " bytes",
                          buffer->wraps ? "wrap" : "allocate", buffer->length);
     }
-    buffer->state = state;
     return FOIL_OK;
 }
 

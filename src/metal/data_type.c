@@ -8,13 +8,19 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MTL_DATA_STRUCT = 1, MTL_DATA_ARRAY = 2, MTL_DATA_POINTER = 60 };
+enum {
+    MTL_DATA_STRUCT = 1,
+    MTL_DATA_ARRAY = 2,
+    MTL_DATA_TEXTURE = 58,
+    MTL_DATA_SAMPLER = 59,
+    MTL_DATA_POINTER = 60
+};
 enum { MATRIX_TYPES = 9 };
 
 /* A type as Metal reports it, and the place that it has to fit. */
 typedef struct {
     uint64_t data_type;
-    objc_id detail; /* its MTLStructType, MTLArrayType or MTLPointerType */
+    objc_id detail; /* its MTLStructType, MTLArrayType, MTLPointerType or texture type */
     uint64_t room;
     uint64_t alignment; /* the most that its place allows */
 } placed_type;
@@ -83,6 +89,36 @@ static json_t *describe_pointer(objc_id pointer) {
     return with(type, "element", describe_vector(scalar, count, size, UINT64_MAX));
 }
 
+/* `texture` is a binding or a member's type. Metal does not tell sampling from reading. */
+static json_t *describe_texture(objc_id texture) {
+    static const char *const accesses[] = {"sample", "read_write", "write"};
+    const char *name = foil_texture_type_name(
+        (foil_texture_type)(FOIL_TEXTURE_1D + mtl_binding_texture_type(texture)));
+    const uint64_t access = mtl_binding_access(texture);
+    foil_scalar scalar = FOIL_SCALAR_FLOAT;
+    int count = 0;
+    (void)metal_split_data_type(mtl_binding_texture_data_type(texture), &scalar, &count);
+    json_t *type = with(new_type("texture", name, sizeof(uint64_t), sizeof(uint64_t)), "texture",
+                        json_string(name));
+    type = with(type, "scalar", json_string(foil_scalar_name(scalar)));
+    type = with(type, "access", json_string(accesses[access < FOIL_COUNT(accesses) ? access : 0]));
+    return with(type, "depth", json_boolean(mtl_binding_is_depth(texture)));
+}
+
+json_t *metal_describe_handle_type(objc_id binding) {
+    const bool is_texture = mtl_binding_type(binding) == MTL_BINDING_TEXTURE;
+    json_t *type = describe((placed_type){
+        .data_type = is_texture ? MTL_DATA_TEXTURE : MTL_DATA_SAMPLER, .detail = binding});
+    /* Only a texture's binding is documented to have a length. */
+    const uint64_t count = metal_responds(binding, mtl_binding_array_length_message)
+                               ? mtl_binding_array_length(binding)
+                               : 1;
+    if (count <= 1)
+        return type;
+    json_t *array = new_type("array", "", count * sizeof(uint64_t), sizeof(uint64_t));
+    return with(with(array, "count", json_integer((json_int_t)count)), "element", type);
+}
+
 static json_t *describe_array(placed_type array) {
     const uint64_t stride = mtl_array_stride(array.detail);
     const uint64_t count = mtl_array_length(array.detail);
@@ -93,6 +129,8 @@ static json_t *describe_array(placed_type array) {
         placed.detail = mtl_array_element_struct(array.detail);
     else if (placed.data_type == MTL_DATA_ARRAY)
         placed.detail = mtl_array_element_array(array.detail);
+    else if (placed.data_type == MTL_DATA_TEXTURE)
+        placed.detail = mtl_array_element_texture(array.detail);
     json_t *element = with(describe(placed), "size", json_integer((json_int_t)stride));
     json_t *type = new_type("array", "", stride * count, json_integer_at(element, "alignment"));
     return with(with(type, "count", json_integer((json_int_t)count)), "element", element);
@@ -116,6 +154,8 @@ static json_t *describe_member(placed_type parent, objc_id members, uint64_t ind
         placed.detail = mtl_member_array_type(member);
     else if (placed.data_type == MTL_DATA_POINTER)
         placed.detail = mtl_member_pointer_type(member);
+    else if (placed.data_type == MTL_DATA_TEXTURE)
+        placed.detail = mtl_member_texture_type(member);
     return json_pack("{ss sI so}", "name", metal_text(mtl_member_name(member)), "offset",
                      (json_int_t)offset, "type", describe(placed));
 }
@@ -163,6 +203,10 @@ static json_t *describe(placed_type type) {
     }
     if (type.data_type == MTL_DATA_POINTER)
         return describe_pointer(type.detail);
+    if (type.data_type == MTL_DATA_TEXTURE && type.detail)
+        return describe_texture(type.detail);
+    if (type.data_type == MTL_DATA_SAMPLER)
+        return new_type("sampler", "sampler", sizeof(uint64_t), sizeof(uint64_t));
     if (type.data_type == MTL_DATA_STRUCT && type.detail)
         return describe_struct(type);
     if (type.data_type == MTL_DATA_ARRAY && type.detail)

@@ -112,6 +112,7 @@ static foil_limits find_limits(objc_id device, int family) {
         .threadgroup_length_multiple = METAL_GROUP_MEMORY_UNIT,
         .constant_offset_alignment = family > 0 ? 4 : 32,
         .recommended_memory = (int64_t)mtl_device_working_set_size(device),
+        .texture_alignment = (int64_t)mtl_device_texture_alignment(device, FOIL_FORMAT_RGBA32FLOAT),
     };
 }
 

@@ -40,6 +40,14 @@ const metal_message metal_messages[METAL_MESSAGE_COUNT] = {
      METAL_TYPE_##R,                                                                               \
      5,                                                                                            \
      {METAL_TYPE_##A, METAL_TYPE_##B, METAL_TYPE_##C, METAL_TYPE_##D, METAL_TYPE_##E}},
+#define MESSAGE9(name, on, need, selector, R, A, B, C, D, E, F, G, H, I)                           \
+    {selector,                                                                                     \
+     METAL_ON_##on,                                                                                \
+     METAL_##need,                                                                                 \
+     METAL_TYPE_##R,                                                                               \
+     9,                                                                                            \
+     {METAL_TYPE_##A, METAL_TYPE_##B, METAL_TYPE_##C, METAL_TYPE_##D, METAL_TYPE_##E,              \
+      METAL_TYPE_##F, METAL_TYPE_##G, METAL_TYPE_##H, METAL_TYPE_##I}},
 #include "metal/messages.def"
 };
 
@@ -60,12 +68,18 @@ static ffi_type *ffi_type_of(metal_type type) {
     static ffi_type *words[] = {&ffi_type_uint64, &ffi_type_uint64, &ffi_type_uint64, NULL};
     static ffi_type size = {.type = FFI_TYPE_STRUCT, .elements = words};
     static ffi_type range = {.type = FFI_TYPE_STRUCT, .elements = words + 1};
+    static ffi_type *bytes[] = {&ffi_type_uint8, &ffi_type_uint8, &ffi_type_uint8, &ffi_type_uint8,
+                                NULL};
+    static ffi_type swizzle = {.type = FFI_TYPE_STRUCT, .elements = bytes};
     switch (type) {
     case METAL_TYPE_VOID: return &ffi_type_void;
     case METAL_TYPE_BOOLEAN:
     case METAL_TYPE_U8: return &ffi_type_uint8;
+    case METAL_TYPE_RESOURCE_ID:
     case METAL_TYPE_U64: return &ffi_type_uint64;
     case METAL_TYPE_I64: return &ffi_type_sint64;
+    case METAL_TYPE_FLOAT: return &ffi_type_float;
+    case METAL_TYPE_SWIZZLE: return &swizzle;
     case METAL_TYPE_DOUBLE: return &ffi_type_double;
     case METAL_TYPE_SIZE: return &size;
     case METAL_TYPE_RANGE: return &range;
@@ -134,6 +148,7 @@ static reply deliver(metal_message_id message, objc_id self, void **values) {
 #define RETURN_MEMORY(call) return (call).memory
 #define RETURN_BOOLEAN(call) return (uint8_t)(call).word != 0
 #define RETURN_U64(call) return (call).word
+#define RETURN_RESOURCE_ID(call) return (call).word
 #define RETURN_I64(call) return (int64_t)(call).word
 #define RETURN_DOUBLE(call) return (call).real
 #define RETURN_SIZE(call) return (call).size
@@ -167,6 +182,13 @@ static reply deliver(metal_message_id message, objc_id self, void **values) {
     METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b, METAL_C_##C c, METAL_C_##D d,     \
                      METAL_C_##E e) {                                                              \
         void *values[] = {NULL, NULL, (void *)&a, (void *)&b, (void *)&c, (void *)&d, (void *)&e}; \
+        RETURN_##R(deliver(name##_message, self, values));                                         \
+    }
+#define MESSAGE9(name, on, need, selector, R, A, B, C, D, E, F, G, H, I)                           \
+    METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b, METAL_C_##C c, METAL_C_##D d,     \
+                     METAL_C_##E e, METAL_C_##F f, METAL_C_##G g, METAL_C_##H h, METAL_C_##I i) {  \
+        void *values[] = {NULL,       NULL,       (void *)&a, (void *)&b, (void *)&c, (void *)&d,  \
+                          (void *)&e, (void *)&f, (void *)&g, (void *)&h, (void *)&i};             \
         RETURN_##R(deliver(name##_message, self, values));                                         \
     }
 #include "metal/messages.def"

@@ -12,6 +12,10 @@ typedef struct {
     uint64_t location, length;
 } ns_range;
 
+typedef struct {
+    uint8_t channels[4];
+} mtl_swizzle;
+
 /* The start of a block, as clang lays it out. Its captures follow. */
 typedef struct {
     void *isa;
@@ -35,9 +39,12 @@ typedef enum {
     METAL_TYPE_U8,
     METAL_TYPE_U64,
     METAL_TYPE_I64,
+    METAL_TYPE_FLOAT,
     METAL_TYPE_DOUBLE,
     METAL_TYPE_SIZE,
     METAL_TYPE_RANGE,
+    METAL_TYPE_SWIZZLE,
+    METAL_TYPE_RESOURCE_ID, /* a struct of one word, which travels as that word does */
 } metal_type;
 
 #define METAL_C_VOID void
@@ -53,9 +60,12 @@ typedef enum {
 #define METAL_C_U8 uint8_t
 #define METAL_C_U64 uint64_t
 #define METAL_C_I64 int64_t
+#define METAL_C_FLOAT float
 #define METAL_C_DOUBLE double
 #define METAL_C_SIZE mtl_size
 #define METAL_C_RANGE ns_range
+#define METAL_C_SWIZZLE mtl_swizzle
+#define METAL_C_RESOURCE_ID uint64_t
 
 /* The kinds of object that messages go to. The self-test finds one of each. */
 typedef enum {
@@ -68,6 +78,10 @@ typedef enum {
     METAL_ON_ERROR,
     METAL_ON_DEVICE,
     METAL_ON_BUFFER,
+    METAL_ON_TEXTURE_DESC,
+    METAL_ON_TEXTURE,
+    METAL_ON_SAMPLER_DESC,
+    METAL_ON_SAMPLER,
     METAL_ON_OPTIONS,
     METAL_ON_LIBRARY,
     METAL_ON_FUNCTION,
@@ -77,6 +91,7 @@ typedef enum {
     METAL_ON_REFLECTION,
     METAL_ON_BUFFER_BINDING,
     METAL_ON_GROUP_BINDING,
+    METAL_ON_TEXTURE_BINDING,
     METAL_ON_STRUCT_TYPE,
     METAL_ON_STRUCT_MEMBER,
     METAL_ON_ARRAY_TYPE,
@@ -90,7 +105,7 @@ typedef enum {
 
 typedef enum { METAL_REQUIRED, METAL_OPTIONAL } metal_need;
 
-enum { METAL_MAX_ARGUMENTS = 5 };
+enum { METAL_MAX_ARGUMENTS = 9 };
 
 typedef struct {
     const char *selector;
@@ -109,6 +124,7 @@ typedef enum {
 #define MESSAGE3 MESSAGE0
 #define MESSAGE4 MESSAGE0
 #define MESSAGE5 MESSAGE0
+#define MESSAGE9 MESSAGE0
 #include "metal/messages.def"
     METAL_MESSAGE_COUNT
 } metal_message_id;
@@ -126,6 +142,9 @@ extern const metal_message metal_messages[METAL_MESSAGE_COUNT];
 #define MESSAGE5(name, on, need, selector, R, A, B, C, D, E)                                       \
     METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b, METAL_C_##C c, METAL_C_##D d,     \
                      METAL_C_##E e);
+#define MESSAGE9(name, on, need, selector, R, A, B, C, D, E, F, G, H, I)                           \
+    METAL_C_##R name(objc_id self, METAL_C_##A a, METAL_C_##B b, METAL_C_##C c, METAL_C_##D d,     \
+                     METAL_C_##E e, METAL_C_##F f, METAL_C_##G g, METAL_C_##H h, METAL_C_##I i);
 #include "metal/messages.def"
 
 /* Loads the runtime and prepares the table, the first time that it succeeds. Everything else here

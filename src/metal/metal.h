@@ -15,7 +15,12 @@ enum { METAL_SIMD_WIDTH = 32, METAL_INLINE_BYTES = 4096, METAL_GROUP_MEMORY_UNIT
 enum { MTL_RESOURCE_SHARED = 0, MTL_RESOURCE_PRIVATE = 32 };
 enum { MTL_DISPATCH_SERIAL = 0, MTL_DISPATCH_CONCURRENT = 1 };
 enum { MTL_PIPELINE_BINDING_INFO = 1, MTL_PIPELINE_BUFFER_TYPE_INFO = 2 };
-enum { MTL_BINDING_BUFFER = 0, MTL_BINDING_THREADGROUP = 1 };
+enum {
+    MTL_BINDING_BUFFER = 0,
+    MTL_BINDING_THREADGROUP = 1,
+    MTL_BINDING_TEXTURE = 2,
+    MTL_BINDING_SAMPLER = 3
+};
 
 typedef struct {
     objc_id device;
@@ -30,6 +35,15 @@ typedef struct {
     objc_id buffer;
     uint64_t offset; /* of wrapped memory, within the pages that enclose it */
 } metal_buffer;
+
+typedef struct {
+    objc_id texture;  /* what commands use */
+    objc_id original; /* what views are made of */
+} metal_texture;
+
+static inline objc_id metal_texture_of(const backend_texture *texture) {
+    return ((const metal_texture *)texture->state)->texture;
+}
 
 static inline objc_id metal_device_of(const backend_device *device) {
     return ((const metal_device *)device->state)->device;
@@ -65,6 +79,7 @@ foil_status metal_reflect_parameters(objc_id reflection, const char *kernel, jso
 
 /* data_type.c. A data type is an MTLDataType. */
 json_t *metal_describe_buffer_type(objc_id binding);
+json_t *metal_describe_handle_type(objc_id binding);
 json_t *metal_describe_opaque_type(uint64_t size, uint64_t alignment);
 
 /* A command buffer that is being encoded. */
@@ -75,6 +90,7 @@ typedef struct {
     objc_id commands, encoder;
     metal_encoder_kind kind;
     bool failed;
+    const char *refusal; /* of a command that Metal does not have */
 } metal_encoding;
 
 static inline objc_id metal_object_of(const backend_buffer *buffer) {
@@ -88,6 +104,12 @@ static inline uint64_t metal_offset_in(const backend_buffer *buffer, int64_t off
 /* transfer.c */
 void metal_encode_copy(metal_encoding *state, const backend_copy *copy);
 void metal_encode_fill(metal_encoding *state, const backend_fill *fill);
+
+/* texture.c */
+foil_status metal_texture_create(backend_device *device, backend_texture *texture);
+void metal_texture_destroy(backend_device *device, backend_texture *texture);
+foil_status metal_sampler_create(backend_device *device, backend_sampler *sampler);
+void metal_encode_pixel_copy(metal_encoding *state, const backend_pixel_copy *copy);
 
 /* batch.c */
 void metal_use_encoder(metal_encoding *state, metal_encoder_kind kind);

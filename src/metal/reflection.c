@@ -126,14 +126,19 @@ json_t *metal_list_unset_constants(objc_id library, const foil_pipeline_desc *de
 }
 
 /* Metal does not say whether a buffer is `constant`, nor whether it is a reference. */
-static json_t *describe_parameter(objc_id binding, bool is_buffer) {
-    json_t *type = is_buffer ? metal_describe_buffer_type(binding)
-                             : metal_describe_opaque_type(mtl_group_binding_size(binding),
-                                                          mtl_group_binding_alignment(binding));
+static json_t *describe_parameter(objc_id binding, int64_t kind) {
+    static const char *const spaces[] = {"device", "threadgroup", "texture", "sampler"};
+    json_t *type = NULL;
+    if (kind == MTL_BINDING_BUFFER)
+        type = metal_describe_buffer_type(binding);
+    else if (kind == MTL_BINDING_THREADGROUP)
+        type = metal_describe_opaque_type(mtl_group_binding_size(binding),
+                                          mtl_group_binding_alignment(binding));
+    else
+        type = metal_describe_handle_type(binding);
     return json_pack("{ss ss sI so sb sb}", "name", metal_text(mtl_binding_name(binding)), "space",
-                     is_buffer ? "device" : "threadgroup", "slot",
-                     (json_int_t)mtl_binding_index(binding), "type", type, "read_only",
-                     mtl_binding_access(binding) == MTL_ACCESS_READ_ONLY, "used",
+                     spaces[kind], "slot", (json_int_t)mtl_binding_index(binding), "type", type,
+                     "read_only", mtl_binding_access(binding) == MTL_ACCESS_READ_ONLY, "used",
                      mtl_binding_is_used(binding));
 }
 
@@ -142,15 +147,15 @@ foil_status metal_reflect_parameters(objc_id reflection, const char *kernel, jso
     for (uint64_t i = 0; i < ns_array_count(bindings); i++) {
         objc_id binding = ns_array_at(bindings, i);
         const int64_t kind = mtl_binding_type(binding);
-        if (kind == MTL_BINDING_BUFFER || kind == MTL_BINDING_THREADGROUP) {
-            json_t *parameter = describe_parameter(binding, kind == MTL_BINDING_BUFFER);
+        if (kind >= MTL_BINDING_BUFFER && kind <= MTL_BINDING_SAMPLER) {
+            json_t *parameter = describe_parameter(binding, kind);
             if (json_array_append_new(parameters, parameter) != 0)
                 return core_out_of_memory();
         } else if (mtl_binding_is_used(binding)) {
-            return core_fail(FOIL_ERROR_UNSUPPORTED,
-                             "parameter %s of kernel %s is a texture, a sampler or another "
-                             "resource that Foil cannot bind",
-                             metal_text(mtl_binding_name(binding)), kernel);
+            return core_fail(
+                FOIL_ERROR_UNSUPPORTED,
+                "parameter %s of kernel %s is a kind of resource that Foil cannot bind",
+                metal_text(mtl_binding_name(binding)), kernel);
         }
     }
     return FOIL_OK;

@@ -11,14 +11,15 @@ static const char specimen_source[] =
     "struct Table { float values[2]; device float *out; };\n"
     "kernel void specimen(constant Table &table [[buffer(0)]],\n"
     "                     threadgroup float *shared [[threadgroup(0)]],\n"
+    "                     metal::texture2d<float> image [[texture(0)]],\n"
     "                     uint i [[thread_position_in_grid]]) {\n"
     "    shared[i] = table.values[i];\n"
     "    metal::threadgroup_barrier(metal::mem_flags::mem_threadgroup);\n"
-    "    table.out[i] = shared[pick];\n"
+    "    table.out[i] = shared[pick] + image.read(uint2(i)).x;\n"
     "}\n";
 
 /* Types that travel the same way have the same letter: Objective-C's for pointer, unsigned long
- * long, unsigned char, double, struct and void. */
+ * long, unsigned char, float, double, struct and void. */
 static char passing_of_type(metal_type type) {
     switch (type) {
     case METAL_TYPE_VOID: return 'v';
@@ -27,6 +28,9 @@ static char passing_of_type(metal_type type) {
     case METAL_TYPE_U64:
     case METAL_TYPE_I64: return 'Q';
     case METAL_TYPE_DOUBLE: return 'd';
+    case METAL_TYPE_FLOAT: return 'f';
+    case METAL_TYPE_SWIZZLE:
+    case METAL_TYPE_RESOURCE_ID:
     case METAL_TYPE_SIZE:
     case METAL_TYPE_RANGE: return '{';
     default: return '^';
@@ -121,6 +125,7 @@ static objc_id binding_of_kind(objc_id bindings, int64_t kind) {
 static void examine_reflection(text_buffer *problems, objc_id reflection) {
     objc_id bindings = mtl_reflection_bindings(examine(problems, METAL_ON_REFLECTION, reflection));
     examine(problems, METAL_ON_GROUP_BINDING, binding_of_kind(bindings, MTL_BINDING_THREADGROUP));
+    examine(problems, METAL_ON_TEXTURE_BINDING, binding_of_kind(bindings, MTL_BINDING_TEXTURE));
     objc_id binding =
         examine(problems, METAL_ON_BUFFER_BINDING, binding_of_kind(bindings, MTL_BINDING_BUFFER));
     objc_id members = mtl_struct_members(
@@ -169,6 +174,23 @@ static void examine_compiler(text_buffer *problems, objc_id device) {
     ns_release(options);
 }
 
+static void examine_textures(text_buffer *problems, objc_id device) {
+    objc_id texture_desc = metal_new("MTLTextureDescriptor");
+    objc_id sampler_desc = metal_new("MTLSamplerDescriptor");
+    objc_id texture = examine(problems, METAL_ON_TEXTURE_DESC, texture_desc)
+                          ? mtl_device_new_texture(device, texture_desc)
+                          : NULL;
+    objc_id sampler = examine(problems, METAL_ON_SAMPLER_DESC, sampler_desc)
+                          ? mtl_device_new_sampler(device, sampler_desc)
+                          : NULL;
+    examine(problems, METAL_ON_TEXTURE, texture);
+    examine(problems, METAL_ON_SAMPLER, sampler);
+    ns_release(sampler);
+    ns_release(texture);
+    ns_release(sampler_desc);
+    ns_release(texture_desc);
+}
+
 static void examine_commands(text_buffer *problems, objc_id device) {
     objc_id buffer = mtl_device_new_buffer(device, 1, MTL_RESOURCE_SHARED);
     examine(problems, METAL_ON_BUFFER, buffer);
@@ -199,6 +221,7 @@ foil_status metal_self_test(backend_device *device) {
     examine(&found, METAL_ON_STRING, metal_string("a specimen of text"));
     objc_id gpu = examine(&found, METAL_ON_DEVICE, metal_device_of(device));
     examine_compiler(&found, gpu);
+    examine_textures(&found, gpu);
     examine_commands(&found, gpu);
     ns_release(pool);
 

@@ -1,7 +1,7 @@
-/* MTLArgumentEncoder. As on Apple silicon, an argument buffer is a plain struct whose pointers are
- * gpuAddress values, so an encoder only finds the member that has an index. */
+/* MTLArgumentEncoder. As on Apple silicon, an argument buffer is a plain struct that holds
+ * gpuAddress and gpuResourceID values, so an encoder only finds the member that has an index. */
 #include "emulator/framework/metal/programs.h"
-#include "emulator/framework/metal/resources.h"
+#include "emulator/framework/metal/textures.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +11,7 @@ typedef struct mtl_argument_descriptor {
     MTLDataType data_type;
     uint64_t index, array_length, alignment;
     MTLBindingAccess access;
+    MTLTextureType texture_type;
 } mtl_argument_descriptor;
 
 typedef struct mtl_argument_encoder {
@@ -66,7 +67,7 @@ static mtl_argument_encoder *new_for_function(RECEIVER(mtl_function), uint64_t i
     mtl_binding *binding = NULL;
     for (const foil_parameter *each = info->parameters;
          binding == NULL && each < info->parameters + info->parameter_count; each++)
-        if (each->space != FOIL_SPACE_THREADGROUP && (uint64_t)each->slot == index)
+        if (each->kind == FOIL_BINDING_BUFFER && (uint64_t)each->slot == index)
             binding = binding_new(each);
     foil_pipeline_release(code);
     REQUIRE(binding != NULL, "%s has no buffer at index %" PRIu64, self->kernel->name, index);
@@ -81,21 +82,31 @@ static int64_t aligned(int64_t offset, int64_t alignment) {
     return (offset + alignment - 1) / alignment * alignment;
 }
 
+/* What an encoder tells apart. All constants are opaque to it. */
+static foil_data_kind kind_of(MTLDataType type) {
+    switch (type) {
+    case MTLDataTypePointer: return FOIL_DATA_POINTER;
+    case MTLDataTypeTexture: return FOIL_DATA_TEXTURE;
+    case MTLDataTypeSampler: return FOIL_DATA_SAMPLER;
+    default: return FOIL_DATA_OPAQUE;
+    }
+}
+
 /* An array of the descriptor's type, even if it has one element. */
 static void describe(RECEIVER(mtl_device), const mtl_argument_descriptor *descriptor,
                      foil_data_type types[2]) {
     REQUIRE_KIND(descriptor, mtl_argument_descriptor_class);
     const MTLSizeAndAlign layout = data_type_layout(descriptor->data_type);
-    REQUIRE(layout.size > 0, "dataType (%" PRIu64 ") must be a number, vector, matrix or pointer",
+    REQUIRE(layout.size > 0,
+            "dataType (%" PRIu64 ") must be a number, vector, matrix, pointer, texture or sampler",
             descriptor->data_type);
     REQUIRE(descriptor->array_length <= INT32_MAX && descriptor->alignment <= INT32_MAX,
             "arrayLength or constantBlockAlignment is too large");
     const int64_t count = descriptor->array_length > 0 ? (int64_t)descriptor->array_length : 1;
     const uint64_t alignment =
         descriptor->alignment > layout.align ? descriptor->alignment : layout.align;
-    types[1] = (foil_data_type){
-        .kind = descriptor->data_type == MTLDataTypePointer ? FOIL_DATA_POINTER : FOIL_DATA_OPAQUE,
-        .size = (int64_t)layout.size};
+    types[1] =
+        (foil_data_type){.kind = kind_of(descriptor->data_type), .size = (int64_t)layout.size};
     types[0] = (foil_data_type){.kind = FOIL_DATA_ARRAY,
                                 .size = count * types[1].size,
                                 .alignment = (int64_t)alignment,
@@ -150,20 +161,23 @@ static const mtl_type *find(const mtl_type *type, uint64_t index, uint64_t *offs
     return NULL;
 }
 
-static const mtl_type *member_at(RECEIVER(mtl_argument_encoder), uint64_t index, bool is_pointer,
-                                 uint64_t *offset) {
+static const mtl_type *member_at(RECEIVER(mtl_argument_encoder), uint64_t index,
+                                 foil_data_kind kind, uint64_t *offset) {
+    static const char *const nouns[] = {[FOIL_DATA_OPAQUE] = "constant",
+                                        [FOIL_DATA_POINTER] = "pointer",
+                                        [FOIL_DATA_TEXTURE] = "texture",
+                                        [FOIL_DATA_SAMPLER] = "sampler"};
     const mtl_type *type = find(self->layout, index, offset);
-    REQUIRE(type != NULL && (type->data_type == MTLDataTypePointer) == is_pointer,
-            "the argument buffer has no %s at index %" PRIu64, is_pointer ? "pointer" : "constant",
-            index);
+    REQUIRE(type != NULL && kind_of(type->data_type) == kind,
+            "the argument buffer has no %s at index %" PRIu64, nouns[kind], index);
     return type;
 }
 
-static void *address_of(RECEIVER(mtl_argument_encoder), uint64_t index, bool is_pointer) {
+static void *address_of(RECEIVER(mtl_argument_encoder), uint64_t index, foil_data_kind kind) {
     const mtl_buffer *target = self->target;
     REQUIRE(target != NULL, "no argument buffer is set");
     uint64_t offset = self->offset;
-    const uint64_t size = member_at(self, cmd, index, is_pointer, &offset)->size;
+    const uint64_t size = member_at(self, cmd, index, kind, &offset)->size;
     REQUIRE(offset >= self->offset && is_within(target, offset, size),
             OVERRUN(target, offset, size));
     char *contents = foil_buffer_contents(target->storage->memory);
@@ -183,7 +197,7 @@ static void set_buffer(RECEIVER(mtl_argument_encoder), const mtl_buffer *buffer,
                        uint64_t index) {
     const uint64_t address =
         buffer != NULL ? foil_buffer_address(buffer->storage->memory) + offset : 0;
-    memcpy(address_of(self, cmd, index, true), &address, sizeof address);
+    memcpy(address_of(self, cmd, index, FOIL_DATA_POINTER), &address, sizeof address);
 }
 
 static void set_buffers(RECEIVER(mtl_argument_encoder), const mtl_buffer *const *buffers,
@@ -196,13 +210,43 @@ static void set_buffers(RECEIVER(mtl_argument_encoder), const mtl_buffer *const 
     }
 }
 
+static void set_texture(RECEIVER(mtl_argument_encoder), const mtl_texture *texture,
+                        uint64_t index) {
+    const uint64_t resource_id = texture != NULL ? texture->info->resource_id : 0;
+    memcpy(address_of(self, cmd, index, FOIL_DATA_TEXTURE), &resource_id, sizeof resource_id);
+}
+
+static void set_sampler(RECEIVER(mtl_argument_encoder), const mtl_sampler *sampler,
+                        uint64_t index) {
+    const uint64_t resource_id = sampler != NULL ? sampler_stored_id(THIS_CALL, sampler) : 0;
+    memcpy(address_of(self, cmd, index, FOIL_DATA_SAMPLER), &resource_id, sizeof resource_id);
+}
+
+static void set_textures(RECEIVER(mtl_argument_encoder), const mtl_texture *const *textures,
+                         NSRange range) {
+    REQUIRE_ARRAY(textures, range.length);
+    for (uint64_t i = 0; i < range.length; i++) {
+        REQUIRE_KIND_OR_NIL(textures[i], mtl_texture_class);
+        set_texture(self, cmd, textures[i], range.location + i);
+    }
+}
+
+static void set_samplers(RECEIVER(mtl_argument_encoder), const mtl_sampler *const *samplers,
+                         NSRange range) {
+    REQUIRE_ARRAY(samplers, range.length);
+    for (uint64_t i = 0; i < range.length; i++) {
+        REQUIRE_KIND_OR_NIL(samplers[i], mtl_sampler_class);
+        set_sampler(self, cmd, samplers[i], range.location + i);
+    }
+}
+
 static void *constant_data(RECEIVER(mtl_argument_encoder), uint64_t index) {
-    return address_of(self, cmd, index, false);
+    return address_of(self, cmd, index, FOIL_DATA_OPAQUE);
 }
 
 static mtl_argument_encoder *new_nested(RECEIVER(mtl_argument_encoder), uint64_t index) {
     uint64_t offset = 0;
-    const mtl_type *target = member_at(self, cmd, index, true, &offset)->element;
+    const mtl_type *target = member_at(self, cmd, index, FOIL_DATA_POINTER, &offset)->element;
     return target->holds_resources ? encoder_new(self->object.device, target) : NULL;
 }
 

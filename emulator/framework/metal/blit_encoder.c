@@ -49,6 +49,11 @@ static void synchronize(RECEIVER(mtl_encoder), const mtl_resource *resource) {
     command_buffer_use(self->commands, resource);
 }
 
+static void synchronize_slice(RECEIVER(mtl_encoder), const mtl_texture *texture,
+                              IGNORED uint64_t slice, IGNORED uint64_t level) {
+    synchronize(self, cmd, &texture->resource);
+}
+
 class_spec mtl_blit_encoder_class = {
     .name = "MTLBlitCommandEncoder",
     .super = &mtl_encoder_class,

@@ -46,6 +46,12 @@ void command_buffer_use(mtl_command_buffer *commands, const mtl_resource *resour
     array_adopt(commands->unretained, object_retain(resource->storage));
 }
 
+void command_buffer_use_texture(mtl_command_buffer *commands, const mtl_texture *texture) {
+    command_buffer_use(commands, &texture->resource);
+    if (!commands->retains_references)
+        command_buffer_adopt(commands, object_retain(texture->image));
+}
+
 mtl_storage *command_buffer_new_storage(mtl_command_buffer *commands, const void *bytes,
                                         uint64_t length) {
     const foil_buffer_desc desc = {

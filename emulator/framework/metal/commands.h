@@ -4,7 +4,7 @@
 #define FOIL_FRAMEWORK_COMMANDS_H
 
 #include "emulator/framework/metal/programs.h"
-#include "emulator/framework/metal/resources.h"
+#include "emulator/framework/metal/textures.h"
 #include "support/arena.h"
 
 typedef struct mtl_command_buffer mtl_command_buffer;
@@ -24,6 +24,15 @@ typedef struct buffer_use {
     bool writes;
 } buffer_use;
 
+/* A texture stands for its first byte. One with several levels or slices is only tracked, since
+ * passes often work on different ones. */
+static inline buffer_use image_use(const mtl_image *image) {
+    const foil_texture_info *info = foil_texture_get_info(image->texture);
+    const foil_texture_info *whole = info->parent ? foil_texture_get_info(info->parent) : info;
+    return (buffer_use){image->storage, (uint64_t)info->offset, whole->levels * whole->slices == 1,
+                        false};
+}
+
 typedef enum {
     COMMAND_PASS,    /* opens one */
     COMMAND_DECLARE, /* has only `uses` */
@@ -31,6 +40,7 @@ typedef enum {
     COMMAND_EXECUTE, /* of an indirect command buffer; a commit turns it into dispatches */
     COMMAND_COPY,
     COMMAND_FILL,
+    COMMAND_TEXTURE_BLIT,
     COMMAND_SAMPLE,
     COMMAND_SIGNAL,
     COMMAND_WAIT,
@@ -51,6 +61,7 @@ typedef struct command {
             bool follows_barrier;
         } dispatch;
         const struct indirect_execution *execution;
+        const struct texture_blit *blit;
         uint8_t fill_value;
         _Atomic uint64_t *timestamp;
         struct {
@@ -119,6 +130,7 @@ void command_buffer_add(mtl_command_buffer *commands, command added);
 void *command_buffer_keep(mtl_command_buffer *commands, const void *bytes, size_t size);
 void *command_buffer_adopt(mtl_command_buffer *commands, const void *object);
 void command_buffer_use(mtl_command_buffer *commands, const mtl_resource *resource);
+void command_buffer_use_texture(mtl_command_buffer *commands, const mtl_texture *texture);
 /* Memory of its own, which starts as `bytes` unless that is NULL. A failure gives NULL. */
 mtl_storage *command_buffer_new_storage(mtl_command_buffer *commands, const void *bytes,
                                         uint64_t length);
@@ -142,12 +154,14 @@ typedef struct mtl_encoder {
     bool has_ended;
 } mtl_encoder;
 
-extern class_spec mtl_encoder_class, mtl_attachments_class;
+extern class_spec mtl_encoder_class, mtl_blit_encoder_class, mtl_attachments_class;
 
 /* Opens an autoreleased encoder. */
 void *encoder_open(RECEIVER(mtl_command_buffer), const class_spec *spec);
 /* Encodes the timestamps that the encoder's attachments ask for at its start, or at its end. */
 void encode_samples(RECEIVER(const mtl_encoder), bool is_end);
+
+foil_status submit_texture_blit(const command *next);
 
 #define REQUIRE_OPEN()                                                                             \
     REQUIRE(!((const mtl_encoder *)self)->has_ended, "the encoder has had endEncoding")
@@ -171,6 +185,12 @@ typedef struct launch_state {
     uint64_t threadgroup_lengths[SLOT_COUNT];
 } launch_state;
 
+/* Only an encoder has these. */
+typedef struct texture_state {
+    const mtl_image *images[TEXTURE_SLOT_COUNT];
+    const mtl_sampler *samplers[SAMPLER_SLOT_COUNT];
+} texture_state;
+
 typedef enum { GRID_OF_THREADS, GRID_OF_GROUPS, GRID_INDIRECT } grid_kind;
 
 typedef struct launch_grid {
@@ -186,6 +206,7 @@ typedef struct launch_place {
     const mtl_pass *pass;
     size_t declared_count;
     const char *label;
+    const texture_state *textures; /* NULL for an indirect command */
     bool is_concurrent, follows_barrier;
 } launch_place;
 
@@ -199,6 +220,7 @@ typedef struct mtl_compute_encoder {
     mtl_encoder encoder;
     MTLDispatchType dispatch_type;
     launch_state state;
+    texture_state textures;
     bool has_barrier; /* since the last dispatch */
 } mtl_compute_encoder;
 

@@ -11,9 +11,9 @@ extern class_spec mtl_compute_encoder_class;
 
 /* Bindings */
 
-static bool can_bind(RECEIVER(mtl_compute_encoder), uint64_t index) {
+static bool can_bind(RECEIVER(mtl_compute_encoder), uint64_t index, uint64_t slots) {
     REQUIRE_OPEN();
-    return NEED(index < SLOT_COUNT, "index (%" PRIu64 ") must be less than %d", index, SLOT_COUNT);
+    return NEED(index < slots, "index (%" PRIu64 ") must be less than %" PRIu64, index, slots);
 }
 
 /* Programs nearly always set the pipeline first, so its kernel shows where a bad call is. */
@@ -30,7 +30,7 @@ static void set_pipeline(RECEIVER(mtl_compute_encoder), const mtl_pipeline *stat
 }
 
 static void set_offset(RECEIVER(mtl_compute_encoder), uint64_t offset, uint64_t index) {
-    if (!can_bind(self, cmd, index))
+    if (!can_bind(self, cmd, index, SLOT_COUNT))
         return;
     binding *bound = &self->state.bindings[index];
     if (EXPECT_HERE(bound->storage != NULL, "no buffer is bound at index %" PRIu64, index))
@@ -39,7 +39,7 @@ static void set_offset(RECEIVER(mtl_compute_encoder), uint64_t offset, uint64_t 
 
 static void set_buffer(RECEIVER(mtl_compute_encoder), const mtl_buffer *buffer, uint64_t offset,
                        uint64_t index) {
-    if (!can_bind(self, cmd, index))
+    if (!can_bind(self, cmd, index, SLOT_COUNT))
         return;
     self->state.bindings[index] = (binding){.storage = buffer != NULL ? buffer->storage : NULL};
     if (buffer == NULL) {
@@ -64,7 +64,7 @@ static void set_buffers(RECEIVER(mtl_compute_encoder), const mtl_buffer *const *
 static void set_bytes(RECEIVER(mtl_compute_encoder), const void *bytes, uint64_t length,
                       uint64_t index) {
     REQUIRE_ARRAY(bytes, length);
-    if (!can_bind(self, cmd, index))
+    if (!can_bind(self, cmd, index, SLOT_COUNT))
         return;
     mtl_command_buffer *commands = self->encoder.commands;
     const int64_t most = commands->object.device->limits->max_inline_bytes;
@@ -80,9 +80,60 @@ static void set_bytes(RECEIVER(mtl_compute_encoder), const void *bytes, uint64_t
 }
 
 static void set_threadgroup_length(RECEIVER(mtl_compute_encoder), uint64_t length, uint64_t index) {
-    if (can_bind(self, cmd, index))
+    if (can_bind(self, cmd, index, SLOT_COUNT))
         self->state.threadgroup_lengths[index] =
             checked_threadgroup_length(binding_site(self, cmd), length);
+}
+
+static void set_texture(RECEIVER(mtl_compute_encoder), const mtl_texture *texture, uint64_t index) {
+    if (!can_bind(self, cmd, index, TEXTURE_SLOT_COUNT))
+        return;
+    self->textures.images[index] = texture != NULL ? texture->image : NULL;
+    if (texture != NULL)
+        command_buffer_use_texture(self->encoder.commands, texture);
+}
+
+static void set_sampler(RECEIVER(mtl_compute_encoder), const mtl_sampler *sampler, uint64_t index) {
+    if (can_bind(self, cmd, index, SAMPLER_SLOT_COUNT))
+        self->textures.samplers[index] =
+            sampler != NULL ? command_buffer_adopt(self->encoder.commands, object_retain(sampler))
+                            : NULL;
+}
+
+static void set_textures(RECEIVER(mtl_compute_encoder), const mtl_texture *const *textures,
+                         NSRange range) {
+    REQUIRE_ARRAY(textures, range.length);
+    for (uint64_t i = 0; i < range.length; i++) {
+        REQUIRE_KIND_OR_NIL(textures[i], mtl_texture_class);
+        set_texture(self, cmd, textures[i], range.location + i);
+    }
+}
+
+static void set_samplers(RECEIVER(mtl_compute_encoder), const mtl_sampler *const *samplers,
+                         NSRange range) {
+    REQUIRE_ARRAY(samplers, range.length);
+    for (uint64_t i = 0; i < range.length; i++) {
+        REQUIRE_KIND_OR_NIL(samplers[i], mtl_sampler_class);
+        set_sampler(self, cmd, samplers[i], range.location + i);
+    }
+}
+
+static void set_clamped_sampler(RECEIVER(mtl_compute_encoder), const mtl_sampler *sampler,
+                                float least, float most, uint64_t index) {
+    mtl_sampler *clamped = sampler != NULL ? sampler_with_lod_clamp(sampler, least, most) : NULL;
+    set_sampler(self, cmd, clamped, index);
+    object_release(clamped);
+}
+
+static void set_clamped_samplers(RECEIVER(mtl_compute_encoder), const mtl_sampler *const *samplers,
+                                 const float *least, const float *most, NSRange range) {
+    REQUIRE_ARRAY(samplers, range.length);
+    REQUIRE_ARRAY(least, range.length);
+    REQUIRE_ARRAY(most, range.length);
+    for (uint64_t i = 0; i < range.length; i++) {
+        REQUIRE_KIND_OR_NIL(samplers[i], mtl_sampler_class);
+        set_clamped_sampler(self, cmd, samplers[i], least[i], most[i], range.location + i);
+    }
 }
 
 /* Memory that is reached through stored addresses */
@@ -97,7 +148,10 @@ static void declare(const mtl_compute_encoder *self, mtl_storage *storage, bool 
 static void use_resource(RECEIVER(mtl_compute_encoder), const mtl_resource *resource,
                          MTLResourceUsage usage) {
     REQUIRE_OPEN();
-    command_buffer_use(self->encoder.commands, resource);
+    if (object_is(resource, &mtl_texture_class))
+        command_buffer_use_texture(self->encoder.commands, (const mtl_texture *)resource);
+    else
+        command_buffer_use(self->encoder.commands, resource);
     if (resource->storage == NULL)
         return;
     declare(self, resource->storage, usage & MTLResourceUsageWrite);
@@ -135,7 +189,7 @@ static void use_heaps(RECEIVER(mtl_compute_encoder), const mtl_heap *const *heap
 
 static void barrier_with_scope(RECEIVER(mtl_compute_encoder), MTLBarrierScope scope) {
     REQUIRE_OPEN();
-    self->has_barrier |= (scope & MTLBarrierScopeBuffers) != 0;
+    self->has_barrier |= (scope & (MTLBarrierScopeBuffers | MTLBarrierScopeTextures)) != 0;
 }
 
 static void barrier_with_resources(RECEIVER(mtl_compute_encoder),
@@ -163,7 +217,8 @@ launch_place next_launch_place(RECEIVER(const mtl_compute_encoder)) {
 }
 
 static void dispatch(RECEIVER(mtl_compute_encoder), const launch_grid *grid) {
-    const launch_place place = next_launch_place(self, cmd);
+    launch_place place = next_launch_place(self, cmd);
+    place.textures = &self->textures;
     REQUIRE(self->state.pipeline != NULL, "no compute pipeline state is set");
     if (encode_launch(place, &self->state, grid))
         self->has_barrier = false;

@@ -33,6 +33,8 @@ MTLDataType data_type_of(const foil_data_type *type) {
     case FOIL_DATA_ARRAY: return MTLDataTypeArray;
     case FOIL_DATA_STRUCT: return MTLDataTypeStruct;
     case FOIL_DATA_POINTER: return MTLDataTypePointer;
+    case FOIL_DATA_TEXTURE: return MTLDataTypeTexture;
+    case FOIL_DATA_SAMPLER: return MTLDataTypeSampler;
     default: return MTLDataTypeNone;
     }
 }
@@ -49,7 +51,7 @@ bool data_type_as_vector(MTLDataType data_type, foil_scalar *scalar, int *compon
 }
 
 MTLSizeAndAlign data_type_layout(MTLDataType data_type) {
-    if (data_type == MTLDataTypePointer)
+    if (data_type >= MTLDataTypeTexture && data_type <= MTLDataTypePointer)
         return (MTLSizeAndAlign){sizeof(MTLGPUAddress), sizeof(MTLGPUAddress)};
     foil_scalar scalar = data_type < MTLDataTypeHalf ? FOIL_SCALAR_FLOAT : FOIL_SCALAR_HALF;
     int rows = 0;

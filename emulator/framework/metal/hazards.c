@@ -93,13 +93,15 @@ static bool try_to_join(examined *self, const buffer_access *earlier, size_t at)
     return true;
 }
 
-static void report(const examined *self, const buffer_access *earlier, const buffer_access *later) {
+static void report(const examined *self, const buffer_use *use, const buffer_access *earlier,
+                   const buffer_access *later) {
     const command *culprit = &self->commands->commands[later->command];
     char message[4 * LONGEST_NAME];
     (void)snprintf(message, sizeof message,
-                   "%s %s an untracked buffer that %s %s in an earlier pass, and nothing orders "
+                   "%s %s an untracked %s that %s %s in an earlier pass, and nothing orders "
                    "the two",
-                   later->who, later->writes ? "writes" : "reads", earlier->who,
+                   later->who, later->writes ? "writes" : "reads",
+                   use->storage->is_texture ? "texture" : "buffer", earlier->who,
                    earlier->writes ? "writes" : "reads");
     (void)foil_device_add_report(
         self->commands->object.device->gpu,
@@ -134,7 +136,7 @@ static void check_untracked(examined *self, const buffer_use *use, size_t at) {
     buffer_access *slot = NULL;
     for (buffer_access *old = (*recent)->items; old < (*recent)->items + REMEMBERED; old++) {
         if (conflict(old, &now) && !is_ordered(self, old->pass) && !try_to_join(self, old, at))
-            report(self, old, &now);
+            report(self, use, old, &now);
         slot = repeats(old, &now) ? old : slot;
     }
     *(slot != NULL ? slot : &(*recent)->items[(*recent)->count++ % REMEMBERED]) = now;

@@ -1,6 +1,6 @@
-/* MTLHeap. It is one block of memory, and each of its buffers wraps a range of that. So buffers can
+/* MTLHeap. It is one block of memory, and each of its resources wraps a range of that. So they can
  * alias as they do on a Mac, and yet each has its own bounds. */
-#include "emulator/framework/metal/resources.h"
+#include "emulator/framework/metal/textures.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +39,12 @@ static uint64_t rounded_up(uint64_t size, uint64_t alignment) {
 static MTLSizeAndAlign size_and_align(RECEIVER(mtl_device), uint64_t length,
                                       IGNORED MTLResourceOptions options) {
     return (MTLSizeAndAlign){rounded_up(length, ALIGNMENT), ALIGNMENT};
+}
+
+static MTLSizeAndAlign texture_size_and_align(RECEIVER(mtl_device),
+                                              const mtl_texture_descriptor *descriptor) {
+    foil_texture_desc desc;
+    return size_and_align(self, cmd, describe_texture(self, cmd, descriptor, &desc), 0);
 }
 
 static mtl_heap *new_heap(RECEIVER(mtl_device), const mtl_heap_descriptor *descriptor) {
@@ -145,6 +151,31 @@ static mtl_buffer *new_placed_buffer(RECEIVER(mtl_heap), uint64_t length,
     mtl_buffer *buffer = place(self, cmd, length, offset);
     pthread_mutex_unlock(&self->lock);
     return buffer;
+}
+
+/* A texture is placed as a buffer is, and then takes that buffer's place. */
+static mtl_texture *new_texture(RECEIVER(mtl_heap), const mtl_texture_descriptor *descriptor,
+                                uint64_t offset, MTLHeapType type) {
+    foil_texture_desc desc;
+    const uint64_t length = describe_texture(self, cmd, descriptor, &desc);
+    const MTLResourceOptions options = options_of(descriptor->modes);
+    if (length == 0)
+        return NULL;
+    mtl_buffer *room = type == MTLHeapTypePlacement
+                           ? new_placed_buffer(self, cmd, length, options, offset)
+                           : new_buffer(self, cmd, length, options);
+    if (room == NULL)
+        return NULL;
+    mtl_texture *texture = texture_new(self->object.device, descriptor, desc,
+                                       object_retain(room->storage), self->modes);
+    if (texture != NULL) {
+        texture->resource.object.allocated_size = room->object.allocated_size;
+        texture->resource.heap_offset = room->heap_offset;
+        texture->resource.heap = room->heap;
+        room->heap = NULL;
+    }
+    object_release(room);
+    return texture != NULL ? texture : explain_nil(self, cmd, foil_last_error());
 }
 
 /* Takes the lock. */

@@ -6,8 +6,8 @@ typedef struct {
     launch_place place;
     const launch_state *state;
     const foil_limits *limits;
-    foil_argument arguments[2 * SLOT_COUNT];
-    buffer_use uses[SLOT_COUNT + 1];
+    foil_argument arguments[2 * SLOT_COUNT + TEXTURE_SLOT_COUNT + SAMPLER_SLOT_COUNT];
+    buffer_use uses[SLOT_COUNT + TEXTURE_SLOT_COUNT + 1];
     size_t argument_count, use_count;
 } launch;
 
@@ -85,15 +85,45 @@ static uint64_t add_threadgroup_memory(launch *self, const foil_parameter *param
     return length;
 }
 
+/* A kernel may use only some elements of an array, so those may be missing. */
+static void add_texture(launch *self, const foil_parameter *parameter, int slot) {
+    const mtl_image *image = self->place.textures ? self->place.textures->images[slot] : NULL;
+    (void)EXPECT_HERE(image != NULL || parameter->slot_count > 1,
+                      "missing texture binding at index %d for %s", slot, parameter->name);
+    if (image == NULL)
+        return;
+    (void)EXPECT_HERE(foil_texture_check(image->texture, parameter) == FOIL_OK,
+                      "at texture index %d, %s", slot, foil_last_error());
+    self->arguments[self->argument_count++] =
+        (foil_argument){.slot = slot, .texture = image->texture};
+    self->uses[self->use_count] = image_use(image);
+    self->uses[self->use_count++].writes = parameter->is_written;
+}
+
+static void add_sampler(launch *self, const foil_parameter *parameter, int slot) {
+    const mtl_sampler *sampler = self->place.textures ? self->place.textures->samplers[slot] : NULL;
+    (void)EXPECT_HERE(sampler != NULL || parameter->slot_count > 1,
+                      "missing sampler binding at index %d for %s", slot, parameter->name);
+    if (sampler != NULL)
+        self->arguments[self->argument_count++] =
+            (foil_argument){.slot = slot, .sampler = sampler->state};
+}
+
 static bool add_arguments(launch *self) {
     const foil_pipeline_info *info = self->state->pipeline->info;
     uint64_t threadgroup_memory = (uint64_t)info->static_threadgroup_memory;
     for (int64_t i = 0; i < info->parameter_count; i++) {
         const foil_parameter *parameter = &info->parameters[i];
-        if (parameter->is_used && parameter->space == FOIL_SPACE_THREADGROUP)
-            threadgroup_memory += add_threadgroup_memory(self, parameter);
-        else if (parameter->is_used)
-            add_buffer(self, parameter);
+        for (int k = 0; parameter->is_used && k < parameter->slot_count; k++) {
+            switch (parameter->kind) {
+            case FOIL_BINDING_BUFFER: add_buffer(self, parameter); break;
+            case FOIL_BINDING_THREADGROUP:
+                threadgroup_memory += add_threadgroup_memory(self, parameter);
+                break;
+            case FOIL_BINDING_TEXTURE: add_texture(self, parameter, parameter->slot + k); break;
+            case FOIL_BINDING_SAMPLER: add_sampler(self, parameter, parameter->slot + k); break;
+            }
+        }
     }
     return NEED_HERE(threadgroup_memory <= (uint64_t)self->limits->max_threadgroup_memory,
                      "threadgroup memory (%" PRIu64 " bytes) must be at most %" PRId64,

@@ -1,6 +1,8 @@
 /* MTLComputePipelineReflection, down to the members of structs. */
 #include "emulator/framework/metal/reflection.h"
 
+#include "emulator/framework/metal/textures.h"
+
 typedef struct mtl_reflection {
     ns_object base;
     ns_array *bindings;
@@ -21,6 +23,8 @@ class_spec mtl_array_type_class = {
     .name = "MTLArrayType", .super = &mtl_type_class, .size = sizeof(mtl_type)};
 class_spec mtl_pointer_type_class = {
     .name = "MTLPointerType", .super = &mtl_type_class, .size = sizeof(mtl_type)};
+class_spec mtl_texture_type_class = {
+    .name = "MTLTextureReferenceType", .super = &mtl_type_class, .size = sizeof(mtl_type)};
 class_spec mtl_member_class = {
     .name = "MTLStructMember", .size = sizeof(mtl_member), .destroy = destroy_member};
 class_spec mtl_binding_class = {.name = "MTLArgument", .size = sizeof(mtl_binding)};
@@ -64,12 +68,34 @@ static mtl_type *pointer_new(const foil_data_type *type) {
     return result;
 }
 
+static MTLBindingAccess describe_signature(const foil_texture_signature *given,
+                                           texture_signature *texture) {
+    *texture = (texture_signature){metal_texture_type(given->type),
+                                   data_type_of_vector(given->scalar, 1), given->is_depth};
+    if (given->access < FOIL_ACCESS_WRITE)
+        return MTLBindingAccessReadOnly;
+    return given->access == FOIL_ACCESS_WRITE ? MTLBindingAccessWriteOnly
+                                              : MTLBindingAccessReadWrite;
+}
+
+static mtl_type *handle_new(const foil_data_type *type) {
+    const bool is_texture = type->kind == FOIL_DATA_TEXTURE;
+    mtl_type *result = object_new(is_texture ? &mtl_texture_type_class : &mtl_type_class);
+    if (is_texture && type->texture != NULL)
+        result->access = describe_signature(type->texture, &result->texture);
+    result->index_count = 1;
+    result->holds_resources = true;
+    return result;
+}
+
 mtl_type *type_new(const foil_data_type *type) {
     mtl_type *result = NULL;
     switch (type->kind) {
     case FOIL_DATA_STRUCT: result = struct_new(type); break;
     case FOIL_DATA_ARRAY: result = array_type_new(type); break;
     case FOIL_DATA_POINTER: result = pointer_new(type); break;
+    case FOIL_DATA_TEXTURE:
+    case FOIL_DATA_SAMPLER: result = handle_new(type); break;
     default: result = object_new(&mtl_type_class); result->index_count = 1;
     }
     result->data_type = data_type_of(type);
@@ -81,14 +107,16 @@ mtl_type *type_new(const foil_data_type *type) {
 mtl_binding *binding_new(const foil_parameter *parameter) {
     mtl_binding *binding = object_new(&mtl_binding_class);
     binding->name = string_new(parameter->name);
-    binding->type = parameter->space == FOIL_SPACE_THREADGROUP ? MTLBindingTypeThreadgroupMemory
-                                                               : MTLBindingTypeBuffer;
+    binding->type = (MTLBindingType)parameter->kind; /* which has the same numbers */
+    binding->array_length = (uint64_t)parameter->slot_count;
     binding->index = (uint64_t)parameter->slot;
     binding->is_used = parameter->is_used;
     binding->pointer =
         type_new(&(foil_data_type){.kind = FOIL_DATA_POINTER, .element = parameter->type});
     if (parameter->is_read_only)
         binding->pointer->access = MTLBindingAccessReadOnly;
+    if (parameter->texture != NULL)
+        binding->pointer->access = describe_signature(parameter->texture, &binding->texture);
     return binding;
 }
 

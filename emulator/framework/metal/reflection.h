@@ -4,7 +4,14 @@
 
 #include "emulator/framework/metal/metal.h"
 
-/* An MTLStructType, an MTLArrayType, an MTLPointerType, or a plain type that programs never see. */
+typedef struct texture_signature {
+    uint64_t type;
+    MTLDataType data_type;
+    bool is_depth;
+} texture_signature;
+
+/* An MTLStructType, MTLArrayType, MTLPointerType or MTLTextureReferenceType, or a plain type that
+ * programs never see. */
 typedef struct mtl_type {
     ns_object base;
     MTLDataType data_type;
@@ -15,6 +22,7 @@ typedef struct mtl_type {
     struct mtl_type *element; /* of an array, or a pointer's target */
     uint64_t length;
     MTLBindingAccess access;
+    texture_signature texture;
 } mtl_type;
 
 typedef struct mtl_member {
@@ -24,7 +32,7 @@ typedef struct mtl_member {
     mtl_type *type;
 } mtl_member;
 
-/* Serves as MTLBufferBinding, MTLThreadgroupBinding and the older MTLArgument. */
+/* Serves as every kind of MTLBinding, and as the older MTLArgument. */
 typedef struct mtl_binding {
     ns_object base;
     ns_string *name;
@@ -32,6 +40,8 @@ typedef struct mtl_binding {
     uint64_t index;
     bool is_used;
     mtl_type *pointer;
+    texture_signature texture;
+    uint64_t array_length;
 } mtl_binding;
 
 mtl_type *type_new(const foil_data_type *type);
@@ -42,7 +52,8 @@ void *reflection_new(const foil_pipeline_info *pipeline);
 MTLDataType data_type_of_vector(foil_scalar scalar, int64_t components);
 MTLDataType data_type_of(const foil_data_type *type);
 bool data_type_as_vector(MTLDataType data_type, foil_scalar *scalar, int *components);
-/* The size and alignment of a scalar, vector, matrix or pointer, and zeros for anything else. */
+/* The size and alignment of a scalar, vector, matrix, pointer, texture or sampler, and zeros for
+ * anything else. */
 MTLSizeAndAlign data_type_layout(MTLDataType data_type);
 
 #endif

@@ -1,4 +1,4 @@
-/* MTLResidencySet. Kernels may reach a set's buffers through stored addresses once it has been
+/* MTLResidencySet. Kernels may reach a set's resources through stored addresses once it has been
  * committed, and either attached to their queue or command buffer, or asked to be resident. */
 #include "emulator/framework/metal/resources.h"
 
@@ -21,8 +21,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void collect(const mtl_residency_set *set, ns_array *storages) {
     for (size_t i = 0; i < set->committed->count; i++) {
         void *allocation = set->committed->items[i];
-        if (object_is(allocation, &mtl_buffer_class))
-            array_adopt(storages, object_retain(((mtl_buffer *)allocation)->storage));
+        if (object_is(allocation, &mtl_resource_class) && ((mtl_resource *)allocation)->storage)
+            array_adopt(storages, object_retain(((mtl_resource *)allocation)->storage));
         else if (object_is(allocation, &mtl_heap_class))
             heap_collect(allocation, storages);
     }

@@ -68,8 +68,9 @@ static MTLPurgeableState set_purgeable_state(RECEIVER(mtl_resource), MTLPurgeabl
 
 static void destroy(void *object) {
     mtl_resource *self = object;
-    if (self->storage != NULL && atomic_load(&self->storage->unretained_uses) > 0)
-        misuse_warn((call_site){"MTLBuffer", sel_registerName("dealloc"), NULL},
+    if (self->storage != NULL && !self->borrows_storage &&
+        atomic_load(&self->storage->unretained_uses) > 0)
+        misuse_warn((call_site){class_name_of(self), sel_registerName("dealloc"), NULL},
                     "a command buffer with unretained references still needs it (%s)",
                     self->object.label != NULL ? string_utf8(self->object.label) : "no label");
     if (self->heap != NULL)

@@ -5,16 +5,18 @@
 #include "emulator/framework/metal/hazards.h"
 #include "emulator/framework/metal/misuse.h"
 
-/* The memory behind a buffer or a heap. Commands hold this and not the program's object, which may
- * be gone too early when references are unretained. */
+/* The memory behind a buffer, a texture or a heap. Commands hold this and not the program's object,
+ * which may be gone too early when references are unretained. */
 typedef struct mtl_storage {
     ns_object base;
     foil_buffer *memory;
     uint64_t length;
+    bool is_texture;
     bool is_tracked;            /* Metal orders the passes that use it */
     struct mtl_storage *heap;   /* that it is part of, or NULL */
     atomic_int unretained_uses; /* by unfinished command buffers that hold no reference */
     buffer_history history;
+    struct mtl_image *images; /* the textures that lie in it, which own it; see textures.h */
 } mtl_storage;
 
 /* Takes over the reference to `memory`. */
@@ -36,7 +38,8 @@ typedef struct mtl_heap mtl_heap;
 
 typedef struct mtl_resource {
     mtl_object object;
-    mtl_storage *storage; /* NULL unless it is a buffer */
+    mtl_storage *storage; /* NULL unless it is a buffer or a texture */
+    bool borrows_storage; /* it is a view, or a texture over a buffer */
     resource_modes modes;
     mtl_heap *heap;
     uint64_t heap_offset;
@@ -75,7 +78,7 @@ static inline bool is_within(const mtl_buffer *buffer, uint64_t offset, uint64_t
 
 mtl_storage *heap_storage(const mtl_heap *heap);
 void heap_remove(mtl_heap *heap, const mtl_buffer *buffer);
-/* Adds the storage of each of the heap's buffers. */
+/* Adds the storage of each of the heap's resources. */
 void heap_collect(mtl_heap *heap, ns_array *storages);
 
 typedef struct mtl_residency_set mtl_residency_set;

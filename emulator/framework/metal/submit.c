@@ -32,18 +32,26 @@ static foil_status launch(const command *next, const ns_array *resident) {
     const size_t used_count = next->dispatch.declared_count;
     const size_t count = used_count + resident->count;
     foil_buffer **declared = (foil_buffer **)allocate(count, sizeof(foil_buffer *));
+    foil_texture **textures = NULL;
+    size_t texture_count = 0;
     for (size_t i = 0; i < count; i++) {
         const mtl_storage *storage =
             i < used_count ? used->items[i] : resident->items[i - used_count];
         declared[i] = storage->memory;
+        storage_collect_textures(storage, &textures, &texture_count);
     }
     foil_launch_desc desc = next->dispatch.desc;
     desc.queue = next->owner->queue->stream;
     desc.declared = declared;
     desc.declared_count = (int64_t)count;
+    desc.declared_textures = textures;
+    desc.declared_texture_count = (int64_t)texture_count;
     if (desc.concurrent && next->dispatch.follows_barrier)
         (void)foil_queue_barrier(desc.queue);
     const foil_status status = foil_launch(&desc);
+    for (size_t i = 0; i < texture_count; i++)
+        foil_texture_release(textures[i]);
+    free((void *)textures);
     free((void *)declared);
     return status;
 }
@@ -131,6 +139,7 @@ static foil_status submit_command(command *next, ns_array *resident, bool lazily
     case COMMAND_FILL:
         return foil_buffer_fill(uses[0].storage->memory, (int64_t)uses[0].offset,
                                 (int64_t)uses[0].length, next->fill_value, stream);
+    case COMMAND_TEXTURE_BLIT: return submit_texture_blit(next);
     case COMMAND_SAMPLE: return foil_queue_on_complete(stream, command_reached, next);
     case COMMAND_SIGNAL: return submit_signal(next, lazily);
     case COMMAND_WAIT: return event_await(next->sync.event, next->sync.value);

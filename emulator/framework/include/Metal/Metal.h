@@ -6,6 +6,7 @@
 #include <Foundation/Foundation.h>
 #include <Metal/MTLDataType.h>
 #include <Metal/MTLEnums.h>
+#include <Metal/MTLTextureTypes.h>
 #include <Metal/MTLTypes.h>
 
 #ifdef __OBJC__
@@ -15,14 +16,16 @@
 , MTLBinaryArchive, MTLBlitCommandEncoder, MTLBuffer, MTLBufferBinding, MTLCaptureScope,
     MTLCommandBuffer, MTLCommandQueue, MTLComputeCommandEncoder, MTLComputePipelineState,
     MTLCounterSampleBuffer, MTLCounterSet, MTLDevice, MTLEvent, MTLFence, MTLFunction, MTLHeap,
-    MTLIndirectCommandBuffer, MTLLibrary, MTLLogState, MTLResidencySet, MTLSharedEvent;
-/* Only so that code which mentions them compiles. */
-@protocol MTLDrawable
-, MTLSamplerState, MTLTexture;
+    MTLIndirectCommandBuffer, MTLLibrary, MTLLogState, MTLResidencySet, MTLSamplerState,
+    MTLSharedEvent, MTLTexture;
+@class MTLTextureDescriptor;
+/* Only so that code which mentions it compiles. */
+@protocol MTLDrawable;
 
 /* In the order in which they need each other. */
 /* clang-format off */
 #include "MTLResource.def"
+#include "MTLTexture.def"
 #include "MTLReflection.def"
 #include "MTLLibrary.def"
 #include "MTLPipeline.def"
