@@ -14,6 +14,7 @@ libinternal_la_SOURCES += \
 	src/trace/format/sources.c src/trace/format/sources.h \
 	src/trace/format/store.c src/trace/format/store.h \
 	src/trace/format/summary.c src/trace/format/summary.h \
+	src/trace/format/textures.c src/trace/format/textures.h \
 	src/trace/format/views.c src/trace/format/views.h
 
 libinternal_la_SOURCES += \
@@ -29,7 +30,8 @@ libinternal_la_SOURCES += \
 	src/trace/replay/explain.c src/trace/replay/explain.h \
 	src/trace/replay/export.c src/trace/replay/export.h \
 	src/trace/replay/player.c src/trace/replay/player.h \
-	src/trace/replay/replay.c
+	src/trace/replay/replay.c \
+	src/trace/replay/textures.c src/trace/replay/textures.h
 
 libinternal_la_SOURCES += \
 	src/trace/diff/align.c src/trace/diff/align.h \
@@ -40,11 +42,12 @@ libinternal_la_SOURCES += \
 	src/trace/diff/diff.c \
 	src/trace/diff/diff_arrays.c src/trace/diff/diff_arrays.h \
 	src/trace/diff/judge.c src/trace/diff/judge.h \
-	src/trace/diff/line_diff.c src/trace/diff/line_diff.h
+	src/trace/diff/line_diff.c src/trace/diff/line_diff.h \
+	src/trace/diff/pictures.c src/trace/diff/pictures.h
 
 libinternal_la_SOURCES += \
 	src/trace/report/change.c \
-	src/trace/report/html.c \
+	src/trace/report/html.c src/trace/report/html_pictures.c \
 	src/trace/report/json.c \
 	src/trace/report/launch.c \
 	src/trace/report/listing.c \

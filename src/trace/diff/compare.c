@@ -117,6 +117,19 @@ static bool floats_differ(comparer *self, number_format format, uint64_t a, uint
     return !allowed;
 }
 
+/* A tolerance that is given also covers normalised channels, with each step as one ULP. */
+static bool is_tolerated(comparer *self, const leaf *scalar, double reference, double distance) {
+    if (scalar->steps == 0 || !self->task->tolerance.is_set)
+        return false;
+    const float_error error = {
+        .is_finite = true, .absolute = distance / scalar->steps, .ulp = (uint64_t)distance};
+    const bool allowed = tolerance_allows(&self->task->tolerance,
+                                          number_encode(reference / scalar->steps, NUMBER_FLOAT),
+                                          NUMBER_FLOAT, &error);
+    self->found->tolerated += allowed;
+    return allowed;
+}
+
 static bool scalars_differ(comparer *self, const leaf *scalar, uint64_t a, uint64_t b) {
     if (scalar->kind == LEAF_FLOAT)
         return floats_differ(self, scalar->format, a, b);
@@ -130,8 +143,9 @@ static bool scalars_differ(comparer *self, const leaf *scalar, uint64_t a, uint6
     const uint64_t p = is_signed ? (uint64_t)x : a;
     const uint64_t q = is_signed ? (uint64_t)y : b;
     const double distance = (double)((is_signed ? x > y : a > b) ? p - q : q - p);
-    note_error(self->found, distance, distance / (is_signed ? fabs((double)x) : (double)a));
-    return true;
+    const double reference = is_signed ? (double)x : (double)a;
+    note_error(self->found, distance, distance / fabs(reference));
+    return !is_tolerated(self, scalar, reference, distance);
 }
 
 static int64_t element_at(const comparer *self, int64_t offset) {

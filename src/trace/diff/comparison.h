@@ -3,7 +3,7 @@
 #define FOIL_TRACE_COMPARISON_H
 
 #include "support/table.h"
-#include "trace/diff/compare.h"
+#include "trace/diff/pictures.h"
 #include "trace/format/reader.h"
 
 #include <foil/trace.h>
@@ -34,6 +34,7 @@ typedef struct {
     bool is_input;
     const char *only_in; /* NULL, or the side that alone has these bytes, and changed them */
     difference difference;
+    const pictures *pictures; /* of a texture, for the first few; or NULL */
 } finding;
 
 /* A dispatch of one side with its counterpart in the other, or else two arrays. */
@@ -66,6 +67,7 @@ struct foil_comparison {
     size_t outcome_count, outcome_capacity;
     finding *findings;
     size_t finding_count, finding_capacity;
+    size_t picture_count;
     int64_t histogram[ULP_BUCKETS];      /* of every output */
     json_t *changes;                     /* each as in change.h, and each once */
     table change_numbers, known_strings; /* both by hash */

@@ -3,6 +3,8 @@
 
 #include "trace/format/views.h"
 
+#include <string.h>
+
 typedef struct {
     foil_comparison *comparison;
     outcome *outcome;
@@ -31,6 +33,34 @@ static compare_task pair_task(const judge *self, const view *a, const view *b, b
     return task;
 }
 
+static bool have_one_layout(const backend_texture *a, const backend_texture *b) {
+    if (!a || !b || a->format != b->format || a->info.levels != b->info.levels ||
+        a->info.samples != b->info.samples)
+        return false;
+    for (int i = 0; i < a->info.levels; i++) {
+        backend_level moved = b->levels[i];
+        moved.offset += a->levels[0].offset - b->levels[0].offset;
+        if (memcmp(&moved, &a->levels[i], sizeof moved) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* The bytes that both views have. Two textures that differ are also drawn. */
+static foil_status examine_pair(judge *self, const view *a, const view *b, finding *about) {
+    enum { MOST_DRAWN = 16 };
+    foil_comparison *comparison = self->comparison;
+    const compare_task task = pair_task(self, a, b, !about->is_input);
+    const size_t position = comparison->finding_count;
+    TRY(comparison_examine(comparison, &task, about));
+    if (comparison->finding_count == position || comparison->picture_count == MOST_DRAWN ||
+        !have_one_layout(a->layout.texture, b->layout.texture))
+        return FOIL_OK;
+    comparison->picture_count++;
+    return pictures_make(&task, about->difference.offset, &comparison->strings,
+                         &comparison->findings[position].pictures);
+}
+
 /* Whatever a kernel changed where the other run has no such argument, or a shorter one. */
 static foil_status examine_surplus(judge *self, int side, const view *own) {
     const view *other = views_counterpart(&self->views[side], own, &self->views[!side]);
@@ -40,7 +70,8 @@ static foil_status examine_surplus(judge *self, int side, const view *own) {
                          .tolerance = {.is_set = true}};
     view_range(&self->views[side], own, true, &task.from, &task.to);
     if (other)
-        task.from = other->buffer->before.length - other->offset;
+        task.from = other->layout.texture ? layout_extent(&other->layout)
+                                          : other->buffer->before.length - other->offset;
     finding about = {.argument = own->name, .only_in = self->comparison->sides[side].role};
     return task.from < task.to ? comparison_examine(self->comparison, &task, &about) : FOIL_OK;
 }
@@ -52,8 +83,7 @@ static foil_status examine_outputs(judge *self) {
         const view *b = views_counterpart(&self->views[0], a, &self->views[1]);
         if (!b || !(a->is_writable || b->is_writable))
             continue;
-        const compare_task task = pair_task(self, a, b, true);
-        status = comparison_examine(self->comparison, &task, &(finding){.argument = a->name});
+        status = examine_pair(self, a, b, &(finding){.argument = a->name});
     }
     for (int side = 0; side < 2; side++) {
         for (size_t i = 0; i < self->views[side].count && status == FOIL_OK; i++)
@@ -72,9 +102,8 @@ static foil_status examine_inputs(judge *self, bool writable) {
         const view *b = views_counterpart(&self->views[0], a, &self->views[1]);
         if (!b || (a->is_writable && b->is_writable) != writable || (writable && !differs))
             continue;
-        const compare_task task = pair_task(self, a, b, false);
         finding about = {.argument = a->name, .is_input = true};
-        status = comparison_examine(self->comparison, &task, &about);
+        status = examine_pair(self, a, b, &about);
         if (about.difference.count && differs)
             self->outcome->verdict = VERDICT_INPUTS_DIFFER;
         else if (about.difference.count)

@@ -63,6 +63,15 @@ json_t *describe_command(const backend_command *command) {
         return json_pack("{s:s, s:I, s:I, s:I, s:i}", "op", "fill", "buffer",
                          (json_int_t)fill->buffer->id, "offset", (json_int_t)fill->offset, "length",
                          (json_int_t)fill->length, "value", fill->value);
+    case BACKEND_COPY_PIXELS:
+        return json_pack("{s:s, s:I, s:I, s:[III]}", "op", "copy_pixels", "to",
+                         (json_int_t)command->pixels->to.buffer->id, "from",
+                         (json_int_t)command->pixels->from.buffer->id, "size",
+                         (json_int_t)command->pixels->size[0], (json_int_t)command->pixels->size[1],
+                         (json_int_t)command->pixels->size[2]);
+    case BACKEND_MIPMAPS:
+        return json_pack("{s:s, s:I}", "op", "mipmaps", "buffer",
+                         (json_int_t)command->mipmaps->memory->id);
     default:
         return json_pack("{s:s, s:I, s:I}", "op", command->kind == BACKEND_WAIT ? "wait" : "signal",
                          "event", (json_int_t)command->sync.event->id, "value",

@@ -2,6 +2,7 @@
 #include "trace/format/layout.h"
 
 #include "core/objects/reflection.h"
+#include "core/texture/texture.h"
 #include "trace/format/format.h"
 
 #include <inttypes.h>
@@ -67,13 +68,25 @@ void layout_free(layout *self) {
     arena_release(&self->storage);
 }
 
-bool layout_type_has_pointers(const foil_data_type *type) {
+static bool holds(const foil_data_type *type, foil_data_kind kind) {
     if (type->kind == FOIL_DATA_ARRAY)
-        return layout_type_has_pointers(type->element);
+        return holds(type->element, kind);
     for (int64_t i = 0; type->kind == FOIL_DATA_STRUCT && i < type->count; i++)
-        if (layout_type_has_pointers(type->members[i].type))
+        if (holds(type->members[i].type, kind))
             return true;
-    return type->kind == FOIL_DATA_POINTER;
+    return type->kind == kind;
+}
+
+bool layout_type_has_pointers(const foil_data_type *type) {
+    return holds(type, FOIL_DATA_POINTER);
+}
+
+bool layout_type_has_handles(const foil_data_type *type) {
+    return holds(type, FOIL_DATA_TEXTURE) || holds(type, FOIL_DATA_SAMPLER);
+}
+
+static bool is_handle(const foil_data_type *type) {
+    return type->kind == FOIL_DATA_TEXTURE || type->kind == FOIL_DATA_SAMPLER;
 }
 
 bool layout_is_typed(const layout *self) {
@@ -90,6 +103,8 @@ static const foil_member *open_ended_member(const layout *self) {
 }
 
 int64_t layout_extent(const layout *self) {
+    if (self->texture)
+        return core_texture_length(self->texture);
     if (self->members)
         return self->selectors + self->count;
     return self->is_single && self->type->size && !open_ended_member(self) ? self->type->size
@@ -160,7 +175,7 @@ static leaf within(const foil_data_type *type, int64_t start, int64_t offset, te
         return (leaf){.kind = LEAF_POINTER, .start = start, .size = 8, .target = type->element};
     case FOIL_DATA_STRUCT: return within_struct(type, start, offset, path);
     case FOIL_DATA_TEXTURE:
-    case FOIL_DATA_SAMPLER:
+    case FOIL_DATA_SAMPLER: return (leaf){.kind = LEAF_PADDING, .handle = type->kind};
     case FOIL_DATA_OPAQUE: return byte_leaf(offset, offset - start, path);
     default:
         if (offset - start >= type->count * type->element->size)
@@ -183,7 +198,58 @@ static leaf within_unions(const layout *self, int64_t offset, int selector, text
     return within(live, offset - (offset % self->slot), offset, path);
 }
 
+bool layout_find_texel(const layout *self, int64_t offset, texel_place *place) {
+    const backend_texture *texture = self->texture;
+    int64_t index = texture->info.levels - 1;
+    while (index > 0 && texture->levels[index].offset - texture->levels[0].offset > offset)
+        index--;
+    const backend_level *level = &texture->levels[index];
+    const int64_t inside = offset - (level->offset - texture->levels[0].offset);
+    const int64_t in_row = inside % level->bytes_per_row;
+    *place = (texel_place){.level = index,
+                           .position = {in_row / core_pixel_size(texture),
+                                        inside % level->bytes_per_image / level->bytes_per_row,
+                                        inside / level->bytes_per_image},
+                           .sample = in_row % core_pixel_size(texture) / texture->format->size,
+                           .start = offset - in_row % texture->format->size};
+    return offset >= 0 && place->position[0] < level->size[0] &&
+           place->position[2] < level->size[2];
+}
+
+/* Such as "(12, 5).g", "(12, 5, 2, level 1).r" and "(12, 5, sample 3).a". */
+static void name_texel(const backend_texture *texture, const texel_place *place, int64_t channel,
+                       text_buffer *path) {
+    const foil_format_info *format = texture->format;
+    text_printf(path, "(%" PRId64 ", %" PRId64, place->position[0], place->position[1]);
+    if (texture->levels[0].size[2] > 1)
+        text_printf(path, ", %" PRId64, place->position[2]);
+    if (texture->info.levels > 1)
+        text_printf(path, ", level %" PRId64, place->level);
+    if (texture->info.samples > 1)
+        text_printf(path, ", sample %" PRId64, place->sample);
+    text_putc(path, ')');
+    if (format->scalar_count > 1)
+        text_printf(path, ".%c", format->channels[channel]);
+}
+
+static leaf within_texture(const layout *self, int64_t offset, text_buffer *path) {
+    const foil_format_info *format = self->texture->format;
+    const foil_data_type *scalar = self->type->element;
+    texel_place place;
+    if (!layout_find_texel(self, offset, &place))
+        return (leaf){.kind = LEAF_PADDING};
+    const int64_t channel = (offset - place.start) / scalar->size;
+    leaf found = scalar_leaf(scalar, place.start + channel * scalar->size);
+    if (format->kind <= FOIL_CHANNEL_SNORM && format->bits[0] == 8 * scalar->size)
+        found.steps = (1 << (format->bits[0] - (format->kind == FOIL_CHANNEL_SNORM))) - 1;
+    if (path)
+        name_texel(self->texture, &place, channel, path);
+    return found;
+}
+
 leaf layout_locate(const layout *self, int64_t offset, int selector, text_buffer *path) {
+    if (self->texture)
+        return within_texture(self, offset, path);
     if (self->members)
         return within_unions(self, offset, selector, path);
     const foil_member *last = open_ended_member(self);
@@ -199,7 +265,7 @@ leaf layout_locate(const layout *self, int64_t offset, int selector, text_buffer
 static foil_scalar plain_scalar(const foil_data_type *type) {
     if (type->kind == FOIL_DATA_SCALAR)
         return type->scalar;
-    if (type->kind == FOIL_DATA_OPAQUE || type->kind == FOIL_DATA_POINTER)
+    if (type->kind == FOIL_DATA_OPAQUE || type->kind == FOIL_DATA_POINTER || is_handle(type))
         return FOIL_SCALAR_NONE;
     if (type->kind != FOIL_DATA_STRUCT)
         return plain_scalar(type->element);
@@ -228,7 +294,7 @@ layout_elements layout_elements_of(const layout *self) {
 /* Never more than the type has bytes, whatever a damaged trace says. */
 static int64_t scalars_in(const foil_data_type *type) {
     int64_t count = 0;
-    if (type->kind == FOIL_DATA_SCALAR || type->kind == FOIL_DATA_POINTER)
+    if (type->kind == FOIL_DATA_SCALAR || type->kind == FOIL_DATA_POINTER || is_handle(type))
         return 1;
     if (type->kind == FOIL_DATA_OPAQUE)
         return type->size;

@@ -10,12 +10,13 @@
 #include <foil/reflection.h>
 #include <jansson.h>
 
-/* Elements of `type` back to back, or else an array of unions. */
+/* Elements of `type` back to back, or the pixels of a texture, or else an array of unions. */
 typedef struct {
     const foil_data_type *type;
     bool is_single; /* a reference: one element, whose last member may be an array of any length */
     const foil_data_type **members; /* of a union; NULL for an empty one */
     int64_t member_count, slot, count, selectors;
+    const struct backend_texture *texture; /* whose level 0 starts at the argument's offset */
     arena storage;
 } layout;
 
@@ -33,6 +34,9 @@ typedef struct {
     int size;
     number_format format;
     const foil_data_type *target; /* of a pointer, if known */
+    foil_data_kind
+        handle;   /* of padding that holds a texture or a sampler, whose ids differ in each run */
+    double steps; /* of a normalised channel: the integer that stands for 1 */
 } leaf;
 
 /* A reflection TYPE or a scalar's name, or foil_argument's layout. Start from {0}, and free it
@@ -42,6 +46,7 @@ foil_status layout_parse(const json_t *json, layout *self);
 void layout_free(layout *self);
 
 bool layout_type_has_pointers(const foil_data_type *type);
+bool layout_type_has_handles(const foil_data_type *type);
 bool layout_is_typed(const layout *self);
 
 /* Where the elements end, from the argument's offset, or INT64_MAX if only the buffer says. */
@@ -50,6 +55,14 @@ int64_t layout_extent(const layout *self);
 /* The scalar that covers `offset`, which may be negative. A union's `selector` is that of element
  * `offset / slot`. `path`, unless NULL, gets text such as "[3].velocity[1]". */
 leaf layout_locate(const layout *self, int64_t offset, int selector, text_buffer *path);
+
+typedef struct {
+    int64_t level, position[3], sample;
+    int64_t start; /* of that sample */
+} texel_place;
+
+/* False for a byte that lies between a texture's pixels. */
+bool layout_find_texel(const layout *self, int64_t offset, texel_place *place);
 
 /* Whether `offset` is in a union's payloads, and so needs a selector. */
 bool layout_is_payload(const layout *self, int64_t offset);

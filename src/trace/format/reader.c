@@ -161,7 +161,8 @@ static void add_end(indexer *self, const char *name) {
 }
 
 static foil_status add_record(indexer *self, json_t *record) {
-    static const char *const informative[] = {"copy", "fill", "signal", "wait"};
+    static const char *const informative[] = {"copy",    "fill",   "copy_pixels",
+                                              "mipmaps", "signal", "wait"};
     const char *op = NULL;
     const char *name = NULL;
     const bool is_read = json_unpack(record, "{s:s, s?s}", "op", &op, "device", &name) == 0;

@@ -1,7 +1,7 @@
 /* Turns the JSON of pipelines and dispatches into structs, checking every index and length. */
 #include "trace/format/records.h"
 
-#include "core/backend.h"
+#include "core/objects/objects.h"
 #include "support/hash.h"
 #include "trace/format/format.h"
 
@@ -82,11 +82,23 @@ static foil_status parse_parameter(const json_t *json, trace_parameter *self) {
                &self->slot, "type", &type, "reference", &is_reference, "read_only", &is_read_only);
     if (status != FOIL_OK)
         return status;
-    self->is_threadgroup = strcmp(space, "threadgroup") == 0;
+    for (foil_binding_kind kind = 0; foil_binding_kind_name(kind); kind++)
+        if (strcmp(space, foil_binding_kind_name(kind)) == 0)
+            self->kind = kind;
     self->is_read_only = is_read_only || strcmp(space, "constant") == 0;
-    status = layout_parse_type(type, &self->layout);
+    TRY(layout_parse_type(type, &self->layout));
     self->layout.is_single = is_reference;
-    return status;
+    self->slot_count = 1;
+    const foil_data_type *each = self->layout.type;
+    for (; self->kind >= FOIL_BINDING_TEXTURE && each->kind == FOIL_DATA_ARRAY;
+         each = each->element) {
+        if (each->count < 1 || each->count > TEXTURE_SLOT_COUNT / self->slot_count)
+            return core_fail(FOIL_ERROR_FORMAT, "a parameter has a bad number of slots");
+        self->slot_count *= (int)each->count;
+    }
+    if (each->kind == FOIL_DATA_TEXTURE && self->kind == FOIL_BINDING_TEXTURE)
+        self->is_read_only = each->texture->access < FOIL_ACCESS_WRITE;
+    return FOIL_OK;
 }
 
 foil_status pipeline_parse(json_t *record, const trace_store *store, trace_pipeline *pipeline) {
@@ -107,8 +119,8 @@ foil_status pipeline_parse(json_t *record, const trace_store *store, trace_pipel
     if (status == FOIL_OK)
         status = parse_constants(constants, pipeline);
     if (status == FOIL_OK)
-        status = make_list(parameters, "parameters", 8 * SLOT_COUNT, sizeof *pipeline->parameters,
-                           &pipeline->parameters);
+        status = make_list(parameters, "parameters", 4 * CORE_PLACE_COUNT,
+                           sizeof *pipeline->parameters, &pipeline->parameters);
     for (size_t i = 0; i < json_array_size(parameters) && status == FOIL_OK; i++)
         status = parse_parameter(json_array_get(parameters, i),
                                  &pipeline->parameters[pipeline->parameter_count++]);
@@ -164,37 +176,68 @@ static foil_status parse_buffer(const json_t *json, const trace_store *store, tr
     return status;
 }
 
-static foil_status parse_argument(const json_t *json, const trace_dispatch *dispatch,
+static foil_status find_parameter(const trace_dispatch *dispatch, foil_binding_kind kind,
                                   trace_argument *self) {
-    const bool is_threadgroup = json_object_get(json, "threadgroup") != NULL;
-    int slot = 0;
-    json_int_t buffer = 0;
-    json_int_t offset = 0;
-    json_int_t length = 0;
-    const foil_status status =
-        is_threadgroup ? unpack(json, "{s:i, s:I}", "slot", &slot, "threadgroup", &length)
-                       : unpack(json, "{s:i, s:I, s:I, s?o}", "slot", &slot, "buffer", &buffer,
-                                "offset", &offset, "layout", &self->layout_json);
-    if (status != FOIL_OK)
-        return status;
     for (size_t i = 0; i < dispatch->pipeline->parameter_count; i++) {
         const trace_parameter *parameter = &dispatch->pipeline->parameters[i];
-        if (parameter->slot == slot && parameter->is_threadgroup == is_threadgroup)
+        if (parameter->kind == kind && self->slot >= parameter->slot &&
+            (int64_t)self->slot - parameter->slot < parameter->slot_count)
             self->parameter = parameter;
     }
-    if (!self->parameter || slot < 0)
-        return core_fail(FOIL_ERROR_FORMAT, "the kernel has no parameter in slot %d", slot);
+    if (!self->parameter || self->slot < 0 || self->parameter->slot < 0)
+        return core_fail(FOIL_ERROR_FORMAT, "the kernel has no parameter in slot %d", self->slot);
     for (const trace_argument *other = dispatch->arguments; other < self; other++)
-        if (other->parameter == self->parameter)
-            return core_fail(FOIL_ERROR_FORMAT, "slot %d is bound twice", slot);
-    if (!is_threadgroup && ((uint64_t)buffer >= dispatch->buffer_count || offset < 0 ||
-                            offset > dispatch->buffers[buffer].before.length))
+        if (other->parameter == self->parameter && other->slot == self->slot)
+            return core_fail(FOIL_ERROR_FORMAT, "slot %d is bound twice", self->slot);
+    return FOIL_OK;
+}
+
+static foil_status parse_buffer_argument(const json_t *json, const trace_dispatch *dispatch,
+                                         trace_argument *self) {
+    json_int_t buffer = 0;
+    json_int_t offset = 0;
+    TRY(unpack(json, "{s:I, s:I, s?o}", "buffer", &buffer, "offset", &offset, "layout",
+               &self->layout_json));
+    if ((uint64_t)buffer >= dispatch->buffer_count || offset < 0 ||
+        offset > dispatch->buffers[buffer].before.length)
         return core_fail(FOIL_ERROR_FORMAT, "the argument in slot %d lies outside the buffers",
-                         slot);
+                         self->slot);
     self->buffer = (size_t)buffer;
     self->offset = offset;
-    self->threadgroup_length = length;
     return self->layout_json ? layout_parse(self->layout_json, &self->layout) : FOIL_OK;
+}
+
+/* An argument has one key that is named for its kind. */
+static foil_status parse_argument(const json_t *json, const trace_dispatch *dispatch,
+                                  trace_argument *self) {
+    foil_binding_kind kind = FOIL_BINDING_SAMPLER;
+    while (kind > FOIL_BINDING_BUFFER && !json_object_get(json, foil_binding_kind_name(kind)))
+        kind--;
+    TRY(unpack(json, "{s:i}", "slot", &self->slot));
+    TRY(find_parameter(dispatch, kind, self));
+    if (kind == FOIL_BINDING_BUFFER)
+        return parse_buffer_argument(json, dispatch, self);
+    if (kind == FOIL_BINDING_SAMPLER)
+        return unpack(json, "{s:s}", "sampler", &self->sampler);
+    json_int_t number = 0;
+    TRY(unpack(json, "{s:I}", foil_binding_kind_name(kind), &number));
+    if (kind == FOIL_BINDING_THREADGROUP)
+        self->threadgroup_length = number;
+    else if ((self->texture = (size_t)number) >= dispatch->texture_count)
+        return core_fail(FOIL_ERROR_FORMAT, "the texture in slot %d is not listed", self->slot);
+    return FOIL_OK;
+}
+
+static foil_status parse_textures(const json_t *list, const json_t *buffers,
+                                  trace_dispatch *dispatch) {
+    if (!list)
+        return FOIL_OK;
+    TRY(make_list(list, "textures", TRACE_MAX_BUFFERS, sizeof *dispatch->textures,
+                  &dispatch->textures));
+    for (size_t i = 0; i < json_array_size(list); i++)
+        TRY(texture_from_json(json_array_get(list, i), buffers,
+                              &dispatch->textures[dispatch->texture_count++]));
+    return FOIL_OK;
 }
 
 foil_status dispatch_parse(json_t *record, const trace_store *store, const trace_pipeline *pipeline,
@@ -217,11 +260,13 @@ foil_status dispatch_parse(json_t *record, const trace_store *store, const trace
         status = make_list(buffers, "buffers", TRACE_MAX_BUFFERS, sizeof *dispatch->buffers,
                            &dispatch->buffers);
     if (status == FOIL_OK)
-        status = make_list(arguments, "arguments", 2 * SLOT_COUNT, sizeof *dispatch->arguments,
+        status = make_list(arguments, "arguments", CORE_PLACE_COUNT, sizeof *dispatch->arguments,
                            &dispatch->arguments);
     for (size_t i = 0; i < json_array_size(buffers) && status == FOIL_OK; i++)
         status = parse_buffer(json_array_get(buffers, i), store,
                               &dispatch->buffers[dispatch->buffer_count++]);
+    if (status == FOIL_OK)
+        status = parse_textures(json_object_get(record, "textures"), buffers, dispatch);
     for (size_t i = 0; i < json_array_size(arguments) && status == FOIL_OK; i++)
         status = parse_argument(json_array_get(arguments, i), dispatch,
                                 &dispatch->arguments[dispatch->argument_count++]);
@@ -239,9 +284,19 @@ void dispatch_free(trace_dispatch *dispatch) {
     for (size_t i = 0; i < dispatch->argument_count; i++)
         layout_free(&dispatch->arguments[i].layout);
     free(dispatch->buffers);
+    free(dispatch->textures);
     free(dispatch->arguments);
     json_decref(dispatch->record);
     *dispatch = (trace_dispatch){0};
+}
+
+char *argument_name(const trace_argument *argument) {
+    const trace_parameter *parameter = argument->parameter;
+    if (!*parameter->name)
+        return text_format("%s_%d", foil_binding_kind_name(parameter->kind), argument->slot);
+    return parameter->slot_count > 1
+               ? text_format("%s[%d]", parameter->name, argument->slot - parameter->slot)
+               : strdup(parameter->name);
 }
 
 uint64_t dispatch_launch_hash(const trace_dispatch *dispatch) {
@@ -249,6 +304,9 @@ uint64_t dispatch_launch_hash(const trace_dispatch *dispatch) {
     hash_add(&hash, dispatch->threads.size, sizeof dispatch->threads.size);
     hash_add(&hash, dispatch->groups.size, sizeof dispatch->groups.size);
     hash_add(&hash, dispatch->group_size.size, sizeof dispatch->group_size.size);
+    for (size_t i = 0; i < dispatch->argument_count; i++)
+        if (dispatch->arguments[i].sampler)
+            hash_add_string(&hash, dispatch->arguments[i].sampler);
     return hash.low;
 }
 

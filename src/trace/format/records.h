@@ -4,15 +4,16 @@
 #define FOIL_TRACE_RECORDS_H
 
 #include "trace/format/contents.h"
-#include "trace/format/layout.h"
+#include "trace/format/textures.h"
 
 #include <foil/launch.h>
 #include <foil/pipeline.h>
 
 typedef struct {
     const char *name;
-    int slot;
-    bool is_threadgroup, is_read_only;
+    foil_binding_kind kind;
+    int slot, slot_count;
+    bool is_read_only;
     layout layout;
 } trace_parameter;
 
@@ -36,7 +37,9 @@ typedef struct {
 
 typedef struct {
     const trace_parameter *parameter;
-    size_t buffer;
+    int slot;
+    size_t buffer, texture;
+    const char *sampler; /* its state, for foil_sampler_parse */
     int64_t offset, threadgroup_length;
     const json_t *layout_json; /* NULL to go by the parameter's type */
     layout layout;
@@ -49,6 +52,8 @@ typedef struct {
     foil_extent threads, groups, group_size;
     trace_buffer *buffers;
     size_t buffer_count, declared_count;
+    trace_texture *textures;
+    size_t texture_count;
     trace_argument *arguments;
     size_t argument_count;
 } trace_dispatch;
@@ -60,7 +65,10 @@ foil_status dispatch_parse(json_t *record, const trace_store *store, const trace
                            trace_dispatch *dispatch);
 void dispatch_free(trace_dispatch *dispatch);
 
-/* Of the kernel, its constants and its grid; and of those with every input. */
+/* Its parameter's name, with the index of an element. For free(), or NULL. */
+char *argument_name(const trace_argument *argument);
+
+/* Of the kernel, its constants, its grid and its samplers; and of those with every input. */
 uint64_t dispatch_launch_hash(const trace_dispatch *dispatch);
 uint64_t dispatch_arguments_hash(const trace_dispatch *dispatch);
 

@@ -4,6 +4,8 @@
 #include "support/json.h"
 #include "support/scalar.h"
 
+#include <stdlib.h>
+
 enum { MOST_SCALARS = 32, MOST_BYTES = 4096 }; /* of one argument */
 
 static bool set_text(json_t *object, text_buffer *name, const char *value) {
@@ -37,7 +39,8 @@ static bool add_constants(const foil_pipeline_desc *desc, json_t *constants) {
 /* Metal does not say which parameters are references, so a buffer of one element counts as one. */
 static bool is_scalar_argument(const trace_dispatch *dispatch, const trace_argument *argument) {
     const trace_parameter *parameter = argument->parameter;
-    if (parameter->is_threadgroup || argument->layout_json || !layout_is_typed(&parameter->layout))
+    if (parameter->kind != FOIL_BINDING_BUFFER || argument->layout_json ||
+        !layout_is_typed(&parameter->layout))
         return false;
     const trace_buffer *buffer = &dispatch->buffers[argument->buffer];
     return buffer->is_inline ||
@@ -78,6 +81,16 @@ static foil_status add_scalars(const trace_dispatch *dispatch, const trace_argum
     return is_added ? FOIL_OK : core_out_of_memory();
 }
 
+static foil_status add_sampler(const trace_argument *argument, json_t *scalars) {
+    char *name = argument_name(argument);
+    char *value = text_format("sampler(%s)", argument->sampler);
+    const bool is_added =
+        name && value && json_object_set_new(scalars, name, json_string(value)) == 0;
+    free(name);
+    free(value);
+    return is_added ? FOIL_OK : core_out_of_memory();
+}
+
 static json_t *extent_json(const foil_extent *extent) {
     return json_pack("[III]", (json_int_t)extent->size[0], (json_int_t)extent->size[1],
                      (json_int_t)extent->size[2]);
@@ -94,7 +107,9 @@ foil_status summary_make(const trace_dispatch *dispatch, json_t **summary) {
             ? FOIL_OK
             : core_out_of_memory();
     for (size_t i = 0; i < dispatch->argument_count && status == FOIL_OK; i++)
-        if (is_scalar_argument(dispatch, &dispatch->arguments[i]))
+        if (dispatch->arguments[i].sampler)
+            status = add_sampler(&dispatch->arguments[i], json_object_get(made, "scalars"));
+        else if (is_scalar_argument(dispatch, &dispatch->arguments[i]))
             status =
                 add_scalars(dispatch, &dispatch->arguments[i], json_object_get(made, "scalars"));
     *summary = status == FOIL_OK ? made : NULL;

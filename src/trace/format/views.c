@@ -1,6 +1,7 @@
 /* Makes a view of each argument, then follows stored pointers to give declared buffers a type. */
 #include "trace/format/views.h"
 
+#include "trace/format/format.h"
 #include "trace/format/pointers.h"
 
 #include <stdlib.h>
@@ -24,6 +25,40 @@ static foil_status add_declared(const trace_dispatch *dispatch, view_list *views
                        .layout = {.type = type},
                        .is_writable = buffer->is_writable};
     return add_view(views, seen, index, item);
+}
+
+/* A declared buffer that holds more than the texture is also a view of its own. */
+static foil_status add_texture(const trace_dispatch *dispatch, view_list *views, bool *seen,
+                               const trace_texture *texture, view item) {
+    item.buffer = &dispatch->buffers[texture->buffer];
+    item.offset = texture->plan.levels[0].offset;
+    item.layout = texture_layout(texture);
+    item.is_writable = item.buffer->is_writable && (item.is_writable || texture->is_declared);
+    const bool was_seen = seen[texture->buffer];
+    TRY(add_view(views, seen, texture->buffer, item));
+    if (texture->buffer < dispatch->declared_count &&
+        layout_extent(&item.layout) < item.buffer->before.length)
+        seen[texture->buffer] = was_seen;
+    return FOIL_OK;
+}
+
+static foil_status add_textures(const trace_dispatch *dispatch, view_list *views, bool *seen) {
+    for (size_t i = 0; i < dispatch->texture_count; i++) {
+        const trace_texture *texture = &dispatch->textures[i];
+        const size_t before = views->count;
+        for (const trace_argument *argument = dispatch->arguments;
+             argument < dispatch->arguments + dispatch->argument_count; argument++)
+            if (argument->parameter->kind == FOIL_BINDING_TEXTURE && argument->texture == i)
+                TRY(add_texture(dispatch, views, seen, texture,
+                                (view){.name = argument_name(argument),
+                                       .key = (int64_t)SLOT_COUNT + argument->slot,
+                                       .is_writable = !argument->parameter->is_read_only}));
+        if (views->count == before)
+            TRY(add_texture(dispatch, views, seen, texture,
+                            (view){.name = text_format("declared_texture_%zu", i),
+                                   .key = -1 - TRACE_MAX_BUFFERS - (int64_t)i}));
+    }
+    return FOIL_OK;
 }
 
 static foil_status follow_pointers(const trace_dispatch *dispatch, view_list *views, bool *seen,
@@ -50,18 +85,19 @@ static foil_status follow_pointers(const trace_dispatch *dispatch, view_list *vi
 
 foil_status views_make(const trace_dispatch *dispatch, view_list *views) {
     *views = (view_list){
-        calloc(dispatch->argument_count + dispatch->buffer_count + 1, sizeof *views->items), 0};
+        calloc(dispatch->argument_count + dispatch->buffer_count + dispatch->texture_count + 1,
+               sizeof *views->items),
+        0};
     bool *seen = calloc(dispatch->buffer_count + 1, sizeof *seen);
     foil_status status = views->items && seen ? FOIL_OK : core_out_of_memory();
     for (size_t i = 0; i < dispatch->argument_count && status == FOIL_OK; i++) {
         const trace_argument *argument = &dispatch->arguments[i];
         const trace_parameter *parameter = argument->parameter;
-        if (parameter->is_threadgroup)
+        if (parameter->kind != FOIL_BINDING_BUFFER)
             continue;
         const trace_buffer *buffer = &dispatch->buffers[argument->buffer];
         const bool is_declared = argument->buffer < dispatch->declared_count;
-        const view item = {.name = *parameter->name ? strdup(parameter->name)
-                                                    : text_format("buffer_%d", parameter->slot),
+        const view item = {.name = argument_name(argument),
                            .key = parameter->slot,
                            .buffer = buffer,
                            .offset = argument->offset,
@@ -70,6 +106,8 @@ foil_status views_make(const trace_dispatch *dispatch, view_list *views) {
                                buffer->is_writable && (is_declared || !parameter->is_read_only)};
         status = add_view(views, seen, argument->buffer, item);
     }
+    if (status == FOIL_OK)
+        status = add_textures(dispatch, views, seen);
     for (size_t i = 0; i < views->count && status == FOIL_OK; i++)
         status = follow_pointers(dispatch, views, seen, &views->items[i]);
     for (size_t i = 0; i < dispatch->buffer_count && status == FOIL_OK; i++)
@@ -105,6 +143,11 @@ const view *views_counterpart(const view_list *views, const view *self, const vi
 
 void view_range(const view_list *views, const view *self, bool outputs, int64_t *from,
                 int64_t *to) {
+    if (self->layout.texture) {
+        *from = 0;
+        *to = layout_extent(&self->layout);
+        return;
+    }
     const int64_t extent = outputs ? INT64_MAX : layout_extent(&self->layout);
     *from = outputs ? -self->offset : 0; /* a kernel may index below its pointer */
     *to = self->buffer->before.length - self->offset;
@@ -112,7 +155,8 @@ void view_range(const view_list *views, const view *self, bool outputs, int64_t 
         *to = extent;
     for (size_t i = 0; i < views->count; i++) {
         const view *other = &views->items[i];
-        if (other == self || other->buffer != self->buffer || (outputs && !other->is_writable))
+        if (other == self || other->layout.texture || other->buffer != self->buffer ||
+            (outputs && !other->is_writable))
             continue;
         const int64_t distance = other->offset - self->offset;
         if (distance < 0)

@@ -6,7 +6,7 @@
 
 typedef struct {
     char *name;
-    int64_t key; /* the same in another run: the slot, or below 0 for a declared buffer */
+    int64_t key; /* the same in another run: from the slot, or below 0 if it is declared */
     const trace_buffer *buffer;
     int64_t offset;
     layout layout; /* borrows its types */
@@ -18,8 +18,8 @@ typedef struct {
     size_t count;
 } view_list;
 
-/* One for each argument, then one for each buffer that only a pointer reaches, whose type is that
- * pointer's target. Call views_free whatever this returns. */
+/* One for each buffer argument and texture, then one for each buffer that only a pointer reaches,
+ * whose type is that pointer's target. Call views_free whatever this returns. */
 foil_status views_make(const trace_dispatch *dispatch, view_list *views);
 void views_free(view_list *views);
 

@@ -1,10 +1,12 @@
-/* Numbers a dispatch's buffers, and adds their snapshots and its arguments to its record. */
+/* Numbers a dispatch's buffers and textures, and adds their snapshots and its arguments to its
+ * record. */
 #include "trace/record/capture.h"
 
+#include "core/texture/sampler_text.h"
 #include "support/json.h"
 #include "trace/format/describe.h"
 #include "trace/format/format.h"
-#include "trace/format/layout.h"
+#include "trace/format/textures.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,9 +27,42 @@ static size_t add_buffer(capture *self, backend_buffer *buffer, bool writable) {
     return index;
 }
 
+/* Gives the texture's position, or -1 if memory runs out. */
+static json_int_t add_texture(capture *self, const backend_texture *texture, bool writable,
+                              bool is_declared) {
+    const size_t buffer = add_buffer(self, texture->memory, writable);
+    for (size_t i = 0; i < self->texture_count; i++)
+        if (self->textures[i] == texture)
+            return (json_int_t)i;
+    if ((self->texture_count == 0 &&
+         json_object_set_new(self->record, "textures", json_array()) != 0) ||
+        json_array_append_new(json_object_get(self->record, "textures"),
+                              texture_to_json(texture, buffer, is_declared)) != 0)
+        return -1;
+    self->textures[self->texture_count] = texture;
+    return (json_int_t)self->texture_count++;
+}
+
+json_t *capture_sampler_state(const backend_sampler *sampler) {
+    text_buffer text = {0};
+    core_sampler_print(&sampler->desc, &text);
+    json_t *state = text.failed ? NULL : json_string(text_string(&text));
+    text_free(&text);
+    return state;
+}
+
 static json_t *add_argument(capture *self, const backend_binding *binding) {
     const foil_parameter *parameter = binding->parameter;
-    if (parameter->space == FOIL_SPACE_THREADGROUP)
+    if (binding->sampler)
+        return json_pack("{s:i, s:o}", "slot", binding->slot, "sampler",
+                         capture_sampler_state(binding->sampler));
+    if (binding->texture) {
+        const json_int_t position =
+            add_texture(self, binding->texture, !parameter->is_read_only, false);
+        return position < 0 ? NULL
+                            : json_pack("{s:i, s:I}", "slot", binding->slot, "texture", position);
+    }
+    if (parameter->kind == FOIL_BINDING_THREADGROUP)
         return json_pack("{s:i, s:I}", "slot", parameter->slot, "threadgroup",
                          (json_int_t)binding->length);
     size_t index = self->buffer_count;
@@ -55,7 +90,8 @@ static foil_status check_layout(const backend_binding *binding) {
                      binding->parameter->name, foil_last_error());
 }
 
-/* Declared buffers come first and the rest by slot, so every back end numbers them alike. */
+/* What is declared comes first, and core orders the rest by kind and slot, so every back end
+ * numbers them alike. */
 static foil_status add_arguments(capture *self, const backend_dispatch *dispatch) {
     for (size_t i = 0; i < dispatch->declared_count; i++)
         add_buffer(self, dispatch->declared[i], true);
@@ -64,16 +100,14 @@ static foil_status add_arguments(capture *self, const backend_dispatch *dispatch
                             json_integer((json_int_t)self->buffer_count)) |
         json_object_set_new(self->record, "arguments", arguments))
         return core_out_of_memory();
-    for (int slot = 0; slot < SLOT_COUNT; slot++) {
-        for (size_t i = 0; i < dispatch->binding_count; i++) {
-            const backend_binding *binding = &dispatch->bindings[i];
-            if (binding->parameter->slot != slot || (!binding->buffer && !binding->length))
-                continue;
-            if (check_layout(binding) != FOIL_OK)
-                return FOIL_ERROR_INVALID;
-            if (json_array_append_new(arguments, add_argument(self, binding)) != 0)
-                return core_out_of_memory();
-        }
+    for (size_t i = 0; i < dispatch->declared_texture_count; i++)
+        if (add_texture(self, dispatch->declared_textures[i], true, true) < 0)
+            return core_out_of_memory();
+    for (size_t i = 0; i < dispatch->binding_count; i++) {
+        const backend_binding *binding = &dispatch->bindings[i];
+        TRY(check_layout(binding));
+        if (json_array_append_new(arguments, add_argument(self, binding)) != 0)
+            return core_out_of_memory();
     }
     return FOIL_OK;
 }
@@ -89,7 +123,7 @@ static void list_targets(capture *self) {
     size_t count = 0;
     for (size_t i = 0; i < self->buffer_count; i++) {
         const backend_buffer *buffer = self->buffers[i].buffer;
-        if (buffer)
+        if (buffer && !buffer->is_for_texture)
             self->targets[count++] = (pointer_target){buffer->address, buffer->length, i};
     }
     pointer_targets_sort(self->targets, count);
@@ -120,10 +154,15 @@ static json_t *describe_buffer(const captured_buffer *entry, json_t *before) {
 
 foil_status capture_before(capture *self, snapshot_sink sink, const backend_dispatch *dispatch,
                            json_t *record) {
-    const size_t most = dispatch->binding_count + dispatch->declared_count + 1;
-    *self = (capture){sink, record, calloc(most, sizeof *self->buffers),
-                      calloc(most, sizeof *self->targets), 0};
-    if (!self->buffers || !self->targets)
+    const size_t most =
+        dispatch->binding_count + dispatch->declared_count + dispatch->declared_texture_count + 1;
+    *self = (capture){.sink = sink,
+                      .record = record,
+                      .buffers = calloc(most, sizeof *self->buffers),
+                      .targets = calloc(most, sizeof *self->targets),
+                      .textures =
+                          (const backend_texture **)calloc(most, sizeof(const backend_texture *))};
+    if (!self->buffers || !self->targets || !self->textures)
         return core_out_of_memory();
     if (most > TRACE_MAX_BUFFERS)
         return core_fail(FOIL_ERROR_UNSUPPORTED, "cannot record a dispatch of more than %d buffers",
@@ -163,4 +202,5 @@ foil_status capture_after(capture *self) {
 void capture_free(capture *self) {
     free(self->buffers);
     free(self->targets);
+    free((void *)self->textures);
 }

@@ -16,7 +16,12 @@ typedef struct {
     captured_buffer *buffers;
     pointer_target *targets;
     size_t buffer_count;
+    const backend_texture **textures;
+    size_t texture_count;
 } capture;
+
+/* For the caller to release, or NULL. */
+json_t *capture_sampler_state(const backend_sampler *sampler);
 
 /* Each adds to `record`. Between them, snapshot_note_kernel the writable buffers.
  * Call capture_free whatever they return. */

@@ -5,6 +5,7 @@
 #include "core/library/apple.h"
 #include "support/json.h"
 #include "trace/format/describe.h"
+#include "trace/format/textures.h"
 #include "trace/record/capture.h"
 #include "trace/record/writer.h"
 
@@ -20,7 +21,8 @@ typedef struct {
     trace_writer *writer;
     page_watcher watcher;
     char name[32];              /* of the device, in the log */
-    pthread_mutex_t announcing; /* guards the `recorder` of libraries and pipelines */
+    pthread_mutex_t announcing; /* guards the `recorder` of libraries and pipelines, and the next */
+    json_t *samplers;           /* the state of each so far, by resource id */
     atomic_bool failed;         /* a trace with a hole would mislead, so it ends there */
 } recorder;
 
@@ -127,6 +129,83 @@ static foil_status run_one(const running *now, const backend_command *command, u
     return status;
 }
 
+/* Where a back end keeps pixels elsewhere, this copies them into their texture's memory. */
+static foil_status mirror_texture(const running *now, const backend_texture *view) {
+    const recorder *self = now->device->recorder;
+    backend_texture *texture = view->root ? view->root : (backend_texture *)view;
+    if (!self->inner->own_texels || texture->info.buffer || texture->info.samples > 1)
+        return FOIL_OK;
+    for (int i = 0; i < texture->info.levels; i++) {
+        const backend_level *level = &texture->levels[i];
+        const backend_place memory = {texture->memory,
+                                      level->offset,
+                                      level->bytes_per_row,
+                                      level->bytes_per_image,
+                                      NULL,
+                                      i,
+                                      {0}};
+        backend_pixel_copy copy = {
+            memory, memory, {level->size[0], level->size[1], level->size[2]}, level->bytes_per_row};
+        uint32_t faults = 0;
+        copy.from.texture = texture;
+        TRY(run_one(now, &(backend_command){.kind = BACKEND_COPY_PIXELS, .pixels = &copy},
+                    &faults));
+    }
+    snapshot_note_write(texture->memory, 0, texture->memory->length);
+    return FOIL_OK;
+}
+
+static foil_status mirror_textures(const running *now, const backend_dispatch *dispatch,
+                                   bool has_run) {
+    for (size_t i = 0; i < dispatch->declared_texture_count; i++)
+        TRY(mirror_texture(now, dispatch->declared_textures[i]));
+    for (size_t i = 0; i < dispatch->binding_count; i++) {
+        const backend_binding *binding = &dispatch->bindings[i];
+        if (binding->texture && !(has_run && binding->parameter->is_read_only))
+            TRY(mirror_texture(now, binding->texture));
+    }
+    return FOIL_OK;
+}
+
+/* Nothing declares the samplers whose ids are in buffers, so any of them may be. */
+static foil_status note_samplers(recorder *self, const backend_dispatch *dispatch, json_t *record) {
+    bool may_be_stored = dispatch->declared_count > 0;
+    for (size_t i = 0; i < dispatch->binding_count; i++) {
+        const foil_parameter *parameter = dispatch->bindings[i].parameter;
+        may_be_stored |=
+            parameter->kind == FOIL_BINDING_BUFFER && layout_type_has_handles(parameter->type);
+    }
+    pthread_mutex_lock(&self->announcing);
+    const bool failed =
+        may_be_stored && self->samplers &&
+        json_object_set_new(record, "samplers", json_deep_copy(self->samplers)) != 0;
+    pthread_mutex_unlock(&self->announcing);
+    return failed ? core_out_of_memory() : FOIL_OK;
+}
+
+static foil_status begin_dispatch(recorder *self, const running *now,
+                                  const backend_dispatch *dispatch, json_t *record,
+                                  capture *buffers) {
+    const snapshot_sink sink = {.store = writer_store(self->writer), .watcher = &self->watcher};
+    TRY(announce(self, dispatch->pipeline));
+    TRY(mirror_textures(now, dispatch, false));
+    TRY(note_samplers(self, dispatch, record));
+    return capture_before(buffers, sink, dispatch, record);
+}
+
+static void note_writes(const backend_command *command) {
+    if (command->kind == BACKEND_COPY) {
+        snapshot_note_write(command->copy.to, command->copy.to_offset, command->copy.length);
+    } else if (command->kind == BACKEND_FILL) {
+        snapshot_note_write(command->fill.buffer, command->fill.offset, command->fill.length);
+    } else if (command->kind == BACKEND_COPY_PIXELS) {
+        const backend_place *to = &command->pixels->to;
+        snapshot_note_write(to->buffer, to->offset, backend_place_length(command->pixels, to));
+    } else if (command->kind == BACKEND_MIPMAPS) {
+        snapshot_note_kernel(command->mipmaps->memory);
+    }
+}
+
 /* A device without checks fails the run, and does not say what kind of fault it met. */
 static foil_status note_fault(json_t *record, foil_status ran, uint32_t faults) {
     const char *kind = ran == FOIL_ERROR_FAULT ? "device" : NULL;
@@ -145,22 +224,18 @@ static foil_status record_command(recorder *self, const running *now,
     capture buffers = {0};
     foil_status noted = record ? FOIL_OK : core_out_of_memory();
     if (noted == FOIL_OK && is_dispatch)
-        noted = announce(self, command->dispatch.pipeline);
-    const snapshot_sink sink = {.store = writer_store(self->writer), .watcher = &self->watcher};
-    if (noted == FOIL_OK && is_dispatch)
-        noted = capture_before(&buffers, sink, &command->dispatch, record);
+        noted = begin_dispatch(self, now, &command->dispatch, record, &buffers);
 
     uint32_t faults = 0;
     const foil_status status = run_one(now, command, &faults);
-    if (command->kind == BACKEND_COPY)
-        snapshot_note_write(command->copy.to, command->copy.to_offset, command->copy.length);
-    if (command->kind == BACKEND_FILL)
-        snapshot_note_write(command->fill.buffer, command->fill.offset, command->fill.length);
+    note_writes(command);
     for (size_t i = 0; i < buffers.buffer_count; i++)
         if (buffers.buffers[i].writable)
             snapshot_note_kernel(buffers.buffers[i].buffer);
 
     const bool has_run = status == FOIL_OK || status == FOIL_ERROR_FAULT;
+    if (has_run && noted == FOIL_OK && is_dispatch)
+        noted = mirror_textures(now, &command->dispatch, true);
     if (has_run && noted == FOIL_OK)
         noted = capture_after(&buffers);
     if (has_run && noted == FOIL_OK)
@@ -203,6 +278,22 @@ static void destroy_buffer(backend_device *device, backend_buffer *buffer) {
     snapshot_destroy_buffer(self->inner, device, buffer);
 }
 
+static foil_status create_sampler(backend_device *device, backend_sampler *sampler) {
+    recorder *self = device->recorder;
+    char key[RESOURCE_ID_TEXT_SIZE];
+    TRY(self->inner->sampler_create(device, sampler));
+    pthread_mutex_lock(&self->announcing);
+    if (!self->samplers)
+        self->samplers = json_object();
+    const int failed =
+        json_object_set_new(self->samplers, resource_id_text(sampler->resource_id, key),
+                            capture_sampler_state(sampler));
+    pthread_mutex_unlock(&self->announcing);
+    if (failed)
+        self->inner->sampler_destroy(device, sampler);
+    return failed ? core_out_of_memory() : FOIL_OK;
+}
+
 static void destroy_library(backend_device *device, backend_library *library) {
     const recorder *self = device->recorder;
     json_decref(library->recorder);
@@ -215,6 +306,7 @@ static void close_device(backend_device *device) {
     device->recorder = NULL;
     writer_end_device(self->writer, self->name, true);
     page_watcher_close(&self->watcher);
+    json_decref(self->samplers);
     pthread_mutex_destroy(&self->announcing);
     free(self);
     device->ops->close(device);
@@ -241,6 +333,7 @@ foil_status trace_recorder_attach(backend_device *device, const char *directory)
     self->ops.run = run;
     self->ops.buffer_create = create_buffer;
     self->ops.buffer_destroy = destroy_buffer;
+    self->ops.sampler_create = create_sampler;
     self->ops.library_destroy = destroy_library;
     self->ops.close = close_device;
     device->ops = &self->ops;

@@ -22,16 +22,33 @@ static npy_array shape_of(const view *argument, int64_t size) {
     return array;
 }
 
+/* Level 0, with its rows moved together at the start of `data`. */
+static npy_array take_image(const backend_texture *texture, char *data) {
+    const backend_level *level = &texture->levels[0];
+    const int64_t row = level->size[0] * texture->format->size * texture->info.samples;
+    const int64_t sizes[] = {level->size[2], level->size[1], level->size[0], texture->info.samples,
+                             texture->format->scalar_count};
+    npy_array array = {.type = scalar_npy_type(texture->format->scalar)};
+    for (int i = 0; i < FOIL_COUNT(sizes); i++)
+        if (sizes[i] > 1 || i == 1 || i == 2)
+            array.shape[array.rank++] = sizes[i];
+    for (int64_t y = 0; y < level->size[1] * level->size[2]; y++)
+        memmove(data + y * row, data + y * level->bytes_per_row, (size_t)row);
+    return array;
+}
+
 static foil_status write_array(const char *stem, const char *when, const view *argument,
                                const contents *bytes) {
     char *path = text_format("%s-%s.npy", stem, when);
     char *data = malloc((size_t)bytes->length);
     foil_status status = path && data ? contents_load(bytes, data) : core_out_of_memory();
     if (status == FOIL_OK) {
-        npy_array array = shape_of(argument, bytes->length - argument->offset);
+        const int64_t size = bytes->length - argument->offset;
+        memmove(data, data + argument->offset, (size_t)size);
+        npy_array array = argument->layout.texture ? take_image(argument->layout.texture, data)
+                                                   : shape_of(argument, size);
         npy_error why;
-        array.data =
-            memmove(data, data + argument->offset, (size_t)(bytes->length - argument->offset));
+        array.data = data;
         if (!npy_write(path, &array, &why))
             status = core_fail(FOIL_ERROR_IO, "%s", why.text);
     }

@@ -2,11 +2,12 @@
  * parameters, launches, and hands back the results in the form of a recording. */
 #include "trace/replay/player.h"
 
-#include "core/backend.h"
+#include "core/objects/objects.h"
 #include "support/json.h"
 #include "trace/diff/change.h"
 #include "trace/format/pointers.h"
 #include "trace/format/sources.h"
+#include "trace/replay/textures.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -69,9 +70,10 @@ typedef struct {
     foil_buffer **buffers; /* NULL for inline bytes */
     uint8_t **bytes;
     uint64_t *addresses;
+    played_textures textures;
     arena memory;
 
-    foil_argument arguments[2 * SLOT_COUNT];
+    foil_argument arguments[CORE_PLACE_COUNT];
     size_t argument_count;
     foil_buffer *supplied[SLOT_COUNT];
 } stage;
@@ -111,10 +113,15 @@ static foil_status make_buffers(const player *self, stage *set) {
     return status;
 }
 
-static foil_argument make_argument(stage *set, const trace_argument *recorded) {
-    foil_argument argument = {.slot = recorded->parameter->slot};
-    if (recorded->parameter->is_threadgroup) {
+static foil_status add_argument(stage *set, const trace_argument *recorded, int slot) {
+    const foil_binding_kind kind = recorded->parameter->kind;
+    foil_argument argument = {.slot = slot};
+    if (kind == FOIL_BINDING_THREADGROUP) {
         argument.threadgroup_length = recorded->threadgroup_length;
+    } else if (kind == FOIL_BINDING_TEXTURE) {
+        argument.texture = set->textures.views[recorded->texture];
+    } else if (kind == FOIL_BINDING_SAMPLER) {
+        TRY(played_textures_sampler(&set->textures, recorded->sampler, &argument.sampler));
     } else if (set->buffers[recorded->buffer]) {
         argument.buffer = set->buffers[recorded->buffer];
         argument.offset = recorded->offset;
@@ -128,14 +135,16 @@ static foil_argument make_argument(stage *set, const trace_argument *recorded) {
         set->memory.failed |= !text;
         free(text);
     }
-    return argument;
+    if (set->argument_count < FOIL_COUNT(set->arguments))
+        set->arguments[set->argument_count++] = argument;
+    return FOIL_OK;
 }
 
 static const trace_parameter *find_recorded(const trace_pipeline *recorded,
                                             const foil_parameter *today, bool by_name) {
     for (size_t i = 0; i < recorded->parameter_count; i++) {
         const trace_parameter *then = &recorded->parameters[i];
-        if (then->is_threadgroup == (today->space == FOIL_SPACE_THREADGROUP) &&
+        if (then->kind == today->kind &&
             (by_name ? *then->name && strcmp(then->name, today->name) == 0
                      : then->slot == today->slot))
             return then;
@@ -146,7 +155,7 @@ static const trace_parameter *find_recorded(const trace_pipeline *recorded,
 static foil_status supply(const player *self, stage *set, const foil_parameter *parameter) {
     const void *bytes = NULL;
     int64_t length = 0;
-    if (!self->today->supply)
+    if (!self->today->supply || parameter->space == FOIL_SPACE_NONE)
         return FOIL_ERROR_NOT_FOUND;
     TRY(self->today->supply(parameter, &bytes, &length, self->today->context));
     foil_argument argument = {.slot = parameter->slot, .threadgroup_length = length};
@@ -174,16 +183,19 @@ static foil_status bind_edited(const player *self, stage *set, const foil_pipeli
         if (then && *then->name && foil_pipeline_find_parameter(pipeline, then->name))
             then = NULL;
     }
+    if (!then && parameter->space == FOIL_SPACE_NONE)
+        return core_fail(FOIL_ERROR_INVALID,
+                         "its kernel has gained the %s '%s', so the trace must be recorded again",
+                         foil_binding_kind_name(parameter->kind), parameter->name);
     if (!then)
         return core_fail(FOIL_ERROR_INVALID,
                          "its kernel has gained the parameter '%s'; give it a value with "
                          "--arg %s=VALUE",
                          parameter->name, parameter->name);
     for (size_t i = 0; i < recorded->argument_count; i++) {
-        if (recorded->arguments[i].parameter != then)
-            continue;
-        set->arguments[set->argument_count] = make_argument(set, &recorded->arguments[i]);
-        set->arguments[set->argument_count++].slot = parameter->slot;
+        const trace_argument *argument = &recorded->arguments[i];
+        if (argument->parameter == then && argument->slot - then->slot < parameter->slot_count)
+            TRY(add_argument(set, argument, parameter->slot + (argument->slot - then->slot)));
     }
     return FOIL_OK;
 }
@@ -191,7 +203,7 @@ static foil_status bind_edited(const player *self, stage *set, const foil_pipeli
 static foil_status bind_all(const player *self, stage *set, const played_pipeline *played) {
     const foil_pipeline_info *info = foil_pipeline_get_info(played->pipeline);
     for (size_t i = 0; !played->change && i < set->recorded->argument_count; i++)
-        set->arguments[set->argument_count++] = make_argument(set, &set->recorded->arguments[i]);
+        TRY(add_argument(set, &set->recorded->arguments[i], set->recorded->arguments[i].slot));
     for (int64_t i = 0; played->change && i < info->parameter_count; i++)
         if (info->parameters[i].is_used && set->argument_count < FOIL_COUNT(set->arguments))
             TRY(bind_edited(self, set, played->pipeline, &info->parameters[i]));
@@ -202,19 +214,22 @@ static foil_status launch(const stage *set, foil_pipeline *pipeline, foil_queue 
     const trace_dispatch *recorded = set->recorded;
     if (set->memory.failed)
         return core_out_of_memory();
-    const foil_status status =
-        foil_launch(&(foil_launch_desc){.pipeline = pipeline,
-                                        .queue = queue,
-                                        .threads = recorded->threads,
-                                        .groups = recorded->groups,
-                                        .group_size = recorded->group_size,
-                                        .arguments = set->arguments,
-                                        .argument_count = (int64_t)set->argument_count,
-                                        .declared = set->buffers,
-                                        .declared_count = (int64_t)recorded->declared_count,
-                                        .label = recorded->label,
-                                        .lenient = true});
-    return status == FOIL_OK ? foil_queue_wait(queue) : status;
+    TRY(foil_launch(
+        &(foil_launch_desc){.pipeline = pipeline,
+                            .queue = queue,
+                            .threads = recorded->threads,
+                            .groups = recorded->groups,
+                            .group_size = recorded->group_size,
+                            .arguments = set->arguments,
+                            .argument_count = (int64_t)set->argument_count,
+                            .declared = set->buffers,
+                            .declared_count = (int64_t)recorded->declared_count,
+                            .label = recorded->label,
+                            .lenient = true,
+                            .declared_textures = set->textures.declared,
+                            .declared_texture_count = (int64_t)set->textures.declared_count}));
+    TRY(played_textures_collect(&set->textures));
+    return foil_queue_wait(queue);
 }
 
 static bool uses_addresses(const trace_dispatch *recorded) {
@@ -252,7 +267,12 @@ foil_status player_run(player *self, const trace_dispatch *recorded, foil_queue 
     const size_t count = recorded->buffer_count;
     *result = (performance){*recorded, calloc(count + 1, sizeof *result->buffers), false};
     trace_buffer *results = result->dispatch.buffers = calloc(count + 1, sizeof *results);
-    stage set = {.recorded = recorded, .buffers = result->buffers};
+    stage set = {.recorded = recorded,
+                 .buffers = result->buffers,
+                 .textures = {.device = self->device,
+                              .queue = queue,
+                              .recorded = recorded,
+                              .buffers = result->buffers}};
     set.bytes = arena_array(&set.memory, count + 1, sizeof *set.bytes);
     set.addresses = arena_array(&set.memory, count + 1, sizeof *set.addresses);
     for (size_t i = 0; results && i < count; i++) {
@@ -267,11 +287,14 @@ foil_status player_run(player *self, const trace_dispatch *recorded, foil_queue 
     if (status == FOIL_OK)
         status = make_buffers(self, &set);
     if (status == FOIL_OK)
+        status = played_textures_make(&set.textures, set.bytes);
+    if (status == FOIL_OK)
         status = bind_all(self, &set, played);
     if (status == FOIL_OK)
         status = launch(&set, played->pipeline, queue);
     for (int slot = 0; slot < SLOT_COUNT; slot++)
         foil_buffer_release(set.supplied[slot]);
+    played_textures_free(&set.textures);
     result->faulted = status == FOIL_ERROR_FAULT;
     if (status == FOIL_OK || result->faulted)
         status = collect(&set, results);

@@ -194,7 +194,10 @@ static void write_details(page *self, size_t index) {
         put_words(self, "<p><code>", "</code><br>");
         say_errors(found, &self->words);
         put_words(self, "", "</p>\n");
-        write_map(self, &found->difference.map);
+        if (found->pictures)
+            pictures_to_html(comparison, found->pictures, self->out);
+        else
+            write_map(self, &found->difference.map);
     }
     text_puts(self->out, "</section>\n");
 }
@@ -255,7 +258,8 @@ void comparison_to_html(const foil_comparison *comparison, text_buffer *out) {
     page self = {comparison, out, {0}};
     text_printf(out,
                 "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta "
-                "http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+                "http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src "
+                "data:; style-src "
                 "'unsafe-inline'\">\n<meta name=\"viewport\" content=\"width=device-width\">\n"
                 "<title>Foil comparison</title>\n<style>\n%s</style>\n",
                 style);

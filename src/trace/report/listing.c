@@ -25,8 +25,13 @@ static void say_view(const view *self, text_buffer *out) {
     const int64_t length = self->buffer->before.length - self->offset;
     const bool is_array = !elements.are_bytes && self->layout.type && !elements.start;
     say_name(self->name, out);
-    text_printf(out, " (%s): %" PRId64 " ", self->is_writable ? "writable" : "read-only",
-                is_array ? length / elements.size : length);
+    text_printf(out, " (%s): ", self->is_writable ? "writable" : "read-only");
+    if (self->layout.texture) {
+        texture_say(self->layout.texture, out);
+        text_putc(out, '\n');
+        return;
+    }
+    text_printf(out, "%" PRId64 " ", is_array ? length / elements.size : length);
     say_name(is_array && *self->layout.type->name ? self->layout.type->name
              : is_array                           ? "elements"
                                                   : "bytes",
@@ -44,7 +49,7 @@ static foil_status say_arguments(const trace_dispatch *dispatch, text_buffer *ou
     views_free(&views);
     for (size_t i = 0; i < dispatch->argument_count; i++) {
         const trace_argument *argument = &dispatch->arguments[i];
-        if (!argument->parameter->is_threadgroup)
+        if (argument->parameter->kind != FOIL_BINDING_THREADGROUP)
             continue;
         say_name(argument->parameter->name, out);
         text_printf(out, " (threadgroup): %" PRId64 " bytes\n", argument->threadgroup_length);

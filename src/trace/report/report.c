@@ -25,7 +25,7 @@ static const struct {
     {"inputs-differ", "the inputs differed, but the results agree"},
     {"inputs-close", "the inputs agreed within tolerance, but were not identical"},
     {"code-differs", "its code differs: see change"},
-    {"launch-differs", "the grid or the function constants differ"},
+    {"launch-differs", "the grid, the function constants or the samplers differ"},
     {"recorded-fault", "the kernel had a fault while it was recorded"},
 };
 

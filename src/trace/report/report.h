@@ -8,6 +8,7 @@
 void comparison_to_text(const foil_comparison *comparison, text_buffer *out);
 void comparison_to_json(const foil_comparison *comparison, text_buffer *out);
 void comparison_to_html(const foil_comparison *comparison, text_buffer *out);
+void pictures_to_html(const foil_comparison *comparison, const pictures *shown, text_buffer *out);
 
 const char *verdict_key(verdict which); /* such as "kernel-differs" */
 const char *remark_key(remark which);
