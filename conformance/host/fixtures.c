@@ -49,6 +49,32 @@ foil_pipeline *host_pipeline(foil_library *library, const foil_pipeline_desc *de
     return test_defer(test_release_pipeline, pipeline);
 }
 
+static void release_texture(void *texture) {
+    foil_texture_release(texture);
+}
+
+static void release_sampler(void *sampler) {
+    foil_sampler_release(sampler);
+}
+
+foil_texture *host_texture(const foil_texture_desc *desc) {
+    foil_texture *texture = NULL;
+    OK(foil_texture_create(test_device(), desc, &texture));
+    return test_defer(release_texture, texture);
+}
+
+foil_texture *host_view(foil_texture *texture, const foil_texture_view_desc *desc) {
+    foil_texture *view = NULL;
+    OK(foil_texture_view(texture, desc, &view));
+    return test_defer(release_texture, view);
+}
+
+foil_sampler *host_sampler(const foil_sampler_desc *desc) {
+    foil_sampler *sampler = NULL;
+    OK(foil_sampler_create(test_device(), desc, &sampler));
+    return test_defer(release_sampler, sampler);
+}
+
 foil_pipeline *host_step_kernel(foil_device *device) {
     static const char source[] = HOST_MSL(
         kernel void advance(device uint * x, constant uint & term,

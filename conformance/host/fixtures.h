@@ -18,6 +18,11 @@ foil_event *host_event(foil_device *device);
 foil_library *host_library(foil_device *device, const foil_library_desc *desc);
 foil_pipeline *host_pipeline(foil_library *library, const foil_pipeline_desc *desc);
 
+/* On the shared device. */
+foil_texture *host_texture(const foil_texture_desc *desc);
+foil_texture *host_view(foil_texture *texture, const foil_texture_view_desc *desc);
+foil_sampler *host_sampler(const foil_sampler_desc *desc);
+
 /* A kernel that makes each uint x into 3 x + term, so that any change of order shows. */
 foil_pipeline *host_step_kernel(foil_device *device);
 foil_status host_step(foil_pipeline *kernel, foil_buffer *buffer, uint32_t term, foil_queue *queue);

@@ -14,3 +14,6 @@ EXTRA_DIST += tests/framework/compute.sh tests/framework/compute.m
 
 TESTS += tests/framework/python_hook.sh tests/framework/recording.sh
 EXTRA_DIST += tests/framework/python_hook.sh tests/framework/recording.sh
+
+TESTS += tests/framework/textures.sh
+EXTRA_DIST += tests/framework/textures.sh tests/framework/textures.m
