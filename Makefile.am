@@ -73,6 +73,7 @@ include build-aux/lint.inc
 include src/support/Makefile.inc
 include src/core/Makefile.inc
 include src/trace/Makefile.inc
+include src/coverage/Makefile.inc
 include src/open/Makefile.inc
 include src/array/Makefile.inc
 include src/cli/Makefile.inc
@@ -91,6 +92,7 @@ include emulator/runtime/Makefile.inc
 include emulator/compiler/Makefile.inc
 include tests/compiler/Makefile.inc
 include emulator/device/Makefile.inc
+include tests/inspect/Makefile.inc
 include tests/ir/Makefile.inc
 include tests/kernels/Makefile.inc
 include tests/air/Makefile.inc

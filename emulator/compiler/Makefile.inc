@@ -22,6 +22,7 @@ MSLC_FRONT_SOURCES = \
 	emulator/compiler/driver/library_file.c emulator/compiler/driver/library_file.h \
 	emulator/compiler/driver/link.c emulator/compiler/driver/link.h \
 	emulator/compiler/driver/main.c \
+	emulator/compiler/driver/outline.c emulator/compiler/driver/outline.h \
 	emulator/compiler/driver/pipeline.c emulator/compiler/driver/pipeline.h \
 	emulator/compiler/driver/server.c emulator/compiler/driver/server.h \
 	emulator/compiler/driver/suspects.c emulator/compiler/driver/suspects.h \
@@ -63,7 +64,8 @@ libclang_bridge_a_SOURCES = \
 	emulator/compiler/clang/rules.cpp \
 	emulator/compiler/clang/spaces.def \
 	emulator/compiler/clang/tokens.cpp \
-	emulator/compiler/clang/unit.cpp emulator/compiler/clang/unit.h
+	emulator/compiler/clang/unit.cpp emulator/compiler/clang/unit.h \
+	emulator/compiler/clang/variables.cpp emulator/compiler/clang/variables.h
 AM_CXXFLAGS = -std=c++17 -fno-exceptions -fno-rtti -Wall -Wextra -Wshadow $(WERROR)
 
 pkglibexec_PROGRAMS += emulator/compiler/foil-mslc

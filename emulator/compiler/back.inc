@@ -50,6 +50,8 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/import/import.h \
 	emulator/compiler/import/importer.h \
 	emulator/compiler/import/inline.c \
+	emulator/compiler/import/inspection.c \
+	emulator/compiler/import/inspection.h \
 	emulator/compiler/import/instructions.c \
 	emulator/compiler/import/integers.c \
 	emulator/compiler/import/intrinsics.c \
@@ -64,6 +66,13 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/import/types.c \
 	emulator/compiler/import/undefined.c \
 	emulator/compiler/import/vectors.c \
+	emulator/compiler/import/watches.c \
+	emulator/compiler/inspect/lines.c \
+	emulator/compiler/inspect/lines.h \
+	emulator/compiler/inspect/plan.c \
+	emulator/compiler/inspect/plan.h \
+	emulator/compiler/inspect/stops.c \
+	emulator/compiler/inspect/stops.h \
 	emulator/compiler/passes/atomic_roles.c \
 	emulator/compiler/passes/choices.c \
 	emulator/compiler/passes/contract.c \

@@ -12,6 +12,11 @@ libinternal_la_SOURCES += \
 	emulator/device/helpers/toolchain.c emulator/device/helpers/toolchain.h \
 	emulator/device/helpers/workdir.c emulator/device/helpers/workdir.h \
 	emulator/device/host.c emulator/device/host.h \
+	emulator/device/inspect/coverage.c \
+	emulator/device/inspect/inspect.h \
+	emulator/device/inspect/options.c \
+	emulator/device/inspect/sources.c \
+	emulator/device/inspect/watch.c \
 	emulator/device/library.c \
 	emulator/device/notices.c \
 	emulator/device/options.c \

@@ -9,6 +9,7 @@ typedef struct {
     arena memory;
     metallib contents;
     hash128 compiler;
+    covered_library coverage;
 } apple_library;
 
 foil_status apple_library_create(backend_library *library) {
@@ -18,6 +19,7 @@ foil_status apple_library_create(backend_library *library) {
     if (!self)
         return core_out_of_memory();
     self->compiler = tools->identity;
+    coverage_init(&self->coverage);
     library->state = self;
     const foil_status status = core_apple_open(library, &self->memory, &self->contents);
     if (status != FOIL_OK)
@@ -27,9 +29,14 @@ foil_status apple_library_create(backend_library *library) {
 
 void apple_library_destroy(backend_library *library) {
     apple_library *self = library->state;
+    coverage_destroy(&self->coverage);
     arena_release(&self->memory);
     free(self);
     library->state = NULL;
+}
+
+covered_library *apple_library_coverage(const backend_library *library) {
+    return &((apple_library *)library->state)->coverage;
 }
 
 hash128 apple_library_key(const backend_pipeline *pipeline) {

@@ -2,6 +2,7 @@
  */
 #include "emulator/device/emulator.h"
 
+#include "coverage/store.h"
 #include "emulator/device/cache/store.h"
 #include "emulator/device/helpers/helpers.h"
 #include "emulator/device/helpers/toolchain.h"
@@ -84,6 +85,7 @@ static foil_status open_device(backend_device *device) {
 
 static void close_device(backend_device *device) {
     free_device(device->state);
+    coverage_store_finish_all();
     helpers_let_go();
 }
 
@@ -120,6 +122,7 @@ const backend emulator_backend = {
     .library_saved = emulator_library_saved,
     .preprocess = emulator_preprocess,
     .can_link = true,
+    .wants_every_source = emulator_wants_every_source,
     .pipeline_create = emulator_pipeline_create,
     .pipeline_prepare = emulator_pipeline_prepare,
     .pipeline_destroy = emulator_pipeline_destroy,

@@ -35,9 +35,14 @@ enum {
     EMULATOR_WORKERS,
     EMULATOR_EXECUTOR,
     EMULATOR_VERBOSE,
+    EMULATOR_LOG_THREADS,
+    EMULATOR_WATCH,
+    EMULATOR_WATCH_THREAD,
+    EMULATOR_COVERAGE,
 };
 
 foil_status emulator_parse_option(backend_settings *settings, const char *name, const char *value);
+bool emulator_wants_every_source(const backend_settings *settings);
 emu_options emulator_options(const backend_settings *settings);
 
 /* notices.c */
@@ -66,6 +71,8 @@ void emulator_fill(const backend_fill *fill);
 
 /* library.c */
 foil_status emulator_library_create(backend_device *device, backend_library *library);
+/* The same, with what a watch needs to know of variables. */
+foil_status emulator_library_create_with_variables(backend_library *library);
 void emulator_library_destroy(backend_device *device, backend_library *library);
 void emulator_library_saved(backend_device *device, backend_library *library);
 

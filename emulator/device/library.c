@@ -9,6 +9,7 @@
 #include "emulator/device/helpers/helpers.h"
 #include "emulator/device/helpers/toolchain.h"
 #include "emulator/device/helpers/workdir.h"
+#include "emulator/device/inspect/inspect.h"
 #include "emulator/device/requests.h"
 #include "support/file.h"
 #include "support/json.h"
@@ -26,6 +27,8 @@ typedef struct {
     json_t *manifest;
     pthread_mutex_t lock;
     char *file; /* NULL until foil-mslc needs one */
+    bool has_variables;
+    covered_library coverage;
 } compiled_library;
 
 /* Adds each file's contents to `hash`. False if one cannot be read, or changed after `since`. */
@@ -127,22 +130,53 @@ static foil_status find_manifest(compiled_library *self, json_t *request, json_t
     return compile_and_store(self, request, request_key, manifest);
 }
 
-foil_status emulator_library_create(backend_device *device, backend_library *library) {
-    if (core_is_apples(&library->desc))
-        return apple_library_create(library);
+static json_t *make_request(const compiled_library *self, const foil_library_desc *desc) {
+    json_t *request = request_for_library(desc);
+    if (!self->has_variables || json_object_set_new(request, "variables", json_true()) == 0)
+        return request;
+    json_decref(request);
+    return NULL;
+}
+
+static foil_status create(backend_library *library, bool has_variables) {
     compiled_library *self = calloc(1, sizeof *self);
     if (!self)
         return core_out_of_memory();
     pthread_mutex_init(&self->lock, NULL);
+    coverage_init(&self->coverage);
+    self->has_variables = has_variables;
     library->state = self;
-    json_t *request = request_for_library(&library->desc);
+    json_t *request = make_request(self, &library->desc);
     const foil_status status = find_manifest(self, request, &self->manifest);
     if (status == FOIL_OK)
         library->reflection = json_incref(json_object_get(self->manifest, "reflection"));
     else
-        emulator_library_destroy(device, library);
+        emulator_library_destroy(NULL, library);
     json_decref(request);
     return status;
+}
+
+foil_status emulator_library_create(backend_device *device, backend_library *library) {
+    if (core_is_apples(&library->desc))
+        return apple_library_create(library);
+    TRY(create(library, false));
+    const char *coverage = inspect_option(&library->settings, EMULATOR_COVERAGE);
+    const foil_status status = coverage ? coverage_add_library(library, coverage) : FOIL_OK;
+    if (status != FOIL_OK) {
+        emulator_library_destroy(device, library);
+        json_decref(library->reflection);
+        library->reflection = NULL;
+    }
+    return status;
+}
+
+foil_status emulator_library_create_with_variables(backend_library *library) {
+    return create(library, true);
+}
+
+covered_library *emulator_library_coverage(const backend_library *library) {
+    return core_is_apples(&library->desc) ? apple_library_coverage(library)
+                                          : &((compiled_library *)library->state)->coverage;
 }
 
 void emulator_library_destroy(backend_device *device, backend_library *library) {
@@ -156,6 +190,7 @@ void emulator_library_destroy(backend_device *device, backend_library *library) 
         unlink(self->file);
     free(self->file);
     json_decref(self->manifest);
+    coverage_destroy(&self->coverage);
     pthread_mutex_destroy(&self->lock);
     free(self);
     library->state = NULL;
@@ -215,7 +250,7 @@ static void fetch_file(compiled_library *self) {
 
 /* By now the descriptor holds every included file, so changes on the disk do not matter. */
 static foil_status compile_again(compiled_library *self, const foil_library_desc *desc) {
-    json_t *request = request_for_library(desc);
+    json_t *request = make_request(self, desc);
     json_t *reply = NULL;
     const foil_status status = compile(self, request, &reply);
     json_decref(reply);

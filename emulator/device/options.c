@@ -1,6 +1,7 @@
 /* The emulator's own options. */
 #include "emulator/device/emulator.h"
 
+#include "emulator/device/inspect/inspect.h"
 #include "support/number.h"
 #include "support/text.h"
 
@@ -8,11 +9,12 @@
 
 enum { MAX_CHOICES = 3, MAX_WORKERS = 4096 };
 
-/* Either one of `choices`, stored as its position, or a number from 0 to `maximum`. */
+/* One of `choices`, stored as its position, a number from 0 to `maximum`, or what `parse` takes. */
 typedef struct {
     const char *name;
     const char *choices[MAX_CHOICES + 1];
     int64_t maximum;
+    foil_status (*parse)(const char *value, uint64_t *stored);
 } option;
 
 static const option options[] = {
@@ -33,6 +35,10 @@ static const option options[] = {
                             [EXECUTOR_INTERPRETER] = "interpreter",
                             [EXECUTOR_POCL] = "pocl"}},
     [EMULATOR_VERBOSE] = {"verbose", {"off", "on"}},
+    [EMULATOR_LOG_THREADS] = {"log_threads", {"off", "on"}},
+    [EMULATOR_WATCH] = {"watch", .parse = inspect_parse_watch},
+    [EMULATOR_WATCH_THREAD] = {"watch_thread", .parse = inspect_parse_thread},
+    [EMULATOR_COVERAGE] = {"coverage", .parse = inspect_parse_coverage},
 };
 
 /* foil.json has Booleans, and shells have 1 and 0. */
@@ -73,11 +79,17 @@ foil_status emulator_parse_option(backend_settings *settings, const char *name, 
     for (int i = 0; i < FOIL_COUNT(options); i++) {
         if (strcmp(name, options[i].name) != 0)
             continue;
+        if (options[i].parse)
+            return options[i].parse(value, &settings->own[i]);
         if (options[i].maximum)
             return parse_number(&options[i], value, &settings->own[i]);
         return parse_choice(&options[i], value, &settings->own[i]);
     }
     return core_fail(FOIL_ERROR_NOT_FOUND, "the emulator has no option '%s'", name);
+}
+
+bool emulator_wants_every_source(const backend_settings *settings) {
+    return settings->own[EMULATOR_COVERAGE];
 }
 
 emu_options emulator_options(const backend_settings *settings) {
@@ -89,5 +101,8 @@ emu_options emulator_options(const backend_settings *settings) {
         .sum_order = settings->own[EMULATOR_SUM_ORDER],
         .force_interpreter = settings->own[EMULATOR_FORCE_INTERPRETER],
         .lenient_barriers = settings->own[EMULATOR_LENIENT_BARRIERS],
+        .counts = settings->own[EMULATOR_COVERAGE],
+        .logs_name_threads = settings->own[EMULATOR_LOG_THREADS],
+        .watched_thread = inspect_option(settings, EMULATOR_WATCH_THREAD),
     };
 }

@@ -8,6 +8,7 @@
 
 #include "emulator/device/cache/cache.h"
 #include "emulator/device/compiled.h"
+#include "emulator/device/inspect/inspect.h"
 #include "emulator/device/texture.h"
 #include "emulator/device/translation.h"
 
@@ -40,6 +41,7 @@ typedef struct {
     bool uses_textures;
     pthread_mutex_t adding;
     variant_list interpreted, compiled;
+    watched_variant *watched;                /* under `adding` */
     _Atomic emulator_executor last_executor; /* for the `verbose` option */
     atomic_bool has_launched;
 } pipeline_state;
@@ -140,6 +142,18 @@ static foil_status get_interpreted(backend_pipeline *pipeline, const backend_set
     return get_variant(pipeline, settings, &self->interpreted, &key, found);
 }
 
+static foil_status get_watched(backend_pipeline *pipeline, const backend_settings *settings,
+                               json_t *textures, watched_kernel *found) {
+    pipeline_state *self = pipeline->state;
+    *found = (watched_kernel){0};
+    if (!settings->own[EMULATOR_WATCH])
+        return FOIL_OK;
+    pthread_mutex_lock(&self->adding);
+    const foil_status status = watch_find(&self->watched, pipeline, settings, textures, found);
+    pthread_mutex_unlock(&self->adding);
+    return status;
+}
+
 static bool may_compile(const backend_settings *settings) {
     const emu_options options = emulator_options(settings);
     return emu_may_compile(emulator_kernel_checks(settings), &options);
@@ -171,6 +185,17 @@ static json_t *complete_reflection(const variant *first, const backend_settings 
     return reflection;
 }
 
+/* The detail "unwatched" names a watched line that the kernel lacks. */
+static foil_status describe_watch(backend_pipeline *pipeline, const backend_settings *settings) {
+    watched_kernel watched;
+    TRY(get_watched(pipeline, settings, NULL, &watched));
+    json_t *details = json_object_get(pipeline->reflection, "details");
+    if (watched.missed &&
+        json_object_set_new(details, "unwatched", json_string(watched.missed)) != 0)
+        return core_out_of_memory();
+    return FOIL_OK;
+}
+
 foil_status emulator_pipeline_create(backend_device *device, const backend_settings *settings,
                                      backend_pipeline *pipeline) {
     pipeline_state *self = calloc(1, sizeof *self);
@@ -183,10 +208,15 @@ foil_status emulator_pipeline_create(backend_device *device, const backend_setti
     foil_status status = get_interpreted(pipeline, settings, (variant_key){0}, &first);
     if (status == FOIL_OK && !(pipeline->reflection = complete_reflection(first, settings)))
         status = core_out_of_memory();
-    if (status != FOIL_OK)
+    if (status == FOIL_OK)
+        status = describe_watch(pipeline, settings);
+    if (status != FOIL_OK) {
         emulator_pipeline_destroy(device, pipeline);
-    else
+        json_decref(pipeline->reflection);
+        pipeline->reflection = NULL;
+    } else {
         self->uses_textures = json_is_true(json_object_get(first->reflection, "uses_textures"));
+    }
     return status;
 }
 
@@ -215,6 +245,7 @@ foil_status emulator_pipeline_prepare(backend_device *device, const backend_sett
 void emulator_pipeline_destroy(backend_device *device, backend_pipeline *pipeline) {
     (void)device;
     pipeline_state *self = pipeline->state;
+    watch_destroy(self->watched);
     destroy_variants(self->compiled);
     destroy_variants(self->interpreted);
     pthread_mutex_destroy(&self->adding);
@@ -227,10 +258,12 @@ static foil_status choose(backend_pipeline *pipeline, const backend_settings *se
     pipeline_state *self = pipeline->state;
     variant *found = NULL;
     TRY(get_interpreted(pipeline, settings, key, &found));
-    *kernel = (emulator_kernel){.program = found->interpreted};
+    watched_kernel watched;
+    TRY(get_watched(pipeline, settings, found->textures, &watched));
+    *kernel = (emulator_kernel){.program = watched.program ? watched.program : found->interpreted};
     if (!self->has_launched && !atomic_exchange(&self->has_launched, true))
         kernel->debut = found->interpreted;
-    if (!wants_machine_code(settings))
+    if (watched.program || !wants_machine_code(settings))
         return FOIL_OK;
     key.id = emu_variant_choose(kernel->program, dispatch);
     TRY(get_variant(pipeline, settings, &self->compiled, &key, &found));

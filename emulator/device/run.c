@@ -5,6 +5,7 @@
 
 #include "emulator/device/compiled.h"
 #include "emulator/device/host.h"
+#include "emulator/device/inspect/inspect.h"
 #include "emulator/device/texture.h"
 #include "emulator/interpreter/interpreter.h"
 #include "support/clock.h"
@@ -35,6 +36,7 @@ typedef struct {
     int workers;
     pool_job job;
     bool has_invited;
+    foil_status counted; /* how writing its coverage went */
 } runner;
 
 /* The workers' side. */
@@ -118,6 +120,17 @@ static void forward_log(void *context, const char *line) {
     self->batch->sink.log(self->batch->sink.context, line);
 }
 
+static void forward_watch(void *context, const char *line) {
+    const runner *self = context;
+    self->batch->sink.watch(self->batch->sink.context, line);
+}
+
+static void forward_counts(void *context, const emu_counts *counts) {
+    runner *self = context;
+    self->counted = coverage_add_launch(self->command->pipeline, &self->dispatch, counts,
+                                        inspect_option(&self->batch->settings, EMULATOR_COVERAGE));
+}
+
 /* False if the pool has no thread. */
 static bool leave_to_pool(runner *self) {
     self->has_invited = true;
@@ -138,13 +151,14 @@ static void run_workers(runner *self) {
 }
 
 static foil_status launch(runner *self) {
+    self->counted = FOIL_OK;
     atomic_store_explicit(&self->has_offered, false, memory_order_relaxed);
     self->workers = emu_launch_begin(self->launch, self->kernel.program, &self->dispatch);
     if (self->workers > 0)
         run_workers(self);
     if (self->workers == 0 || !emu_launch_end(self->launch))
         return core_fail(FOIL_ERROR_MEMORY, "out of host memory while running a kernel");
-    return FOIL_OK;
+    return self->counted;
 }
 
 /* The checks that a pipeline gets once, just before its first launch. */
@@ -225,7 +239,11 @@ static foil_status run_dispatch(runner *self, const backend_dispatch *command,
     const backend_settings *settings = &self->batch->settings;
     const int workers = (int)settings->own[EMULATOR_WORKERS];
     self->command = command;
-    self->sink = (emu_sink){.fault = forward_fault, .log = forward_log, .context = self};
+    self->sink = (emu_sink){.fault = forward_fault,
+                            .log = forward_log,
+                            .watch = forward_watch,
+                            .counts = forward_counts,
+                            .context = self};
     self->dispatch = (emu_dispatch){
         .checks = emulator_kernel_checks(settings),
         .options = emulator_options(settings),

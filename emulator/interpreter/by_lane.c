@@ -119,7 +119,7 @@ void interp_find(interpreter *self, const instruction *now) {
 void interp_log(interpreter *self, const instruction *now) {
     FOR_EACH_LANE (lane, self->mask) {
         self->host->abi.lane = lane;
-        emu_log(self->host, interp_lane(self, now->a, sizeof(uint64_t), lane),
+        emu_log(self->host, now->extra, interp_lane(self, now->a, sizeof(uint64_t), lane),
                 interp_lane(self, now->b, sizeof(uint64_t), lane),
                 (uint32_t)interp_lane(self, now->c, sizeof(uint32_t), lane));
     }

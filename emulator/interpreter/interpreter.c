@@ -89,6 +89,8 @@ static void list_functions(interpreter *self, cpu_isa isa) {
     self->functions[BC_DECLARE] = declare;
     self->functions[BC_LOG] = interp_log;
     self->functions[BC_REPORT] = interp_report;
+    self->functions[BC_COUNT] = interp_count;
+    self->functions[BC_SHOW] = self->functions[BC_SHOW_AT] = interp_show;
     self->functions[BC_SYNCHRONIZE] = synchronize;
     self->functions[BC_COLLECTIVE] = interp_collective[isa];
 }
@@ -249,7 +251,8 @@ bool emu_interpret(emu_launch *launch) {
     list_functions(&self, launch->isa);
     if (host->is_sampling || host->watches_skips)
         interp_watch_writes(&self);
-    if (lay_out_memory(&self)) {
+    const bool counts = host->program->coverage && !host->is_sampling;
+    if (lay_out_memory(&self) && (!counts || interp_start_counting(&self))) {
         fill_shared_registers(&self);
     } else {
         emu_out_of_memory(launch);

@@ -52,6 +52,8 @@ struct interpreter {
     uint64_t operations;                                       /* since the device was last told */
     instruction_function *functions[BC_END];                   /* by opcode, for this CPU */
     instruction_function *unwatched[BC_ATOMIC - BC_STORE + 1]; /* those that writes.c replaced */
+    instruction_function *uncounted[BC_ATOMIC - BC_LOAD + 1];  /* see counting.c */
+    uint32_t shown_lanes;                                      /* those that print a watch's line */
 };
 
 static inline void *interp_register(const interpreter *self, uint32_t number) {
@@ -93,6 +95,11 @@ instruction_function interp_describe, interp_outside;
 
 /* writes.c */
 void interp_watch_writes(interpreter *self);
+
+/* counting.c and watch.c. The first is for a program with coverage, once `functions` is filled. It
+ * is false when memory runs out. */
+bool interp_start_counting(interpreter *self);
+instruction_function interp_count, interp_show;
 
 /* shadows.c. These need a program that has shadows. */
 register_shadow *interp_shadow(const interpreter *self, uint32_t number);

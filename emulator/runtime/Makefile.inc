@@ -8,12 +8,14 @@ libruntime_la_SOURCES = \
 	emulator/interpreter/arithmetic.c \
 	emulator/interpreter/by_lane.c \
 	emulator/interpreter/collectives.c \
+	emulator/interpreter/counting.c \
 	emulator/interpreter/interpreter.c emulator/interpreter/interpreter.h \
 	emulator/interpreter/lanes.h \
 	emulator/interpreter/memory.c \
 	emulator/interpreter/shadows.c \
 	emulator/interpreter/state.h \
 	emulator/interpreter/textures.c \
+	emulator/interpreter/watch.c \
 	emulator/interpreter/writes.c \
 	emulator/runtime/abi.h \
 	emulator/runtime/access.c emulator/runtime/access.h \
@@ -51,10 +53,12 @@ libruntime_la_SOURCES = \
 	emulator/runtime/checks/uninitialized/memory.c \
 	emulator/runtime/checks/uninitialized/uninitialized.h \
 	emulator/runtime/checks/uninitialized/values.c \
+	emulator/runtime/counts.c emulator/runtime/counts.h \
 	emulator/runtime/fault.c emulator/runtime/fault.h \
 	emulator/runtime/float_mode.h \
 	emulator/runtime/gather.c \
 	emulator/runtime/group.c emulator/runtime/group.h \
+	emulator/runtime/inspection.h \
 	emulator/runtime/isa.c emulator/runtime/isa.h \
 	emulator/runtime/launch.c emulator/runtime/launch.h \
 	emulator/runtime/log.c emulator/runtime/log.h \

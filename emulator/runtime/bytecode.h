@@ -48,6 +48,9 @@ enum { REGISTER_BYTES = 4 * EMU_LANES, ZERO_REGISTERS = 2, BYTECODE_FIELDS = 5 }
     X(LOG, "-rrrs")                                                                                \
     X(REPORT, "-r-R-")      /* the list has the site, two values and another site */               \
     X(OUTSIDE, "---Rs")                                                                            \
+    X(COUNT, "-r---")       /* `b` is the probe */                                                 \
+    X(SHOW, "-r---")        /* `b` is the piece */                                                 \
+    X(SHOW_AT, "-r---")                                                                            \
     X(SYNCHRONIZE, "----s") /* a fence or a SIMD-group barrier */                                  \
     X(COLLECTIVE, "w--Rs")                                                                         \
     /* After those above, the same lanes always go on to the next instruction. */                  \

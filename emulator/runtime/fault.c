@@ -20,6 +20,12 @@ static uint32_t position_in_group(const worker *self, int axis) {
     return abi->positions[axis][thread - lane] + from_first[axis];
 }
 
+void emu_thread_position(const worker *self, uint32_t position[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        position[axis] =
+            self->abi.group[axis] * self->abi.requested_size[axis] + position_in_group(self, axis);
+}
+
 static fault_record *find_among(fault_record *records, size_t count, emu_check kind, uint32_t site,
                                 bool warning) {
     for (size_t i = count; i-- > 0;) {
@@ -71,11 +77,10 @@ static fault_record *count_fault(worker *self, emu_check kind, uint32_t site, bo
     const emu_worker *abi = &self->abi;
     fault_origin origin = {.turn = self->turn, .moment = self->moment++};
     fault_record *fault = emu_fault_at(self, &origin, kind, site, is_warning);
-    for (int axis = 0; fault && axis < 3; axis++) {
+    for (int axis = 0; fault && axis < 3; axis++)
         fault->first.group[axis] = abi->group[axis];
-        fault->first.thread[axis] =
-            abi->group[axis] * abi->requested_size[axis] + position_in_group(self, axis);
-    }
+    if (fault)
+        emu_thread_position(self, fault->first.thread);
     return fault;
 }
 

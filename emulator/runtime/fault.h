@@ -24,6 +24,9 @@ struct fault_record {
     uint32_t note_site;
 };
 
+/* Where the running thread is in the grid. */
+void emu_thread_position(const worker *self, uint32_t position[3]);
+
 /* Counts a fault of the running thread. Returns a record to describe the first time, and NULL when
  * there is one already or the check is off. */
 fault_record *emu_fault_error(worker *self, emu_check kind, uint32_t site);

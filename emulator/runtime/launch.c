@@ -6,6 +6,7 @@
 #include "emulator/runtime/checks/texels.h"
 #include "emulator/runtime/checks/timeout.h"
 #include "emulator/runtime/checks/undefined.h"
+#include "emulator/runtime/counts.h"
 #include "emulator/runtime/fault.h"
 #include "emulator/runtime/group.h"
 #include "emulator/runtime/log.h"
@@ -111,6 +112,8 @@ bool emu_launch_end(emu_launch *launch) {
     if (launch->dispatch->checks >> EMU_RACE & 1)
         emu_race_end(launch);
     emu_log_deliver(launch, sink);
+    if (launch->program->coverage)
+        emu_counts_deliver(launch, sink);
     emu_faults_deliver(launch, sink);
     return !launch->out_of_memory;
 }

@@ -80,6 +80,9 @@ typedef struct {
     enum { EMU_SUM_NEIGHBOURS, EMU_SUM_HALVES, EMU_SUM_SEQUENTIAL } sum_order;
     bool force_interpreter; /* never use machine code */
     bool lenient_barriers;  /* `race` lets every barrier order all memory, whatever its flags */
+    bool counts;            /* for coverage */
+    bool logs_name_threads;
+    const uint32_t *watched_thread; /* its position in the grid; NULL for every thread */
 } emu_options;
 
 typedef struct {
@@ -128,6 +131,8 @@ bool emu_program_is_vectorisable(const emu_program *program);
 /* False when only the interpreter can do what these ask for. */
 bool emu_may_compile(unsigned checks, const emu_options *options);
 emu_variant emu_variant_interpreted(unsigned checks, const emu_options *options);
+/* The same for a kernel with a watch, which the request must add. */
+emu_variant emu_variant_watched(unsigned checks, const emu_options *options);
 
 /* Machine code for rows of 32 threads, if emu_may_compile. */
 emu_variant emu_variant_default(unsigned checks, const emu_options *options);
@@ -156,9 +161,13 @@ typedef struct {
     size_t note_frame_count;
 } emu_fault;
 
+struct emu_counts; /* inspection.h */
+
 struct emu_sink {
     void (*fault)(void *context, const emu_fault *fault);
     void (*log)(void *context, const char *line);
+    void (*watch)(void *context, const char *line);
+    void (*counts)(void *context, const struct emu_counts *counts);
     void *context;
 };
 

@@ -4,6 +4,7 @@
 
 #include "emulator/runtime/arithmetic.h"
 #include "emulator/runtime/checks/timeout.h"
+#include "emulator/runtime/fault.h"
 #include "emulator/runtime/objects.h"
 #include "support/grow.h"
 
@@ -110,15 +111,48 @@ static void format_line(text_buffer *line, const char *at, const uint64_t *words
     text_puts(line, at);
 }
 
-void emu_log(worker *self, uint64_t format, uint64_t words, uint64_t count) {
+bool emu_log_has_room(worker *self) {
     self->abi.fuel -= HOST_CALL_FUEL;
     self->has_left_a_trace = true;
     if (self->is_sampling)
+        return false;
+    self->dropped_log_lines += self->log.length >= MAX_LOG_BYTES;
+    return self->log.length < MAX_LOG_BYTES;
+}
+
+void emu_log_thread(const worker *self, text_buffer *line) {
+    uint32_t at[3];
+    emu_thread_position(self, at);
+    text_printf(line, "thread (%" PRIu32 ", %" PRIu32 ", %" PRIu32 ")", at[0], at[1], at[2]);
+}
+
+static void end_line(worker *self, size_t start, bool is_watch) {
+    text_putc(&self->log, '\0');
+    if (self->log.failed || !GROW(self->log_lines, self->log_capacity, self->log_count + 1))
+        emu_out_of_memory(self->launch);
+    else
+        self->log_lines[self->log_count++] = (log_line){self->turn, start, is_watch};
+}
+
+void emu_log_watch(worker *self, text_buffer *line) {
+    const size_t start = self->log.length;
+    text_puts(&self->log, text_string(line));
+    self->log.failed |= line->failed;
+    line->failed = false;
+    end_line(self, start, true);
+}
+
+static void name_speaker(worker *self, uint32_t site) {
+    const emu_frame *place = &self->program->locations[self->sites[site].location].frame;
+    if (place->line)
+        text_printf(&self->log, "%s:%d: ", place->file, place->line);
+    emu_log_thread(self, &self->log);
+    text_puts(&self->log, ": ");
+}
+
+void emu_log(worker *self, uint32_t site, uint64_t format, uint64_t words, uint64_t count) {
+    if (!emu_log_has_room(self))
         return;
-    if (self->log.length >= MAX_LOG_BYTES) {
-        self->dropped_log_lines++;
-        return;
-    }
     char text[MAX_FORMAT + 1];
     uint64_t values[MAX_WORDS];
     text[read_some(self, format, text, MAX_FORMAT)] = '\0';
@@ -126,14 +160,12 @@ void emu_log(worker *self, uint64_t format, uint64_t words, uint64_t count) {
         read_some(self, words, values, (count < MAX_WORDS ? count : MAX_WORDS) * sizeof *values);
 
     const size_t start = self->log.length;
+    if (self->launch->dispatch->options.logs_name_threads)
+        name_speaker(self, site);
     format_line(&self->log, text, values, size / sizeof *values);
     if (self->log.length > start && self->log.data[self->log.length - 1] == '\n')
         text_truncate(&self->log, self->log.length - 1);
-    text_putc(&self->log, '\0');
-    if (self->log.failed || !GROW(self->log_lines, self->log_capacity, self->log_count + 1))
-        emu_out_of_memory(self->launch);
-    else
-        self->log_lines[self->log_count++] = (log_line){.turn = self->turn, .start = start};
+    end_line(self, start, false);
 }
 
 static worker *next_speaker(const emu_launch *launch) {
@@ -149,8 +181,10 @@ static worker *next_speaker(const emu_launch *launch) {
 }
 
 void emu_log_deliver(emu_launch *launch, const emu_sink *sink) {
-    for (worker *next; (next = next_speaker(launch));)
-        sink->log(sink->context, next->log.data + next->log_lines[next->log_delivered++].start);
+    for (worker *next; (next = next_speaker(launch));) {
+        const log_line *line = &next->log_lines[next->log_delivered++];
+        (line->is_watch ? sink->watch : sink->log)(sink->context, next->log.data + line->start);
+    }
     uint64_t dropped = 0;
     for (uint32_t i = 0; i < launch->started_workers; i++) {
         worker *each = launch->workers[i];

@@ -201,6 +201,8 @@ emu_program *emu_program_create(const json_t *description, emu_variant variant) 
     *self = (emu_program){
         .description = json_incref((json_t *)description),
         .variant = variant,
+        .coverage = json_object_get(description, "coverage"),
+        .watch = json_object_get(description, "watch"),
         .vectorisable = flag(description, "vectorisable"),
         .sees_packing = flag(description, "sees_packing"),
         .sees_order = flag(description, "sees_order"),

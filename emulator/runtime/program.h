@@ -41,6 +41,7 @@ typedef struct {
 struct emu_program {
     json_t *description; /* owns the names */
     emu_variant variant;
+    const json_t *coverage, *watch; /* parts of the description; each may be NULL */
     bool vectorisable, sees_packing, shadows, resumes, loops, polls, barriers;
     bool sees_order; /* it uses the result of an atomic that other threadgroups can reach */
     bool fences;     /* it has a fence wider than a SIMD-group, or an atomic that is not relaxed */

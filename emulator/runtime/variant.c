@@ -16,6 +16,7 @@ enum {
     IEEE_MATH = 1 << 14,
     FAST_MATH_SITES = 1 << 15,
     NAN_SITES = 1 << 16,
+    COUNTS = 1 << 19,
     INDEX_SITES = 1 << 28,
     SMALLEST_ROW = 8,
 };
@@ -43,6 +44,8 @@ emu_variant emu_variant_default(unsigned checks, const emu_options *options) {
         variant |= INTERPRETED | NAN_SITES;
     if (options->ieee_math)
         variant |= IEEE_MATH;
+    if (options->counts)
+        variant |= INTERPRETED | COUNTS;
     if (options->keep_denormals)
         variant |= KEEP_DENORMALS;
     if (options->no_contraction)
@@ -58,6 +61,11 @@ bool emu_may_compile(unsigned checks, const emu_options *options) {
 
 emu_variant emu_variant_interpreted(unsigned checks, const emu_options *options) {
     return (emu_variant_default(checks, options) & ~ROW_BITS) | INTERPRETED;
+}
+
+/* Shadows tell a watch which variables are uninitialised. */
+emu_variant emu_variant_watched(unsigned checks, const emu_options *options) {
+    return emu_variant_interpreted(checks, options) | SHADOWS;
 }
 
 static uint32_t divide_up(uint32_t value, uint32_t divisor) {
@@ -116,6 +124,7 @@ json_t *emu_variant_describe(emu_variant variant) {
         {"apple_math", IEEE_MATH, true},
         {"fast_math", FAST_MATH_SITES, false},
         {"nan", NAN_SITES, false},
+        {"coverage", COUNTS, false},
         {"indices", INDEX_SITES, false},
     };
     json_t *description = json_pack("{s:i}", "row", (int)(variant & ROW_BITS));

@@ -36,6 +36,8 @@ void emu_worker_destroy(worker *self) {
     free(self->faults);
     free(self->log_lines);
     text_free(&self->log);
+    for (int lane = 0; lane < EMU_LANES; lane++)
+        text_free(&self->shown[lane]);
     free(self);
 }
 

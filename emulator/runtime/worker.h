@@ -66,6 +66,7 @@ typedef struct {
 typedef struct {
     uint64_t turn;
     size_t start;
+    bool is_watch;
 } log_line;
 
 /* Masks have a bit for each SIMD-group, and arrays an entry. */
@@ -148,6 +149,8 @@ typedef struct {
     log_line *log_lines;
     size_t log_count, log_capacity, log_delivered;
     uint64_t dropped_log_lines;
+    text_buffer shown[EMU_LANES]; /* the watch's line that each lane is printing */
+    struct worker_counts *counts; /* NULL unless the launch is measured for coverage */
 } worker;
 
 struct emu_launch {

@@ -7,6 +7,7 @@
 #include <foil/buffer.h>
 #include <foil/cache.h>
 #include <foil/copy.h>
+#include <foil/coverage.h>
 #include <foil/device.h>
 #include <foil/event.h>
 #include <foil/exchange.h>

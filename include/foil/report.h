@@ -68,6 +68,13 @@ foil_status foil_device_set_log_handler(foil_device *device,
                                         void (*handler)(const char *line, void *context),
                                         void *context);
 
+/* While the emulator's option `watch` is FILE:LINE, a line with a thread's variables goes to
+ * standard output each time that it finishes that line; `watch_thread` picks one thread. This
+ * handler takes those lines, as above. */
+foil_status foil_device_set_watch_handler(foil_device *device,
+                                          void (*handler)(const char *line, void *context),
+                                          void *context);
+
 /* Adds a finding of the host's, for layers above Foil. It is suppressed, counted and printed as any
  * other. Foil fills in `kernel`, from `pipeline`, which may be NULL, and `text`. Gives
  * FOIL_ERROR_FAULT if a kernel's report of this sort would fail a wait. */

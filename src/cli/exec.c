@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 
 #include "cli/findings.h"
+#include "cli/inspection_flags.h"
 #include "cli/recording.h"
 #include "support/clock.h"
 #include "support/file.h"
@@ -30,6 +31,7 @@ extern char **environ;
 typedef struct {
     const char *checks, *record, *junit, *sarif, *suppressions, *new_suppressions;
     bool keeps_going;
+    inspection_flags inspection;
     cli_list command;
 } exec_flags;
 
@@ -108,7 +110,7 @@ static int check_files(const exec_flags *flags) {
 
 static int prepare(const exec_flags *flags) {
     uint32_t checks = 0;
-    if (check_files(flags) != CLI_OK)
+    if (check_files(flags) != CLI_OK || inspection_flags_export(&flags->inspection) != CLI_OK)
         return CLI_REFUSED;
     if (flags->checks && (cli_status(foil_checks_parse(flags->checks, &checks)) != CLI_OK ||
                           set_variable("FOIL_CHECKS", flags->checks) != CLI_OK))
@@ -154,16 +156,18 @@ static int spawn_and_wait(const char **command, outcome *result) {
     return result->failure ? CLI_OK : recording_end();
 }
 
-static int run_and_gather(const char **command, outcome *result) {
+static int run_and_gather(const exec_flags *flags, outcome *result) {
     char *made = file_make_temporary_directory("foil-reports-");
     if (!made)
         return cli_error("cannot make a temporary directory: %s", strerror(errno));
     const char *directory = cli_keep(path_absolute(cli_keep(made)));
     int status = set_variable("FOIL_REPORT_DIR", directory);
     if (status == CLI_OK)
-        status = spawn_and_wait(command, result);
+        status = spawn_and_wait(flags->command.items, result);
     if (status == CLI_OK)
         status = cli_status(foil_reports_gather(directory, &result->reports));
+    if (status == CLI_OK)
+        status = inspection_flags_end_command(&flags->inspection, directory);
     file_remove_tree(directory);
     return status;
 }
@@ -258,6 +262,7 @@ static int run(int argc, char **argv) {
                            {"--keep-going", .is_set = &flags.keeps_going},
                            {"--suppressions", .value = &flags.suppressions},
                            {"--write-suppressions", .value = &flags.new_suppressions},
+                           INSPECTION_FLAGS(flags.inspection),
                            {0}},
         &flags.command);
     if (flags.command.count == 0)
@@ -268,7 +273,7 @@ static int run(int argc, char **argv) {
 
     forward_signals();
     outcome result = {0};
-    status = run_and_gather(flags.command.items, &result);
+    status = run_and_gather(&flags, &result);
     if (status == CLI_OK) {
         status = summarize(&flags, &result);
         findings_annotate(result.reports);
@@ -304,7 +309,8 @@ const cli_command exec_command = {
             "  --keep-going           let the program see no error from work that had a fault\n"
             "  --suppressions FILE    drop the reports that match its rules, or foil.json's\n"
             "  --write-suppressions FILE\n"
-            "                         keep going, and add a rule for each report to FILE\n\n"
+            "                         keep going, and add a rule for each report to "
+            "FILE\n" INSPECTION_FLAGS_HELP "\n"
             "Examples:\n"
             "  foil exec -- make test\n"
             "  foil exec --checks all --junit foil.xml -- python -m pytest\n"

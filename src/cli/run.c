@@ -1,5 +1,6 @@
 /* foil run */
 #include "cli/device_flags.h"
+#include "cli/inspection_flags.h"
 #include "cli/interrupt.h"
 #include "cli/outputs.h"
 #include "cli/progress.h"
@@ -16,6 +17,7 @@
 typedef struct {
     source_flags source;
     device_flags device;
+    inspection_flags inspection;
     cli_list arguments, mipmapped;
     outputs outputs;
     cli_list paths;
@@ -46,6 +48,7 @@ static int parse_job(int argc, char **argv, run_job *job) {
     const cli_flag flags[] = {SOURCE_FLAGS(job->source),
                               TOLERANCE_FLAGS(tolerance),
                               DEVICE_FLAGS(job->device),
+                              INSPECTION_FLAGS(job->inspection),
                               {"--checks", .value = &job->device.checks},
                               {"--record", .value = &job->device.record},
                               {"--threads", .value = &threads},
@@ -132,6 +135,7 @@ static int run_pipeline(run_job *job, foil_pipeline *pipeline) {
         status = cli_worse(status, outputs_deliver(&job->outputs, &bound));
         if (job->repeat)
             printf("time = %.9f\n", fastest);
+        status = cli_worse(status, inspection_flags_end_launch(&job->inspection));
     }
     bindings_release(&bound);
     return status;
@@ -145,7 +149,11 @@ static int run(int argc, char **argv) {
     if (status == CLI_OK)
         status = device_flags_open(&job.device, &device);
     if (status == CLI_OK)
+        status = inspection_flags_apply(&job.inspection, device);
+    if (status == CLI_OK)
         status = create_pipeline(&job, device, &pipeline);
+    if (status == CLI_OK)
+        status = inspection_flags_check(&job.inspection, pipeline);
     if (status == CLI_OK)
         status = run_pipeline(&job, pipeline);
     foil_pipeline_release(pipeline);
@@ -178,7 +186,8 @@ const cli_command run_command = {
         "  --repeat N             launch N times on the same buffers, and print the fastest time;\n"
         "                         --option executor=pocl times machine code from the first\n"
         "  --checks LIST          default, all, none, or kinds separated by commas\n"
-        "  --record DIR           record a trace\n" SOURCE_FLAGS_HELP DEVICE_FLAGS_HELP "\n"
+        "  --record DIR           record a trace\n" INSPECTION_FLAGS_HELP
+            SOURCE_FLAGS_HELP DEVICE_FLAGS_HELP "\n"
         "Values:\n"
         "  1,2.5,3                scalars in memory order, which also fill vectors and structs\n"
         "  zeros:N, ones:N        N elements of the parameter's type\n"

@@ -24,7 +24,7 @@ typedef struct {
     uint32_t checks; /* foil_check bits */
     double timeout;  /* seconds for each launch; 0 for no limit; negative when not set */
     uint64_t seed;
-    uint64_t own[12]; /* zero, then whatever the back end's parse_option stores */
+    uint64_t own[24]; /* zero, then whatever the back end's parse_option stores */
 } backend_settings;
 
 typedef struct {
@@ -113,7 +113,8 @@ typedef struct backend_library {
     /* For a back end that links: the other sources that this one calls, as many as `desc.linked`
      * describes. They have been made by the time that pipeline_create is called. */
     struct backend_library *const *linked;
-    json_t *reflection; /* out; core releases it */
+    backend_settings settings; /* those in force when the source was given */
+    json_t *reflection;        /* out; core releases it */
     void *state;
     void *recorder;
 } backend_library;
@@ -240,6 +241,7 @@ typedef struct {
 typedef struct {
     void (*report)(void *context, const backend_dispatch *dispatch, const foil_report *report);
     void (*log)(void *context, const char *line);
+    void (*watch)(void *context, const char *line);
     void *context;
 } backend_sink;
 
@@ -279,6 +281,8 @@ struct backend {
     foil_status (*sampler_create)(backend_device *device, backend_sampler *sampler);
     void (*sampler_destroy)(backend_device *device, backend_sampler *sampler);
 
+    /* Optional. Whether a library file's sources are to be compiled even if no pipeline asks. */
+    bool (*wants_every_source)(const backend_settings *settings);
     foil_status (*library_create)(backend_device *device, backend_library *library);
     void (*library_destroy)(backend_device *device, backend_library *library);
     /* Optional. The library's `desc` has been saved, and may well be given to library_create. */

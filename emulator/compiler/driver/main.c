@@ -3,6 +3,7 @@
 #include "emulator/compiler/driver/ir_command.h"
 #include "emulator/compiler/driver/library.h"
 #include "emulator/compiler/driver/library_file.h"
+#include "emulator/compiler/driver/outline.h"
 #include "emulator/compiler/driver/server.h"
 #include "support/json.h"
 #include "support/metallib.h"
@@ -29,8 +30,11 @@ static json_t *answer(job *work, const json_t *request) {
         return library_preprocess(work, request);
     if (kind && strcmp(kind, "pipeline") == 0)
         return asserts_build_pipeline(work, request);
-    job_fail(work, "request",
-             "expected a JSON object whose \"request\" is library, preprocess or pipeline");
+    if (kind && strcmp(kind, "outline") == 0)
+        return outline_library(work, request);
+    job_fail(
+        work, "request",
+        "expected a JSON object whose \"request\" is library, preprocess, pipeline or outline");
 }
 
 /* False unless the request's file is from Apple's compiler. */

@@ -145,6 +145,7 @@ typedef struct {
     ir_function fn;
     text_buffer source;
     LLVMPassManagerRef loader;
+    json_t *tables; /* of coverage and watches */
 } workspace;
 
 static json_t *describe_bytecode(ir_function *fn, bool is_vectorisable) {
@@ -167,7 +168,8 @@ static json_t *translate(workspace *work, const msl_translation *translation, bo
                               .check_overflow = wants(translation, "overflow"),
                               .check_undefined = wants(translation, "undefined"),
                               .apple_math = wants(translation, "apple_math"),
-                              .check_indices = wants(translation, "indices")};
+                              .check_indices = wants(translation, "indices"),
+                              .tables = work->tables};
     import_kernel(fn, translation, options, work->loader);
     const char *verify = getenv("FOIL_VERIFY_IR");
     pass_manager manager = {
@@ -199,7 +201,8 @@ static json_t *describe_failure(const ir_function *fn) {
 }
 
 json_t *msl_translate(const msl_translation *translation) {
-    workspace work = {.loader = LLVMCreateFunctionPassManagerForModule(translation->module)};
+    workspace work = {.loader = LLVMCreateFunctionPassManagerForModule(translation->module),
+                      .tables = json_object()};
     json_t *result = translate(&work, translation, !wants(translation, "interpreted"));
     const bool defeats_vectoriser =
         work.fn.failure == IR_GAVE_UP || work.fn.failure == IR_TOO_LARGE;
@@ -210,6 +213,8 @@ json_t *msl_translate(const msl_translation *translation) {
         result = translate(&work, translation, false);
         json_object_set_new(result, "gave_up", reason);
     }
+    json_object_update(json_object_get(result, "program"), work.tables);
+    json_decref(work.tables);
     if (result && translation->reflection)
         usage_describe(&work.fn, translation->reflection);
     if (!result)

@@ -291,6 +291,15 @@ static bool describe_effect(lowering *self, const ir_value *value, bytecode_inst
         made->opcode = BC_OUTSIDE;
         made->c = list_operands(self, value, 0);
         return true;
+    case IR_COUNT:
+    case IR_SHOW:
+    case IR_SHOW_AT:
+        made->opcode = value->op == IR_COUNT  ? BC_COUNT
+                       : value->op == IR_SHOW ? BC_SHOW
+                                              : BC_SHOW_AT;
+        made->a = operand(self, value, 0);
+        made->b = (uint32_t)value->imm;
+        return true;
     case IR_DECLARE:
         made->opcode = BC_DECLARE;
         made->a = (uint32_t)value->object->number;

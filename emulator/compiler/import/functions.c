@@ -23,7 +23,7 @@ static const char *copy_text(importer *im, const char *text, unsigned length) {
     return arena_copy(&im->fn->memory, text, length);
 }
 
-static const char *source_name(importer *im, LLVMValueRef function) {
+const char *import_source_name(arena *memory, LLVMValueRef function) {
     LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
     if (!subprogram)
         return "";
@@ -35,15 +35,16 @@ static const char *source_name(importer *im, LLVMValueRef function) {
     const char *name =
         operands[SUBPROGRAM_NAME] ? LLVMGetMDString(operands[SUBPROGRAM_NAME], &length) : NULL;
     /* Template arguments are spelled in the rewritten words, so they are left out. */
-    const char *whole = copy_text(im, name, length);
-    return text_starts_with(whole, "operator") ? whole : copy_text(im, whole, strcspn(whole, "<"));
+    const char *whole = arena_copy(memory, name, length);
+    return text_starts_with(whole, "operator") ? whole
+                                               : arena_copy(memory, whole, strcspn(whole, "<"));
 }
 
 static void describe(importer *im, import_function *callee, LLVMValueRef function) {
     unsigned length = 0;
     const char *file =
         LLVMGetSubprogram(function) ? LLVMGetDebugLocFilename(function, &length) : "";
-    callee->name = source_name(im, function);
+    callee->name = import_source_name(&im->fn->memory, function);
     callee->is_optimised =
         LLVMGetStringAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
                                       MSL_OPTIMISED_MARK, sizeof MSL_OPTIMISED_MARK - 1) != NULL;

@@ -11,10 +11,14 @@ typedef struct {
     bool apple_math;     /* fast math is as Apple compiles it */
     bool check_indices;  /* a foil::view reports an index that leaves its axis */
     bool check_undefined;
+    json_t *tables; /* gains those of coverage and watches (abi.md); may be NULL */
 } import_options;
 
 /* `loader` is a function pass manager of the module, with no passes. */
 void import_kernel(ir_function *fn, const msl_translation *translation, import_options options,
                    LLVMPassManagerRef loader);
+
+/* What the source calls a function, without template arguments. Empty if nothing says. */
+const char *import_source_name(arena *memory, LLVMValueRef function);
 
 #endif

@@ -72,6 +72,8 @@ typedef struct import_tail_loop {
     struct import_tail_loop *outer;
 } import_tail_loop;
 
+typedef struct import_inspector import_inspector;
+
 typedef struct {
     const msl_translation *translation;
     import_options options;
@@ -85,6 +87,7 @@ typedef struct {
     const import_function *recursing; /* the outermost that is inside itself, or NULL */
     import_tail_loop *tail_loops;     /* the innermost */
     table functions, numbers, layouts, locations, files, globals;
+    import_inspector *inspector; /* NULL without coverage or a watch */
 
     /* Initialisers of program-scope constants run at once, on the objects' bytes. */
     bool evaluating;
@@ -141,11 +144,16 @@ void import_tail_call(importer *im, import_tail_loop *loop, LLVMValueRef call);
 void import_close_tail_loop(importer *im, import_tail_loop *loop);
 void import_note_stored(importer *im, const ir_value *value);
 
+/* inspection.c. The second comes before each instruction, if the first made an inspector. */
+void import_start_inspecting(importer *im);
+void import_inspect(importer *im, LLVMValueRef instruction);
+
 /* inline.c */
 ir_value **import_inline(importer *im, LLVMValueRef function, ir_value **const *arguments);
 ir_value **import_leaves(importer *im, LLVMValueRef value);
 ir_value *import_operand(importer *im, LLVMValueRef user, int index);
 ir_value **import_single(importer *im, ir_value *value);
+uint64_t import_case_label(LLVMValueRef terminator, unsigned edge);
 
 void import_enter_block(importer *im, ir_block *block);
 /* Each stands for a value of `type`, and fails the pipeline unless folding removes it: as a mistake

@@ -163,16 +163,20 @@ static void search_cases(importer *im, call_state *call, LLVMValueRef terminator
     jump(im, take_edge(im, call, terminator, 0));
 }
 
+uint64_t import_case_label(LLVMValueRef terminator, unsigned edge) {
+#if LLVM_VERSION_MAJOR >= 22
+    return LLVMConstIntGetZExtValue(LLVMGetSwitchCaseValue(terminator, edge));
+#else
+    return LLVMConstIntGetZExtValue(LLVMGetOperand(terminator, 2 * edge));
+#endif
+}
+
 static void import_switch(importer *im, call_state *call, LLVMValueRef terminator) {
     ir_value *value = import_operand(im, terminator, 0);
     switch_case *cases = ARENA_NEW(&im->fn->scratch, switch_case, LLVMGetNumSuccessors(terminator));
     unsigned count = 0, chosen = 0;
     for (unsigned edge = 1; edge < LLVMGetNumSuccessors(terminator); edge++) {
-#if LLVM_VERSION_MAJOR >= 22
-        uint64_t label = LLVMConstIntGetZExtValue(LLVMGetSwitchCaseValue(terminator, edge));
-#else
-        uint64_t label = LLVMConstIntGetZExtValue(LLVMGetOperand(terminator, 2 * edge));
-#endif
+        uint64_t label = import_case_label(terminator, edge);
         if (!(label & ~value->possible))
             cases[count++] = (switch_case){label, edge};
         chosen = ir_is_constant(value, label) ? edge : chosen;
@@ -224,6 +228,8 @@ static void import_contents(importer *im, call_state *call, LLVMBasicBlockRef bl
         const bool tracks_unset = im->evaluating && call->frame.callee->is_optimised;
         if (tracks_unset)
             import_gather_unset(im, instruction);
+        if (im->inspector)
+            import_inspect(im, instruction);
         if (instruction == terminator)
             break;
         if (item->is_tail_call && !im->evaluating) {

@@ -125,6 +125,7 @@ void import_kernel(ir_function *fn, const msl_translation *translation, import_o
                    .b = &builder,
                    .target = LLVMGetModuleDataLayout(translation->module),
                    .loader = loader};
+    import_start_inspecting(&im);
     import_entry(&im);
     ir_remove_unreachable(fn);
     ir_analyse_flow(fn);

@@ -206,7 +206,8 @@ ir_int_map ir_count_essential_uses(ir_function *fn) {
     ir_worklist essential = IR_NEW_WORKLIST(fn);
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block)
-            if (ir_has(value, IR_EFFECT) && value->op != IR_REPORT)
+            if (ir_has(value, IR_EFFECT) && value->op != IR_REPORT && value->op != IR_SHOW &&
+                value->op != IR_SHOW_AT)
                 ir_worklist_add(&essential, value);
         if (block->condition) {
             IR_AT(uses, ir_current(block->condition))++;

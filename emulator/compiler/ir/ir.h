@@ -378,7 +378,8 @@ void ir_attach(ir_function *fn, ir_value *value, ir_attachment kind, int count,
 
 /* How often each value is an operand or a branch's condition. */
 ir_int_map ir_count_uses(ir_function *fn);
-/* The same without what only checks need, for the passes whose choices change results. */
+/* The same without what only checks and watches need, for the passes whose choices change results.
+ */
 ir_int_map ir_count_essential_uses(ir_function *fn);
 
 ir_access *ir_copy_access(ir_function *fn, const ir_access *shape);

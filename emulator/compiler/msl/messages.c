@@ -39,10 +39,24 @@ void messages_fail_at(job *work, const clang_unit *unit, clang_location location
     job_fail(work, "compile", "%s", messages_format_one(work, unit, error, true));
 }
 
+/* Whoever comes from CUDA or OpenCL reaches for printf first. */
+static bool misses_printf(clang_message message) {
+    static const char *const errors[] = {"use of undeclared identifier 'printf'",
+                                         "no member named 'printf' in ", "'stdio.h' file not found",
+                                         "'cstdio' file not found"};
+    bool found = false;
+    for (size_t i = 0; i < sizeof errors / sizeof *errors; i++)
+        found |= text_starts_with(message.text, errors[i]);
+    return found;
+}
+
 static void put(job *work, const clang_unit *unit, clang_message message, text_buffer *out) {
     message.text = spelling_in_msl(work, message.text);
     text_printf(out, "%s%s", out->length ? "\n" : "",
                 messages_format_one(work, unit, message, true));
+    if (misses_printf(message))
+        text_puts(out, "\nnote: Metal has no printf. From version 3.2, <metal_stdlib> has os_log:\n"
+                       "    metal::os_log_default.log(\"x = %f\", x);");
 }
 
 /* A fault inside Foil's headers is shown at the first of its notes that is in the user's source. */

@@ -36,6 +36,8 @@ static parsed_source *open_source(sources *all, const char *output) {
     string_list arguments = standard_library_arguments(all);
     if (all->fast_math)
         string_list_add(work, &arguments, "-D__FAST_MATH__", NULL);
+    if (all->describes_variables)
+        string_list_add(work, &arguments, "-debug-info-kind=standalone", NULL);
     string_list_add(work, &arguments, "-I", SYSTEM_DIRECTORY, NULL);
     for (size_t i = 0; i < all->include_dirs.count; i++)
         string_list_add(work, &arguments, "-I", all->include_dirs.items[i], NULL);

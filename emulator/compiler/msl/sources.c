@@ -137,6 +137,7 @@ static void read_options(sources *all, const json_t *request) {
         string_list_add(work, &all->include_dirs, job_bytes_from_json(work, item).data, NULL);
     }
     all->isolated = json_is_true(json_object_get(request, "isolated"));
+    all->describes_variables = json_is_true(json_object_get(request, "variables"));
     const int version = (int)json_integer_at(request, "language_version");
     all->rules = (clang_rules){.version = version ? version : DEFAULT_VERSION,
                                .is_stored = json_is_true(json_object_get(request, "stored")),

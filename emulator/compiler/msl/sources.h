@@ -16,6 +16,7 @@ typedef struct {
     string_list macros; /* NAME=VALUE */
     string_list include_dirs;
     bool isolated;
+    bool describes_variables;       /* for a watch */
     bool fast_math, fast_functions; /* relaxed math counts as fast */
     bool relaxed_math;
     clang_rules rules;

@@ -98,8 +98,9 @@ static void survey(replacement *r, ir_value *value) {
     if (access.object && ir_is_access(value))
         note_cuts(r, &access);
     int64_t offset;
-    const bool first_is_harmless =
-        access.object || (value->op == IR_OFFSET && ir_static_address(value, &offset));
+    /* A watch prints only where a pointer leads, and not what is there. */
+    const bool first_is_harmless = access.object || value->op == IR_SHOW ||
+                                   (value->op == IR_OFFSET && ir_static_address(value, &offset));
     for (int i = first_is_harmless; i < value->arg_count; i++) {
         const ir_object *object = ir_static_address(ir_arg(value, i), &offset);
         if (object)

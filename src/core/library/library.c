@@ -76,8 +76,10 @@ static foil_status compile_and_link(foil_library *self, bool is_complete) {
         json_decref(self->parts[0]->interface);
         self->parts[0]->interface = NULL;
     }
+    const backend *kind = self->device->kind;
     for (size_t i = 0; i < self->part_count; i++)
-        if (!self->parts[i]->interface)
+        if (!self->parts[i]->interface ||
+            (kind->wants_every_source && kind->wants_every_source(&self->parts[i]->base.settings)))
             TRY(compile_now(self, self->parts[i]));
     return core_library_link(self, is_complete || self->part_count > 1);
 }

@@ -187,6 +187,9 @@ foil_status core_part_add(foil_library *library, const foil_library_desc *desc, 
     TRY(apply_options(library->device, &part->own));
     part->base = (backend_library){.id = core_new_id(library->device), .desc = part->own};
     part->base.desc.check_all = desc->check_all;
+    core_settings settings;
+    if (core_settings_get(library->device, &settings) == FOIL_OK)
+        part->base.settings = settings.backend;
     part->interface = json_incref(interface);
     pthread_mutex_init(&part->compiling, NULL);
     library->parts[library->part_count++] = part;

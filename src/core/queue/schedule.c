@@ -59,6 +59,11 @@ static void take_log(void *context, const char *line) {
     core_reports_log(batch->queue->device->reports, line);
 }
 
+static void take_watch(void *context, const char *line) {
+    const core_batch *batch = context;
+    core_reports_watch(batch->queue->device->reports, line);
+}
+
 /* Called without the lock. */
 static backend_batch execute(core_batch *batch) {
     foil_device *device = batch->queue->device;
@@ -66,7 +71,10 @@ static backend_batch execute(core_batch *batch) {
         .commands = batch->commands,
         .command_count = batch->command_count,
         .settings = batch->settings,
-        .sink = {.report = core_batch_report, .log = take_log, .context = batch},
+        .sink = {.report = core_batch_report,
+                 .log = take_log,
+                 .watch = take_watch,
+                 .context = batch},
         .cancelled = &device->cancelled,
     };
     const double started = clock_seconds();

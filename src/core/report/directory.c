@@ -71,6 +71,14 @@ void report_directory_write(const foil_report *report) {
     json_decref(packed);
 }
 
+void report_directory_note_watch(void) {
+    const char *directory = getenv("FOIL_REPORT_DIR");
+    char *path = directory && directory[0] ? path_join(directory, REPORT_WATCH_MARK) : NULL;
+    if (path)
+        append(path, "");
+    free(path);
+}
+
 static bool unpack_frames(json_t *packed, foil_frame frames[MAX_FRAMES], int64_t *count) {
     for (*count = 0; (size_t)*count < json_array_size(packed) && *count < MAX_FRAMES; ++*count) {
         foil_frame *frame = &frames[*count];

@@ -7,4 +7,8 @@
 /* Does nothing unless the variable is set. The report's `text` must lack the count. */
 void report_directory_write(const foil_report *report);
 
+/* Leaves a file of this name there, so that `foil exec` can tell that a watch has printed. */
+#define REPORT_WATCH_MARK "watched"
+void report_directory_note_watch(void);
+
 #endif

@@ -14,7 +14,9 @@ struct core_reports {
     pthread_mutex_t output_lock; /* handlers get one call at a time */
     void (*report_handler)(const foil_report *report, void *context);
     void (*log_handler)(const char *line, void *context);
-    void *report_context, *log_context;
+    void (*watch_handler)(const char *line, void *context);
+    void *report_context, *log_context, *watch_context;
+    bool has_watched;
 };
 
 core_reports *core_reports_create(void) {
@@ -84,6 +86,19 @@ void core_reports_log(core_reports *reports, const char *line) {
     pthread_mutex_unlock(&reports->output_lock);
 }
 
+/* The program may have buffers of its own for standard output, or never flush this one. */
+void core_reports_watch(core_reports *reports, const char *line) {
+    pthread_mutex_lock(&reports->output_lock);
+    if (!reports->has_watched)
+        report_directory_note_watch();
+    reports->has_watched = true;
+    if (reports->watch_handler)
+        reports->watch_handler(line, reports->watch_context);
+    else if (puts(line) >= 0)
+        (void)fflush(stdout);
+    pthread_mutex_unlock(&reports->output_lock);
+}
+
 foil_status foil_device_add_report(foil_device *device, const foil_pipeline *pipeline,
                                    const foil_report *report) {
     TRY(core_device_check(device, __func__));
@@ -121,6 +136,17 @@ foil_status foil_device_set_log_handler(foil_device *device,
     pthread_mutex_lock(&device->reports->output_lock);
     device->reports->log_handler = handler;
     device->reports->log_context = context;
+    pthread_mutex_unlock(&device->reports->output_lock);
+    return FOIL_OK;
+}
+
+foil_status foil_device_set_watch_handler(foil_device *device,
+                                          void (*handler)(const char *line, void *context),
+                                          void *context) {
+    TRY(core_device_check(device, __func__));
+    pthread_mutex_lock(&device->reports->output_lock);
+    device->reports->watch_handler = handler;
+    device->reports->watch_context = context;
     pthread_mutex_unlock(&device->reports->output_lock);
     return FOIL_OK;
 }

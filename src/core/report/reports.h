@@ -14,5 +14,6 @@ bool core_reports_add(core_reports *reports, const backend_pipeline *pipeline,
                       const foil_report *report, char **text);
 
 void core_reports_log(core_reports *reports, const char *line);
+void core_reports_watch(core_reports *reports, const char *line);
 
 #endif

@@ -115,12 +115,18 @@ static void hear_log(void *context, const char *line) {
     self->inner.log(self->inner.context, line);
 }
 
+static void hear_watch(void *context, const char *line) {
+    const listener *self = context;
+    self->inner.watch(self->inner.context, line);
+}
+
 static foil_status run_one(const running *now, const backend_command *command, uint32_t *faults) {
     const recorder *self = now->device->recorder;
     backend_batch *batch = now->batch;
     listener heard = {batch->sink, 0};
     backend_batch one = {
-        command, 1, batch->settings, {hear_report, hear_log, &heard}, batch->cancelled, 0, 0};
+        command, 1, batch->settings, {hear_report, hear_log, hear_watch, &heard}, batch->cancelled,
+        0,       0};
     const foil_status status = self->inner->run(now->device, now->queue, &one);
     if (batch->start_time == 0)
         batch->start_time = one.start_time;

@@ -1,0 +1,97 @@
+/* A tracefile names sources by their paths, and genhtml reads them from there. A source that was
+ * given as a string has no path, and a stored library's may have changed or gone. Those are saved
+ * beside the tracefile, under names that tell different texts apart. */
+#include "emulator/device/inspect/inspect.h"
+
+#include "coverage/store.h"
+#include "support/file.h"
+#include "support/json.h"
+#include "support/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* What Metal and Foil call a source that has no name. */
+#define UNNAMED "program_source"
+
+void coverage_init(covered_library *self) {
+    *self = (covered_library){.path = NULL};
+    pthread_mutex_init(&self->lock, NULL);
+}
+
+void coverage_destroy(covered_library *self) {
+    json_decref(self->sources);
+    pthread_mutex_destroy(&self->lock);
+}
+
+static bool is_same_path(const char *path, const char *absolute) {
+    char *own = path_absolute(path);
+    const bool is_same = own && strcmp(own, absolute) == 0;
+    free(own);
+    return is_same;
+}
+
+static const char *title_of(const backend_library *library) {
+    const json_t *kernel = json_array_get(json_object_get(library->reflection, "kernels"), 0);
+    const char *name = json_string_value(json_object_get(kernel, "name"));
+    return name && strcmp(library->desc.path, UNNAMED) == 0 ? name : library->desc.path;
+}
+
+/* The text that was compiled, with a title for its path. No text if the library lacks the file. */
+static foil_source_file find_text(const backend_library *library, const char *absolute) {
+    const foil_library_desc *desc = &library->desc;
+    if (is_same_path(desc->path, absolute))
+        return (foil_source_file){title_of(library), desc->source, desc->source_length};
+    for (int64_t i = 0; i < desc->file_count; i++)
+        if (is_same_path(desc->files[i].path, absolute))
+            return desc->files[i];
+    return (foil_source_file){0};
+}
+
+static bool is_on_disk(const char *path, foil_source_file file) {
+    struct stat status;
+    if (strchr(path, '\n') || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    size_t size = 0;
+    char *text = file.text ? file_read(path, &size) : NULL;
+    const bool is_same = text && size == (size_t)file.length && memcmp(text, file.text, size) == 0;
+    free(text);
+    return is_same || !file.text;
+}
+
+static foil_status locate(const backend_library *library, const char *absolute, char **path) {
+    foil_source_file file = find_text(library, absolute);
+    for (int64_t i = 0; i < library->desc.linked_count && !file.text; i++)
+        file = find_text(library->linked[i], absolute);
+    if (is_on_disk(absolute, file))
+        return (*path = strdup(absolute)) ? FOIL_OK : core_out_of_memory();
+    return file.text
+               ? coverage_store_source(emulator_library_coverage(library)->path,
+                                       path_name(file.path), file.text, (size_t)file.length, path)
+               : FOIL_OK;
+}
+
+static foil_status learn(backend_library *library, const char *name) {
+    char *absolute = path_absolute(name), *path = NULL;
+    foil_status status =
+        absolute ? locate(library, absolute, &path) : core_fail_on_file("find", name);
+    if (status == FOIL_OK &&
+        json_object_set_new_nocheck(emulator_library_coverage(library)->sources, name,
+                                    path ? json_string_nocheck(path) : json_null()) != 0)
+        status = core_out_of_memory();
+    free(path);
+    free(absolute);
+    return status;
+}
+
+foil_status coverage_find_source(backend_library *library, const json_t *name, const char **path) {
+    const json_t *sources = emulator_library_coverage(library)->sources;
+    char *text = json_to_text(name);
+    if (!text)
+        return core_out_of_memory();
+    const foil_status status = json_object_get(sources, text) ? FOIL_OK : learn(library, text);
+    *path = json_string_value(json_object_get(sources, text));
+    free(text);
+    return status;
+}
