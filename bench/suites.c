@@ -12,6 +12,7 @@ enum { MAX_RESULTS = 256, SAMPLE = 520 };
 
 typedef struct {
     const char *script, *device;
+    const char *checks; /* NULL for the default */
     float results[MAX_RESULTS];
     int count;
 } tinygrad_run;
@@ -22,9 +23,9 @@ static double run_tinygrad(void *context) {
     const char *python = bench_downstream("tinygrad/bin/python", "check-tinygrad");
     const char *compiler = "CC=" FOIL_CLANG; /* for the CPU device */
     file_remove_tree(getenv("FOIL_CACHE_DIR"));
-    const bench_process run = bench_command(
-        (const char *[]){getenv("FOIL"), "exec", "--", "env", "CACHELEVEL=0", compiler, python,
-                         bench_path(self->script), self->device, NULL});
+    const bench_process run = bench_command((const char *[]){
+        getenv("FOIL"), "exec", "--checks", self->checks ? self->checks : "default", "--", "env",
+        "CACHELEVEL=0", compiler, python, bench_path(self->script), self->device, NULL});
     self->count = 0;
     for (const char *line = run.output; *line && self->count < MAX_RESULTS; line++)
         self->results[self->count++] = (float)number_scan(line, &line);
@@ -45,6 +46,15 @@ BENCH(tinygrad_training) {
 
 BENCH(tinygrad_operators) {
     against_cpu_device("with their gradients, cold", "tinygrad_operators.py");
+}
+
+/* Without `sampled` and `barrier-divergence`, no first launch is rehearsed. */
+BENCH(sampled_checks) {
+    tinygrad_run with = {.script = "tinygrad_operators.py", .device = "METAL"}, without = with;
+    without.checks = "out-of-bounds,misaligned,timeout,api-misuse";
+    bench_compare_once("tinygrad's operators, cold", (bench_side){"default", run_tinygrad, &with},
+                       (bench_side){"no sample", run_tinygrad, &without}, AT_MOST(1.05));
+    bench_agree(with.results, without.results, MAX_RESULTS, 0);
 }
 
 /* The script fails unless every case agrees with ggml's CPU code. */

@@ -1,6 +1,9 @@
 /* Reports as the C API gives them, and the checks that need more than one command. */
 #include "conformance/checks/checked.h"
 
+#include <foil/testing.h>
+#include <string.h>
+
 static const char source[] =
     "#include <metal_stdlib>\n"
     "static void put(device uint *to, uint at, uint value) {\n"
@@ -196,4 +199,52 @@ TEST(a_malformed_rule_is_refused) {
         FAILS(foil_buffer_create(device, &(foil_buffer_desc){.length = 1}, &buffer),
               FOIL_ERROR_INVALID, cases[i][1]);
     }
+}
+
+TEST(a_mismatch_suggests_the_checks_that_are_off) {
+    const uint32_t one = 1;
+    foil_device *device = checked_device("default");
+    foil_buffer *zero = checked_buffer(device, sizeof one);
+    FAILS(foil_expect_buffer(zero, FOIL_SCALAR_UINT, &one, sizeof one, NULL), FOIL_ERROR_MISMATCH,
+          "--checks all");
+    OK(foil_device_set_option(device, "checks", "all"));
+    FAILS(foil_expect_buffer(zero, FOIL_SCALAR_UINT, &one, sizeof one, NULL), FOIL_ERROR_MISMATCH,
+          "expected 1");
+    CHECK(!strstr(foil_last_error(), "--checks all"));
+}
+
+TEST(only_the_first_launch_of_a_pipeline_is_sampled) {
+    foil_device *device = checked_device("default");
+    foil_pipeline *pipeline = checked_pipeline(device,
+                                               "kernel void k(device uint *x) {\n"
+                                               "    threadgroup uint s[2];\n"
+                                               "    x[1] = s[x[0]];\n"
+                                               "}\n",
+                                               "k");
+    const foil_argument argument = {.slot = 0, .buffer = checked_buffer(device, 8)};
+    const foil_launch_desc desc = {
+        .pipeline = pipeline, .threads = foil_1d(1), .arguments = &argument, .argument_count = 1};
+    OK(foil_launch(&desc));
+    CHECK(only_report(device, FOIL_CHECK_UNINITIALIZED)->is_warning);
+    OK(foil_launch(&desc));
+    check_silent(device);
+}
+
+/* Its first fault is delivered while it runs, and the rest at its end. */
+TEST(a_long_launch_counts_each_fault_once) {
+    foil_device *device = checked_device("default");
+    OK(foil_device_set_option(device, "timeout", "0.5"));
+    foil_pipeline *pipeline = checked_pipeline(device,
+                                               "kernel void k(device uint *x) {\n"
+                                               "    x[1] = 1;\n"
+                                               "    for (;;) {}\n"
+                                               "}\n",
+                                               "k");
+    const foil_argument argument = {.slot = 0, .buffer = checked_buffer(device, 4)};
+    OK(foil_launch(&(foil_launch_desc){
+        .pipeline = pipeline, .threads = foil_1d(3), .arguments = &argument, .argument_count = 1}));
+    const foil_reports *reports = checked_reports(device);
+    REQUIRE(foil_reports_count(reports) == 2);
+    CHECK_INT(foil_reports_get(reports, 0)->count, 3);
+    CHECK_INT(foil_reports_get(reports, 1)->kind, FOIL_CHECK_TIMEOUT);
 }

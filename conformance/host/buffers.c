@@ -32,6 +32,23 @@ TEST(only_private_transfers_take_a_staging_copy) {
     CHECK_INT(foil_device_allocated_bytes(device), 8);
 }
 
+TEST(the_poison_option_fills_shared_buffers_that_have_no_contents) {
+    foil_device *device = test_open_device(NULL);
+    FAILS(foil_device_set_option(device, "poison", "2"), FOIL_ERROR_INVALID, "on or off");
+    OK(foil_device_set_option(device, "poison", "on"));
+    const uint32_t given = 7, wanted[] = {UINT32_MAX, 0, given};
+    for (int i = 0; i < FOIL_COUNT(wanted); i++) {
+        const foil_buffer_desc desc = {.length = sizeof given,
+                                       .storage = FOIL_STORAGE_SHARED,
+                                       .zeroed = i == 1,
+                                       .data = i == 2 ? &given : NULL};
+        foil_buffer *buffer = NULL;
+        REQUIRE(foil_buffer_create(device, &desc, &buffer) == FOIL_OK);
+        CHECK(memcmp(foil_buffer_contents(buffer), &wanted[i], sizeof given) == 0);
+        foil_buffer_release(buffer);
+    }
+}
+
 TEST(writes_fills_and_copies_touch_only_their_range) {
     for (int i = 0; i < 4; i++) {
         foil_buffer *from = host_buffer(NULL, modes[i / 2], 12);

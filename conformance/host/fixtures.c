@@ -130,9 +130,9 @@ static void leave_project(void *directory) {
 }
 
 const char *host_enter_project(const char *json) {
-    static const char *const variables[] = {"FOIL_BACKEND", "FOIL_STORAGE", "FOIL_CHECKS",
-                                            "FOIL_TIMEOUT", "FOIL_SEED",    "FOIL_MEMORY_LIMIT",
-                                            "FOIL_RECORD",  "FOIL_LANGUAGE"};
+    static const char *const variables[] = {"FOIL_BACKEND", "FOIL_STORAGE",  "FOIL_CHECKS",
+                                            "FOIL_TIMEOUT", "FOIL_SEED",     "FOIL_MEMORY_LIMIT",
+                                            "FOIL_RECORD",  "FOIL_LANGUAGE", "FOIL_POISON"};
     char *before = test_defer(free, getcwd(NULL, 0));
     REQUIRE(before);
     test_defer(leave_project, before);

@@ -250,7 +250,7 @@ bool emu_interpret(emu_launch *launch) {
     interpreter self = {.host = host, .code = launch->program->code};
     list_functions(&self, launch->isa);
     if (host->is_sampling || host->watches_skips)
-        interp_watch_writes(&self);
+        interp_intercept_accesses(&self);
     const bool counts = host->program->coverage && !host->is_sampling;
     if (lay_out_memory(&self) && (!counts || interp_start_counting(&self))) {
         fill_shared_registers(&self);

@@ -49,11 +49,11 @@ struct interpreter {
     uint32_t *undefined, *undefined_when_needed;
     register_shadow *shadows;
 
-    uint64_t operations;                                       /* since the device was last told */
-    instruction_function *functions[BC_END];                   /* by opcode, for this CPU */
-    instruction_function *unwatched[BC_ATOMIC - BC_STORE + 1]; /* those that writes.c replaced */
-    instruction_function *uncounted[BC_ATOMIC - BC_LOAD + 1];  /* see counting.c */
-    uint32_t shown_lanes;                                      /* those that print a watch's line */
+    uint64_t operations;                                        /* since the device was last told */
+    instruction_function *functions[BC_END];                    /* by opcode, for this CPU */
+    instruction_function *intercepted[BC_ATOMIC - BC_LOAD + 1]; /* by intercept.c */
+    instruction_function *uncounted[BC_ATOMIC - BC_LOAD + 1];   /* see counting.c */
+    uint32_t shown_lanes; /* those that print a watch's line */
 };
 
 static inline void *interp_register(const interpreter *self, uint32_t number) {
@@ -93,8 +93,8 @@ instruction_function interp_access_by_lane, interp_atomic, interp_find, interp_l
 /* textures.c */
 instruction_function interp_describe, interp_outside;
 
-/* writes.c */
-void interp_watch_writes(interpreter *self);
+/* intercept.c */
+void interp_intercept_accesses(interpreter *self);
 
 /* counting.c and watch.c. The first is for a program with coverage, once `functions` is filled. It
  * is false when memory runs out. */

@@ -9,6 +9,7 @@ libruntime_la_SOURCES = \
 	emulator/interpreter/by_lane.c \
 	emulator/interpreter/collectives.c \
 	emulator/interpreter/counting.c \
+	emulator/interpreter/intercept.c \
 	emulator/interpreter/interpreter.c emulator/interpreter/interpreter.h \
 	emulator/interpreter/lanes.h \
 	emulator/interpreter/memory.c \
@@ -16,7 +17,6 @@ libruntime_la_SOURCES = \
 	emulator/interpreter/state.h \
 	emulator/interpreter/textures.c \
 	emulator/interpreter/watch.c \
-	emulator/interpreter/writes.c \
 	emulator/runtime/abi.h \
 	emulator/runtime/access.c emulator/runtime/access.h \
 	emulator/runtime/address_expression.c \

@@ -2,7 +2,6 @@
  * delivers the logs and reports. Also the table of calls that machine code makes. */
 #include "emulator/runtime/access.h"
 #include "emulator/runtime/checks/race/race.h"
-#include "emulator/runtime/checks/sample.h"
 #include "emulator/runtime/checks/texels.h"
 #include "emulator/runtime/checks/timeout.h"
 #include "emulator/runtime/checks/undefined.h"
@@ -108,7 +107,7 @@ bool emu_launch_offer(emu_launch *launch, const emu_program *compiled) {
 bool emu_launch_end(emu_launch *launch) {
     const emu_sink *sink = launch->dispatch->sink;
     if (launch->dispatch->is_sample)
-        emu_sample_undo(launch);
+        table_free(&launch->overlay);
     if (launch->dispatch->checks >> EMU_RACE & 1)
         emu_race_end(launch);
     emu_log_deliver(launch, sink);

@@ -175,7 +175,7 @@ struct emu_sink {
 void emu_check_thread_memory(const emu_program *interpreted, const emu_sink *sink);
 
 /* Makes the dispatch that tries a few threadgroups of `real` under deeper checks. It gives only
- * warnings, and leaves every buffer as it was. False if it could find nothing. */
+ * warnings, and writes no buffer. False if it could find nothing. */
 bool emu_sample_plan(const emu_program *interpreted, const emu_dispatch *real,
                      emu_dispatch *sample);
 

@@ -150,13 +150,16 @@ void emu_object_read(const worker *self, const bound_object *object, uint64_t of
         run = emu_contiguous(object, offset + done, size - done);
         emu_copy((uint8_t *)to + done, emu_object_byte(self, object, offset + done), run);
     }
+    if (object->is_overlaid)
+        emu_sample_read(self->launch, object, offset, to, size);
 }
 
 void emu_object_write(const worker *self, const bound_object *object, uint64_t offset,
                       const void *from, size_t size) {
-    if (self->is_sampling && object->buffer &&
-        !emu_sample_save(self->launch, object->host + offset, size))
+    if (self->is_sampling && object->buffer) {
+        emu_sample_write(self->launch, object, offset, from, size);
         return;
+    }
     for (size_t done = 0, run = 0; done < size; done += run) {
         run = emu_contiguous(object, offset + done, size - done);
         emu_copy(emu_object_byte(self, object, offset + done), (const uint8_t *)from + done, run);

@@ -26,6 +26,12 @@ uint64_t emu_find_lanes(worker *self, uint64_t mask);
 /* Sets the words of some lanes, in `count` rows that are laid out as a frame's are. */
 void emu_fill_rows(void *rows, uint64_t count, uint32_t value, uint32_t lanes);
 
+/* For two buffers. */
+static inline bool emu_objects_overlap(const bound_object *a, const bound_object *b) {
+    return (uintptr_t)a->host < (uintptr_t)b->host + b->length &&
+           (uintptr_t)b->host < (uintptr_t)a->host + a->length;
+}
+
 /* Where byte `offset` of the running thread's copy of an object lies in the scratch. */
 static inline uint64_t emu_scratch_position(const worker *self, const bound_object *object,
                                             uint64_t offset) {

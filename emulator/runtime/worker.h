@@ -43,6 +43,8 @@ typedef struct {
     uint64_t scratch_offset; /* a thread object's is that of SIMD-group 0 */
     bool is_watched;         /* by `race` */
     bool aliases_constant;   /* it shares memory with another, and just one of them is `constant` */
+    bool was_sampled;        /* a sample has written through it */
+    bool is_overlaid;        /* or through an object that shares its memory */
     bool is_in_frame;
 } bound_object;
 
@@ -169,7 +171,7 @@ struct emu_launch {
     cpu_isa isa;
     double deadline;
     race_state *race; /* NULL until a dispatch is checked for races */
-    text_buffer undo; /* what a sample has overwritten */
+    table overlay;    /* what a sample has written to buffers, by address */
 
     /* Guards the workers' states, the shared faults, and atomics on a buffer's last word. */
     pthread_mutex_t lock;

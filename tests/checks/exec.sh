@@ -18,6 +18,10 @@ chmod +x ignore
 says "the command's output passes through" 0 "hello" foil exec -- echo hello
 says "flags after the command are its own" 0 "--junit" foil exec echo --junit
 says "a failed command" 1 "exited with status 7" foil exec -- sh -c 'exit 7'
+says "suggests more checks" 1 "--checks all may find" foil exec -- false
+capture foil exec --checks all -- false
+! grep -qF 'may find' "$work/stderr"
+verdict $? "unless they are on"
 says "a crashed command" 1 "ended by signal 9" foil exec -- sh -c 'kill -9 $$'
 says "no command" 2 "give a command" foil exec --
 says "a missing command" 2 "cannot run './absent'" foil exec -- ./absent

@@ -40,6 +40,9 @@ says "--repeat gives a time" 0 "time = 0." run --arg f=0 --repeat 1
 prints "an empty grid" "f = 0" run --threads 0 --arg f=0 --print f
 prints "--expect agrees" "" run --arg f=0,nan --expect f=1,nan
 says "--expect shows a mismatch" 1 "2.5" run --arg f=0,2 --expect f=1,2.5
+if has_checks; then
+    says "and suggests more checks" 1 "--checks all" run --arg f=0,2 --expect f=1,2.5
+fi
 prints "--expect with a tolerance" "" run --arg f=0,2 --expect f=1,2.5 --atol 0.5
 says "--expect of a struct" 1 "(scalar 6 of p)[0] = 6" run --arg f=0 --arg p=iota:1 --expect p=0,1,2,3,4,5,7
 says "a bad tolerance" 2 "--rtol takes" run --rtol -1

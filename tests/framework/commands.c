@@ -286,6 +286,15 @@ static void restore_checks(void *unused) {
     (void)foil_preference_override("checks", NULL);
 }
 
+TEST(a_new_shared_buffer_is_zeros_unless_it_is_poisoned) {
+    begin();
+    id device = MTLCreateSystemDefaultDevice();
+    CHECK_INT(ints(own(SEND(device, "newBufferWithLength:options:", 4, 0)))[0], 0);
+    REQUIRE(foil_preference_override("poison", "on") == FOIL_OK);
+    CHECK_INT(ints(own(SEND(device, "newBufferWithLength:options:", 4, 0)))[0], -1);
+    (void)foil_preference_override("poison", NULL);
+}
+
 /* Under this check, work is put off until something waits for it. */
 TEST(work_that_nothing_waits_for_is_no_leak) {
     begin();

@@ -1,18 +1,22 @@
 /* A pipeline's first launch is rehearsed: a few of its threadgroups are interpreted with `race` and
- * `uninitialized` watching threadgroup memory, and then their writes are undone.
+ * `uninitialized` watching threadgroup memory. What they write to buffers is kept aside.
  *
  * A rehearsal can stop anywhere, so its cost is bounded. It uses the bytecode that every pipeline
  * has, so nothing more is compiled. And it finds the same whichever executor runs the launch. */
 #include "emulator/runtime/checks/sample.h"
 
+#include "emulator/runtime/objects.h"
+
 /* A few milliseconds, and more for a large kernel, which has taken longer to compile. */
 enum { LEAST_FUEL = 1 << 20, FUEL_PER_INSTRUCTION = 1 << 10 };
 
-/* In the undo log, this follows the old bytes. */
-typedef struct {
-    uint8_t *bytes;
-    size_t size;
-} saved_range;
+/* What the overlay holds for an aligned word. */
+typedef union {
+    uint64_t packed;
+    struct {
+        uint8_t bytes[WORD], is_written[WORD];
+    };
+} overlaid_word;
 
 static bool has_threadgroup_memory(const emu_program *program) {
     for (uint32_t i = 1; i < program->object_count; i++)
@@ -45,22 +49,39 @@ int64_t emu_sample_fuel(const emu_program *program) {
     return LEAST_FUEL + FUEL_PER_INSTRUCTION * (int64_t)emu_program_instruction_count(program);
 }
 
-bool emu_sample_save(emu_launch *launch, uint8_t *bytes, size_t size) {
-    uint8_t entry[MAX_ACCESS_BYTES + sizeof(saved_range)];
-    memcpy(entry, bytes, size);
-    memcpy(entry + size, &(saved_range){bytes, size}, sizeof(saved_range));
-    text_append(&launch->undo, entry, size + sizeof(saved_range));
-    if (launch->undo.failed)
-        emu_out_of_memory(launch);
-    return !launch->undo.failed;
+static void mark_overlaid(emu_launch *launch, const bound_object *written) {
+    for (size_t i = 1; i < launch->object_count; i++)
+        if (launch->objects[i].buffer && emu_objects_overlap(&launch->objects[i], written))
+            launch->objects[i].is_overlaid = true;
 }
 
-void emu_sample_undo(emu_launch *launch) {
-    for (size_t end = launch->undo.length; end > 0;) {
-        saved_range range;
-        memcpy(&range, launch->undo.data + end - sizeof range, sizeof range);
-        end -= sizeof range + range.size;
-        memcpy(range.bytes, launch->undo.data + end, range.size);
+void emu_sample_write(emu_launch *launch, const bound_object *object, uint64_t offset,
+                      const uint8_t *bytes, size_t size) {
+    if (!object->was_sampled)
+        mark_overlaid(launch, object);
+    launch->objects[object - launch->objects].was_sampled = true;
+    for (uintptr_t at = (uintptr_t)object->host + offset, end = at + size; at < end;) {
+        uint64_t *slot = table_number_slot(NULL, &launch->overlay, at / WORD, 0);
+        if (!slot) {
+            emu_out_of_memory(launch);
+            return;
+        }
+        overlaid_word word = {*slot};
+        do {
+            word.bytes[at % WORD] = *bytes++;
+            word.is_written[at % WORD] = true;
+        } while (++at < end && at % WORD);
+        *slot = word.packed;
     }
-    text_free(&launch->undo);
+}
+
+void emu_sample_read(const emu_launch *launch, const bound_object *object, uint64_t offset,
+                     uint8_t *bytes, size_t size) {
+    for (uintptr_t at = (uintptr_t)object->host + offset, end = at + size; at < end;) {
+        const overlaid_word word = {table_get_number(&launch->overlay, at / WORD, 0)};
+        do {
+            *bytes = word.is_written[at % WORD] ? word.bytes[at % WORD] : *bytes;
+            bytes++;
+        } while (++at < end && at % WORD);
+    }
 }

@@ -9,8 +9,10 @@ enum { SAMPLED_GROUPS = 4 };
 /* All the fuel that a sample gets. */
 int64_t emu_sample_fuel(const emu_program *program);
 
-/* Call before overwriting a buffer's bytes. False, if memory runs out, means leave them alone. */
-bool emu_sample_save(emu_launch *launch, uint8_t *bytes, size_t size);
-void emu_sample_undo(emu_launch *launch);
+/* A sample's writes to buffers go to an overlay. The second lays that over bytes that were read. */
+void emu_sample_write(emu_launch *launch, const bound_object *object, uint64_t offset,
+                      const uint8_t *bytes, size_t size);
+void emu_sample_read(const emu_launch *launch, const bound_object *object, uint64_t offset,
+                     uint8_t *bytes, size_t size);
 
 #endif

@@ -14,7 +14,7 @@ enum {
     GROUP_CPU_SECONDS = 40,
     /* On a busy machine the clock ends it instead, unless the process was mostly suspended. */
     GROUP_CLOCK_SECONDS = 50,
-    LEAST_CPU_SECONDS = 5,
+    LEAST_CPU_SECONDS = 10,
 };
 
 /* A shorter launch keeps its reports to the end, where they have their counts. */

@@ -46,3 +46,12 @@ kernel void decide(constant uint &at, device uint *out) {
     if (flags[at])
         *out = 1;
 }
+
+// The sample reads what it wrote, under either name, and so finds the element that is written.
+// RUN: through_memory --threads 1 --arg to=0,0 --arg from=same:to --expect to=1,7
+kernel void through_memory(device uchar *to, device const uchar *from) {
+    threadgroup uchar values[2];
+    values[1] = 7;
+    to[0] += 1;
+    to[1] = values[from[0]];
+}

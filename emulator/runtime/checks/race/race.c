@@ -3,6 +3,7 @@
 
 #include "emulator/runtime/checks/race/screen.h"
 #include "emulator/runtime/checks/race/turns.h"
+#include "emulator/runtime/objects.h"
 #include "support/grow.h"
 
 #include <stdlib.h>
@@ -25,11 +26,6 @@ struct race_state {
     size_t worker_count, worker_capacity;
 };
 
-static bool overlap(const bound_object *a, const bound_object *b) {
-    return (uintptr_t)a->host < (uintptr_t)b->host + b->length &&
-           (uintptr_t)b->host < (uintptr_t)a->host + a->length;
-}
-
 static bool can_race(const emu_launch *launch, const bound_object *object) {
     const object_kind kind = object->declaration->kind;
     if (kind != OBJECT_BUFFER)
@@ -41,7 +37,7 @@ static bool can_race(const emu_launch *launch, const bound_object *object) {
         return true;
     for (size_t i = 1; i < launch->object_count; i++) {
         const bound_object *other = &launch->objects[i];
-        if (other->buffer && !other->declaration->only_read && overlap(object, other))
+        if (other->buffer && !other->declaration->only_read && emu_objects_overlap(object, other))
             return true;
     }
     return false;
@@ -54,7 +50,7 @@ static bool aliases_constant(const emu_launch *launch, const bound_object *objec
         const bound_object *writer = object->declaration->read_only ? other : object;
         if (other->buffer && !other->buffer->texture &&
             other->declaration->read_only != object->declaration->read_only &&
-            !writer->declaration->only_read && overlap(object, other))
+            !writer->declaration->only_read && emu_objects_overlap(object, other))
             return true;
     }
     return false;

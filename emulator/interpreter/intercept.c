@@ -1,0 +1,37 @@
+/* Two checks have to see accesses first: a sample, which keeps its writes out of buffers, and the
+ * search for skipped barriers. They stand in front of the usual instructions, which so pay nothing
+ * for them. */
+#include "emulator/interpreter/state.h"
+#include "emulator/runtime/checks/bounds.h"
+#include "emulator/runtime/checks/skipped_barrier.h"
+
+static const bound_object *first_object(const interpreter *self, const instruction *now) {
+    const uint64_t number =
+        now->detail & BC_KNOWN_OBJECT
+            ? now->b
+            : interp_lane(self, now->b, sizeof(uint32_t), (uint32_t)__builtin_ctz(self->mask));
+    return &self->host->objects[number < self->host->launch->object_count ? number : 0];
+}
+
+/* The runtime keeps a sample's overlay. Atomics, and lanes that use several objects, always go
+ * there. */
+static void intercept(interpreter *self, const instruction *now) {
+    worker *host = self->host;
+    const bound_object *object = first_object(self, now);
+    const bool writes = emu_access_writes(&host->sites[now->extra]);
+    if (host->watches_skips && writes && !object->is_in_frame)
+        emu_skips_note_write(host, (uint32_t)(now - self->code->instructions), self->mask);
+    if (host->is_sampling && now->opcode != BC_ATOMIC &&
+        (writes ? object->buffer != NULL : object->is_overlaid))
+        interp_access_by_lane(self, now);
+    else
+        self->intercepted[now->opcode - BC_LOAD](self, now);
+}
+
+void interp_intercept_accesses(interpreter *self) {
+    for (int opcode = BC_LOAD; opcode <= BC_ATOMIC; opcode++) {
+        self->intercepted[opcode - BC_LOAD] = self->functions[opcode];
+        if (self->host->is_sampling || (opcode != BC_LOAD && opcode != BC_LOAD_WORD))
+            self->functions[opcode] = intercept;
+    }
+}
