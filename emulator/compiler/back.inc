@@ -13,6 +13,7 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/fast_math/apply.c \
 	emulator/compiler/fast_math/check.c \
 	emulator/compiler/fast_math/combine.c \
+	emulator/compiler/fast_math/divisors.c \
 	emulator/compiler/fast_math/equal.c \
 	emulator/compiler/fast_math/read.c \
 	emulator/compiler/fast_math/reassociate.c \

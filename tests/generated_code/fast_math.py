@@ -6,6 +6,7 @@ On other numbers the rewrites show, and must be the same on both executors and u
 import operator
 import os
 import random
+import struct
 import subprocess
 import sys
 import tempfile
@@ -55,6 +56,10 @@ def grow(rng, leaves, depth):
         return rng.choice(leaves)
     x, y = grow(rng, leaves, depth - 1), grow(rng, leaves, rng.randrange(depth))
     x, y = rng.choice([(x, y), (y, x)])
+    if rng.random() < 0.05:
+        product = combine("*", x, y)
+        product.text = f"(V({x.text}) * V({y.text})).y"
+        return product
     if rng.random() < 0.1:
         x = Formula(f"-({x.text})", [-v for v in x.values], x.size, x.unit, x.is_power)
     return combine(rng.choice("++--**//" if y.is_power else "++--***"), x, y)
@@ -64,7 +69,9 @@ def make_kernel(rng, kind):
     """Gives the source, the inputs and the exact results. Formulas may use earlier ones."""
     columns = [[Fraction(rng.choice(choices)) for _ in range(THREADS)] for choices in INPUTS]
     inputs = [
-        Formula(f"x[{n * THREADS} + i]", column, Fraction(max(choices)), Fraction(1), 0 not in choices)
+        Formula(
+            f"x[{n * THREADS} + i]", column, Fraction(max(choices)), Fraction(1), 0 not in choices
+        )
         for n, (column, choices) in enumerate(zip(columns, INPUTS))
     ]
     lines, named, results = [], [], []
@@ -79,7 +86,7 @@ def make_kernel(rng, kind):
             lines.append(f"    out[{len(results)} + i] = {formula.text};")
             results += formula.values
     head = "kernel void k(device const T *x, device T *out, uint i [[thread_position_in_grid]]) {"
-    source = "\n".join([f"using T = {kind};", head, *lines, "}\n"])
+    source = "\n".join([f"using T = {kind};", f"using V = {kind}2;", head, *lines, "}\n"])
     return source, [float(v) for column in columns for v in column], [float(v) for v in results]
 
 
@@ -91,13 +98,19 @@ def run(foil, path, inputs, *flags):
     return done.stdout.split()[2:], done.stderr
 
 
+def parse(text, kind):
+    """A number is printed with only the digits that its type needs."""
+    code = "e" if kind == "half" else "f"
+    return struct.unpack(code, struct.pack(code, float(text)))[0]
+
+
 def check(foil, path, seed, kind):
     """Gives what must hold, by name."""
     rng = random.Random(seed)
     source, whole, exact = make_kernel(rng, kind)
     path.write_text(source)
     found, reports = run(foil, path, whole, "--checks=all,nan")
-    yield "exact on whole numbers", [float(text) for text in found] == exact
+    yield "exact on whole numbers", [parse(text, kind) for text in found] == exact
     yield "with nothing to report", reports == ""
     inputs = [rng.uniform(-2, 2) for _ in whole]
     plain, _ = run(foil, path, inputs, "--option=executor=interpreter")

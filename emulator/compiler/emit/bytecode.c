@@ -22,6 +22,7 @@ typedef struct {
     IR_MAP(uint32_t) registers; /* by value */
     IR_MAP(uint32_t) lists;     /* by load: where its results are listed */
     ir_int_map is_essential;
+    int recomputed_count;
 } lowering;
 
 static void append(lowering *self, bytecode_instruction instruction) {
@@ -222,7 +223,8 @@ static void lower_access(lowering *self, const ir_value *access) {
 
 /* Reports */
 
-enum { MAX_RECOMPUTED = 512 };
+/* For one report, and for all of them, since each link of a long chain may have its own. */
+enum { MAX_RECOMPUTED = 512, MAX_ALL_RECOMPUTED = 1 << 16 };
 
 typedef struct {
     int count;
@@ -237,8 +239,10 @@ static uint32_t recompute(lowering *self, recomputation *done, const ir_value *v
         if (done->values[i] == value)
             return done->registers[i];
     if (!ir_has(value, IR_PURE) || IR_AT(self->is_essential, value) ||
-        self->code.registers[usual].is_shared || done->count == MAX_RECOMPUTED)
+        self->code.registers[usual].is_shared || done->count == MAX_RECOMPUTED ||
+        self->recomputed_count == MAX_ALL_RECOMPUTED)
         return usual;
+    self->recomputed_count++;
     bytecode_instruction made = {.opcode = arithmetic_opcode(self->fn, value),
                                  .result = new_register(self, value->bits),
                                  .extra = (uint32_t)value->imm};

@@ -1,6 +1,7 @@
-/* Fast math as Apple compiles it: the rewrites of combine.c, then reassociation, and then those
- * again, in the order of LLVM's pipeline. In fast mode a value also equals itself. LLVM itself is
- * not used, as its rules change with its version and differ from Apple's.
+/* Fast math as Apple compiles it: the rewrites of combine.c, then those of reassociate.c and
+ * divisors.c, and then the first again, in the order of LLVM's pipeline. In fast mode a value also
+ * equals itself. LLVM itself is not used, as its rules change with its version and differ from
+ * Apple's.
  *
  * It assumes that variables have been replaced, and that no loop has been unrolled, as none is in
  * Apple's output. It changes results, so it runs before anything that differs between variants, and
@@ -47,6 +48,10 @@ static void give_value(term *each) {
                                 [TERM_MULTIPLY] = IR_FMUL,
                                 [TERM_DIVIDE] = IR_FDIV};
     ir_builder *b = &each->source->place;
+    if (each->op == TERM_MOVE) {
+        each->value = each->x->value;
+        return;
+    }
     if (each->op == TERM_NEGATE) {
         each->value =
             ir_with_constant(b, IR_XOR, each->x->value, ir_sign_bit(each->x->value->bits));
@@ -107,10 +112,11 @@ bool pass_apply_fast_math(ir_function *fn) {
     fast_math_read(&graph, &equals);
     combine(&graph);
     term_sweep(&graph, fast_math_reassociate);
+    term_sweep(&graph, fast_math_invert_divisor);
     combine(&graph);
     term_sweep(&graph, NULL);
 
-    /* The product inside a multiply-add has no value yet, and the check needs one. */
+    /* A move, and the product inside a multiply-add, have no value yet. The check needs one. */
     for (size_t i = 0; fn->checks_fast_math && i < graph.written.count; i++) {
         term *each = graph.written.items[i];
         if (!each->value) {

@@ -19,6 +19,10 @@ static const struct {
     double part, negligible;
 } limits[] = {{0x1p-10, 0x1p-100}, {0x1p-5, 0x1p-14}}; /* by `is_half` */
 
+/* An operand of a sum counts as at least this. Ordinary code loses smaller ones with no harm, as
+ * `x - max - log(sum)` does when one x stands out. */
+#define SMALLEST_OPERAND 0x1p-4
+
 void fast_math_report(ir_builder *b, ir_value *condition, site_effect effect, term_blame blame,
                       ir_value *result, ir_value *as_written) {
     const ir_site site = {.kind = SITE_FAST_MATH,
@@ -73,7 +77,7 @@ static ir_value *inherited_error(ir_builder *b, const term *each) {
 
 static void bound_error(term *each) {
     ir_builder *b = &each->source->place;
-    if (each->op == TERM_NEGATE) {
+    if (!each->y) {
         each->error = each->x->error;
         return;
     }
@@ -93,10 +97,15 @@ static void find_least(term *each) {
     ir_builder *b = &each->source->place;
     ir_value *x = least_of(b, each->x);
     switch (each->op) {
+    case TERM_MOVE:
     case TERM_NEGATE: each->least = x; break;
     case TERM_MULTIPLY: each->least = ir_binary(b, IR_FMUL, x, least_of(b, each->y)); break;
     case TERM_DIVIDE: each->least = scaled(b, x, IR_FDIV, each->y); break;
-    default: each->least = smaller(b, x, least_of(b, each->y));
+    default: {
+        ir_value *least = smaller(b, x, least_of(b, each->y));
+        ir_value *lowest = ir_float(b, 32, SMALLEST_OPERAND);
+        each->least = ir_select(b, ir_binary(b, IR_FLT, least, lowest), lowest, least);
+    }
     }
 }
 

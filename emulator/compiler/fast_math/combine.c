@@ -187,9 +187,13 @@ static term *combine_quotient(term_graph *graph, term *x, term *y) {
     return NULL;
 }
 
-static term *combine_negation(term_graph *graph, term *x) {
+static term *combine_negation(term_graph *graph, const term *negation) {
+    term *x = negation->x;
     if (is_constant(x) || x->op == TERM_NEGATE)
         return term_negate(graph, x);
+    /* That is how a difference looks once clang has contracted it. */
+    if (negation->user && negation->user->op == TERM_ADD)
+        return NULL;
     if (term_is_once(x, TERM_SUBTRACT))
         return term_make(graph, TERM_SUBTRACT, x->y, x->x);
     if (term_is_once(x, TERM_MULTIPLY) && is_constant(x->y))
@@ -198,8 +202,10 @@ static term *combine_negation(term_graph *graph, term *x) {
 }
 
 term *fast_math_combine(term_graph *graph, term *each) {
+    if (each->op == TERM_MOVE)
+        return each->x->x ? NULL : each->x;
     if (each->op == TERM_NEGATE)
-        return combine_negation(graph, each->x);
+        return combine_negation(graph, each);
     if (is_constant(each->x) && is_constant(each->y))
         return term_fold(graph, each->op, each->x, each->y);
     if (is_constant(each->x) && (each->op == TERM_ADD || each->op == TERM_MULTIPLY)) {

@@ -13,10 +13,16 @@ typedef struct {
     term_graph *graph;
     ir_function *fn;
     ir_value_map *equals;
+    ir_int_map uses; /* without those of checks and watches, which must not change any result */
     term_map inputs;
+    term_map final_inputs; /* for the phis of loops, where they are used after the loop */
     table operations;
     ir_value *value; /* that is being read */
 } reader;
+
+static bool is_loop_phi(const ir_value *value) {
+    return value->op == IR_PHI && value->block->loop && value->block->loop->header == value->block;
+}
 
 static term *input(reader *self, ir_value *value) {
     const bool is_half = value->bits == 16;
@@ -26,7 +32,9 @@ static term *input(reader *self, ir_value *value) {
             return term_constant(self->graph, is_half, number);
     }
     value = fast_math_first(self->equals, value);
-    term **known = &IR_AT(self->inputs, value);
+    const bool is_final =
+        is_loop_phi(value) && !ir_loop_contains(value->block->loop, self->value->block);
+    term **known = is_final ? &IR_AT(self->final_inputs, value) : &IR_AT(self->inputs, value);
     /* Undefined values must not cancel, as that would hide them. */
     if (!*known || value->op == IR_UNDEF) {
         *known = ARENA_NEW(&self->fn->scratch, term, 1);
@@ -35,30 +43,15 @@ static term *input(reader *self, ir_value *value) {
     return *known;
 }
 
-static term *operand(reader *self, ir_value *value) {
-    term *known = IR_AT(self->graph->terms, value);
-    return known ? known : input(self, value);
-}
-
-/* An operand of a half operation has been widened, and a constant one has folded. */
-static term *half_operand(reader *self, ir_value *wide) {
-    if (wide->op == IR_CONST) {
-        const double number = number_decode(wide->imm, NUMBER_FLOAT);
-        return input(self, ir_constant(self->fn, 16, number_encode(number, NUMBER_HALF)));
-    }
-    IR_AT(self->graph->is_read, wide) = true;
-    return operand(self, ir_arg(wide, 0));
-}
-
 static term *operation(reader *self, term_op op, term *x, term *y, ir_value *result) {
     term_graph *graph = self->graph;
     const ir_value *value = self->value;
-    const bool contracts =
-        op == TERM_NEGATE ? x->contracts : value->contracts || value->op == IR_FMA;
+    const bool contracts = !y ? x->contracts : value->contracts || value->op == IR_FMA;
     const bool swaps = (op == TERM_ADD || op == TERM_MULTIPLY) && (uintptr_t)y < (uintptr_t)x;
     /* The low bits of an allocation's address are free. */
-    void **slot = table_slot(&self->fn->scratch, &self->operations, (uintptr_t)(swaps ? y : x) | op,
-                             (uintptr_t)(swaps ? x : y) | value->math << 1 | contracts);
+    void **slot =
+        table_slot(&self->fn->scratch, &self->operations, (uintptr_t)(swaps ? y : x) | op,
+                   (uintptr_t)(swaps ? x : y) | value->math << 2 | value->is_lane << 1 | contracts);
     term *made = *slot;
     if (made && fast_math_is_available(self->fn, made->place.block, value->block))
         return made;
@@ -71,9 +64,28 @@ static term *operation(reader *self, term_op op, term *x, term *y, ir_value *res
                    .source = made,
                    .place = ir_after(self->fn, self->value),
                    .mode = value->math,
-                   .contracts = contracts};
+                   .contracts = contracts,
+                   .is_lane = value->is_lane};
     ARENA_PUSH(&self->fn->scratch, graph->written.items, graph->written.count, made);
     return made;
+}
+
+static term *operand(reader *self, ir_value *value) {
+    term *known = IR_AT(self->graph->terms, value);
+    if (!known)
+        return input(self, value);
+    return known->is_lane == self->value->is_lane ? known
+                                                  : operation(self, TERM_MOVE, known, NULL, NULL);
+}
+
+/* An operand of a half operation has been widened, and a constant one has folded. */
+static term *half_operand(reader *self, ir_value *wide) {
+    if (wide->op == IR_CONST) {
+        const double number = number_decode(wide->imm, NUMBER_FLOAT);
+        return input(self, ir_constant(self->fn, 16, number_encode(number, NUMBER_HALF)));
+    }
+    IR_AT(self->graph->is_read, wide) = true;
+    return operand(self, ir_arg(wide, 0));
 }
 
 static term_op term_op_of(ir_op op) {
@@ -124,6 +136,22 @@ static int64_t highest_rank(rank_map *ranks, const ir_value *user) {
     return highest;
 }
 
+/* Apple's loops test at their end, so what follows one uses the values of its last round. */
+static void rank_final_inputs(reader *self, rank_map *ranks) {
+    for (ir_block *block = self->fn->last; block; block = block->previous) {
+        for (ir_value *phi = block->first; phi && is_loop_phi(phi); phi = phi->next) {
+            IR_AT(*ranks, phi) = highest_rank(ranks, phi);
+            if (IR_AT(self->final_inputs, phi))
+                IR_AT(self->final_inputs, phi)->rank = IR_AT(*ranks, phi);
+        }
+    }
+}
+
+static bool takes_a_rank(reader *self, const ir_value *value) {
+    const bool counts = IR_AT(self->inputs, value) || ir_is_access(value) || value->op == IR_PHI;
+    return value->op == IR_STORE || (counts && IR_AT(self->uses, value) > 0);
+}
+
 static void rank_inputs(reader *self) {
     rank_map ranks = IR_NEW_MAP(self->fn);
     IR_EACH_BLOCK (block, self->fn) {
@@ -138,24 +166,24 @@ static void rank_inputs(reader *self) {
             else if (value->op == IR_FROM_HALF || value->op == IR_TO_HALF)
                 *rank = highest_rank(&ranks, value) + 1;
             else
-                *rank = latest += as_input || ir_is_access(value) || value->op == IR_PHI;
+                *rank = latest += takes_a_rank(self, value);
             if (as_input)
                 as_input->rank = *rank;
         }
     }
+    rank_final_inputs(self, &ranks);
 }
 
 static void count_outside_uses(reader *self) {
     term_graph *graph = self->graph;
-    ir_int_map uses = ir_count_essential_uses(self->fn);
     IR_EACH_BLOCK (block, self->fn) {
         IR_EACH_VALUE (value, block) {
-            if (IR_AT(graph->is_read, value) && IR_AT(uses, value) > 0)
+            if (IR_AT(graph->is_read, value) && IR_AT(self->uses, value) > 0)
                 for (int i = 0; i < value->arg_count; i++)
                     if (IR_AT(graph->terms, ir_arg(value, i)))
                         IR_AT(graph->terms, ir_arg(value, i))->outside_uses--;
             if (IR_AT(graph->terms, value))
-                IR_AT(graph->terms, value)->outside_uses += IR_AT(uses, value);
+                IR_AT(graph->terms, value)->outside_uses += IR_AT(self->uses, value);
         }
     }
 }
@@ -166,7 +194,12 @@ static term *copy_of(term *each) {
 
 void fast_math_read(term_graph *graph, ir_value_map *equals) {
     ir_function *fn = graph->fn;
-    reader self = {.graph = graph, .fn = fn, .equals = equals, .inputs = IR_NEW_MAP(fn)};
+    reader self = {.graph = graph,
+                   .fn = fn,
+                   .equals = equals,
+                   .uses = ir_count_essential_uses(fn),
+                   .inputs = IR_NEW_MAP(fn),
+                   .final_inputs = IR_NEW_MAP(fn)};
     IR_EACH_BLOCK (block, fn)
         IR_EACH_VALUE (value, block)
             if (value->math && (IR_AT(graph->terms, value) = read_value(&self, value)))

@@ -17,6 +17,7 @@ enum { MAX_SEARCHED = 64 };
 typedef struct {
     term *term;
     bool is_negated;
+    size_t depth;    /* in the tree that it came from */
     size_t position; /* keeps the sort stable */
 } operand;
 
@@ -29,7 +30,7 @@ static void add(term_graph *graph, operands *list, term *each, bool is_negated) 
     if (list->count == list->capacity)
         list->items =
             arena_extend(&graph->fn->scratch, list->items, list->capacity++, sizeof *list->items);
-    list->items[list->count++] = (operand){each, is_negated, 0};
+    list->items[list->count++] = (operand){.term = each, .is_negated = is_negated};
 }
 
 static void drop(operands *list, size_t index) {
@@ -53,8 +54,9 @@ static operands take_apart(term_graph *graph, term *root) {
         const operand inner = pending.items[i];
         for (int side = 0; side < 2; side++) {
             term *each = side ? inner.term->y : inner.term->x;
-            add(graph, each->uses == 1 && is_same_kind(root, each) ? &pending : &found, each,
-                inner.is_negated != (side && inner.term->op == TERM_SUBTRACT));
+            operands *list = each->uses == 1 && is_same_kind(root, each) ? &pending : &found;
+            add(graph, list, each, inner.is_negated != (side && inner.term->op == TERM_SUBTRACT));
+            list->items[list->count - 1].depth = inner.depth + 1;
         }
     }
     return found;
@@ -137,7 +139,8 @@ static term *build_product(term_graph *graph, operands list, bool is_half) {
         return join(graph, TERM_MULTIPLY, list, is_half);
     term *root = build_product(graph, pairs, is_half);
     root->uses++;
-    add(graph, &singles, term_make(graph, TERM_MULTIPLY, root, root), false);
+    term *square = term_make(graph, TERM_MULTIPLY, root, root);
+    add(graph, &singles, term_licensed(graph, LICENCE_REGROUP, square), false);
     return join(graph, TERM_MULTIPLY, singles, is_half);
 }
 
@@ -235,6 +238,20 @@ static term *build_sum(term_graph *graph, operands list, bool is_half) {
     return join(graph, TERM_ADD, list, is_half);
 }
 
+/* Whether the tree is a chain that is in order already, with at most one constant. */
+static bool keeps_grouping(operands list) {
+    size_t constants = 0;
+    for (size_t i = 0; i < list.count; i++) {
+        const operand *each = &list.items[i];
+        const size_t depth = i + 1 < list.count ? i + 1 : i;
+        constants += each->term->op == TERM_CONSTANT;
+        if (each->depth != depth ||
+            (depth > 1 && each->term->rank > list.items[depth - 2].term->rank))
+            return false;
+    }
+    return constants <= 1;
+}
+
 term *fast_math_reassociate(term_graph *graph, term *each) {
     if ((!is_sum(each) && each->op != TERM_MULTIPLY) ||
         (each->uses == 1 && each->user && is_same_kind(each, each->user)))
@@ -242,7 +259,7 @@ term *fast_math_reassociate(term_graph *graph, term *each) {
     const operands list = take_apart(graph, each);
     if (list.count == 2 && each->op == TERM_SUBTRACT)
         return NULL;
-    if (list.count > 2)
+    if (!keeps_grouping(list))
         term_licensed(graph, LICENCE_REGROUP, each);
     return (is_sum(each) ? build_sum : build_product)(graph, list, each->is_half);
 }

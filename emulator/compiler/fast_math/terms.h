@@ -12,6 +12,7 @@
 typedef enum {
     TERM_INPUT, /* a value that the pass does not look into */
     TERM_CONSTANT,
+    TERM_MOVE, /* into or out of a vector, which no rewrite looks through */
     TERM_NEGATE,
     TERM_ADD,
     TERM_SUBTRACT,
@@ -38,7 +39,7 @@ struct term {
     /* Of an operation as written. */
     ir_builder place; /* just after it */
     ir_math_mode mode;
-    bool contracts;
+    bool contracts, is_lane;
     int outside_uses; /* by what is no term */
     term *rewritten;
     term_blame blame;
@@ -115,7 +116,7 @@ static inline ir_value *fast_math_first(ir_value_map *equals, ir_value *value) {
 /* read.c fills `written`, and `rewritten` with its copy. */
 void fast_math_read(term_graph *graph, ir_value_map *equals);
 
-term_rule fast_math_combine, fast_math_reassociate;
+term_rule fast_math_combine, fast_math_reassociate, fast_math_invert_divisor;
 
 /* check.c */
 

@@ -55,8 +55,10 @@ static bool is_new(const importer *im, const ir_value *value) {
 ir_value *import_mark_arithmetic(importer *im, ir_value *result, LLVMTypeRef type) {
     const LLVMTypeKind kind = LLVMGetTypeKind(type);
     const bool is_bfloat_arithmetic = kind == LLVMBFloatTypeKind && result->bits != 1;
-    if (is_new(im, result) && kind != LLVMDoubleTypeKind && !is_bfloat_arithmetic)
+    if (is_new(im, result) && kind != LLVMDoubleTypeKind && !is_bfloat_arithmetic) {
         result->math = math_mode(im);
+        result->is_lane = result->math && im->frame->callee->in_library;
+    }
     return result;
 }
 

@@ -154,6 +154,7 @@ struct ir_value {
     bool converts;      /* a PART that is the source's conversion, not a piece of some memory */
     bool contracts;     /* a float operation that may fuse with its neighbour */
     bool decides;       /* the source's own comparison, floor or conversion to an integer */
+    bool is_lane;       /* `math` is that of an operation on a vector */
     ir_math_mode math;  /* of the source's own float operation; a half one has it on its TO_HALF */
     int64_t spill_slot; /* one more than its offset in the frame, for a variable that lives there */
     ir_block *block;

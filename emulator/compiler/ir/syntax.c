@@ -87,6 +87,7 @@ const ir_field ir_value_fields[] = {
     {FIELD(ir_value, contracts)},
     {FIELD(ir_value, decides)},
     {FIELD(ir_value, math), .names = ir_math_mode_names},
+    {NAMED("of_vector", ir_value, is_lane)},
     {FIELD(ir_value, spill_slot)},
     {FIELD(ir_value, site)},
     {NAMED("at", ir_value, location)},

@@ -77,10 +77,14 @@ const probe probes[] = {
       FLOAT("fast::exp2(V(-6.0f))", "0.015625")},
      .math = FOIL_MATH_SAFE},
 
-    {"reciprocals", "fast math multiplies by the reciprocal of a constant divisor",
+    {"reciprocals", "fast math multiplies by the reciprocal of a divisor that does not change",
      {FLOAT("V(5.0f) / 3.0f", "1.6666667"),
-      FLOAT("1.0f / (V(1.0f) / 15.0f)", "14.999999")},
-     .math = FOIL_MATH_FAST},
+      FLOAT("1.0f / (V(1.0f) / 15.0f)", "14.999999"),
+      FLOAT("quotient", "1.6666667")},
+     .setup = "const float divisor = V(3.0f), start = V(3.0f);\n"
+              "float quotient = 0;\n"
+              "for (uint round = 0; round < V(3u); round++)\n"
+              "    quotient = max(quotient, (start + round) / divisor);"},
     {"regrouping", "fast math squares first, adds what is ready first, and factors a blend",
      {FLOAT("0x1p-70f * x * x", "inf"),
       FLOAT("a + (b + c)", "1"),

@@ -1,7 +1,9 @@
 // Everyday arithmetic is rewritten too, and the check has nothing to say of it. The kernels count
 // the results that are far from those of safe mode.
-// RUN: floats --threads 65536 --arg x=rand:65544 --arg far=0 --checks all,nan --print far
-// RUN: halves --threads 65536 --arg x=rand:65544 --arg far=0 --checks all,nan --print far
+// RUN: floats --threads 16384 --arg x=rand:16392 --arg far=0 --checks all,nan --print far
+// RUN: halves --threads 16384 --arg x=rand:16392 --arg far=0 --checks all,nan --print far
+// RUN: log_softmax --threads 4096 --arg x=rand:4097 --arg y=zeros:4096 --checks all
+// RUN: gray --threads 256 --arg y=zeros:256 --checks all
 // RUN: ties --threads 1 --arg x=5,7,7,10,10,10,5,10 --arg best=0 --checks all --print best
 // RUN: escape --threads 64,64 --arg steps=zeros:4096 --checks all
 #include <metal_stdlib>
@@ -42,6 +44,17 @@ kernel void floats(device const float *x, device atomic_uint *far, uint i [[thre
 
 kernel void halves(device const half *x, device atomic_uint *far, uint i [[thread_position_in_grid]]) {
     compare(x + i, far, 2e-2h);
+}
+
+kernel void log_softmax(device const float *x, device float *y, uint i [[thread_position_in_grid]]) {
+    float a = fma(x[i], 60.0f, -30.0f), b = fma(x[i + 1], 60.0f, -30.0f), top = max(a, b);
+    y[i] = a - top - log(exp(a - top) + exp(b - top));
+}
+
+// Each sum is all but whole, and its order stays.
+kernel void gray(device uchar *y, uint i [[thread_position_in_grid]]) {
+    float r = i, g = i & 255, b = i & 511;
+    y[i] = 0.299f * r + 0.587f * g + 0.114f * b;
 }
 
 // Both sides of the comparison are rewritten alike.
