@@ -239,7 +239,6 @@ TEST(each_atomic_operation) {
     foil_buffer *out = test_buffer(NULL, 64);
     foil_texture *wide = filled(FOIL_FORMAT_RG32UINT, 2, 1, (const uint32_t[]){7, 0, 0, 2});
     check_ints((foil_launch_desc){.pipeline = test_pipeline(atomics, "test"),
-                                  .lenient = true,
                                   HOST_ARGUMENTS({.buffer = out},
                                                  {.texture = filled(FOIL_FORMAT_R32SINT, 2, 1,
                                                                     (const int32_t[]){0, -7})},
@@ -253,12 +252,12 @@ static const char ways[] = HOST_MSL(
     struct pair { texture2d<int> left [[texture(5)]], right [[texture(6)]]; };
     int first(array_ref<texture2d<int>> all, uint i) { return all[i].read(uint2(0)).x; }
     kernel void parameters(device int *out, array<texture2d<int>, 3> all [[texture(1)]], pair two,
-                           texture2d<int> unplaced, texture2d<int> unbound,
+                           texture2d<int> unplaced,
                            array<sampler, 2> samplers, uint i [[thread_position_in_grid]]) {
         out[i] = first(all, 2 - i);
-        texture2d<int> chosen = i == 1 ? two.left : two.right;
+        texture2d<int> none, chosen = i == 1 ? two.left : two.right;
         out[3 + i] = chosen.sample(samplers[i % 2], float2(1.25f, 0)).x;
-        out[6 + i] = i == 0 ? int(unplaced.get_width()) : is_null_texture(i == 1 ? unbound : unplaced);
+        out[6 + i] = i == 0 ? int(unplaced.get_width()) : is_null_texture(i == 1 ? none : unplaced);
     }
 
     struct material { texture2d<float> colour; texture2d<float, access::write> copy; };
@@ -359,6 +358,21 @@ TEST(an_undeclared_texture_is_a_fault) {
         HOST_ARGUMENTS({.buffer = test_buffer(NULL, 4)},
                        {.slot = 1, .buffer = test_buffer((const uint64_t[]){id, id}, 16)})}));
     FAILS(foil_device_wait(test_device()), FOIL_ERROR_FAULT, "a texture that the launch neither");
+}
+
+TEST(an_unbound_texture_is_null_and_gives_zeros) {
+    NEED(FOIL_CAP_CHECKS);
+    static const char source[] = HOST_MSL(kernel void test(device int *out, texture2d<int> t) {
+        out[0] = is_null_texture(t);
+        out[1] = 10 + t.get_width();
+        out[2] = 10 + t.read(uint2(0)).x + t.sample(sampler(), 0.5f).x;
+    });
+    foil_buffer *out = test_buffer(NULL, 64);
+    test_expect_report(FOIL_CHECK_OUT_OF_BOUNDS);
+    check_ints((foil_launch_desc){.pipeline = test_pipeline(source, "test"),
+                                  HOST_ARGUMENTS({.buffer = out})},
+               out, INTS(true, 10, 10));
+    OK(foil_device_wait(test_device()));
 }
 
 TEST(fences_and_barriers_show_what_was_written) {

@@ -1,5 +1,6 @@
 /* The standard library tests a texture's bounds, and calls on this when an access is outside them.
- * Metal defines what that does, and shipping kernels rely on it, so it is only a warning. */
+ * Metal defines what that does, and shipping kernels rely on it, so it is only a warning.
+ * A filter that the format does not allow comes here too, as only the kernel knows its sampler. */
 #include "emulator/runtime/checks/texels.h"
 
 #include "emulator/runtime/checks/timeout.h"
@@ -67,10 +68,24 @@ static void describe_outside(fault_record *fault, const char *verb, const bound_
     text_free(&text);
 }
 
+static void report_filter(worker *self, const program_site *site, const bound_object *object) {
+    fault_record *fault = emu_fault_warning(self, EMU_API_MISUSE, site->number);
+    if (!fault)
+        return;
+    char name[OBJECT_TEXT_SIZE];
+    emu_fault_say(fault, "%s has an integer format, which a sampler cannot filter",
+                  emu_object_name(object, name));
+    emu_fault_note(fault, 0, "Foil takes the nearest texel");
+}
+
 static void report(worker *self, const program_site *site, const uint32_t *operands) {
-    const uint32_t number = operands[OUTSIDE_OBJECT];
+    const uint32_t number = operands[OUTSIDE_OBJECT], cause = operands[OUTSIDE_CAUSE];
     const bound_object *object = &self->objects[number < self->launch->object_count ? number : 0];
-    const bool is_stray = !emu_texture_of(object) && operands[OUTSIDE_HAS_ID];
+    if (cause == EMU_CAUSE_FILTERED_INTEGERS) {
+        report_filter(self, site, object);
+        return;
+    }
+    const bool is_stray = !emu_texture_of(object) && cause != EMU_CAUSE_NULL_HANDLE;
     fault_record *fault =
         (is_stray ? emu_fault_error : emu_fault_warning)(self, EMU_OUT_OF_BOUNDS, site->number);
     if (!fault)
@@ -99,8 +114,6 @@ static void report(worker *self, const program_site *site, const uint32_t *opera
 
 uint64_t emu_outside_lanes(worker *self, uint64_t site, uint64_t mask) {
     self->abi.fuel -= HOST_CALL_FUEL;
-    if (!emu_checks(self, EMU_OUT_OF_BOUNDS))
-        return 0;
     FOR_EACH_LANE (lane, (uint32_t)mask) {
         uint32_t operands[OUTSIDE_OPERANDS];
         for (size_t i = 0; i < OUTSIDE_OPERANDS; i++)

@@ -7,7 +7,7 @@
 /* The operands of __foil_outside. */
 enum {
     OUTSIDE_OBJECT,
-    OUTSIDE_HAS_ID,
+    OUTSIDE_CAUSE,
     OUTSIDE_X,
     OUTSIDE_Y,
     OUTSIDE_Z,

@@ -69,6 +69,9 @@ enum {
 
 enum { EMU_SWIZZLE_ZERO = 4, EMU_SWIZZLE_ONE = 5 };
 
+// Why a texture cannot serve an access.
+enum { EMU_CAUSE_NULL_HANDLE, EMU_CAUSE_NO_SUCH_TEXEL, EMU_CAUSE_FILTERED_INTEGERS };
+
 // Filters weigh texels and levels in steps of 1/256.
 enum { EMU_FILTER_BITS = 8, EMU_FILTER_ONE = 1 << EMU_FILTER_BITS };
 

@@ -34,7 +34,8 @@ inline bool texture_contains(ulong t, uint shape, uint x, uint y, uint z, uint f
 
 inline void report_outside(ulong t, uint x, uint y, uint z, uint face, uint level,
                            __foil_operator what) {
-    __foil_outside(__foil_find(t), uint(t != 0), x, y, z, face, level, what);
+    const uint cause = t ? EMU_CAUSE_NO_SUCH_TEXEL : EMU_CAUSE_NULL_HANDLE;
+    __foil_outside(__foil_find(t), cause, x, y, z, face, level, what);
 }
 
 // In texels from the handle.

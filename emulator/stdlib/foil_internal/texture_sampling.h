@@ -329,6 +329,8 @@ inline texel texture_sample(ulong t, uint shape, ulong sampler, lookup at) {
 
     uint position = 0; // among the levels
     const uint mip_filter = sampler_field(s, EMU_SAMPLER_MIP_FILTER, 2);
+    if (!can_filter && asked != EMU_FILTER_NEAREST)
+        __foil_outside(__foil_find(t), EMU_CAUSE_FILTERED_INTEGERS, 0, 0, 0, 0, 0, __foil_load);
     if (flags & EMU_TEXEL_MIPMAPPED && mip_filter != EMU_MIP_NONE) {
         const uint last = (describe(t, EMU_TEXTURE_LEVELS) - 1) * EMU_FILTER_ONE;
         position = last < uint(lod) ? last : uint(lod);

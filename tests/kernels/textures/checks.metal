@@ -1,10 +1,10 @@
 // `race` and `uninitialized` work by texel, and only mem_texture orders texels.
-// RUN: swap --threads 64 --group 64 --constant flags=4 --arg t=texture:r8uint:64x1:zeros
-//+ --arg out=zeros:64 --checks all --print out[0:2]
-// FAULT: swap --threads 64 --group 64 --constant flags=3 --arg t=texture:r8uint:64x1:zeros
+// RUN: swap --threads 64 --group-size 64 --constant flags=4 --arg t=texture:r8uint:64x1:zeros
+//+ --arg out=zeros:64 --checks all --print out
+// FAULT: swap --threads 64 --group-size 64 --constant flags=3 --arg t=texture:r8uint:64x1:zeros
 //+ --arg out=zeros:64 --checks race
-// FAULT: swap_in_buffer --threads 64 --group 64 --arg both=zeros:128 --checks race
-// FAULT: collide --threads 2 --group 1 --arg t=texture:rgba32float:3x2:zeros --checks race
+// FAULT: swap_in_buffer --threads 64 --group-size 64 --arg both=zeros:128 --checks race
+// FAULT: collide --threads 2 --group-size 1 --arg t=texture:rgba32float:3x2:zeros --checks race
 // FAULT: double_it --threads 1 --arg in=texture:rgba8unorm:2x1:uninit
 //+ --arg out=texture:rgba8unorm_srgb:1x2:zeros --checks uninitialized
 #include <metal_stdlib>
