@@ -43,7 +43,7 @@ EXTRA_DIST += src/libfoil.map
 
 # The files below a folder. Naming the folder itself would also distribute the build's products.
 source_tree = $(shell cd $(srcdir) && find $(1) -type f ! -name '*.o' ! -name '*.log' \
-	! -name '*.trs' ! -name .dirstamp ! -path '*/.deps/*')
+	! -name '*.trs' ! -name .dirstamp ! -path '*/.deps/*' ! -path '*/__pycache__/*')
 
 # `EMBEDDED += FILE` makes FILE.embed: its bytes and a NUL, to include between an array's braces.
 EMBEDDED =
@@ -87,6 +87,8 @@ include tests/trace/Makefile.inc
 include src/testing/Makefile.inc
 include tests/cli/Makefile.inc
 include packaging/Makefile.inc
+include python/Makefile.inc
+include tests/python/Makefile.inc
 if WITH_EMULATOR
 include emulator/runtime/Makefile.inc
 include emulator/compiler/Makefile.inc

@@ -57,6 +57,7 @@ AS_IF([test "$enable_emulator" = yes],
 FOIL_REPORT_MISSING
 
 FOIL_WANT_PYTHON
+FOIL_WANT_CFFI
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

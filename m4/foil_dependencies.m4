@@ -77,6 +77,19 @@ done
 PYTHON=$foil_name
 AC_MSG_RESULT([${PYTHON:-no}])])
 
+dnl cffi turns the headers into the Python module's declarations, for any Python to use.
+AC_DEFUN([FOIL_WANT_CFFI],
+[AC_ARG_VAR([CFFI_PYTHON], [a Python 3 with cffi, to build the Python module])
+AC_MSG_CHECKING([for a Python with cffi])
+for foil_name in "$CFFI_PYTHON" "$PYTHON" python3 /usr/bin/python3 ''; do
+  "$foil_name" -c 'import cffi' 2>/dev/null && break
+done
+CFFI_PYTHON=$foil_name
+AC_MSG_RESULT([${CFFI_PYTHON:-no}])
+AM_CONDITIONAL([WITH_PYTHON], [test -n "$CFFI_PYTHON"])
+AS_IF([test -z "$CFFI_PYTHON"],
+  [AC_MSG_WARN([the Python module needs cffi; on Debian or Ubuntu, install python3-cffi])])])
+
 AC_DEFUN([FOIL_REPORT_MISSING],
 [AS_IF([test -n "$foil_missing"],
   [AC_MSG_ERROR([these are missing:$foil_missing

@@ -1,5 +1,6 @@
 """Runs the examples in README.md and docs/, and prints TAP. tests/README.md has the rules."""
 
+import importlib.util
 import json
 import os
 import re
@@ -12,8 +13,9 @@ from pathlib import Path
 SOURCE = Path(os.environ["top_srcdir"])  # noqa: SIM112
 BUILD = Path(os.environ["top_builddir"])  # noqa: SIM112
 BLOCK = re.compile(r"^( *)```(\w+)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
-FILE_NAME = re.compile(r"(?://|/\*) ([\w./-]+\.\w+)(?: \*/)?\n")
+FILE_NAME = re.compile(r"(?://|/\*|#) ([\w./-]+\.\w+)(?: \*/)?\n")
 LINK = re.compile(r"\]\(([^)#:]+)(?:#[^)]*)?\)")
+PYTHON = f"sh {shlex.quote(str(SOURCE))}/tests/python/python.sh"
 
 AROUND_FRAGMENTS = """\
 #include <foil/foil.h>
@@ -42,7 +44,7 @@ def shell(command, folder):
     # Examples leave out the releases that a real program makes.
     environment["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
     done = subprocess.run(
-        ["sh", "-c", command],
+        ["sh", "-c", f'pytest() {{ {PYTHON} -m pytest "$@"; }}; {command}'],
         cwd=folder,
         env=environment,
         stdin=subprocess.DEVNULL,
@@ -81,6 +83,16 @@ def run_c(text, folder, program="example"):
     )
 
 
+def has_module():
+    needs = importlib.util.find_spec("cffi"), importlib.util.find_spec("pytest")
+    return all(needs) and (BUILD / ".libs/foil/python/foil_metal").exists()
+
+
+def run_python(text, folder):
+    (folder / "example.py").write_text(text)
+    must_succeed(f"{PYTHON} example.py", folder)
+
+
 def run_block(language, text, folder, fragments):
     """Gives whether there was anything to check."""
     named = FILE_NAME.match(text)
@@ -92,6 +104,8 @@ def run_block(language, text, folder, fragments):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     if language == "console":
+        if "$ pytest" in text and not has_module():
+            return False
         run_console(text, folder)
     elif language == "metal" and re.search(r"\bkernel\b", text):
         must_succeed(f"foil check {name}", folder)
@@ -131,6 +145,9 @@ def run_page(page, folder):
     if fragments:
         program = AROUND_FRAGMENTS % "".join(fragments)
         results.append(attempt(f"{page.name}: C fragments", run_c, program, folder))
+    script = [b[3] for b in BLOCK.finditer(text) if b[2] == "python" and not FILE_NAME.match(b[3])]
+    if script and has_module():
+        results.append(attempt(f"{page.name}: Python", run_python, "".join(script), folder))
     return all(results)
 
 

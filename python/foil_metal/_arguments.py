@@ -1,0 +1,308 @@
+"""A kernel's parameters. Each checks a Python value, and binds it for one launch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ._array import Array
+from ._device import Session
+from ._dlpack import view_memory
+from ._dtypes import DType, NDArray
+from ._errors import ArgumentError
+from ._layout import DataType, mismatch, read_type
+from ._native import Memory, ffi, items, lib, text
+from ._packing import describe, number_packer, pack, pack_each
+from ._texture import Sampler, Texture
+
+IN_PLACE: int = lib.BRIDGE_IN_PLACE
+BYTES = ffi.typeof("char[]")
+from_buffer = ffi.from_buffer
+
+
+class Launch:
+    """What one launch must keep alive, and do afterwards."""
+
+    __slots__ = ("afterwards", "buffers", "copies", "kept", "session", "textures", "written")
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.kept: list[Any] = []
+        self.buffers: list[Any] = []  # these two are reached through an argument buffer
+        self.textures: list[Any] = []
+        self.written: list[tuple[str, NDArray]] = []
+        self.copies: dict[int, tuple[NDArray, NDArray]] = {}  # by the original's id
+        self.afterwards: list[Callable[[], object]] = []
+
+    def copy_of(self, array: NDArray, is_written: bool) -> NDArray:
+        """Kernels need dense and aligned memory. An array that is given twice has one copy."""
+        if id(array) not in self.copies:
+            self.copies[id(array)] = array, np.array(array, order="C")
+        copy = self.copies[id(array)][1]
+        if is_written:
+            self.afterwards.append(lambda: np.copyto(array, copy))
+        return copy
+
+    def refuse_lost_writes(self) -> None:
+        """Copying an output back must not undo what the kernel wrote through another."""
+        for where, array in self.written:
+            for other_where, other in self.written if id(array) in self.copies else ():
+                if other is not array and np.shares_memory(array, other):
+                    raise ArgumentError(
+                        f"{where} is an output that must be copied, and overlaps {other_where}"
+                    )
+
+    def own(self, resource: Array | Texture | Sampler, where: str) -> Any:
+        if resource._session is not self.session:
+            reason = resource._session.ending or "it belongs to another device"
+            raise ArgumentError(f"{where} cannot be used: {reason}")
+        self.kept.append(resource)
+        return resource._handle
+
+    def resolve(self, wanted: DataType, value: Any, where: str) -> int:
+        """The word that stands for a resource in an argument buffer."""
+        if value is None:
+            return 0
+        if wanted.kind == "texture" and isinstance(value, Texture):
+            self.textures.append(self.own(value, where))
+            return int(lib.foil_texture_get_info(value._handle).resource_id)
+        if wanted.kind == "sampler" and isinstance(value, Sampler):
+            return int(lib.foil_sampler_resource_id(self.own(value, where)))
+        if wanted.kind != "pointer":
+            raise ArgumentError(f"{where} takes a {wanted.kind.title()}, not {describe(value)}")
+        if not isinstance(value, Array | np.ndarray):
+            raise ArgumentError(f"{where} takes an array, not {describe(value)}")
+        if wanted.target and (reason := mismatch(wanted.target, value.dtype)):
+            raise ArgumentError(f"{where} has the wrong dtype: {reason}")
+        if isinstance(value, np.ndarray) and value.flags.c_contiguous and value.flags.writeable:
+            value = Array._wrap(self.session, value.reshape(-1).view(np.uint8))
+        if not isinstance(value, Array) or not value.is_contiguous or value.is_masked:
+            raise ArgumentError(f"{where} takes an array that is contiguous and writable")
+        handle = self.own(value, where)
+        if not value.size:
+            return 0
+        self.buffers.append(lib.foil_array_buffer(handle))
+        return int(lib.foil_buffer_address(self.buffers[-1]) + lib.foil_array_offset(handle))
+
+
+class Parameter:
+    """A parameter that a launch binds."""
+
+    def __init__(self, native: Any, kernel: str, limits: Any) -> None:
+        self.name = text(native.name)
+        self.kind = text(lib.foil_binding_kind_name(native.kind))  # MSL's attribute
+        self.slot: int = native.slot
+        self.type = read_type(native.type)  # its own, or what it points or refers to
+        self.is_used: bool = native.is_used
+        self.is_written: bool = native.is_used and native.is_written and not native.is_read_only
+        self._native, self._limits = native, limits
+        self._where = f"argument '{self.name}' of {kernel}"
+        self._slot_count: int = native.slot_count
+
+    @property
+    def dtype(self) -> DType:
+        """A dtype with the layout of one element."""
+        return self.type.dtype
+
+    def _bind(self, value: Any, argument: Any, launch: Launch) -> None:
+        """Fills in the foil_argument at this address, or one for each slot."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return f"<Parameter {self.type} {self.name} [[{self.kind}({self.slot})]]>"
+
+
+class BufferParameter(Parameter):
+    def __init__(self, native: Any, kernel: str, limits: Any) -> None:
+        super().__init__(native, kernel, limits)
+        self._accepted: set[DType] = set()
+        scalar = self.type.scalar
+        self._pack_number = None if scalar is None or self.is_written else number_packer(scalar)
+        is_constant = native.space == lib.FOIL_SPACE_CONSTANT or native.is_read_only
+        least = limits.constant_offset_alignment if is_constant else 1
+        self._alignment: int = max(self.type.alignment, least)
+        element = self.type.element
+        is_padded = element is not None and self.type.count * element.size < self.type.size
+        self._short_row = self.type.count if is_padded else 0
+
+    def _bind(self, value: Any, argument: Any, launch: Launch) -> None:
+        kind = type(value)
+        if kind is np.ndarray:
+            self._bind_host(value, argument, launch)
+        elif (kind is float or kind is int) and self._pack_number:
+            data = self._pack_number(value, self._where)
+            argument.bytes = pointer = from_buffer(BYTES, data)
+            argument.length = len(data)
+            launch.kept.append(pointer)
+        elif isinstance(value, Array):
+            self._bind_device(value, argument, launch)
+        elif isinstance(value, np.ma.MaskedArray):
+            raise ArgumentError(f"{self._where} cannot take a mask; pass the array's filled()")
+        elif isinstance(value, bytes | bytearray):
+            self._bind_host(np.frombuffer(value, np.uint8), argument, launch, is_typed=False)
+        elif (array := self._view(value)) is not None:
+            self._bind_host(array, argument, launch)
+        else:
+            self._bind_value(value, argument, launch)
+
+    def _view(self, value: Any) -> NDArray | None:
+        try:
+            return view_memory(value)
+        except (BufferError, RuntimeError, ValueError) as error:
+            raise ArgumentError(f"{self._where} cannot share its memory: {error}") from error
+
+    def _check_layout(self, array: NDArray | Array) -> None:
+        if reason := mismatch(self.type, array.dtype):
+            raise ArgumentError(f"{self._where} has the wrong dtype: {reason}")
+        if not self._short_row:
+            self._accepted.add(array.dtype)
+        elif array.ndim > 1 and array.shape[-1] == self._short_row:
+            raise ArgumentError(
+                f"{self._where} has rows of {self._short_row}, but a {self.type} is padded to "
+                f"{self.type.size} bytes; add a column, or use packed_{self.type}"
+            )
+
+    def _bind_host(
+        self, array: NDArray, argument: Any, launch: Launch, is_typed: bool = True
+    ) -> None:
+        if is_typed and array.dtype not in self._accepted:
+            self._check_layout(array)
+        flags = array.flags
+        if self.is_written:
+            if not flags.writeable:
+                raise ArgumentError(f"{self._where} is read-only, and the kernel may write to it")
+            launch.written.append((self._where, array))
+        if not array.size:
+            return
+        if not flags.c_contiguous:
+            array = launch.copy_of(array, self.is_written)
+        pointer = from_buffer(BYTES, array)
+        is_aligned = flags.aligned and array.dtype.alignment >= self._alignment
+        if not is_aligned and int(ffi.cast("uintptr_t", pointer)) % self._alignment:
+            pointer = from_buffer(BYTES, launch.copy_of(array, self.is_written))
+        argument.bytes, argument.length, argument.offset = pointer, array.nbytes, IN_PLACE
+        launch.kept.append(pointer)
+
+    def _bind_device(self, array: Array, argument: Any, launch: Launch) -> None:
+        handle = launch.own(array, self._where)
+        if array.is_masked:
+            raise ArgumentError(f"{self._where} cannot take a mask; pass the array's filled()")
+        if array.dtype not in self._accepted:
+            self._check_layout(array)
+        if not array.size:
+            return
+        if not array.is_contiguous or lib.foil_array_offset(handle) % self._alignment:
+            copy = array.copy()
+            handle = launch.own(copy, self._where)
+            if self.is_written:
+                launch.afterwards.append(lambda: array.__setitem__(..., copy))
+        argument.buffer = lib.foil_array_buffer(handle)
+        argument.offset = lib.foil_array_offset(handle)
+
+    def _is_list_of_values(self, value: Any) -> bool:
+        depth = 0
+        while isinstance(value, list | tuple):
+            depth, value = depth + 1, value[0] if value else None
+        if isinstance(value, np.ndarray) and self.type.kind != "pointer":
+            depth += value.ndim
+        return depth > self.type.depth and not self._native.is_reference
+
+    def _bind_value(self, value: Any, argument: Any, launch: Launch) -> None:
+        # A kernel that writes through a struct's pointers counts as writing to the struct.
+        if self.is_written and not isinstance(value, Mapping):
+            raise ArgumentError(
+                f"{self._where} must be an array, since the kernel may write to it, "
+                f"not {describe(value)}"
+            )
+        packer = pack_each if self._is_list_of_values(value) else pack
+        data = packer(self.type, value, self._where, launch.resolve)
+        if not data:
+            return
+        memory = ffi.new(BYTES, data)
+        launch.kept.append(memory)
+        argument.bytes, argument.length = memory, len(data)
+        if self.is_written or len(data) > self._limits.max_inline_bytes:
+            argument.offset = IN_PLACE
+        if self.is_written:
+            launch.afterwards.append(lambda: self._refuse_change(data, memory))
+
+    def _refuse_change(self, data: bytes, memory: Any) -> None:
+        if ffi.buffer(memory, len(data)) != data:
+            raise ArgumentError(
+                f"{self._where} is a dict, and the kernel wrote to it; use an array"
+            )
+
+
+class ThreadgroupParameter(Parameter):
+    def _bind(self, value: Any, argument: Any, launch: Launch) -> None:
+        if isinstance(value, bool) or not isinstance(value, int | np.integer):
+            raise ArgumentError(
+                f"{self._where} is threadgroup memory, and takes a length in bytes, "
+                f"not {describe(value)}"
+            )
+        step, most = self._limits.threadgroup_length_multiple, self._limits.max_threadgroup_memory
+        if value % step or not 0 <= value <= most:
+            raise ArgumentError(
+                f"{self._where} takes a multiple of {step} bytes, up to {most}, not {value}"
+            )
+        argument.threadgroup_length = int(value)
+
+
+class ResourceParameter(Parameter):
+    """A texture or a sampler, or an array of them."""
+
+    def _bind(self, value: Any, argument: Any, launch: Launch) -> None:
+        is_array = self.type.kind == "array"
+        if is_array and not (isinstance(value, list | tuple) and len(value) == self._slot_count):
+            raise ArgumentError(f"{self._where} takes a list of {self._slot_count} {self.kind}s")
+        for index, each in enumerate(value if is_array else [value]):
+            argument[index].name, argument[index].slot = self._native.name, index
+            if each is not None:
+                setattr(argument[index], self.kind, self._handle_of(each, launch))
+
+    def _handle_of(self, value: Any, launch: Launch) -> Any:
+        if self.kind == "texture" and isinstance(value, np.ndarray):
+            value = self._upload(value, launch)
+        if not isinstance(value, Texture if self.kind == "texture" else Sampler):
+            raise ArgumentError(f"{self._where} takes a {self.kind.title()}, not {describe(value)}")
+        return launch.own(value, self._where)
+
+    def _upload(self, pixels: NDArray, launch: Launch) -> Texture:
+        signature = self._native.texture
+        is_written = signature.access in (lib.FOIL_ACCESS_WRITE, lib.FOIL_ACCESS_READ_WRITE)
+        if is_written and not pixels.flags.writeable:
+            raise ArgumentError(f"{self._where} is read-only, and the kernel may write to it")
+        try:
+            texture = Texture._for_signature(launch.session, pixels, signature)
+        except ArgumentError as error:
+            raise ArgumentError(f"{self._where} cannot be a texture: {error}") from None
+        if is_written:
+            launch.afterwards.append(
+                lambda: np.copyto(pixels, texture.numpy().reshape(pixels.shape))
+            )
+        return texture
+
+
+KINDS: dict[int, type[Parameter]] = {
+    lib.FOIL_BINDING_BUFFER: BufferParameter,
+    lib.FOIL_BINDING_THREADGROUP: ThreadgroupParameter,
+    lib.FOIL_BINDING_TEXTURE: ResourceParameter,
+    lib.FOIL_BINDING_SAMPLER: ResourceParameter,
+}
+
+
+def read_parameters(pipeline: Any, kernel: str, limits: Any) -> list[Parameter]:
+    info = lib.foil_pipeline_get_info(pipeline)
+    natives = items(info.parameters, info.parameter_count)
+    return [KINDS[native.kind](native, kernel, limits) for native in natives]
+
+
+def declare(desc: Any, launch: Launch) -> None:
+    memory = Memory()
+    launch.kept.append(memory)
+    desc.declared = memory.new("foil_buffer *[]", launch.buffers)
+    desc.declared_count = len(launch.buffers)
+    desc.declared_textures = memory.new("foil_texture *[]", launch.textures)
+    desc.declared_texture_count = len(launch.textures)
