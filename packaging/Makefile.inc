@@ -72,3 +72,36 @@ install-binPROGRAMS: $(bin_PROGRAMS)
 
 install-pkglibexecPROGRAMS: $(pkglibexec_PROGRAMS)
 	$(call install_programs,$(pkglibexecdir),$(pkglibexec_PROGRAMS))
+
+# `make wheel` and `make deb` leave their packages in ./packages.
+EXTRA_DIST += action.yml packaging/action.sh $(call source_tree,packaging/wheel debian)
+CLEAN_TREES += packages wheel-tools debian-build
+
+wheel-tools/installed: packaging/wheel/requirements.txt
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install -q -r $<
+	touch $@
+
+# auditwheel adds clang, LLVM and every other library that a bare system lacks.
+wheel: all wheel-tools/installed
+	rm -rf wheel-tools/plain packages/*.whl
+	+export PATH='$(abs_builddir)/wheel-tools/bin':"$$PATH" FOIL_BUILD_DIR='$(abs_builddir)' && \
+	(cd $(srcdir) && python3 -B -m hatchling build -t wheel -d "$$FOIL_BUILD_DIR/wheel-tools/plain") && \
+	auditwheel repair -w packages wheel-tools/plain/*.whl
+
+# With no ICD and an empty cache, as on a machine that has only Python.
+check-wheel: wheel
+	rm -rf wheel-tools/user && python3 -m venv wheel-tools/user
+	wheel-tools/user/bin/pip install -q --no-compile pytest packages/*.whl
+	test $$(wc -c <$$(echo packages/*.whl)) -lt 100000000
+	cd wheel-tools/user && OCL_ICD_VENDORS=$$PWD FOIL_CACHE_DIR=$$PWD/cache PYTHONDONTWRITEBYTECODE=1 \
+		bin/foil exec -- bin/pytest -q -p no:cacheprovider '$(abs_srcdir)/examples/python'
+
+# A build of its own, with Debian's flags and directories.
+deb: dist
+	rm -rf debian-build packages/*.deb && $(MKDIR_P) debian-build packages
+	tar -xzf $(distdir).tar.gz -C debian-build
+	cd debian-build/$(distdir) && MAKEFLAGS= MAKELEVEL= dpkg-buildpackage --build=binary --no-sign
+	cp debian-build/*.deb packages
+
+.PHONY: wheel check-wheel deb

@@ -16,14 +16,21 @@ libdir=$(dirname "$library")
 prints "the command runs" "y = 1 3 5" "$staged/bin/foil" run examples/kernels/saxpy.metal saxpy \
     --threads 3 --arg a=2 --arg x=iota:3 --arg y=ones:3 --print y
 says "and has its conformance suites" 0 " 0 failed" "$staged/bin/foil" conformance --filter expect/
+if [ -d "$libdir/foil/python/foil_metal" ] && "${PYTHON:-false}" -c 'import cffi, pytest' 2>/dev/null; then
+    says "the Python module imports under foil exec" 0 " 3 passed" \
+        sh "$top_srcdir/tests/python/python.sh" -c 'import os, sys
+del os.environ["PYTHONPATH"]
+os.execv(sys.argv[1], sys.argv[1:])' "$prefix/bin/foil" exec -- "$PYTHON" -m pytest examples/downstream
+    also "and pytest finds its plugin" "foil: $("$FOIL" --version | cut -d" " -f2)"
+fi
 succeeds "uninstalls" build uninstall DESTDIR="$PWD/staging area"
 prints "and leaves no file" "" find "staging area" ! -type d
 
 version=$(sed -n 's/^#define FOIL_VERSION_[A-Z]* //p' "$prefix/include/foil/base.h" | paste -sd. -)
 prints "the command shows the header's version" "foil $version" "$prefix/bin/foil" --version
-prints "and so do the other parts" "" grep -L -e "[ \"(]${version}[\")]*\$" \
+prints "and so do the other parts" "" grep -L -e "[ \"(]${version}[\")]*\$" -e "^foil ($version)" \
     "$libdir"/pkgconfig/*.pc "$libdir/cmake/Foil/FoilConfigVersion.cmake" \
-    "$prefix/share/man/man1/foil.1"
+    "$prefix/share/man/man1/foil.1" "$top_srcdir/debian/changelog"
 
 says "the library has a version" 0 "[libfoil.so.0]" readelf -d "$library"
 nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' | cut -d@ -f1 | sort >exported

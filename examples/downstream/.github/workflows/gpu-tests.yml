@@ -7,36 +7,64 @@ permissions:
   contents: read
 
 jobs:
-  emulator:
+  # The tests on the emulator. A kernel's bug is an annotation on its line.
+  linux:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
-
-      - id: foil
-        uses: actions/checkout@v4
+      - uses: actions/checkout@v4
         with:
           repository: ${{ vars.FOIL_REPOSITORY }}
-          path: foil-source
-
-      - name: Install Foil's dependencies
-        run: foil-source/quickstart packages
-
-      - id: installed
-        uses: actions/cache@v4
+          path: .foil
+      - uses: actions/setup-python@v5
         with:
-          path: ~/foil
-          key: foil-ubuntu-24.04-${{ steps.foil.outputs.commit }}
-
-      - name: Build Foil
-        if: steps.installed.outputs.cache-hit != 'true'
-        run: foil-source/quickstart install --prefix="$HOME/foil"
-
-      - name: Keep compiled kernels between runs
-        uses: actions/cache@v4
+          python-version: "3.12"
+      - run: pip install cffi numpy pytest
+      - uses: ./.foil
         with:
-          path: ~/.cache/foil
-          key: foil-kernels-${{ github.run_id }}
-          restore-keys: foil-kernels-
+          run: make check && pytest
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: reports
+          path: foil.sarif
 
-      - name: Test
-        run: PKG_CONFIG_PATH="$HOME/foil/lib/pkgconfig" make check
+  # The same tests on the runner's GPU, recorded.
+  mac:
+    runs-on: macos-15
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/checkout@v4
+        with:
+          repository: ${{ vars.FOIL_REPOSITORY }}
+          path: .foil
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: pip install cffi numpy pytest
+      - uses: ./.foil
+        with:
+          run: make check && pytest
+          record: mac.trace
+      - uses: actions/upload-artifact@v4
+        with:
+          name: mac.trace
+          path: mac.trace
+
+  # The emulator against the GPU's results. With the trace committed, this job needs no Mac.
+  replay:
+    needs: mac
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/checkout@v4
+        with:
+          repository: ${{ vars.FOIL_REPOSITORY }}
+          path: .foil
+      - uses: actions/download-artifact@v4
+        with:
+          name: mac.trace
+          path: mac.trace
+      - uses: ./.foil
+        with:
+          run: foil replay mac.trace --source-root .
