@@ -77,6 +77,9 @@ static int compare(const outputs *wanted, const bindings *bound, const struct ou
                   (long long)elements_scalar_count(&output->expected));
         return CLI_FAILED;
     }
+    const foil_texture *texture = bound->arguments[output->argument].texture;
+    if (texture && wanted->tolerance)
+        textures_apply_tolerance(texture, wanted->tolerance, actual, &output->expected);
     /* Scalars of different types are compared one member at a time. */
     const int64_t step = type->common ? 1 : type->slot_count;
     int status = CLI_OK;

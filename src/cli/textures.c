@@ -7,6 +7,7 @@
 #include "support/pixel.h"
 #include "support/text.h"
 
+#include <math.h>
 #include <string.h>
 
 static const struct {
@@ -189,4 +190,28 @@ int textures_read_like(const foil_texture *texture, const char *name, const char
         status = foil_texture_read(picture, result->bytes, elements_length(result), NULL);
     foil_texture_release(picture);
     return report(name, status);
+}
+
+void textures_apply_tolerance(const foil_texture *texture, const foil_tolerance *tolerance,
+                              const elements *actual, const elements *expected) {
+    const foil_format_info *format = foil_format_get_info(foil_texture_get_info(texture)->format);
+    const double steps = pixel_steps(format);
+    /* One channel, as the integer that it stores. */
+    const foil_format_info channel = {
+        .kind = format->kind == FOIL_CHANNEL_SNORM ? FOIL_CHANNEL_SINT : FOIL_CHANNEL_UINT,
+        .size = format->bits[0] / 8,
+        .channels = "r",
+        .bits = {format->bits[0]}};
+    for (int64_t at = 0; steps > 0 && at < elements_length(actual); at += channel.size) {
+        double found[4];
+        double wanted[4];
+        if (memcmp(actual->bytes + at, expected->bytes + at, (size_t)channel.size) == 0)
+            continue;
+        pixel_decode(&channel, actual->bytes + at, found);
+        pixel_decode(&channel, expected->bytes + at, wanted);
+        if (fabs(found[0] - wanted[0]) <=
+            fmax((double)tolerance->ulp,
+                 tolerance->atol * steps + tolerance->rtol * fabs(wanted[0])))
+            memcpy(expected->bytes + at, actual->bytes + at, (size_t)channel.size);
+    }
 }

@@ -65,6 +65,12 @@ bool pixel_formats_differ_at_most_in_srgb(const foil_format_info *a, const foil_
            strcmp(a->channels, b->channels) == 0;
 }
 
+int pixel_steps(const foil_format_info *format) {
+    if (format->kind > FOIL_CHANNEL_SNORM || format->bits[0] % 8 != 0)
+        return 0;
+    return (1 << (format->bits[0] - (format->kind == FOIL_CHANNEL_SNORM))) - 1;
+}
+
 bool pixel_suits_scalar(const foil_format_info *format, foil_scalar scalar) {
     if (scalar == FOIL_SCALAR_FLOAT || scalar == FOIL_SCALAR_HALF)
         return !pixel_is_integer(format);

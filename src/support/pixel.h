@@ -17,6 +17,9 @@ static inline bool pixel_is_integer(const foil_format_info *format) {
 
 bool pixel_formats_differ_at_most_in_srgb(const foil_format_info *a, const foil_format_info *b);
 
+/* The stored integer that stands for 1, or 0 if the format is packed or not normalised. */
+int pixel_steps(const foil_format_info *format);
+
 /* Whether a texture parameter with this element type takes the format. */
 bool pixel_suits_scalar(const foil_format_info *format, foil_scalar scalar);
 

@@ -74,6 +74,8 @@ prints "so is one of three doubles" "" picture @three.npy rgba8unorm --expect ou
 says "an integer parameter gets the samples" 0 "tally = $("$PYTHON" -c \
     "import numpy; print(*numpy.load('rgba.npy').flat[:4])")" run count 0 --arg tally=@rgba.png --print tally
 says "a picture that differs" 1 "out" picture @rgba.png rgba8unorm --expect out=edited.png
+prints "by one step" "" picture @rgba.png rgba8unorm --expect out=edited.png --ulp 1
+says "which is more than 0.003" 1 "out" picture @rgba.png rgba8unorm --expect out=edited.png --atol 0.003
 refuses "a truncated file" @cut.png "damaged PNG file: it is truncated"
 refuses "a changed bit" @flipped.png "damaged PNG file"
 refuses "a huge one" @huge.png "100000x2000000 pixels, and the limit is 16384x16384"

@@ -3,6 +3,7 @@
 
 #include "core/objects/reflection.h"
 #include "core/texture/texture.h"
+#include "support/pixel.h"
 #include "trace/format/format.h"
 
 #include <inttypes.h>
@@ -233,15 +234,13 @@ static void name_texel(const backend_texture *texture, const texel_place *place,
 }
 
 static leaf within_texture(const layout *self, int64_t offset, text_buffer *path) {
-    const foil_format_info *format = self->texture->format;
     const foil_data_type *scalar = self->type->element;
     texel_place place;
     if (!layout_find_texel(self, offset, &place))
         return (leaf){.kind = LEAF_PADDING};
     const int64_t channel = (offset - place.start) / scalar->size;
     leaf found = scalar_leaf(scalar, place.start + channel * scalar->size);
-    if (format->kind <= FOIL_CHANNEL_SNORM && format->bits[0] == 8 * scalar->size)
-        found.steps = (1 << (format->bits[0] - (format->kind == FOIL_CHANNEL_SNORM))) - 1;
+    found.steps = pixel_steps(self->texture->format);
     if (path)
         name_texel(self->texture, &place, channel, path);
     return found;

@@ -85,6 +85,7 @@ static foil_status parse_parameter(const json_t *json, trace_parameter *self) {
     for (foil_binding_kind kind = 0; foil_binding_kind_name(kind); kind++)
         if (strcmp(space, foil_binding_kind_name(kind)) == 0)
             self->kind = kind;
+    self->is_used = !json_is_false(json_object_get(json, "used"));
     self->is_read_only = is_read_only || strcmp(space, "constant") == 0;
     TRY(layout_parse_type(type, &self->layout));
     self->layout.is_single = is_reference;
@@ -176,11 +177,13 @@ static foil_status parse_buffer(const json_t *json, const trace_store *store, tr
     return status;
 }
 
+/* Of several parameters in one slot, at most one is used. */
 static foil_status find_parameter(const trace_dispatch *dispatch, foil_binding_kind kind,
                                   trace_argument *self) {
     for (size_t i = 0; i < dispatch->pipeline->parameter_count; i++) {
         const trace_parameter *parameter = &dispatch->pipeline->parameters[i];
-        if (parameter->kind == kind && self->slot >= parameter->slot &&
+        if (parameter->kind == kind && !(self->parameter && self->parameter->is_used) &&
+            self->slot >= parameter->slot &&
             (int64_t)self->slot - parameter->slot < parameter->slot_count)
             self->parameter = parameter;
     }

@@ -13,7 +13,7 @@ typedef struct {
     const char *name;
     foil_binding_kind kind;
     int slot, slot_count;
-    bool is_read_only;
+    bool is_read_only, is_used;
     layout layout;
 } trace_parameter;
 
