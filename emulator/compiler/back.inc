@@ -22,6 +22,7 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/fast_math/twins.c \
 	emulator/compiler/ir/build.c \
 	emulator/compiler/ir/build.h \
+	emulator/compiler/ir/essential.c \
 	emulator/compiler/ir/evaluate.c \
 	emulator/compiler/ir/flow.c \
 	emulator/compiler/ir/ir.c \

@@ -32,7 +32,7 @@ class Formula:
 
 
 def combine(symbol, x, y):
-    values = [OPERATORS[symbol](a, b) for a, b in zip(x.values, y.values)]
+    values = [OPERATORS[symbol](a, b) for a, b in zip(x.values, y.values, strict=True)]
     if symbol == "*":
         bounds = x.size * y.size, x.unit * y.unit
     elif symbol == "/":
@@ -72,7 +72,7 @@ def make_kernel(rng, kind):
         Formula(
             f"x[{n * THREADS} + i]", column, Fraction(max(choices)), Fraction(1), 0 not in choices
         )
-        for n, (column, choices) in enumerate(zip(columns, INPUTS))
+        for n, (column, choices) in enumerate(zip(columns, INPUTS, strict=True))
     ]
     lines, named, results = [], [], []
     while len(results) < FORMULAS * THREADS:

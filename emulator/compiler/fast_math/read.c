@@ -152,10 +152,17 @@ static bool takes_a_rank(reader *self, const ir_value *value) {
     return value->op == IR_STORE || (counts && IR_AT(self->uses, value) > 0);
 }
 
+static bool follows_assertion(reader *self, const ir_block *block) {
+    const ir_block *head = block->dominator;
+    return head && head->condition && !IR_AT(self->uses, ir_current(head->condition));
+}
+
 static void rank_inputs(reader *self) {
     rank_map ranks = IR_NEW_MAP(self->fn);
+    int64_t latest = 0;
     IR_EACH_BLOCK (block, self->fn) {
-        int64_t latest = (int64_t)(block->index + 1) << BLOCK_RANK_SHIFT;
+        if (!follows_assertion(self, block))
+            latest = (int64_t)(block->index + 1) << BLOCK_RANK_SHIFT;
         IR_EACH_VALUE (value, block) {
             int64_t *rank = &IR_AT(ranks, value);
             term *as_input = IR_AT(self->inputs, value);

@@ -2,8 +2,6 @@
  * constants are one pointer. */
 #include "emulator/compiler/ir/ir.h"
 
-#include "emulator/compiler/ir/worklist.h"
-
 #include <string.h>
 
 /* Value numbering packs ids into 24 bits. */
@@ -197,28 +195,6 @@ ir_int_map ir_count_uses(ir_function *fn) {
                 IR_AT(uses, ir_arg(value, i))++;
         if (block->condition)
             IR_AT(uses, ir_current(block->condition))++;
-    }
-    return uses;
-}
-
-ir_int_map ir_count_essential_uses(ir_function *fn) {
-    ir_int_map uses = IR_NEW_MAP(fn);
-    ir_worklist essential = IR_NEW_WORKLIST(fn);
-    IR_EACH_BLOCK (block, fn) {
-        IR_EACH_VALUE (value, block)
-            if (ir_has(value, IR_EFFECT) && value->op != IR_REPORT && value->op != IR_SHOW &&
-                value->op != IR_SHOW_AT)
-                ir_worklist_add(&essential, value);
-        if (block->condition) {
-            IR_AT(uses, ir_current(block->condition))++;
-            ir_worklist_add(&essential, ir_current(block->condition));
-        }
-    }
-    for (const ir_value *value; (value = ir_worklist_take(&essential));) {
-        for (int i = 0; i < value->arg_count; i++) {
-            IR_AT(uses, ir_arg(value, i))++;
-            ir_worklist_add(&essential, ir_arg(value, i));
-        }
     }
     return uses;
 }

@@ -136,6 +136,15 @@ static ir_value *trace_element(tracer *self, ir_value *value) {
     return is_in_buffer(load) ? NULL : if_nan(self, value, key_of(self, load, (int)value->imm));
 }
 
+/* A word that has been put together may be several halves. */
+static ir_value *holds_nan(tracer *self, ir_value *x) {
+    ir_value *any = is_nan(self, x);
+    const bool may_be_packed = x->op != IR_AND && !ir_has(x, IR_FLOAT) && IR_AT(self->origins, x);
+    for (int first = 0; may_be_packed && x->bits > 16 && first < x->bits; first += 16)
+        any = ir_binary(&self->b, IR_OR, any, is_nan(self, ir_part(&self->b, x, first, 16)));
+    return any;
+}
+
 /* Even a NaN with no origin must replace what the host knows of an address. */
 static void trace_write(tracer *self, const ir_value *access, int element, ir_value *x,
                         ir_value *origin) {
@@ -145,7 +154,7 @@ static void trace_write(tracer *self, const ir_value *access, int element, ir_va
     ir_value *pointer = ir_with_constant(b, IR_ADD, ir_arg(access, IR_POINTER),
                                          (uint64_t)element * (uint64_t)access->access->width);
     ir_value *detail = ir_make(b, IR_CONCAT, 64, 0, IR_ARGS(origin, key_of(self, access, element)));
-    ir_report(b, is_nan(self, x), (int)birth(self)->imm - NAN_FIRST_SITE, pointer, detail);
+    ir_report(b, holds_nan(self, x), (int)birth(self)->imm - NAN_FIRST_SITE, pointer, detail);
 }
 
 static void trace_access(tracer *self, ir_value *access) {

@@ -11,7 +11,7 @@
 // A NaN that is dropped is no fault, nor is one that came from a buffer.
 // RUN: travel --threads 2 --arg x=4,-1 --arg way=6 --arg h=zeros:8 --arg b=zeros:2 --checks nan --print x
 // RUN: travel --threads 2 --arg x=4,nan --arg way=2 --arg h=zeros:8 --arg b=zeros:2 --checks nan --print x
-// FAULT: logarithm --threads 1 --arg x=-1,-1 --checks nan
+// FAULT: logarithm --threads 1 --arg x=-1,-1,1 --arg pair=0 --checks nan
 #include <metal_stdlib>
 using namespace metal;
 
@@ -56,8 +56,9 @@ kernel void travel(device float *x, constant int &way, device half4 *h, device b
         x[i] = fmax(root, 0.0f) + (isnan(root) ? 7 : root);
 }
 
-kernel void logarithm(device float *x) {
+kernel void logarithm(device float *x, device uint *pair) {
     float y = log(x[0]);
     x[0] = exp(y) + 1;
     x[1] = x[1] < 0 ? NAN : 1;
+    *pair = as_type<uint>(half2(sqrt(-abs(x[2])), 1));
 }
