@@ -80,6 +80,11 @@ says "a library file lists the sources that no launch needed" 0 "0,other" counts
 succeeds "a source that has changed on the disk is saved as it was compiled" \
     cmp original "$(sed -n 's/^SF:\(.*callee.*\)/\1/p' linked.info)"
 
+printf '#line 3 "gone/part.h"\nkernel void marked() {\n}\n' >marked.metal
+foil run marked.metal marked --threads 1 --coverage marked.info 2>/dev/null
+prints "a file that only #line names is put together again" "3:kernel void marked() {" \
+    grep -n marked "$(counts marked.info SF)"
+
 says "a file of another sort is refused" 2 "something other than" sums --coverage many.metal
 says "also from the variable" 2 "something other than" \
     env FOIL_COVERAGE=many.metal "$FOIL" run many.metal other --threads 1 --arg out=0

@@ -78,6 +78,10 @@ kernel void fused(device float *out, constant float &a, constant float &c) {
     out[0] = product - c; // fused
 }
 
+kernel void unused(constant int &n) {
+    int ratio = 1 / n; // unused
+}
+
 kernel void positions(uint2 at [[thread_position_in_grid]]) {
     uint sum = at.x + at.y; // positions
     os_log_default.log("sum %u", sum); // log

@@ -49,6 +49,9 @@ thread (1) n = 7" flow first flow
 succeeds "a watched product still fuses" watch fused fused --threads 1 --arg a=1.000244140625 \
     --arg c=1.00048828125 --arg out=zeros:1 --expect out=5.9604644775390625e-8 --ulp 0
 
+succeeds "a watch does not make an unused result matter" \
+    watch unused unused --threads 1 --arg n=0 --checks all
+
 at=values.metal:$(line positions)
 positions() { foil run values.metal positions --threads 3,2 --group-size 2,1 "$@"; }
 says "a thread is chosen by its place in the grid" 0 "$at: thread (2, 1, 0): at = (2, 1), sum = 3" \

@@ -43,10 +43,13 @@ static void mark_operands(ir_worklist *live) {
 
 void pass_remove_dead_code(ir_function *fn) {
     ir_worklist live = IR_NEW_WORKLIST(fn), reports = IR_NEW_WORKLIST(fn);
+    ir_worklist shows = IR_NEW_WORKLIST(fn);
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {
             if (subject_of(value))
                 ir_worklist_add(&reports, value);
+            else if (value->op == IR_SHOW || value->op == IR_SHOW_AT)
+                ir_worklist_add(&shows, value);
             else if (has_effect(value))
                 ir_worklist_add(&live, value);
             mark_operands(&live); /* while they are still in the cache */
@@ -58,6 +61,9 @@ void pass_remove_dead_code(ir_function *fn) {
     for (ir_value *report; (report = ir_worklist_take(&reports));)
         if (IR_AT(live.was_added, subject_of(report)))
             ir_worklist_add(&live, report);
+    /* Last, so that a watch on an unused result does not make its report matter. */
+    for (ir_value *show; (show = ir_worklist_take(&shows));)
+        ir_worklist_add(&live, show);
     mark_operands(&live);
     IR_EACH_BLOCK (block, fn) {
         IR_EACH_VALUE (value, block) {

@@ -1,8 +1,10 @@
 /* A tracefile names sources by their paths, and genhtml reads them from there. A source that was
- * given as a string has no path, and a stored library's may have changed or gone. Those are saved
+ * given as a string has no path, and a stored library's may have changed or gone, as may one that
+ * a `#line` names. Those are saved
  * beside the tracefile, under names that tell different texts apart. */
 #include "emulator/device/inspect/inspect.h"
 
+#include "core/library/apple.h"
 #include "coverage/store.h"
 #include "support/file.h"
 #include "support/json.h"
@@ -14,6 +16,8 @@
 
 /* What Metal and Foil call a source that has no name. */
 #define UNNAMED "program_source"
+
+enum { MAX_MARKED_LINE = 1 << 24 };
 
 void coverage_init(covered_library *self) {
     *self = (covered_library){.path = NULL};
@@ -60,16 +64,63 @@ static bool is_on_disk(const char *path, foil_source_file file) {
     return is_same || !file.text;
 }
 
+/* Whether the line is `#line N "name"`. That is how a preprocessed source tells its files apart. */
+static bool read_line_marker(const char *line, const char *absolute, long *number,
+                             bool *is_wanted) {
+    line += strspn(line, " \t");
+    if (*line++ != '#')
+        return false;
+    line += strspn(line, " \t");
+    line += text_starts_with(line, "line") ? strlen("line") : 0;
+    char *rest = NULL;
+    const long next = strtol(line, &rest, 10);
+    if (rest == line || next > MAX_MARKED_LINE)
+        return false;
+    *number = next;
+    if (!(rest = strchr(rest, '"')))
+        return true;
+    char *name = strndup(rest + 1, strcspn(rest + 1, "\""));
+    *is_wanted = name && is_same_path(name, absolute);
+    free(name);
+    return true;
+}
+
+/* Puts the lines that markers give to a file back at their numbers. */
+static void rebuild(const char *source, const char *absolute, text_buffer *text) {
+    char *copy = strdup(source);
+    text->failed |= !copy;
+    bool is_wanted = false;
+    long number = 1, written = 0;
+    for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+        if (read_line_marker(line, absolute, &number, &is_wanted))
+            continue;
+        if (is_wanted && number > written) {
+            while (++written < number)
+                text_putc(text, '\n');
+            text_printf(text, "%s\n", line);
+        }
+        number++;
+    }
+    free(copy);
+}
+
 static foil_status locate(const backend_library *library, const char *absolute, char **path) {
     foil_source_file file = find_text(library, absolute);
     for (int64_t i = 0; i < library->desc.linked_count && !file.text; i++)
         file = find_text(library->linked[i], absolute);
     if (is_on_disk(absolute, file))
         return (*path = strdup(absolute)) ? FOIL_OK : core_out_of_memory();
-    return file.text
-               ? coverage_store_source(emulator_library_coverage(library)->path,
-                                       path_name(file.path), file.text, (size_t)file.length, path)
-               : FOIL_OK;
+    text_buffer rebuilt = {0};
+    if (!file.text && !core_is_apples(&library->desc)) {
+        rebuild(library->desc.source, absolute, &rebuilt);
+        file = (foil_source_file){absolute, rebuilt.data, (int64_t)rebuilt.length};
+    }
+    foil_status status = rebuilt.failed ? core_out_of_memory() : FOIL_OK;
+    if (status == FOIL_OK && file.text)
+        status = coverage_store_source(emulator_library_coverage(library)->path,
+                                       path_name(file.path), file.text, (size_t)file.length, path);
+    text_free(&rebuilt);
+    return status;
 }
 
 static foil_status learn(backend_library *library, const char *name) {
