@@ -7,6 +7,7 @@ libinternal_la_SOURCES += \
 	emulator/device/compiled.c emulator/device/compiled.h \
 	emulator/device/emulator.h \
 	emulator/device/faults.c \
+	emulator/device/heat.c emulator/device/heat.h \
 	emulator/device/helpers/helpers.c emulator/device/helpers/helpers.h \
 	emulator/device/helpers/process.c emulator/device/helpers/process.h \
 	emulator/device/helpers/toolchain.c emulator/device/helpers/toolchain.h \

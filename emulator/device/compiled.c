@@ -5,6 +5,7 @@
 #include "emulator/device/compiled.h"
 
 #include "emulator/device/cache/cache.h"
+#include "emulator/device/heat.h"
 #include "emulator/device/translation.h"
 #include "support/clock.h"
 
@@ -20,6 +21,10 @@ static const uint64_t nanoseconds_per_instruction = 1000000;
  * started earlier in the next run. */
 enum { HEAD_START = 16 };
 
+/* A program may be too short for any build to end in it. So a launch waits for one, once earlier
+ * runs have spent this many times its cost on the interpreter. */
+enum { OVERDUE = 2 };
+
 typedef enum {
     COLD,
     HOT, /* a background build has been asked for; if that fails, it stays so */
@@ -34,10 +39,10 @@ struct compiled_variant {
     hash128 key;      /* of the translation */
     pocl_recipe recipe;
     bool is_verbose, was_hot;
-    uint64_t hot_from;
+    uint64_t cost; /* of a build, as far as can be told */
 
     _Atomic build_state state;
-    _Atomic uint64_t heat;
+    heat heat;
     machine_code built; /* fixed once READY */
     pthread_mutex_t building;
     pool_job job;
@@ -82,15 +87,14 @@ static foil_status look_in_cache(compiled_variant *self) {
                           : NULL;
     const foil_status status =
         code || (translation && !source) ? adopt(self, translation, code) : FOIL_OK;
-    if (source && !code) {
-        self->hot_from /= HEAD_START;
-        self->was_hot = true;
-    }
+    self->was_hot = source && !code;
+    if (self->state == COLD)
+        heat_load(&self->heat, self->key);
     json_decref(translation);
     return status;
 }
 
-static void remember_heat(const compiled_variant *self) {
+static void remember_being_hot(const compiled_variant *self) {
     static const char stub[] = "{\"source\": null}";
     /* Another process may have finished the translation since this one looked. */
     json_t *known = cache_read_json(self->key);
@@ -172,29 +176,46 @@ bool compiled_found_no_pocl(const compiled_variant *self) {
     return self->found_no_pocl;
 }
 
-static void build_in_background(void *context) {
-    compiled_variant *self = context;
-    pthread_mutex_lock(&self->building);
-    const foil_status status = build(self, &self->is_released, &self->device->is_closing);
-    pthread_mutex_unlock(&self->building);
+static void say_why_not(const compiled_variant *self, foil_status status) {
     if (compiled_found_no_pocl(self))
         emulator_go_without_pocl(self->device);
     else if (status != FOIL_OK && status != FOIL_ERROR_CANCELLED)
         emulator_say("'%s' stays on the interpreter, which is slower: %s", self->kernel,
                      foil_last_error());
+}
+
+/* Taking the heat first keeps other processes, and later runs of a build that fails, from waiting.
+ */
+void compiled_build_if_overdue(compiled_variant *self, const atomic_bool *cancelled) {
+    const uint64_t overdue = OVERDUE * self->cost;
+    if (self->heat.earlier < overdue || !compiled_takes_heat(self) ||
+        heat_take_earlier(&self->heat) < overdue)
+        return;
+    if (self->is_verbose)
+        emulator_say("%s: was hot over earlier runs, so the launch waits for PoCL", self->kernel);
+    say_why_not(self, compiled_build(self, cancelled));
+}
+
+static void build_in_background(void *context) {
+    compiled_variant *self = context;
+    pthread_mutex_lock(&self->building);
+    const foil_status status = build(self, &self->is_released, &self->device->is_closing);
+    pthread_mutex_unlock(&self->building);
+    say_why_not(self, status);
     drop_reference(self);
 }
 
-bool compiled_is_cold(const compiled_variant *self) {
-    return self->state == COLD && !self->device->lacks_pocl;
+bool compiled_takes_heat(const compiled_variant *self) {
+    return !is_settled(self) && !self->device->lacks_pocl;
 }
 
 void compiled_add_heat(compiled_variant *self, uint64_t nanoseconds) {
+    const uint64_t own = heat_add(&self->heat, nanoseconds);
+    const uint64_t total = self->was_hot ? own * HEAD_START : own + self->heat.earlier;
     build_state expected = COLD;
-    if ((self->heat += nanoseconds) < self->hot_from ||
-        !atomic_compare_exchange_strong(&self->state, &expected, HOT))
+    if (total < self->cost || !atomic_compare_exchange_strong(&self->state, &expected, HOT))
         return;
-    remember_heat(self);
+    remember_being_hot(self);
     if (self->is_verbose)
         emulator_say("%s: is hot%s, so PoCL builds it in the background", self->kernel,
                      self->was_hot ? " again" : "");
@@ -232,8 +253,8 @@ foil_status compiled_create(emulator_device *device, backend_pipeline *pipeline,
         .recipe = {.driver = &device->pocl,
                    .keep_denormals = emulator_options(settings).keep_denormals},
         .is_verbose = settings->own[EMULATOR_VERBOSE],
-        .hot_from = nanoseconds_per_build +
-                    nanoseconds_per_instruction * emu_program_instruction_count(interpreted),
+        .cost = nanoseconds_per_build +
+                nanoseconds_per_instruction * emu_program_instruction_count(interpreted),
         .references = 1,
         .pipeline = pipeline,
     };

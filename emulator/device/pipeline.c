@@ -269,6 +269,8 @@ static foil_status choose(backend_pipeline *pipeline, const backend_settings *se
     TRY(get_variant(pipeline, settings, &self->compiled, &key, &found));
     if (settings->own[EMULATOR_EXECUTOR] == EXECUTOR_POCL)
         TRY(compiled_build(found->compiled, dispatch->cancelled));
+    else
+        compiled_build_if_overdue(found->compiled, dispatch->cancelled);
     const machine_code *built = compiled_code(found->compiled);
     if (built) {
         kernel->program = built->program;

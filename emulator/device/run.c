@@ -51,7 +51,7 @@ static uint64_t lap(void) {
 }
 
 static bool is_heating(const runner *self) {
-    return self->kernel.successor && compiled_is_cold(self->kernel.successor);
+    return self->kernel.successor && compiled_takes_heat(self->kernel.successor);
 }
 
 static void work(void *context) {

@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #define VERBOSE "FOIL_VERBOSE=on"
@@ -234,6 +235,32 @@ TEST(neither_closing_nor_exit_waits_for_a_build_and_the_next_run_remembers) {
               INTERPRETED "foil: count: is hot, so PoCL builds it in the background\n");
     CHECK_STR(RUN(start_a_build_that_never_ends, VERBOSE),
               INTERPRETED "foil: count: is hot again, so PoCL builds it in the background\n");
+}
+
+/* Interprets for less than any build is expected to cost, and ends before one could. */
+static void run_lukewarm(void) {
+    set_up();
+    spin_count = LONG_SPIN / 1024;
+    uint32_t launches = 0;
+    for (const clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 20; launches++) {
+        launch(32, 1);
+        must(foil_device_wait(device));
+    }
+    expect(32, launches);
+    _exit(EXIT_SUCCESS);
+}
+
+TEST(heat_adds_up_over_short_runs_until_one_waits_for_the_build) {
+    enum { MOST_RUNS = 40 };
+    CHECK_STR(RUN(run_lukewarm, VERBOSE), INTERPRETED);
+    bool was_hot = false, is_compiled = false;
+    for (int run = 0; run < MOST_RUNS && !is_compiled; run++) {
+        const char *output = RUN(run_lukewarm, VERBOSE);
+        was_hot |= strstr(output, "is hot, so") != NULL;
+        is_compiled = strstr(output, COMPILED) != NULL;
+    }
+    CHECK(was_hot);
+    CHECK_STR(RUN(run_lukewarm, VERBOSE), COMPILED);
 }
 
 static void run_narrow_rows(void) {
