@@ -70,7 +70,8 @@ void emu_sample_write(emu_launch *launch, const bound_object *object, uint64_t o
         do {
             word.bytes[at % WORD] = *bytes++;
             word.is_written[at % WORD] = true;
-        } while (++at < end && at % WORD);
+            at++;
+        } while (at < end && at % WORD);
         *slot = word.packed;
     }
 }
@@ -82,6 +83,7 @@ void emu_sample_read(const emu_launch *launch, const bound_object *object, uint6
         do {
             *bytes = word.is_written[at % WORD] ? word.bytes[at % WORD] : *bytes;
             bytes++;
-        } while (++at < end && at % WORD);
+            at++;
+        } while (at < end && at % WORD);
     }
 }
