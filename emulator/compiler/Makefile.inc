@@ -10,6 +10,7 @@ MSLC_FRONT_SOURCES = \
 	emulator/compiler/air/metadata.c \
 	emulator/compiler/air/reflect.c \
 	emulator/compiler/air/steps.h \
+	emulator/compiler/air/textures.c \
 	emulator/compiler/air/types.c \
 	emulator/compiler/air/variadic.c \
 	emulator/compiler/air/wrappers.c \
@@ -73,7 +74,7 @@ emulator_compiler_foil_mslc_SOURCES = $(MSLC_FRONT_SOURCES) $(MSLC_BACK_SOURCES)
 emulator_compiler_foil_mslc_LDADD = libclang_bridge.a libtables.la libsupport.la $(CLANG_LIBS) $(LLVM_LIBS)
 AM_CPPFLAGS += $(LLVM_CPPFLAGS)
 
-EMBEDDED += emulator/stdlib/on_request/air.h \
+EMBEDDED += emulator/stdlib/on_request/air.h emulator/stdlib/on_request/air_textures.h \
 	emulator/stdlib/on_request/performance_primitives.h \
 	emulator/stdlib/on_request/performance_shaders.h
 EXTRA_DIST += emulator/compiler/protocol.md

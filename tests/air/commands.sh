@@ -80,3 +80,7 @@ all() {
 }
 succeeds "the standard library's functions run" all intrinsics.metal --save out=expected.bin
 succeeds "and each intrinsic gives the same bits" all intrinsics.metallib --expect out=expected.bin
+
+python3 -B "$here/texture_shapes.py" >shapes.ll && pack shapes.ll shapes.metallib
+says "every shape of texture has its intrinsics" 0 "textures [[texture(3)]]" \
+    foil check shapes.metallib --build --verbose --option executor=interpreter

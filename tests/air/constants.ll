@@ -3,6 +3,8 @@
 ;     step = is_function_constant_defined(given_step) ? given_step : 10
 ;     out[0] = base + step + (has_extra ? extra[0] : 0)
 ;
+; `extra` is a reference, so the optimiser reads it even if the pipeline does not have it.
+;
 ; RUN: sum --threads 1 --constant base=1 --constant has_extra=false --arg out=0 --print out
 ; RUN: sum --threads 1 --constant base=1 --constant has_extra=true --constant given_step=20
 ;+ --arg out=0 --arg extra=300 --print out
@@ -34,16 +36,16 @@ define internal void @initialise() section "air.static_init" {
   ret void
 }
 
-define void @sum(ptr addrspace(1) %out, ptr addrspace(1) %extra) {
+define void @sum(ptr addrspace(1) %out, ptr addrspace(1) dereferenceable(4) %extra) {
 entry:
   %base = load i32, ptr addrspace(2) @base
   %step = load i32, ptr addrspace(2) @step
   %both = add i32 %base, %step
+  %term = load i32, ptr addrspace(1) %extra
   %predicate = load i8, ptr addrspace(2) @predicate
   %lacks_extra = icmp eq i8 %predicate, 0
   br i1 %lacks_extra, label %end, label %more
 more:
-  %term = load i32, ptr addrspace(1) %extra
   %all = add i32 %both, %term
   br label %end
 end:

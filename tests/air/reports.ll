@@ -6,6 +6,10 @@
 ; REFUSE: unknown --threads 1 --arg x=0
 ; REFUSE: mistyped --threads 1 --arg x=0
 ;
+; Recursion is followed for four calls: 3 + 2 + 1 + 0 = 6.
+; RUN: deep --threads 1 --arg x=3 --expect x=6
+; FAULT: deep --threads 1 --arg x=4
+;
 ; RUN: speak --threads 1 --arg x=-7
 ; INTERPRETED: speak
 
@@ -35,6 +39,26 @@ define void @mistyped(ptr addrspace(1) %x) {
   ret void
 }
 
+define internal i32 @triangle(i32 %n) {
+entry:
+  %is_zero = icmp eq i32 %n, 0
+  br i1 %is_zero, label %end, label %more
+more:
+  %less = sub i32 %n, 1
+  %rest = call i32 @triangle(i32 %less)
+  %sum = add i32 %rest, %n
+  ret i32 %sum
+end:
+  ret i32 0
+}
+
+define void @deep(ptr addrspace(1) %x) {
+  %n = load i32, ptr addrspace(1) %x
+  %sum = call i32 @triangle(i32 %n)
+  store i32 %sum, ptr addrspace(1) %x
+  ret void
+}
+
 define internal void @log(ptr addrspace(2) %format, ...) {
   %list = alloca ptr
   call void @llvm.va_start(ptr %list)
@@ -57,7 +81,7 @@ declare void @air.os_log(ptr addrspace(2), ptr addrspace(2), i32, ptr addrspace(
 declare void @llvm.va_start(ptr)
 declare void @llvm.va_end(ptr)
 
-!air.kernel = !{!0, !3, !4, !5, !6}
+!air.kernel = !{!0, !3, !4, !5, !6, !17}
 !0 = !{ptr @placed, !{}, !{!1, !2}}
 !1 = !{i32 0, !"air.buffer", !"air.location_index", i32 0, i32 1, !"air.read_write", !"air.arg_type_size", i32 4, !"air.arg_type_name", !"int", !"air.arg_name", !"x"}
 !2 = !{i32 1, !"air.thread_position_in_grid", !"air.arg_type_name", !"uint", !"air.arg_name", !"i"}
@@ -65,6 +89,7 @@ declare void @llvm.va_end(ptr)
 !4 = !{ptr @unknown, !{}, !{!1}}
 !5 = !{ptr @mistyped, !{}, !{!1}}
 !6 = !{ptr @speak, !{}, !{!1}}
+!17 = !{ptr @deep, !{}, !{!1}}
 
 !llvm.module.flags = !{!7}
 !llvm.dbg.cu = !{!8}

@@ -2,11 +2,14 @@
  * front end for MSL gives: a module that the importer takes, and a description of its inputs.
  *
  *     load.c        checks and parses the module, and orders the steps
- *     reflect.c     the kernel's inputs and function constants, from metadata; types.c their types
- *     intrinsics.c  finds each `air.*` function in intrinsics.def, and writes MSL that stands for
- * it wrappers.c    compiles that MSL against the standard library, and links it in calls.c makes
- * each call of an intrinsic a call of its wrapper, or an instruction variadic.c    the variable
- * arguments of logging blocks.c      puts blocks in an order in which lanes meet again */
+ *     reflect.c     the kernel's inputs and function constants, from metadata
+ *     types.c       the types that its buffers hold
+ *     intrinsics.c  writes MSL that stands for each `air.*` function, from intrinsics.def
+ *     wrappers.c    compiles that MSL against the standard library, and links it in
+ *     calls.c       makes each call of an intrinsic a call of its wrapper, or an instruction
+ *     textures.c    the operands of each shape of texture, and constant samplers
+ *     variadic.c    the variable arguments of logging
+ *     blocks.c      puts blocks in an order in which lanes meet again */
 #ifndef FOIL_COMPILER_AIR_H
 #define FOIL_COMPILER_AIR_H
 

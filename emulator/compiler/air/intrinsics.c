@@ -12,7 +12,7 @@
 
 #include <string.h>
 
-enum { MAX_OPERANDS = 'q' - 'a', MAX_VECTOR = 16 };
+enum { MAX_OPERANDS = 's' - 'a', MAX_VECTOR = 16 };
 
 typedef enum { ROW_EXPRESSION, ROW_FUNCTION, ROW_PRECISE, ROW_FAST } row_kind;
 
@@ -21,13 +21,17 @@ typedef struct {
     unsigned operands;
     row_kind kind;
     const char *text;
+    const char *operand_names; /* of a row for textures */
 } row;
 
 static const row rows[] = {
-#define INTRINSIC(name, operands, ...) {name, operands, ROW_EXPRESSION, #__VA_ARGS__},
-#define FUNCTION(name, operands) {"air." #name, operands, ROW_FUNCTION, #name},
+#define INTRINSIC(name, operands, ...) {name, operands, ROW_EXPRESSION, #__VA_ARGS__, NULL},
+#define AS_TEXT(...) #__VA_ARGS__
+#define TEXTURE(name, operands, ...) {name, 0, ROW_EXPRESSION, AS_TEXT(__VA_ARGS__), operands},
+#define FUNCTION(name, operands) {"air." #name, operands, ROW_FUNCTION, #name, NULL},
 #define MATH(name, operands)                                                                       \
-    {"air." #name, operands, ROW_PRECISE, #name}, {"air.fast_" #name, operands, ROW_FAST, #name},
+    {"air." #name, operands, ROW_PRECISE, #name, NULL},                                            \
+        {"air.fast_" #name, operands, ROW_FAST, #name, NULL},
 #include "emulator/compiler/air/intrinsics.def"
 };
 
@@ -171,9 +175,11 @@ static const char *expression_of(const writer *self, const row *meaning) {
     return JOB_FORMAT(self->work, "%s::%s(%.*s)", space, meaning->text, length, "a, b, c, d");
 }
 
-static const row *find_row(const char *family, unsigned operands) {
+static const row *find_row(job *work, const char *family, unsigned operands) {
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
-        if (rows[i].operands <= operands && strcmp(rows[i].name, family) == 0)
+        if (rows[i].operand_names
+                ? air_shape_in(work, family, rows[i].name) != 0
+                : rows[i].operands <= operands && strcmp(rows[i].name, family) == 0)
             return &rows[i];
     return NULL;
 }
@@ -183,7 +189,7 @@ bool air_write_wrapper(const air_module *module, LLVMValueRef intrinsic, air_wra
     writer self = {work, parse_name(work, module_name_of(intrinsic)), false, job_text(work),
                    job_text(work)};
     const unsigned operands = LLVMCountParams(intrinsic);
-    const row *meaning = find_row(self.name.family, operands);
+    const row *meaning = find_row(work, self.name.family, operands);
     LLVMTypeRef signature = LLVMGlobalGetValueType(intrinsic);
     if (!meaning || operands > MAX_OPERANDS || LLVMIsFunctionVarArg(signature))
         return false;
@@ -197,6 +203,9 @@ bool air_write_wrapper(const air_module *module, LLVMValueRef intrinsic, air_wra
     text_printf(self.body, "    typedef %s R;\n    typedef %s T;\n", result, spell_pointee(&self));
     for (unsigned i = 0; i < operands; i++)
         add_operand(&self, LLVMTypeOf(LLVMGetParam(intrinsic, i)), (char)('a' + i));
+    if (meaning->operand_names)
+        air_name_operands(work, intrinsic, air_shape_in(work, self.name.family, meaning->name),
+                          meaning->operand_names, self.body);
     text_printf(self.body, "    %s R(%s);\n", is_vector(given) ? "result =" : "return",
                 expression_of(&self, meaning));
 

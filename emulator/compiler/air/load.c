@@ -85,6 +85,7 @@ static void split_vectors(const air_module *self, bool has_matrices) {
 }
 
 static void normalise(const air_module *self) {
+    air_lower_samplers(self);
     for_each_body(self, air_lower_variadic);
     for_each_body(self, mark_as_users);
     air_wrapper *wrappers = NULL, wrapper;

@@ -77,6 +77,35 @@ static bool add_buffer(const air_module *self, air_list argument, LLVMTypeRef ty
     return true;
 }
 
+/* An array of them is passed in memory, which the importer fills if it is marked `byval`. */
+static bool add_handle(const air_module *self, air_list argument, LLVMValueRef function,
+                       json_t *types, json_t *input) {
+    const unsigned position = (unsigned)json_integer_at(input, "parameter");
+    LLVMTypeRef pointer = LLVMTypeOf(LLVMGetParam(function, position));
+    json_t *type = air_handle_type(self, argument);
+    if (!type || LLVMGetTypeKind(pointer) != LLVMPointerTypeKind)
+        return false;
+    const bool is_array = LLVMGetPointerAddressSpace(pointer) == AIR_THREAD;
+    const int64_t count =
+        is_array ? air_integer_at(argument, air_after(self, argument, "air.location_index") + 1)
+                 : 1;
+    if (count < 1)
+        air_fail_damaged(self, "an array of textures or samplers has no length");
+    if (is_array)
+        LLVMAddAttributeAtIndex(
+            function, position + 1,
+            LLVMCreateTypeAttribute(self->context,
+                                    LLVMGetEnumAttributeKindForName("byval", strlen("byval")),
+                                    LLVMArrayType2(pointer, (uint64_t)count)));
+    add_slot(self, argument, input);
+    json_object_update_new(input, json_pack("{s:O, s:i, s:I, s:b, s:b}", "space",
+                                            json_object_get(type, "kind"), "type",
+                                            (int)json_array_size(types), "slots", (json_int_t)count,
+                                            "reference", false, "read_only", false));
+    json_array_append(types, is_array ? air_array_type(self->work, type, count) : type);
+    return true;
+}
+
 static json_t *reflect_argument(const air_module *self, LLVMValueRef function, air_list argument,
                                 json_t *types) {
     const int64_t position = air_integer_at(argument, 0);
@@ -95,7 +124,8 @@ static json_t *reflect_argument(const air_module *self, LLVMValueRef function, a
         json_object_set_new(input, "condition", symbol_of(self, air_global_at(predicate, 0)));
     }
     if (!add_builtin(self, argument, type, input) &&
-        !add_buffer(self, argument, type, types, input))
+        !add_buffer(self, argument, type, types, input) &&
+        !add_handle(self, argument, function, types, input))
         json_object_set_new(
             input, "unsupported",
             json_readable(

@@ -7,6 +7,8 @@
 
 enum { AIR_THREAD = 0, AIR_DEVICE = 1, AIR_CONSTANT = 2, AIR_THREADGROUP = 3 };
 
+enum { AIR_POINTER_SIZE = 8 };
+
 /* A simdgroup_matrix is a vector of 64, of which a thread holds only the first two. */
 enum { AIR_MATRIX_ELEMENTS = 64, AIR_HELD_ELEMENTS = 2 };
 
@@ -44,6 +46,8 @@ json_t *air_reflect(const air_module *self);
 json_t *air_pointee_type(const air_module *self, air_list argument);
 json_t *air_named_type(job *work, const char *name); /* NULL unless it is one of MSL's numbers */
 
+json_t *air_array_type(job *work, json_t *element, int64_t count);
+
 /* intrinsics.c */
 typedef struct {
     LLVMValueRef intrinsic;
@@ -72,6 +76,16 @@ LLVMValueRef air_new_slot(const air_module *self, LLVMValueRef user, LLVMTypeRef
 bool air_lower_directly(const air_module *self, LLVMValueRef intrinsic);
 void air_call_wrapper(const air_module *self, const air_wrapper *wrapper);
 void air_narrow_matrix_accesses(const air_module *self, LLVMValueRef function);
+
+/* textures.c */
+/* The shape of texture_abi.h that the * of the pattern stands for, or 0 if they do not match. */
+unsigned air_shape_in(job *work, const char *family, const char *pattern);
+/* Declares `shape`, and a variable for each of the words, in a wrapper. */
+void air_name_operands(job *work, LLVMValueRef intrinsic, unsigned shape, const char *words,
+                       text_buffer *body);
+void air_lower_samplers(const air_module *self);
+/* The TYPE of one texture or sampler, even for an array of them. NULL for any other argument. */
+json_t *air_handle_type(const air_module *self, air_list argument);
 
 /* variadic.c */
 void air_lower_variadic(const air_module *self, LLVMValueRef function);

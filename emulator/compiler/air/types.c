@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { MAX_DEPTH = 32, MAX_MEMBERS = 1 << 16, MEMBER_ITEMS = 5, POINTER_SIZE = 8 };
+enum { MAX_DEPTH = 32, MAX_MEMBERS = 1 << 16, MEMBER_ITEMS = 5 };
 
 static json_t *make(job *work, const char *kind, const char *name, int64_t size,
                     int64_t alignment) {
@@ -28,6 +28,10 @@ static json_t *make_list(job *work, const char *kind, const char *name, json_t *
     if (strcmp(kind, "array") != 0)
         json_object_set(type, "scalar", json_object_get(element, "scalar"));
     return type;
+}
+
+json_t *air_array_type(job *work, json_t *element, int64_t count) {
+    return make_list(work, "array", "", element, count, count);
 }
 
 static json_t *make_vector(job *work, json_t *scalar, int count, bool is_packed) {
@@ -98,14 +102,17 @@ static json_t *take_member(type_reader *self, air_list list, size_t *position, i
     const int64_t length = air_integer_at(list, at + 2);
     if (offset < 0 || size < 0 || length < 0 || self->member_count++ > MAX_MEMBERS)
         return NULL;
-    json_t *type = NULL;
-    if (size == POINTER_SIZE && (air_has(module, argument, "air.buffer") ||
-                                 air_has(module, argument, "air.indirect_buffer")))
+    json_t *type = air_handle_type(module, argument);
+    if (type)
+        type = size > AIR_POINTER_SIZE ? air_array_type(module->work, type, size / AIR_POINTER_SIZE)
+                                       : type;
+    else if (size == AIR_POINTER_SIZE && (air_has(module, argument, "air.buffer") ||
+                                          air_has(module, argument, "air.indirect_buffer")))
         type = make(module->work, "pointer", "", size, size);
     else
         type = describe(self, air_text_at(module, list, at + 3), size, inner, depth + 1);
     if (length > 0)
-        type = make_list(module->work, "array", "", type, length, length);
+        type = air_array_type(module->work, type, length);
     return job_own_json(module->work, json_pack("{s:o, s:I, s:O, s:o*}", "name",
                                                 json_readable(air_text_at(module, list, at + 4)),
                                                 "offset", (json_int_t)offset, "type", type, "id",

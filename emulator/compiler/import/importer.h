@@ -114,6 +114,10 @@ int import_location(importer *im, LLVMValueRef instruction);
 
 /* optimised.c */
 int import_inlined_location(importer *im, LLVMMetadataRef line_info);
+/* For a call of a function that is running already. If true, the call has become a report. */
+bool import_is_too_deep(importer *im, const import_function *callee);
+/* What a kernel's parameter holds if the pipeline does not have it. */
+ir_value **import_absent_argument(importer *im, LLVMValueRef function, unsigned parameter);
 /* Before and after each instruction of an initialiser. */
 void import_gather_unset(importer *im, LLVMValueRef instruction);
 void import_note_unset(importer *im, LLVMValueRef instruction);

@@ -309,8 +309,14 @@ ir_value **import_inline(importer *im, LLVMValueRef function, ir_value **const *
     import_function *callee = import_function_of(im, function);
     LLVMTypeRef result_type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
     bool was_active = callee->is_active;
-    if (was_active && !im->evaluating && !are_constants(function, arguments))
+    if (was_active && !im->evaluating && callee->is_optimised) {
+        if (import_is_too_deep(im, callee))
+            return import_layout_of(im, result_type)->count
+                       ? import_constant(im, LLVMConstNull(result_type))
+                       : NULL;
+    } else if (was_active && !im->evaluating && !are_constants(function, arguments)) {
         return import_refuse_recursion(im, function, "");
+    }
     if (im->depth == IMPORT_MAX_DEPTH)
         ir_fail(im->fn, im->b->location,
                 was_active ? arena_format(&im->fn->memory,

@@ -106,7 +106,7 @@ static void import_entry(importer *im) {
         LLVMTypeRef type = import_by_value_type(function, i);
         arguments[i] =
             type ? import_single(im, new_variable(im, LLVMGetValueName2(parameter, &length), type))
-                 : import_constant(im, LLVMConstNull(LLVMTypeOf(parameter)));
+                 : import_absent_argument(im, function, i);
     }
     for (size_t i = 0; i < translation->input_count; i++)
         pass_input(im, function, arguments, &translation->inputs[i]);

@@ -1,7 +1,9 @@
 /* What differs when a function comes from Apple's optimiser, and not straight from clang: its lines
- * describe calls that were inlined, and one initialiser serves all the function constants. */
+ * describe calls that were inlined, it may read early or recurse, and one initialiser serves all
+ * the function constants. */
 #include "emulator/compiler/import/importer.h"
 
+#include <fnmatch.h>
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
@@ -17,15 +19,19 @@ static LLVMValueRef operand_of(importer *im, LLVMMetadataRef node, unsigned inde
     return operands[index];
 }
 
+static char *text_of(importer *im, LLVMValueRef string) {
+    unsigned length = 0;
+    const char *text = string ? LLVMGetMDString(string, &length) : NULL;
+    return arena_copy(&im->fn->memory, text ? text : "", length);
+}
+
 /* Julia ends the name of an inlined function with a semicolon. */
 static const char *function_of(importer *im, LLVMMetadataRef scope) {
     while (LLVMGetMetadataKind(scope) != LLVMDISubprogramMetadataKind)
         scope = LLVMValueAsMetadata(operand_of(im, scope, SCOPE_PARENT));
-    LLVMValueRef name = operand_of(im, scope, SUBPROGRAM_NAME);
-    unsigned length = 0;
-    const char *text = name ? LLVMGetMDString(name, &length) : NULL;
-    return text ? arena_copy(&im->fn->memory, text, length - (length && text[length - 1] == ';'))
-                : "";
+    char *name = text_of(im, operand_of(im, scope, SUBPROGRAM_NAME));
+    name[strcspn(name, ";")] = '\0';
+    return name;
 }
 
 static const char *file_of(importer *im, LLVMMetadataRef scope) {
@@ -37,6 +43,19 @@ static const char *file_of(importer *im, LLVMMetadataRef scope) {
         return arena_copy(&im->fn->memory, name, length);
     return arena_format(&im->fn->memory, "%.*s/%.*s", (int)directory_length, directory, (int)length,
                         name);
+}
+
+/* Apple's headers, and any files that the module's first node of `foil.library_files` matches. */
+static bool is_in_library(importer *im, const char *file) {
+    static const char key[] = "foil.library_files";
+    LLVMModuleRef module = im->translation->module;
+    LLVMValueRef *nodes =
+        ARENA_NEW(&im->fn->scratch, LLVMValueRef, LLVMGetNamedMetadataNumOperands(module, key) + 1);
+    LLVMGetNamedMetadataOperands(module, key, nodes);
+    for (unsigned i = 0; nodes[0] && i < LLVMGetMDNodeNumOperands(nodes[0]); i++)
+        if (fnmatch(text_of(im, operand_of(im, LLVMValueAsMetadata(nodes[0]), i)), file, 0) == 0)
+            return true;
+    return strstr(file, "/include/metal/") != NULL;
 }
 
 /* As from source, a place in the standard library counts as that of its call. */
@@ -51,11 +70,42 @@ int import_inlined_location(importer *im, LLVMMetadataRef line_info) {
     const ir_location location = {file_of(im, scope), function_of(im, scope),
                                   (int)LLVMDILocationGetLine(line_info),
                                   (int)LLVMDILocationGetColumn(line_info), caller};
-    const bool is_hidden = location.line == 0 || strstr(location.file, "/include/metal/");
+    const bool is_hidden = location.line == 0 || is_in_library(im, location.file);
     const int number = is_hidden ? caller : ir_add_location(im->fn, location);
     *table_slot(&im->fn->scratch, &im->locations, (uintptr_t)line_info, outermost) =
         (void *)(intptr_t)number;
     return number;
+}
+
+/* Calls and parameters */
+
+/* What real kernels have is a function that calls itself once, to reflect its argument. */
+enum { MAX_ACTIVATIONS = 4 };
+
+bool import_is_too_deep(importer *im, const import_function *callee) {
+    int activations = 0;
+    for (const import_frame *frame = im->frame; frame; frame = frame->outer)
+        activations += frame->callee == callee;
+    if (activations < MAX_ACTIVATIONS)
+        return false;
+    const ir_site site = {.kind = SITE_TRAP, .location = im->b->location, .name = callee->name};
+    ir_value *zero = ir_constant(im->fn, 64, 0);
+    ir_report(im->b, ir_constant(im->fn, 1, 1), ir_add_site(im->fn, site), zero, zero);
+    return true;
+}
+
+/* The optimiser may read through a reference before the test that guards it, and drop the value. */
+ir_value **import_absent_argument(importer *im, LLVMValueRef function, unsigned parameter) {
+    enum { MAX_BYTES = 1 << 16 };
+    static const char name[] = "dereferenceable";
+    LLVMAttributeRef readable = LLVMGetEnumAttributeAtIndex(
+        function, parameter + 1, LLVMGetEnumAttributeKindForName(name, sizeof name - 1));
+    if (!im->translation->is_optimised || !readable ||
+        LLVMGetEnumAttributeValue(readable) > MAX_BYTES)
+        return import_constant(im, LLVMConstNull(LLVMTypeOf(LLVMGetParam(function, parameter))));
+    ir_object *zeros =
+        ir_new_object(im->fn, IR_CONSTANT, "", (int64_t)LLVMGetEnumAttributeValue(readable));
+    return import_single(im, ir_pointer_to(im->fn, zeros));
 }
 
 /* Unset function constants

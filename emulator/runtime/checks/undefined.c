@@ -5,12 +5,16 @@
 
 #include <inttypes.h>
 
-/* Under the default checks a trap is a warning, so that a suite that passed before still does. */
+/* Under the default checks a trap is a warning, so that a suite that passed before still does.
+ * One that names a function stands for a call that was not inlined. */
 void emu_assert_report(worker *self, const program_site *site) {
-    fault_record *fault = emu_checks(self, EMU_ASSERT_CALLS)
+    const bool is_too_deep = site->name && site->name[0];
+    fault_record *fault = emu_checks(self, EMU_ASSERT_CALLS) || is_too_deep
                               ? emu_fault_error(self, EMU_ASSERT, site->number)
                               : emu_fault_warning(self, EMU_ASSERT, site->number);
-    if (fault)
+    if (fault && is_too_deep)
+        emu_fault_say(fault, "the recursion of '%s' goes deeper than Foil follows it", site->name);
+    else if (fault)
         emu_fault_say(fault,
                       site->kind == SITE_TRAP ? "the kernel traps" : "the assertion is false");
 }
