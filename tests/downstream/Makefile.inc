@@ -2,7 +2,7 @@
 DOWNSTREAM = $(abs_srcdir)/tests/downstream
 downstream_exec = $(AM_TESTS_ENVIRONMENT) PYTHONDONTWRITEBYTECODE=1 ./foil exec
 
-check-downstream: check-tinygrad check-halide check-llama-ops check-llama-model
+check-downstream: check-mlx-oracle check-tinygrad check-halide check-llama-ops check-llama-model
 
 downstream/%/installed: tests/downstream/%.txt
 	python3 -m venv $(@D)
@@ -47,6 +47,19 @@ check-llama-model: build-llama
 	$(downstream_exec) --keep-going -- downstream/llama_cpp/bin/python \
 		$(DOWNSTREAM)/llama_cpp_model.py $(LLAMA)/build/bin/llama-simple downstream/model.gguf
 
+# A wheel for macOS, so it is only unpacked. ORACLE_FLAGS='--seed 2 --each 20' takes another sample.
+MLX_WHEEL = downstream/mlx_wheel
+$(MLX_WHEEL)/unpacked: tests/downstream/mlx_wheel.txt | downstream/mlx_oracle/installed
+	rm -rf $(@D)
+	downstream/mlx_oracle/bin/pip install -q --no-deps --only-binary=:all: \
+		--platform macosx_14_0_arm64 --target $(@D) -r $<
+	touch $@
+
+check-mlx-oracle: all $(MLX_WHEEL)/unpacked
+	$(downstream_exec) -- env FOIL_EXECUTOR=interpreter downstream/mlx_oracle/bin/python \
+		$(DOWNSTREAM)/mlx_oracle.py $(MLX_WHEEL) $(ORACLE_FLAGS)
+
+.PHONY: check-mlx-oracle
 .PHONY: check-downstream check-tinygrad check-halide build-llama check-llama-ops check-llama-model
 CLEAN_TREES += downstream
 EXTRA_DIST += $(call source_tree,tests/downstream)
