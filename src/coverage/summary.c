@@ -15,11 +15,12 @@ bool summary_add(json_t *total, json_t *part) {
     bool is_whole = true;
     json_object_foreach(part, key, value) {
         json_t *known = json_object_get(total, key);
+        const uint64_t sum =
+            (uint64_t)json_integer_value(known) + (uint64_t)json_integer_value(value);
         if (json_is_object(known))
             is_whole &= summary_add(known, value);
         else if (known)
-            json_integer_set(known, (json_int_t)((uint64_t)json_integer_value(known) +
-                                                 (uint64_t)json_integer_value(value)));
+            json_integer_set(known, (json_int_t)sum);
         else
             is_whole &= json_object_set(total, key, value) == 0;
     }

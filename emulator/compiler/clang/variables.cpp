@@ -14,6 +14,9 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+/* Named, because LLVM and clang share many names, and the linter reads the bridge as one file. */
+namespace foil::debug_info {
+
 using namespace llvm;
 
 namespace {
@@ -260,10 +263,8 @@ json_t *describe(const variable &each, StringRef stdlib_directory) {
                      "pieces", flattener(stdlib_directory).flatten(type, 8 * offset));
 }
 
-} // namespace
-
-void clang_describe_variables(LLVMValueRef before, LLVMValueRef scope, const char *stdlib_directory,
-                              json_t *variables, LLVMValueRef *storage, size_t capacity) {
+void describe_all(LLVMValueRef before, LLVMValueRef scope, const char *stdlib_directory,
+                  json_t *variables, LLVMValueRef *storage, size_t capacity) {
     const DIScope *inner = unwrap<Instruction>(scope)->getDebugLoc()->getScope();
     std::vector<variable> all = declared_before(unwrap<Instruction>(before));
     erase_if(all,
@@ -278,4 +279,12 @@ void clang_describe_variables(LLVMValueRef before, LLVMValueRef scope, const cha
             json_array_append_new(variables, describe(each, stdlib_directory)) == 0)
             storage[count] = wrap(each.storage->stripPointerCasts());
     }
+}
+
+} // namespace
+} // namespace foil::debug_info
+
+void clang_describe_variables(LLVMValueRef before, LLVMValueRef scope, const char *stdlib_directory,
+                              json_t *variables, LLVMValueRef *storage, size_t capacity) {
+    foil::debug_info::describe_all(before, scope, stdlib_directory, variables, storage, capacity);
 }
