@@ -30,6 +30,8 @@ kernel void foil_tally(FOIL_PART_PARAMETERS, device total *table [[buffer(1)]],
         }
         const bool is_inside = named < ulong(length);
         const int place = int(named);
+        // The load comes first, so that a miss in the cache overlaps the rest.
+        const total held = is_inside ? table[place] : total(0);
         const uint inside = lanes_where(is_inside);
         const uint peers = lanes_with_key(uint(place), bits, is_inside ? inside : 0);
 
@@ -41,8 +43,9 @@ kernel void foil_tally(FOIL_PART_PARAMETERS, device total *table [[buffer(1)]],
             value = next < 32 ? combine(op, value, later) : value;
             next = next < 32 ? beyond : next;
         }
+        metal::simdgroup_barrier(metal::mem_flags::mem_device);
         if (metal::ctz(peers) == lane)
-            table[place] = combine(op, table[place], value);
+            table[place] = combine(op, held, value);
         metal::simdgroup_barrier(metal::mem_flags::mem_device);
     }
 }
