@@ -14,7 +14,7 @@ typedef struct foil_scatter_desc {
     foil_op op;
     int axis; /* as for foil_scatter */
     const foil_array *indices;
-    foil_value values; /* broadcasts */
+    foil_value values; /* broadcasts; an output of integers has each cast to its type first */
     bool skip_outside; /* an index outside the axis is skipped, so the call need not wait */
     uint64_t reserved[8];
 } foil_scatter_desc;

@@ -9,7 +9,8 @@ template <typename... Types> struct type_bits {
 };
 
 template <typename First, typename... Rest> struct type_bits<First, Rest...> {
-    enum : int { index = detail::members<FOIL_KNOWN>::template index_of<First>(0) };
+    typedef metal::conditional_t<metal::is_same<First, signed char>::value, char, First> known;
+    enum : int { index = detail::members<FOIL_KNOWN>::template index_of<known>(0) };
     enum : uint { value = (1u << (index < 0 ? 31 : int(index))) | uint(type_bits<Rest...>::value) };
 };
 
