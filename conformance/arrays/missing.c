@@ -88,6 +88,15 @@ TEST(a_reduction_skips_the_terms_that_are_empty) {
     CHECK_TEXT(keep(total), "missing");
 }
 
+TEST(dot_and_norm_skip_empty_members) {
+    foil_array *a = COLUMN(3, NAN, -4);
+    double found;
+    OK(foil_dot(FOIL_TO_HOST(&found), a, VECTOR(FOIL_F32, 2, INFINITY, 1)));
+    CHECK(found == 2);
+    OK(foil_norm(FOIL_TO_HOST(&found), a, 1, FOIL_ALL_AXES));
+    CHECK(found == 7);
+}
+
 TEST(empty_members_are_replaced_or_dropped) {
     seed(81);
     EACH_TYPE(type) {

@@ -185,6 +185,19 @@ TEST(an_array_of_rank_0_serves_as_a_scalar) {
     REFUSED(foil_axpby(two, FOIL_VALUE(half), two, FOIL_VALUE(0)), "`alpha` is float32");
 }
 
+TEST(a_kernel_takes_an_array_of_rank_0_for_a_scalar) {
+    foil_array *x = VECTOR(FOIL_F32, 1, 2), *factor = scalar_of(FOIL_F16, 3);
+    const char *source =
+        "kernel void scale(device float *x [[buffer(1)]], constant float &factor [[buffer(2)]],"
+        "uint i [[thread_position_in_grid]]) { x[i] *= factor; }";
+    OK(foil_launch_ndrange(&(foil_ndrange_desc){.pipeline = test_pipeline(source, "scale"),
+                                                .range = FOIL_SHAPE(2),
+                                                .inputs = FOIL_INPUTS(x, factor)}));
+    OK(foil_parallel_for(test_device(), FOIL_SHAPE(2), "x(i) = factor * x(i);",
+                         FOIL_INPUTS(x, factor)));
+    CHECK_HOLDS(x, 9, 18);
+}
+
 TEST(negative_axes_count_from_the_end) {
     foil_array *a = table(FOIL_F32), *view;
     CHECK_HOLDS(slice(a, -1, 1, 2, 1), 1, 5);

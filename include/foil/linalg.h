@@ -8,7 +8,8 @@
 
 FOIL_BEGIN_DECLS
 
-/* The sum of conj(x) * y over two arrays of one shape. `out` has one element. */
+/* The sum of conj(x) * y over two arrays of one shape. `out` has one element. This and the norm
+ * take unions too, and skip their empty members. */
 foil_status foil_dot(foil_array *out, const foil_array *x, const foil_array *y);
 
 /* The p-norm along the axes, shaped as a reduction is. `p` is positive, and may be INFINITY. */

@@ -26,27 +26,34 @@ array_type product_result(array_type a, array_type b) {
     return type_is_inexact(a) || type_is_inexact(b) ? type_promote(a, b) : TYPE(I64);
 }
 
+/* Also takes a union of numbers, and gives the type that those have in common. */
+static foil_status take_terms(array_call *call, const char *what, const foil_array *array,
+                              array_span *span, array_type *number) {
+    TRY(call_input(call, what, array, span));
+    *number = type_as_number(span->type);
+    DEMAND(call, *number, "`%s` is %s, and not numbers", what, span->type->name);
+    return FOIL_OK;
+}
+
 foil_status foil_dot(foil_array *out, const foil_array *x, const foil_array *y) {
     ARRAY_CALL(call);
     array_span target, left, right;
-    array_type type;
+    array_type of_x, of_y, type;
     TRY(result_take(call, "out", out, &target));
-    TRY(take_numbers(call, "x", x, &left));
-    TRY(take_numbers(call, "y", y, &right));
+    TRY(take_terms(call, "x", x, &left, &of_x));
+    TRY(take_terms(call, "y", y, &right, &of_y));
     TRY(call_has_shape(call, "y", &right, &left.shape));
-    TRY(result_settle(call, &target, product_result(left.type, right.type), SCALAR_SHAPE));
-    TRY(product_type(call, (const char *[]){"x", "y"}, left.type, right.type, target.type, &type));
+    TRY(result_settle(call, &target, product_result(of_x, of_y), SCALAR_SHAPE));
+    TRY(product_type(call, (const char *[]){"x", "y"}, of_x, of_y, target.type, &type));
     const axis_set axes = all_axes(left.shape.rank);
     const array_shape single = reduced_shape(&left.shape, axes);
     DEMAND(call, span_reshape(&target, &single), "`out` has shape %s, but needs one element",
            SHAPE_TEXT(&target.shape));
-    const fold_job job = {
-        .inputs = OPERANDS(operand_widened("x", &left, type), operand_widened("y", &right, type)),
-        .shape = left.shape,
-        .axes = axes};
+    const fold_job job = {.inputs = OPERANDS(operand_array("x", &left), operand_array("y", &right)),
+                          .shape = left.shape,
+                          .axes = axes};
     return result_finish(
-        call, run_fold_from_zero(call, job, "foil::arrays::product(foil::arrays::conjugate(x), y)",
-                                 type, &target));
+        call, run_fold_from_zero(call, job, "foil::arrays::dot_term<result>(x, y)", type, &target));
 }
 
 foil_status foil_norm(foil_array *out, const foil_array *array, double p, foil_indices axes) {
@@ -54,26 +61,26 @@ foil_status foil_norm(foil_array *out, const foil_array *array, double p, foil_i
     array_span target, source, largest, sums;
     fold_job job = {.op = FOIL_FOLD_MAX};
     TRY(result_take(call, "out", out, &target));
-    TRY(take_numbers(call, "array", array, &source));
+    array_type number;
+    TRY(take_terms(call, "array", array, &source, &number));
     DEMAND(call, p > 0, "`p` must be positive");
     TRY(call_axes(call, axes, source.shape.rank, &job.axes));
-    TRY(fit_reduced(call, "out", &target, type_part(type_as_inexact(source.type)), &source.shape,
+    TRY(fit_reduced(call, "out", &target, type_part(type_as_inexact(number)), &source.shape,
                     job.axes));
     TRY(call_converts(call, "array", TYPE(F32), target.type));
 
     TRY(call_temporary(call, TYPE(F32), &target.shape, &largest));
-    array_operand inputs[] = {
-        operand_widened("x", &source, type_accumulator(source.type, TYPE(F32))),
-        operand_array("scale", &largest), operand_float("p", p)};
+    array_operand inputs[] = {operand_array("x", &source), operand_array("scale", &largest),
+                              operand_float("p", p)};
     job.shape = source.shape;
     job.inputs = (operand_list){inputs, 1};
-    TRY(run_fold_from_zero(call, job, "foil::arrays::magnitude(x)", TYPE(F32), &largest));
+    TRY(run_fold_from_zero(call, job, "foil::arrays::norm_term(x)", TYPE(F32), &largest));
     if (isinf(number_round(p, NUMBER_FLOAT)))
         return result_finish(call, run_move(call, &target, &largest));
     TRY(call_temporary(call, TYPE(F32), &target.shape, &sums));
     job.op = FOIL_FOLD_SUM;
     job.inputs.count = FOIL_COUNT(inputs);
-    TRY(run_fold_from_zero(call, job, "foil::arrays::powered(foil::arrays::magnitude(x), scale, p)",
+    TRY(run_fold_from_zero(call, job, "foil::arrays::powered(foil::arrays::norm_term(x), scale, p)",
                            TYPE(F32), &sums));
     inputs[0] = operand_array("sum", &sums);
     const walk_recipe root = {.kernel = "foil_norm",

@@ -37,6 +37,6 @@ foil_status result_finish(array_call *call, foil_status status);
 
 /* For call.c. */
 void result_discard_all(array_call *call);
-foil_status result_refuse(array_call *call, const char *what, const foil_array *destination);
+foil_status result_refuse(array_call *call, const char *what, const foil_array *array);
 
 #endif

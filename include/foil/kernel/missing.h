@@ -160,6 +160,12 @@ struct complement {
     }
 };
 
+struct affirmation {
+    template <typename T> static auto call(T x) {
+        return x;
+    }
+};
+
 struct negation {
     template <typename T> static auto call(T x) {
         return -x;
@@ -231,6 +237,10 @@ FOIL_OPERATOR_(exclusion, ^, keep_bool(a ^ b, a, b), propagating<detail::exclusi
 FOIL_ASSIGNMENT_(&, &=)
 FOIL_ASSIGNMENT_(|, |=)
 FOIL_ASSIGNMENT_(^, ^=)
+
+template <typename T, detail::if_any_union<T> = 0> inline auto operator+(T x) {
+    return detail::on_members(detail::propagating<detail::affirmation>(), x);
+}
 
 template <typename T, detail::if_any_union<T> = 0> inline auto operator-(T x) {
     return detail::on_members(detail::propagating<detail::negation>(), x);
@@ -314,7 +324,9 @@ FOIL_FUNCTION_(signbit, float)
 FOIL_FUNCTION_(sin, float)
 FOIL_FUNCTION_(sinh, float)
 FOIL_FUNCTION_(sinpi, float)
+FOIL_FUNCTION_(smoothstep, float)
 FOIL_FUNCTION_(sqrt, float)
+FOIL_FUNCTION_(step, float)
 FOIL_FUNCTION_(tan, float)
 FOIL_FUNCTION_(tanh, float)
 FOIL_FUNCTION_(tanpi, float)

@@ -98,7 +98,7 @@ struct not_a_scalar {};
         return {foil_data + offset_from(detail::axis_tag<0>(), indices...)};                       \
     }                                                                                              \
     operator scalar_type() const space {                                                           \
-        return load();                                                                             \
+        return convert<scalar_type>(load());                                                       \
     }                                                                                              \
     /* The nth element in row-major order. */                                                      \
     FOIL_INDEXING reference operator[](long n) const space {                                       \
@@ -115,7 +115,9 @@ template <typename T, int Rank> struct view {
     typedef detail::storage<T> storage;
     typedef typename storage::value value_type;
     typedef decltype(storage::at(nullptr, 0, 0)) reference;
-    typedef metal::conditional_t<Rank == 0, value_type, detail::not_a_scalar> scalar_type;
+    typedef metal::conditional_t<Rank == 0, typename detail::widened<value_type>::type,
+                                 detail::not_a_scalar>
+        scalar_type;
 
     device typename storage::unit *foil_data; /* the host knows a view by this name */
     long maxsize;                             /* bytes from there to a union's first selector */

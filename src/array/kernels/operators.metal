@@ -164,6 +164,33 @@ inline float magnitude(complex<float> z) {
     return abs(z);
 }
 
+// An empty member adds nothing to either of these.
+template <typename To, typename X, typename Y> To dot_term(X x, Y y) {
+    const To term = product(conjugate(number_or(x, To(0))), number_or(y, To(0)));
+    return is_empty(x) || is_empty(y) ? To(0) : term;
+}
+
+template <typename T> float norm_term(T x) {
+    return magnitude(convert<float>(x));
+}
+
+template <typename T> float norm_term(complex<T> z) {
+    return magnitude(convert<complex<float>>(z));
+}
+
+struct to_norm_term {
+    template <typename T> metal::enable_if_t<detail::is_empty<T>::value == 0, float> operator()(T x) const {
+        return norm_term(x);
+    }
+    template <typename T> metal::enable_if_t<detail::is_empty<T>::value != 0, float> operator()(T) const {
+        return 0.0f;
+    }
+};
+
+template <typename... Members> float norm_term(variant<Members...> x) {
+    return x.template visit<float>(to_norm_term());
+}
+
 inline float squared(float x) {
     return x * x;
 }
