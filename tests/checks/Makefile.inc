@@ -2,7 +2,7 @@ CONFORMANCE_SUITES += conformance/checks/random_races.c conformance/checks/repor
 CONFORMANCE_SUITES += conformance/checks/wide_races.c
 CONFORMANCE_HELPERS += conformance/checks/checked.c conformance/checks/checked.h
 checks_shell_tests = tests/checks/conformance_all.sh tests/checks/exec.sh tests/checks/findings.sh tests/checks/race_memory.sh \
-	tests/checks/long_launches.sh \
+	tests/checks/asserts.sh tests/checks/long_launches.sh \
 	tests/checks/other_isas.sh tests/checks/race_workers.sh tests/checks/seed.sh tests/checks/workers.sh
 
 if WITH_EMULATOR
