@@ -28,6 +28,7 @@ MSLC_FRONT_SOURCES = \
 	emulator/compiler/driver/server.c emulator/compiler/driver/server.h \
 	emulator/compiler/driver/suspects.c emulator/compiler/driver/suspects.h \
 	emulator/compiler/base/builtins.def \
+	emulator/compiler/msl/broken_functions.c emulator/compiler/msl/broken_functions.h \
 	emulator/compiler/msl/conversions.c emulator/compiler/msl/conversions.h \
 	emulator/compiler/msl/handles.c emulator/compiler/msl/handles.h \
 	emulator/compiler/msl/messages.c emulator/compiler/msl/messages.h \

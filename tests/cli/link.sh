@@ -60,6 +60,22 @@ printf '%s' '{"foil_library":1,"path":"old.metal","source":"#include \"old.h\"\n
 prints "a file of the first format loads" "out = 42 5" launch old.metallib old
 prints "and links" "out = 42 5" launch library old --link old.metallib
 
+# That release did not look inside a function with a texture.
+source='#include <metal_stdlib>\nusing namespace metal;
+template <class T> int first(T t) { return t.x; }
+kernel void bad(texture2d<float, access::read> t) { t.write(1, 0); }
+struct S { int get(texture2d<int> t) const { return first(t); } };
+kernel void caller(texture2d<int> t, device int *out) { out[0] = S().get(t); }
+struct sparse_color { int x; };
+kernel void good(device int *out) { out[0] = first(sparse_color{7}); }'
+source=$(printf '%s' "$source" | sed 's/$/\\n/' | tr -d '\n')
+printf '{"foil_library":1,"path":"t.metal","source":"%s","macros":[],"include_dirs":[],"files":[],"isolated":true,"math_mode":"fast","math_functions":"fast"}' "$source" >textured.metallib
+if has_emulator; then
+    prints "its errors there spare the other kernels" "out = 7 5" launch textured.metallib good
+    says "and refuse their own" 2 "t.metal:4:55: error:" launch textured.metallib bad
+    says "and those that call them" 2 "t.metal:5:53: error:" launch textured.metallib caller
+fi
+
 echo 'constant int own [[function_constant(0)]]; int other();
 kernel void both(device int *out) { out[0] = own + other(); }' >own.metal
 echo 'constant int theirs [[function_constant(0)]]; int other() { return theirs; }' >theirs.metal

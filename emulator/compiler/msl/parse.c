@@ -1,5 +1,6 @@
 #include "emulator/compiler/msl/parse.h"
 
+#include "emulator/compiler/msl/broken_functions.h"
 #include "emulator/compiler/msl/conversions.h"
 #include "emulator/compiler/msl/messages.h"
 #include "emulator/compiler/msl/prefixes.h"
@@ -96,13 +97,17 @@ parsed_source *parse_source(sources *all, json_t *conversions, bool may_share) {
         const token_list tokens = respelled_tokens(all, source);
         const prefix_keys keys = prefixes_keys(all, &tokens, conversions, may_share);
         conversions_apply(&tokens, conversions);
+        broken_functions_apply(&tokens, all->broken_functions);
+        source->tokens = tokens;
+        source->broken_functions = all->broken_functions;
         const size_t skipped = may_share ? share_prefix(all, keys, source->unit, conversions) : 0;
         source->is_shared = may_share && (skipped > 0 || json_array_size(conversions) > 0);
         source->prefix_length = skipped;
         tokens_feed(&tokens, tokens.first + skipped, tokens.end);
         if (clang_parse(source->unit, &all->rules) &&
             (source->program = clang_describe(source->unit))) {
-            prefixes_note(keys, source->program, conversions);
+            if (json_object_size(all->broken_functions) == 0)
+                prefixes_note(keys, source->program, conversions);
             return source;
         }
         parse_give_up(all->work, source, conversions);
@@ -114,7 +119,9 @@ parsed_source *parse_source(sources *all, json_t *conversions, bool may_share) {
 void parse_give_up(job *work, parsed_source *source, json_t *conversions) {
     if (source->is_shared)
         json_array_clear(conversions);
-    const bool may_succeed = source->is_shared || conversions_learn(conversions, source->unit);
+    const bool may_succeed = source->is_shared || conversions_learn(conversions, source->unit) ||
+                             (source->broken_functions &&
+                              broken_functions_learn(source->broken_functions, &source->tokens));
     const char *errors = may_succeed ? NULL : messages_format(work, source->unit);
     close_unit(source);
     if (errors)

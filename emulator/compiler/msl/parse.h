@@ -4,6 +4,7 @@
 
 #include "emulator/compiler/clang/declarations.h"
 #include "emulator/compiler/msl/sources.h"
+#include "emulator/compiler/msl/tokens.h"
 
 typedef struct {
     clang_unit *unit; /* closed when the job ends, unless it is taken from here */
@@ -12,6 +13,8 @@ typedef struct {
     size_t prefix_length; /* the tokens that were not parsed, but loaded */
     bool is_shared;       /* it has a prefix or conversions from earlier sources */
     bool has_asserts;     /* that were ignored */
+    token_list tokens;
+    json_t *broken_functions; /* of its `sources`, and like `tokens` only for their job */
 } parsed_source;
 
 /* `conversions` are those of conversions.h, and gains any more that the source needs. `may_share`

@@ -142,6 +142,8 @@ static void read_options(sources *all, const json_t *request) {
     all->rules = (clang_rules){.version = version ? version : DEFAULT_VERSION,
                                .is_stored = json_is_true(json_object_get(request, "stored")),
                                .is_strict = json_is_true(json_object_get(request, "strict"))};
+    if (all->rules.is_stored)
+        all->broken_functions = job_own_json(work, json_object());
     all->fast_math = !has_mode(request, "math_mode", "safe");
     all->relaxed_math = has_mode(request, "math_mode", "relaxed");
     all->fast_functions = !has_mode(request, "math_functions", "precise");

@@ -20,6 +20,7 @@ typedef struct {
     bool fast_math, fast_functions; /* relaxed math counts as fast */
     bool relaxed_math;
     clang_rules rules;
+    json_t *broken_functions; /* see broken_functions.h; NULL unless the source is stored */
     source_file *files;
     string_list included;     /* the user's files, less the main one */
     string_list read, missed; /* as in the protocol */
