@@ -5,6 +5,7 @@
 #include <foil_internal/texture_sampling.h>
 #include <foil_internal/unsupported_graphics.h>
 #include <foil_internal/word.h>
+#include <metal_compute>
 
 namespace metal {
 
@@ -12,7 +13,7 @@ enum class [[option]] access { sample, read, write, read_write };
 enum class [[option]] component { x, y, z, w };
 
 // No texture is sparse, so every texel is resident.
-template <class T> struct sparse_color {
+template <class T> struct [[option]] sparse_color {
     constexpr sparse_color(T value, bool resident) : __value(value), __resident(resident) {
     }
     constexpr T value() const {
@@ -337,9 +338,10 @@ struct texture<T, Access, Shape, type_list<Index...>, type_list<Layer...>> {
         write_at(value, at(c, index...), lod);
     }
 
-    // A thread always sees its own writes here.
+    // A thread always sees its own writes here, so this only tells `race`.
     void fence() const {
         static_assert(Access == access::read_write, "'fence' needs access::read_write");
+        __foil_fence(uint(metal::mem_flags::mem_texture), __foil_thread_scope);
     }
 
     // Sampling

@@ -124,6 +124,17 @@ static void visit_shared(inquiry *in, size_t cell, uint64_t offset) {
     history_set(page, history_shared(page, victim), cell, in->worst.access);
 }
 
+/* A thread need not see its own write to a texture until it has passed a fence (MSL 6.13). */
+static void check_own_write(inquiry *in, const race_detector *self, size_t cell, uint64_t offset) {
+    const past_access access = in->worst.access;
+    const past_access last = history_get(in->page, in->page->write, cell);
+    const uint32_t thread = past_thread(access);
+    if (past_thread(last) == thread && last.time >= in->order->horizon &&
+        last.time >= in->order->group_start && last.time >= in->order->barrier_time &&
+        last.time >= self->fence_times[thread] && in->worst.gravity < RACE_UNFENCED)
+        in->worst = (race_conflict){RACE_UNFENCED, access, last, offset};
+}
+
 bool race_check_lane(race_detector *self, worker *reporter, const race_event *event, uint32_t lane,
                      uint64_t offset) {
     const uint32_t who =
@@ -143,6 +154,8 @@ bool race_check_lane(race_detector *self, worker *reporter, const race_event *ev
             return false;
         }
         const size_t cell = address % HISTORY_PAGE >> in.page->shift;
+        if (self->is_for_textures && event->kind == ACCESS_READ && in.page->write)
+            check_own_write(&in, self, cell, offset + done);
         if (event->kind == ACCESS_WRITE)
             visit_write(&in, cell, event->written + earlier + done, offset + done);
         else

@@ -22,6 +22,7 @@ static void restart_clock(race_detector *self) {
     history_free(&self->constants);
     order_free(&self->order);
     memset(&self->order, 0, sizeof self->order);
+    memset(self->fence_times, 0, sizeof self->fence_times);
     order_forget(&self->order, 1);
     if (self->group_count) {
         self->groups[0] = self->groups[self->group_count - 1];
@@ -90,7 +91,11 @@ static void synchronize(race_detector *self, const race_event *event, site_scope
                               .lanes = event->lanes,
                               .time = tick(self),
                               .is_whole = is_whole};
-    order_join_lanes(&self->order, lanes);
+    if (self->is_for_textures)
+        FOR_EACH_LANE (lane, event->lanes)
+            self->fence_times[event->simdgroup * EMU_LANES + lane] = lanes.time;
+    if (scope > SCOPE_THREAD)
+        order_join_lanes(&self->order, lanes);
     if (scope > SCOPE_SIMDGROUP)
         order_fence(&self->order, lanes,
                     scope == SCOPE_DEVICE && self->is_device ? REACH_DEVICE : REACH_GROUP);

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t last_barrier_time; /* whatever its flags */
     uint64_t turn;              /* of the latest threadgroup */
     uint32_t thread_count;
+    uint32_t fence_times[EMU_MAX_THREADS]; /* of each thread's latest, for textures */
     race_history history;
     race_history constants; /* for constants.c; of the latest dispatch alone */
     race_order order;
@@ -109,6 +110,7 @@ void race_check_constants(race_detector *self, worker *reporter, const race_even
 typedef enum {
     RACE_NONE,
     RACE_SAME_VALUE,
+    RACE_UNFENCED, /* a read of a texel that the same thread wrote */
     RACE_AFTER_READ,
     RACE_LOCK_STEP,
     RACE_OVER_CONSTANT, /* a write of what was read as `constant` */

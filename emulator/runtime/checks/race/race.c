@@ -181,6 +181,8 @@ void emu_race_synchronize(worker *self, const program_site *site, uint32_t lanes
                     (site->kind == SITE_SIMD_BARRIER && (lanes | finished) == UINT32_MAX)};
     if (site->kind != SITE_FENCE || site->scope != SCOPE_THREAD)
         submit(self, &event, ALL_SPACES);
+    else
+        submit(self, &event, MEMORY_TEXTURE); /* the only memory where a thread can pass itself */
 }
 
 void emu_race_access(worker *self, const lane_access *access, const uint8_t *written) {

@@ -96,6 +96,9 @@ void race_report(const race_detector *self, worker *reporter, const race_event *
                       emu_access_verb(site), part);
     else if (conflict.gravity == RACE_STALE_CONSTANT)
         emu_fault_say(fault, "read of %s as constant memory, after the same launch wrote it", part);
+    else if (conflict.gravity == RACE_UNFENCED)
+        emu_fault_say(fault, "read of %s may miss the thread's own write, with no fence() between",
+                      part);
     else
         emu_fault_say(fault, "%s of %s races with %s %s by %s%s", emu_access_verb(site), part,
                       verb[0] == 'a' ? "an" : "a", verb,

@@ -125,7 +125,8 @@ SPECIALISED bool add_run(race_detector *self, const race_event *event, uint32_t 
     for (uint32_t done = 0, bytes = 0; done < length; done += bytes) {
         const history_page *page =
             history_page_for(&self->history, start + done, start | size, writes);
-        if (!page)
+        /* Only conflict.c looks for a thread's own writes to a texture. */
+        if (!page || (self->is_for_textures && !writes && page->write))
             return false;
         const unsigned shift = page->shift;
         const size_t byte = (start + done) % HISTORY_PAGE, cell = byte >> shift;
