@@ -221,13 +221,11 @@ foil_status emulator_pipeline_create(backend_device *device, const backend_setti
 }
 
 /* Builds the variant for threadgroups whose rows are whole SIMD-groups, as most are. With
- * textures, nothing can be built before a launch gives their formats. */
+ * textures, that shows only that the kernel builds, since a launch has formats of its own. */
 foil_status emulator_pipeline_prepare(backend_device *device, const backend_settings *settings,
                                       backend_pipeline *pipeline) {
     pipeline_state *self = pipeline->state;
     variant *wanted = NULL;
-    if (self->uses_textures)
-        return FOIL_OK;
     TRY(get_interpreted(pipeline, settings, (variant_key){0}, &wanted));
     if (!wants_machine_code(settings))
         return FOIL_OK;

@@ -35,9 +35,12 @@ static bool can_save(const char *name, const char *path, bool is_texture) {
         return !cli_error(
             "--save %s: the name of a texture's file ends in .png, .npy or .bin, unlike '%s'", name,
             path);
-    return is_texture || !path_has_extension(path, ".png") ||
-           !cli_error("--save %s: only a texture can be saved as a picture, and this is a buffer",
-                      name);
+    if (!is_texture && path_has_extension(path, ".png"))
+        (void)fprintf(stderr,
+                      "foil: warning: --save %s: only a texture becomes a picture, so '%s' will "
+                      "hold this buffer as .npy\n",
+                      name, path);
+    return true;
 }
 
 static bool plan_one(action what, const char *text, const bindings *bound, struct output *output) {
@@ -89,6 +92,7 @@ static int compare(const outputs *wanted, const bindings *bound, const struct ou
             .actual = elements_gather(actual, slot, step),
             .expected = elements_gather(&output->expected, slot, step),
             .count = elements_scalar_count(actual) / step,
+            .shape = foil_texture_shape(texture, 0),
             .tolerance = wanted->tolerance,
             .kernel = foil_pipeline_get_info(bound->pipeline)->kernel,
             .name = step == 1 ? name : cli_format("(scalar %lld of %s)", (long long)slot, name)};

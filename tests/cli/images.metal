@@ -15,6 +15,10 @@ kernel void count(texture2d<uint, access::read_write> tally, AT) {
     tally.write(tally.read(at) + 1, at);
 }
 
+kernel void samples(depth2d_ms<float> one, depth2d_ms_array<float> many, device float2 *found) {
+    *found = float2(one.read(uint2(1, 0), 2), many.read(uint2(0, 1), 1, 1));
+}
+
 kernel void shapes(array<texture2d<float>, 2> pair, texturecube<float> cube, texture3d<half> volume,
                    depth2d_array<float> depths, device float *found) {
     found[0] = pair[0].read(uint2(0)).r;

@@ -27,6 +27,8 @@ prints "arrays of textures, cubes, volumes and slices" "found = 7 7 4 3 0.5" run
     --arg 'pair[1]=same:pair[0]' --arg 'pair[0]=texture:r32float:1:7' \
     --arg cube=texture:r32float:1x1x6:iota --arg volume=texture:r16float:2x1x2:iota \
     --arg depths=texture:depth32float:1x1x2:0.25,0.5 --arg found=zeros:5 --print found
+prints "multisample depth" "found = 6 7" run samples 1 --arg one=texture:depth32float:2x1x4:iota \
+    --arg many=texture:depth32float:1x2x2x2:iota --arg found=zeros:1 --print found
 
 refuses "an unknown format" texture:rgb8:1x1:zeros "no pixel format 'rgb8'"
 refuses "a compressed one" texture:bc1_rgba:4x4:zeros "compressed pixel formats, such as bc1_rgba"
@@ -40,10 +42,28 @@ refuses "a buffer's value" zeros:4 "a texture parameter takes"
 refuses "integers for floats" texture:r8uint:1x1:zeros "does not match the format r8uint"
 refuses "a missing file" @absent.png "absent.png"
 refuses "another kind of file" @images.metal "not a PNG file"
+printf '\377\330\377\340\0\20JFIF' >photo.png
+refuses "a JPEG" @photo.png "it is a JPEG file"
+printf 'version https://git-lfs.github.com/spec/v1\n' >pointer.png
+refuses "one that Git has not fetched" @pointer.png "Git LFS"
+printf '\211PNG\n\032\n\0' >text.png
+refuses "one that was copied as text" @text.png "line endings"
+printf '\211PNG\r\n\032\n\0\0\0\4CgBI\0\0\0\0\0\0\0\0' >bundled.png
+refuses "one from an iOS app" @bundled.png "Xcode"
 says "a bad key" 2 "no key 'wrap'" look sampler:wrap=repeat 0,0,0
 says "a bad mode" 2 "one of nearest, linear" look sampler:filter=cubic 0,0,0
 says "pixel coordinates must clamp" 2 "that of s repeats" look sampler:coord=pixel,address=repeat 0,0,0
-says "only a texture is a picture" 2 "this is a buffer" look sampler: 0,0,0 --save found=x.png
+capture look sampler: 0,0,0 --save found=x.png --save found=x.npy
+[ $status = 0 ] && grep -q "will hold this buffer as .npy" "$work/stderr"
+verdict $? "only a texture is a picture"
+succeeds "and a buffer is saved as an array under any name" cmp x.png x.npy
+
+if has_emulator; then
+    capture env FOIL_CACHE_DIR="$work/cache" "$FOIL" check images.metal --build --filter count \
+        --backend emulator --option executor=pocl --option verbose=1
+    [ $status = 0 ] && grep -q "count: built by PoCL" "$work/stderr"
+    verdict $? "--build makes machine code of a kernel with textures"
+fi
 
 look sampler:filter=linear 0.4,0.4,0.5 --mipmaps in --record look.trace >/dev/null 2>&1
 says "a sampler is replayed" 0 "1 identical" foil replay look.trace
@@ -73,7 +93,7 @@ prints "an array of bytes is a texture" "" picture @saved.npy r8unorm --expect o
 prints "so is one of three doubles" "" picture @three.npy rgba8unorm --expect out=rgb.png
 says "an integer parameter gets the samples" 0 "tally = $("$PYTHON" -c \
     "import numpy; print(*numpy.load('rgba.npy').flat[:4])")" run count 0 --arg tally=@rgba.png --print tally
-says "a picture that differs" 1 "out" picture @rgba.png rgba8unorm --expect out=edited.png
+says "a picture that differs" 1 "[3, 7, 1]" picture @rgba.png rgba8unorm --expect out=edited.png
 prints "by one step" "" picture @rgba.png rgba8unorm --expect out=edited.png --ulp 1
 says "which is more than 0.003" 1 "out" picture @rgba.png rgba8unorm --expect out=edited.png --atol 0.003
 refuses "a truncated file" @cut.png "damaged PNG file: it is truncated"

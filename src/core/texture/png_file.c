@@ -27,10 +27,18 @@ static size_t row_size(const core_image *image) {
     return (size_t)image->width * (size_t)(image->channels * image->bits / 8);
 }
 
+static foil_status refuse(const png_struct *png, const char *path) {
+    if (png_get_io_chunk_type(png) == png_get_uint_32((const png_byte *)"CgBI"))
+        return core_fail(FOIL_ERROR_FORMAT,
+                         "'%s' was compressed by Xcode for an iOS app, and is no longer a standard "
+                         "PNG file; use the original",
+                         path);
+    return core_fail(FOIL_ERROR_FORMAT, "'%s' is a damaged PNG file: %s", path, foil_last_error());
+}
+
 static foil_status decode(png_struct *png, png_info *info, const char *path, core_image *image) {
     if (setjmp(png_jmpbuf(png)))
-        return core_fail(FOIL_ERROR_FORMAT, "'%s' is a damaged PNG file: %s", path,
-                         foil_last_error());
+        return refuse(png, path);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL,
@@ -60,19 +68,38 @@ static foil_status decode(png_struct *png, png_info *info, const char *path, cor
     return FOIL_OK;
 }
 
+/* What people have at hand in place of a PNG file. */
+static const char *describe_other(const char *start) {
+    static const struct {
+        const char *start, *cause;
+    } others[] = {
+        {"\xff\xd8\xff", "it is a JPEG file, which must be converted first"},
+        {"\x89PNG", "its line endings were changed, as by a copy in text mode"},
+        {"version ", "it seems to be a Git LFS pointer, which `git lfs pull` replaces"},
+        {"\x93NUMPY", "it is a NumPy array, whose name must end in .npy"},
+    };
+    for (int i = 0; i < FOIL_COUNT(others); i++)
+        if (text_starts_with(start, others[i].start))
+            return others[i].cause;
+    return "it lacks PNG's signature";
+}
+
 foil_status core_png_read(FILE *file, const char *path, core_image *image) {
-    png_byte signature[8] = {0};
+    enum { SIGNATURE_SIZE = 8 };
+    char signature[SIGNATURE_SIZE + 1] = {0};
     image->pixels = NULL;
-    const size_t found = fread(signature, 1, sizeof signature, file);
+    const size_t found = fread(signature, 1, SIGNATURE_SIZE, file);
     if (ferror(file))
         return core_fail_on_file("read", path);
-    if (png_sig_cmp(signature, 0, sizeof signature) != 0)
-        return core_fail(FOIL_ERROR_FORMAT, "'%s' is not a PNG file: it %s", path,
-                         found ? "lacks PNG's signature" : "is empty");
+    if (png_sig_cmp((png_byte *)signature, 0, SIGNATURE_SIZE) != 0)
+        return core_fail(FOIL_ERROR_FORMAT, "'%s' is not a PNG file: %s", path,
+                         found == SIGNATURE_SIZE ? describe_other(signature)
+                         : found                 ? "it is truncated"
+                                                 : "it is empty");
     png_struct *png = png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, fail, ignore_warning);
     png_info *info = png_create_info_struct(png);
     png_set_read_fn(png, file, read_bytes);
-    png_set_sig_bytes(png, sizeof signature);
+    png_set_sig_bytes(png, SIGNATURE_SIZE);
     const foil_status status = info ? decode(png, info, path, image) : core_out_of_memory();
     png_destroy_read_struct(&png, &info, NULL);
     if (status != FOIL_OK) {
