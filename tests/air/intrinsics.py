@@ -1,8 +1,8 @@
 """Usage: intrinsics.py FOLDER
 
-Writes one kernel twice, as intrinsics.ll and intrinsics.metal. Each call of an intrinsic in the first
-is, in the second, the function of MSL for which Apple's compiler emits it. Thread i has 32 random
-bytes for each operand, and stores each result in 16 bytes of its own.
+Writes one kernel twice, as intrinsics.ll and intrinsics.metal. Each call of an intrinsic in the
+first is, in the second, the function of MSL for which Apple's compiler emits it. Thread i has 32
+random bytes for each operand, and stores each result in 16 bytes of its own.
 """
 
 import random
@@ -18,8 +18,9 @@ UNARY = """acos acosh asin asinh atan atanh ceil cos cosh cospi exp exp10 exp2 f
     log10 log2 rint round rsqrt saturate sin sinh sinpi sqrt tan tanh tanpi trunc"""
 BINARY = "atan2 copysign divide fdim fmax fmin fmod nextafter pow powr"
 TERNARY = "clamp fma fmax3 fmedian3 fmin3"
-INTEGER = """abs:1 clz:1 ctz:1 popcount:1 reverse_bits:1 abs_diff:2 add_sat:2 sub_sat:2 hadd:2 rhadd:2
-    max:2 min:2 mul_hi:2 rotate:2 mul24:2 mad24:3 mad_hi:3 mad_sat:3 max3:3 min3:3 median3:3 clamp:3"""
+INTEGER = """abs:1 clz:1 ctz:1 popcount:1 reverse_bits:1 abs_diff:2 add_sat:2 sub_sat:2 hadd:2
+    rhadd:2 max:2 min:2 mul_hi:2 rotate:2 mul24:2 mad24:3 mad_hi:3 mad_sat:3
+    max3:3 min3:3 median3:3 clamp:3"""
 FOLDS = """sum product min max and or xor broadcast_first prefix_inclusive_sum prefix_exclusive_sum
     prefix_inclusive_product prefix_exclusive_product"""
 MOVES = (

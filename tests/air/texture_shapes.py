@@ -1,4 +1,4 @@
-"""Writes a module of AIR that calls every texture intrinsic for every shape that has it, and prints it.
+"""Prints a module of AIR that calls the texture intrinsics for every shape that has them.
 
 The operands are in the order that Apple's compiler gives them. Building the kernel shows that each
 call has a wrapper, and that the wrapper's types fit.

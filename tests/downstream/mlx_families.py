@@ -248,7 +248,8 @@ def masks(name):
     } | {"mask_strides": [1, 8] * 4, "out_mask": [1] * 64}
 
 
-GEMV = r"bm(?P<bm>\d+)_bn(?P<bn>\d+)_sm(?P<sm>\d+)_sn(?P<sn>\d+)_tm(?P<tm>\d)_tn(?P<tn>\d)_nc(?P<nc>\d)"
+GEMV = r"bm(?P<bm>\d+)_bn(?P<bn>\d+)_sm(?P<sm>\d+)_sn(?P<sn>\d+)"
+GEMV += r"_tm(?P<tm>\d)_tn(?P<tn>\d)_nc(?P<nc>\d)"
 GEMV_ARGUMENTS = "{bm}, {bn}, {sm}, {sn}, {tm}, {tn}, {nc}"
 MASKS = rf"outmask_(?P<outmask>{TYPE}|nomask)_opmask_(?P<opmask>{TYPE}|nomask)"
 
@@ -491,7 +492,8 @@ FAMILIES = [
     steel(
         "splitk",
         rf"steel_gemm_splitk_{TRANSPOSES}_\w+_{TILES}_{ALIGNMENT}",
-        f"gemm_splitk<{{A}}, {{C}}, {TILE_ARGUMENTS}, {TRANSPOSE_ARGUMENTS}, {ALIGNMENT_ARGUMENTS}>",
+        f"gemm_splitk<{{A}}, {{C}}, {TILE_ARGUMENTS}, "
+        f"{TRANSPOSE_ARGUMENTS}, {ALIGNMENT_ARGUMENTS}>",
     ),
     steel(
         "masked",
@@ -574,7 +576,12 @@ FAMILIES = [
             ),
         ],
     ),
-    Family("fft", "fft.h", [Form(r"fft_mem_(?P<size>\d+)_\w+", "fft<{size}, {in}, {out}>", fft)]),
+    Family(
+        "fft",
+        "fft.h",
+        [Form(r"fft_mem_(?P<size>\d+)_\w+", "fft<{size}, {in}, {out}>", fft)],
+        fuses_alike=False,
+    ),
     Family(
         "gated_delta",
         "gated_delta_update.h",

@@ -16,6 +16,7 @@ from pathlib import Path
 import foil_metal as foil
 import numpy as np
 from mlx_families import FAMILIES
+
 from support import conclude
 
 ELEMENTS = 1 << 17
@@ -40,6 +41,8 @@ def random_bytes(parameter, draw):
         return to_bytes(2 * draw.standard_normal(ELEMENTS), scalar)
     if parameter.name == "w" or scalar.kind == "V":  # packed weights
         return draw.bytes(ELEMENTS * parameter.type.size)
+    if scalar.kind == "b" and parameter.is_written:
+        return b"\xaa" * ELEMENTS  # so that either result is a change
     if scalar.kind == "b":
         return to_bytes(draw.integers(0, 2, ELEMENTS), scalar)
     # Never 0, as dividing by it is undefined.
@@ -71,7 +74,12 @@ def canonical(data, kind):
 
 def specialized(kernel, values):
     """A function constant that has no value in `values` is false, or 0."""
-    return kernel.specialize(**{name: values.get(name, False) for name in kernel.constants})
+    for name in kernel.constants:
+        try:
+            kernel = kernel.specialize(**{name: values.get(name, False)})
+        except foil.ArgumentError:
+            kernel = kernel.specialize(**{name: values.get(name, 0)})
+    return kernel
 
 
 def run(kernel, inputs, grid):

@@ -7,6 +7,7 @@ case ${FOIL:=$PWD/foil} in /*) ;; *) FOIL=$PWD/$FOIL ;; esac
 cd "$(dirname "$1")" || exit 99
 file=$(basename "$1")
 stem=${file%.metal}
+# shellcheck disable=SC2034 # it is used through eval
 library=${2:-$file}
 work=$(mktemp -d) || exit 99
 trap 'rm -rf "$work"' EXIT
