@@ -5,6 +5,7 @@
 #include "cli/findings.h"
 #include "cli/inspection_flags.h"
 #include "cli/recording.h"
+#include "support/arena.h"
 #include "support/clock.h"
 #include "support/file.h"
 #include "support/junit.h"
@@ -162,8 +163,15 @@ static int run_and_gather(const exec_flags *flags, outcome *result) {
         return cli_error("cannot make a temporary directory: %s", strerror(errno));
     const char *directory = cli_keep(path_absolute(cli_keep(made)));
     int status = set_variable("FOIL_REPORT_DIR", directory);
+    const char **command = flags->command.items;
+    arena memory = {0};
+#ifdef FOIL_WITH_FRAMEWORK
+    if (!(command = framework_adapt_command(&memory, command)))
+        status = cli_error("out of memory");
+#endif
     if (status == CLI_OK)
-        status = spawn_and_wait(flags->command.items, result);
+        status = spawn_and_wait(command, result);
+    arena_release(&memory);
     if (status == CLI_OK)
         status = cli_status(foil_reports_gather(directory, &result->reports));
     if (status == CLI_OK)
@@ -314,6 +322,7 @@ const cli_command exec_command = {
             "Examples:\n"
             "  foil exec -- make test\n"
             "  foil exec --checks all --junit foil.xml -- python -m pytest\n"
+            "  foil exec -- julia script.jl\n"
             "  foil exec --write-suppressions foil.json -- make test\n",
     .run = run,
 };
