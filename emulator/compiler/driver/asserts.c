@@ -25,7 +25,9 @@ static bool has_asserts(job *work, const json_t *path) {
 }
 
 static bool wants_twins(job *work, const json_t *request) {
-    if (!json_is_true(json_object_get(json_object_get(request, "variant"), "asserts")))
+    /* A module from Apple's compiler comes with no library, and has no source to compile again. */
+    if (!json_is_true(json_object_get(json_object_get(request, "variant"), "asserts")) ||
+        !json_object_get(request, "library"))
         return false;
     const json_t *others = json_object_get(request, "link");
     bool any = has_asserts(work, json_object_get(request, "library"));
