@@ -15,6 +15,14 @@ pytestmark = [pytest.mark.emulator, pytest.mark.filterwarnings("ignore:.*fork:De
 inherited = {}
 
 
+@pytest.fixture
+def interruptible():
+    """A job in the background starts with SIGINT ignored, and Python leaves it so."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
 def once_running(state, action):
     """The thread can see the kernel's write, and run, only without a copy and without the GIL."""
 
@@ -49,7 +57,7 @@ def test_launch_shares_memory_and_releases_the_gil(lib):
     assert state.tolist() == [1, 1]
 
 
-def test_ctrl_c(lib):
+def test_ctrl_c(lib, interruptible):
     state = np.zeros(2, np.int32)
     once_running(state, lambda: os.kill(os.getpid(), signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
@@ -57,14 +65,15 @@ def test_ctrl_c(lib):
     assert scaled(lib.saxpy, 2) == 8
 
 
-def test_ctrl_c_also_stops_another_threads_launch(lib):
+def test_ctrl_c_also_stops_another_threads_launch(lib, interruptible):
     state = np.zeros(2, np.int32)
     with ThreadPoolExecutor(1) as pool:
         with pytest.raises(KeyboardInterrupt):
             launch = pool.submit(lib.spin, state, threads=1)
             once_running(state, lambda: os.kill(os.getpid(), signal.SIGINT))
-            while True:
+            for _ in range(6000):
                 time.sleep(0.01)
+            state[1] = 1
         assert isinstance(launch.exception(), foil.Cancelled)
 
 
