@@ -65,7 +65,10 @@ static void give_value(term *each) {
 }
 
 static void inherit_blame(term *user, const term *operand) {
-    if (operand && operand->blame.licence > user->blame.licence)
+    if (!operand)
+        return;
+    user->has_reciprocal |= operand->has_reciprocal;
+    if (operand->blame.licence > user->blame.licence)
         user->blame = operand->blame;
 }
 

@@ -144,9 +144,10 @@ static void check_result(term *source) {
                      as_written);
 }
 
-/* A reciprocal alone costs no more than rounding. */
+/* A constant's reciprocal costs no more than rounding. A variable's may be infinite, or 0. */
 static bool needs_check(const term *source) {
-    return source->outside_uses && source->blame.licence > LICENCE_RECIPROCAL;
+    return source->outside_uses &&
+           (source->blame.licence > LICENCE_RECIPROCAL || source->has_reciprocal);
 }
 
 void fast_math_check_results(term_graph *graph) {

@@ -40,6 +40,7 @@ term *fast_math_invert_divisor(term_graph *graph, term *each) {
     if (each->op != TERM_DIVIDE || !loop || each->y->op == TERM_CONSTANT ||
         !is_invariant(loop, each->y, &(int){0}) || is_invariant(loop, each->x, &(int){0}))
         return NULL;
+    each->source->has_reciprocal = true;
     term *one = term_constant(graph, each->is_half, 1);
     term *reciprocal = term_make(graph, TERM_DIVIDE, one, each->y);
     return term_licensed(graph, LICENCE_RECIPROCAL,

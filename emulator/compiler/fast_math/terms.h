@@ -43,6 +43,7 @@ struct term {
     int outside_uses; /* by what is no term */
     term *rewritten;
     term_blame blame;
+    bool has_reciprocal; /* of a variable went into it */
 
     /* Of the copy. Counts are exact when a sweep starts, and may be too high within it. */
     int uses;
