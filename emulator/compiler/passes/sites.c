@@ -16,6 +16,8 @@
  */
 #include "emulator/compiler/passes/passes.h"
 
+enum { MAX_SUM_DEPTH = 6 };
+
 static bool is_shared_volatile(const ir_value *value) {
     if ((value->op != IR_LOAD && value->op != IR_STORE) || !value->access->is_volatile)
         return false;
@@ -64,11 +66,55 @@ static uint32_t selector(ir_function *fn, const ir_value *value, int index) {
     return (uint32_t)constant->imm;
 }
 
+static bool is_just_before(const ir_value *load, const ir_value *store) {
+    const ir_value *each = store;
+    while (each && each != load && each->op != IR_BARRIER && each->op != IR_SIMD_BARRIER &&
+           each->op != IR_FENCE)
+        each = each->previous;
+    return each == load;
+}
+
+/* Whether `value` is a sum that has what the store's own place held, as in `n[0] += 1`. */
+static bool adds_to_old(const ir_value *store, const ir_value *value, bool is_in_sum, int depth) {
+    int first = 0;
+    switch (value->op) {
+    case IR_LOAD:
+        return is_in_sum && ir_arg(value, IR_POINTER) == ir_arg(store, IR_POINTER) &&
+               is_just_before(value, store);
+    case IR_FMA: first = 2; /* fall through */
+    case IR_ADD:
+    case IR_SUB:
+    case IR_FADD:
+    case IR_FSUB: is_in_sum = true; break;
+    case IR_ELEMENT:
+    case IR_ZEXT:
+    case IR_SEXT:
+    case IR_PART:
+    case IR_FROM_HALF:
+    case IR_TO_HALF: break;
+    default: return false;
+    }
+    for (int i = first; depth < MAX_SUM_DEPTH && i < ir_own_count(value); i++)
+        if (adds_to_old(store, ir_arg(value, i), is_in_sum, depth + 1))
+            return true;
+    return false;
+}
+
+static bool accumulates(const ir_value *store) {
+    for (int i = IR_FIRST_ELEMENT; i < ir_own_count(store); i++)
+        if (adds_to_old(store, ir_arg(store, i), false, 0))
+            return true;
+    return false;
+}
+
 /* False for an operation that has no site. Selectors are in the order of the intrinsic's own. */
 static bool describe(ir_function *fn, ir_value *value, ir_site *site) {
     switch (value->op) {
-    case IR_LOAD:
-    case IR_STORE: site->kind = value->op == IR_LOAD ? SITE_LOAD : SITE_STORE; break;
+    case IR_LOAD: site->kind = SITE_LOAD; break;
+    case IR_STORE:
+        site->kind = SITE_STORE;
+        site->needs_order = !fn->is_vectorised && accumulates(value);
+        break;
     case IR_ATOMIC:
         site->kind = SITE_ATOMIC;
         value->access->alignment = value->access->width = (int)selector(fn, value, 0);

@@ -10,6 +10,7 @@ typedef struct {
     race_order *order;
     uint32_t last_barrier_time;
     race_conflict worst; /* its `access` is the new one */
+    bool accumulates;    /* it is a store that adds to what its thread read there */
     history_page *page;
     const program_site *sites; /* NULL for device memory, where atomics never race with atomics */
 } inquiry;
@@ -29,7 +30,8 @@ static void note(inquiry *in, past_access past, bool same_value, uint64_t offset
     const bool collide = past_kind(past) == ACCESS_WRITE && past_kind(access) == ACCESS_WRITE &&
                          past_site(past) == past_site(access);
     race_gravity gravity = RACE_HARMFUL;
-    if (same_value)
+    /* Lanes that each add 1 to a counter store the same value, and lose all but one update. */
+    if (same_value && !(collide && in->accumulates))
         gravity = RACE_SAME_VALUE;
     else if (past_kind(past) == ACCESS_READ && distance_to(in, past) != WORTH_FAR &&
              past.time < in->last_barrier_time)
@@ -142,6 +144,7 @@ bool race_check_lane(race_detector *self, worker *reporter, const race_event *ev
     inquiry in = {.order = &self->order,
                   .last_barrier_time = self->last_barrier_time,
                   .worst.access = {self->now, who},
+                  .accumulates = event->kind == ACCESS_WRITE && event->site->needs_order,
                   .sites = self->is_device ? NULL : reporter->sites};
     const uintptr_t start = race_address(event->object, offset);
     const size_t size = event->size, earlier = (lane - __builtin_ctz(event->lanes)) * size;

@@ -91,6 +91,8 @@ void race_report(const race_detector *self, worker *reporter, const race_event *
     emu_object_part(object, conflict.offset, part);
     const bool is_constant =
         conflict.gravity == RACE_OVER_CONSTANT || conflict.gravity == RACE_STALE_CONSTANT;
+    const bool loses_update = !is_warning && site->kind == SITE_STORE && site->needs_order &&
+                              past_kind(other) == ACCESS_WRITE;
     if (conflict.gravity == RACE_OVER_CONSTANT)
         emu_fault_say(fault, "%s of %s, which the same launch reads as constant memory",
                       emu_access_verb(site), part);
@@ -103,7 +105,7 @@ void race_report(const race_detector *self, worker *reporter, const race_event *
         emu_fault_say(fault, "%s of %s races with %s %s by %s%s", emu_access_verb(site), part,
                       verb[0] == 'a' ? "an" : "a", verb,
                       relation(self, group, other, past_thread(conflict.access)),
-                      mitigations[conflict.gravity]);
+                      loses_update ? ", so an update is lost" : mitigations[conflict.gravity]);
 
     uint32_t thread[3];
     char texts[2][POSITION_TEXT_SIZE];
