@@ -255,7 +255,6 @@ static foil_status run_dispatch(runner *self, const backend_dispatch *command,
         .max_workers = workers > 0 && workers < self->threads ? workers : self->threads,
         .sink = &self->sink,
         .call_for_help = call_for_help,
-        .note_interpreted = note_interpreted,
         .help_context = self,
     };
     TRY(set_grid(&self->dispatch, command));
@@ -264,6 +263,8 @@ static foil_status run_dispatch(runner *self, const backend_dispatch *command,
         return FOIL_OK;
     TRY(set_arguments(self, command));
     TRY(emulator_pipeline_kernel(command, settings, &self->dispatch, &self->kernel));
+    if (self->kernel.successor)
+        self->dispatch.note_interpreted = note_interpreted;
     if (self->kernel.debut)
         TRY(check_debut(self));
     return launch(self);

@@ -12,13 +12,6 @@
 #include "emulator/runtime/log.h"
 #include "emulator/runtime/objects.h"
 
-static uint32_t object_of(const interpreter *self, const instruction *now, uint32_t lane) {
-    if (now->detail & BC_KNOWN_OBJECT)
-        return now->b;
-    const uint32_t number = (uint32_t)interp_lane(self, now->b, sizeof number, lane);
-    return number < self->host->launch->object_count ? number : 0;
-}
-
 static void give_shadow(interpreter *self, uint32_t number, uint32_t lane, size_t element,
                         size_t width) {
     worker *host = self->host;
@@ -53,7 +46,7 @@ void interp_access_by_lane(interpreter *self, const instruction *now) {
         }
         host->abi.lane = lane;
         host->abi.fuel -= HOST_CALL_FUEL;
-        emu_access_checked(host, site, &host->objects[object_of(self, now, lane)],
+        emu_access_checked(host, site, &host->objects[interp_object_of(self, now, lane)],
                            pointers[lane] + (uint64_t)(int32_t)now->result, bytes);
         for (size_t i = 0; !stores && i < site->count; i++) {
             emu_copy((uint8_t *)interp_register(self, elements[i]) + lane * width,
@@ -75,7 +68,7 @@ static void atomic_with_shadows(interpreter *self, const instruction *now) {
             host->abi.data[i] = interp_lane(self, operands[i], sizeof(uint64_t), lane);
         give_shadow(self, operands[0], lane, 0, sizeof(uint64_t));
         host->abi.lane = lane;
-        emu_atomic(host, now->extra, object_of(self, now, lane),
+        emu_atomic(host, now->extra, interp_object_of(self, now, lane),
                    interp_lane(self, now->a, sizeof(uint64_t), lane));
         results[lane] = host->abi.data[0];
         take_shadow(self, now->result, lane, 0, width);
@@ -97,7 +90,7 @@ void interp_atomic(interpreter *self, const instruction *now) {
     memcpy(abi->data, interp_register(self, operands[0]), sizeof abi->pointers);
     memcpy(abi->data + EMU_LANES, interp_register(self, operands[1]), sizeof abi->pointers);
     FOR_EACH_LANE (lane, is_known ? 0 : self->mask)
-        abi->lane_objects[lane] = object_of(self, now, lane);
+        abi->lane_objects[lane] = interp_object_of(self, now, lane);
     emu_atomic_lanes(self->host, now->extra, is_known ? now->b : EMU_OBJECT_PER_LANE, self->mask);
     memcpy(interp_register(self, now->result), abi->data, sizeof abi->pointers);
 }

@@ -5,19 +5,12 @@
 #include "emulator/runtime/checks/bounds.h"
 #include "emulator/runtime/checks/skipped_barrier.h"
 
-static const bound_object *first_object(const interpreter *self, const instruction *now) {
-    const uint64_t number =
-        now->detail & BC_KNOWN_OBJECT
-            ? now->b
-            : interp_lane(self, now->b, sizeof(uint32_t), (uint32_t)__builtin_ctz(self->mask));
-    return &self->host->objects[number < self->host->launch->object_count ? number : 0];
-}
-
 /* The runtime keeps a sample's overlay. Atomics, and lanes that use several objects, always go
  * there. */
 static void intercept(interpreter *self, const instruction *now) {
     worker *host = self->host;
-    const bound_object *object = first_object(self, now);
+    const bound_object *object =
+        &host->objects[interp_object_of(self, now, (uint32_t)__builtin_ctz(self->mask))];
     const bool writes = emu_access_writes(&host->sites[now->extra]);
     if (host->watches_skips && writes && !object->is_in_frame)
         emu_skips_note_write(host, (uint32_t)(now - self->code->instructions), self->mask);

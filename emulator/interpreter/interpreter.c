@@ -122,7 +122,7 @@ static inline bool spend_fuel(interpreter *self, const instruction *now) {
     if ((self->host->abi.fuel -= (int64_t)now->a * INTERPRETER_SLOWNESS) >= 0)
         return true;
     note_operations(self);
-    return emu_refuel(self->host, now->extra) && !emu_group_abandon(self->host);
+    return emu_refuel(self->host, now->extra) && !interp_abandon_group(self);
 }
 
 enum { STOPPED = 0 };
@@ -251,6 +251,8 @@ bool emu_interpret(emu_launch *launch) {
     list_functions(&self, launch->isa);
     if (host->is_sampling || host->watches_skips)
         interp_intercept_accesses(&self);
+    else
+        interp_undo_begin(&self);
     const bool counts = host->program->coverage && !host->is_sampling;
     if (lay_out_memory(&self) && (!counts || interp_start_counting(&self))) {
         fill_shared_registers(&self);
@@ -266,6 +268,7 @@ bool emu_interpret(emu_launch *launch) {
             note_operations(&self);
     }
     note_operations(&self);
+    interp_undo_end(&self);
     const bool hands_over = host->hands_over;
     emu_worker_leave(host);
     return !hands_over;

@@ -26,6 +26,14 @@ typedef struct {
     uint32_t origins[EMU_LANES];
 } register_shadow;
 
+/* What one threadgroup's stores have replaced in buffers, oldest first. */
+typedef struct undo_entry undo_entry;
+typedef struct {
+    undo_entry *entries;
+    size_t count, capacity;
+    uint64_t turn; /* of that threadgroup */
+} undo_log;
+
 typedef struct interpreter interpreter;
 
 /* Runs an instruction after which the same lanes go on to the next. */
@@ -51,9 +59,10 @@ struct interpreter {
 
     uint64_t operations;                                        /* since the device was last told */
     instruction_function *functions[BC_END];                    /* by opcode, for this CPU */
-    instruction_function *intercepted[BC_ATOMIC - BC_LOAD + 1]; /* by intercept.c */
+    instruction_function *intercepted[BC_ATOMIC - BC_LOAD + 1]; /* by intercept.c or undo.c */
     instruction_function *uncounted[BC_ATOMIC - BC_LOAD + 1];   /* see counting.c */
     uint32_t shown_lanes; /* those that print a watch's line */
+    undo_log undo;
 };
 
 static inline void *interp_register(const interpreter *self, uint32_t number) {
@@ -77,6 +86,15 @@ static inline uint64_t interp_lane(const interpreter *self, uint32_t number, siz
     }
 }
 
+/* The number of the object that a lane's access goes to. */
+static inline uint32_t interp_object_of(const interpreter *self, const instruction *now,
+                                        uint32_t lane) {
+    if (now->detail & BC_KNOWN_OBJECT)
+        return now->b;
+    const uint32_t number = (uint32_t)interp_lane(self, now->b, sizeof number, lane);
+    return number < self->host->launch->object_count ? number : 0;
+}
+
 typedef instruction_function *const instruction_clones[ISA_COUNT];
 
 #define INSTRUCTION_CLONES(name)                                                                   \
@@ -95,6 +113,11 @@ instruction_function interp_describe, interp_outside;
 
 /* intercept.c */
 void interp_intercept_accesses(interpreter *self);
+
+/* undo.c. The last is emu_group_abandon, and also takes back the threadgroup's writes. */
+void interp_undo_begin(interpreter *self);
+void interp_undo_end(interpreter *self);
+bool interp_abandon_group(interpreter *self);
 
 /* counting.c and watch.c. The first is for a program with coverage, once `functions` is filled. It
  * is false when memory runs out. */

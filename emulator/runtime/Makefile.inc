@@ -16,6 +16,7 @@ libruntime_la_SOURCES = \
 	emulator/interpreter/shadows.c \
 	emulator/interpreter/state.h \
 	emulator/interpreter/textures.c \
+	emulator/interpreter/undo.c \
 	emulator/interpreter/watch.c \
 	emulator/runtime/abi.h \
 	emulator/runtime/access.c emulator/runtime/access.h \

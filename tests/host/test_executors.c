@@ -164,6 +164,37 @@ TEST(machine_code_restarts_a_threadgroup_that_has_written_nothing) {
     CHECK_STR(strstr(output, "takes over the launch\n"), "takes over the launch\n");
 }
 
+/* Likewise, but the interpreter has written by then, in several sizes and over and over. */
+static void run_until_undone(void) {
+    static const char writer[] =
+        "#include <metal_stdlib>\n"
+        "using namespace metal;\n"
+        "kernel void count(device uint *x, device atomic_uint *spins,\n"
+        "                  uint p [[thread_position_in_grid]]) {\n"
+        "    x[p] += 1;\n"
+        "    for (uint i = atomic_load_explicit(spins, memory_order_relaxed); i > 0; i--) {\n"
+        "        ((device uchar2 *)x)[p * 2 + i % 2] += 3;\n"
+        "        x[p] += i;\n"
+        "    }\n"
+        "}\n";
+    set_up();
+    foil_pipeline_release(pipeline);
+    foil_library_release(library);
+    must(foil_library_from_source(device, writer, &library));
+    must(foil_pipeline_from_kernel(library, "count", &pipeline));
+    spin_count = UINT32_MAX;
+    launch(32, 1);
+    await_line("is hot");
+    spin_count = 0;
+    expect(32, 1);
+    tear_down();
+}
+
+TEST(machine_code_restarts_a_long_threadgroup_once_its_writes_are_undone) {
+    const char *output = RUN(run_until_undone, VERBOSE);
+    CHECK_STR(strstr(output, "takes over the launch\n"), "takes over the launch\n");
+}
+
 static void check_deeply(void) {
     enum { COUNT = 1 << 17 };
     static const char tiled[] =
