@@ -55,6 +55,32 @@ TEST(each_member_computes_in_its_own_type) {
     CHECK_HOLDS(c, 16777216, 0.5);
 }
 
+TEST(a_negative_integer_keeps_its_sign_beside_an_unsigned_one) {
+    foil_array *u = column_of(FOIL_U32, NUMBERS(1, NAN, 4000000000)), *c;
+    foil_array *wide = column_of(FOIL_U64, NUMBERS(1, 2, 0x1p63)), *n = COLUMN(-1, -1, -2);
+    OK(foil_map(FOIL_RESULT(&c), "(u > n) & (n < wide) & (wide != n) & (wide > 0)",
+                FOIL_INPUTS(u, wide, n)));
+    CHECK_HOLDS(keep(c), 1, NAN, 1);
+    OK(foil_map(FOIL_RESULT(&c), "coalesce(u, -1) + coalesce(min(u, n) + u / n, 0)",
+                FOIL_INPUTS(u, n)));
+    CHECK_HOLDS(keep(c), -1, -1, 1999999998);
+    OK(foil_map(FOIL_RESULT(&c), "max(u << 1, u)", FOIL_INPUTS(u)));
+    CHECK_FORM(keep(c), foil_array_type(u), 3);
+    CHECK_HOLDS(c, 2, NAN, 4000000000);
+}
+
+TEST(a_preamble_may_have_functions_of_the_same_names) {
+    foil_array *a = COLUMN(1, NAN), *c;
+    OK(foil_map_with(
+        FOIL_RESULT(&c),
+        &(foil_map_desc){
+            .preamble = "template <typename T> float coalesce(T x) { return x.number_or(7.0f); }"
+                        "template <typename T> float sign(T x) { return 100; }",
+            .expression = "coalesce(ldexp(a, 2)) + sign(a)",
+            .inputs = FOIL_INPUTS(a)}));
+    CHECK_HOLDS(keep(c), 104, 107);
+}
+
 TEST(logic_is_three_valued) {
     foil_array *a = column_of(FOIL_BOOL, NUMBERS(0, 0, 0, 1, 1, 1, NAN, NAN, NAN));
     foil_array *b = column_of(FOIL_BOOL, NUMBERS(0, 1, NAN, 0, 1, NAN, 0, 1, NAN));

@@ -172,9 +172,40 @@ struct negation {
     }
 };
 
-/* The type that C's arithmetic on these is done in. */
+/* `x`, as an operand beside an `Other`. C would turn a signed integer into a uint, and lose its
+ * sign. */
+template <typename T, typename Other> inline T beside(T x, Other) {
+    return x;
+}
+template <
+    typename Other,
+    metal::enable_if_t<metal::is_integral<Other>::value && metal::is_signed<Other>::value, int> = 0>
+inline long beside(uint x, Other) {
+    return x;
+}
+
+template <typename A, typename B> inline auto sum_of(A a, B b) {
+    return beside(a, b) + beside(b, a);
+}
+
+template <typename A, typename B> struct are_integers {
+    enum { value = metal::is_integral<A>::value && metal::is_integral<B>::value };
+};
+
+/* Of two integers, 1 if only the second is negative, and -1 if only the first is. Otherwise 0. */
+template <typename A, typename B>
+inline metal::enable_if_t<are_integers<A, B>::value != 0, int> order_by_sign(A a, B b) {
+    return int(metal::is_signed<B>::value && long(b) < 0) -
+           int(metal::is_signed<A>::value && long(a) < 0);
+}
+template <typename A, typename B>
+inline metal::enable_if_t<are_integers<A, B>::value == 0, int> order_by_sign(A, B) {
+    return 0;
+}
+
+/* The type that arithmetic on these is done in. */
 template <typename First, typename... Rest> struct promoted {
-    typedef decltype(some<First>() + some<typename promoted<Rest...>::type>()) type;
+    typedef decltype(sum_of(some<First>(), some<typename promoted<Rest...>::type>())) type;
 };
 template <typename Only> struct promoted<Only> {
     typedef decltype(some<Only>() + some<Only>()) type;
@@ -196,7 +227,8 @@ template <typename Only> struct promoted<Only> {
     }
 
 #define FOIL_COMPARISON_(name, symbol)                                                             \
-    FOIL_OPERATOR_(name, symbol, a symbol b, propagating<detail::name>)
+    FOIL_OPERATOR_(name, symbol, order_by_sign(a, b) ? order_by_sign(a, b) symbol 0 : a symbol b,  \
+                   propagating<detail::name>)
 
 #define FOIL_ASSIGNMENT_(symbol, assignment)                                                       \
     template <typename... Members, typename B>                                                     \
@@ -209,7 +241,7 @@ template <typename Only> struct promoted<Only> {
     }
 
 #define FOIL_ARITHMETIC_(name, symbol, assignment)                                                 \
-    FOIL_COMPARISON_(name, symbol)                                                                 \
+    FOIL_OPERATOR_(name, symbol, beside(a, b) symbol beside(b, a), propagating<detail::name>)      \
     FOIL_ASSIGNMENT_(symbol, assignment)
 
 FOIL_ARITHMETIC_(addition, +, +=)
@@ -217,8 +249,10 @@ FOIL_ARITHMETIC_(subtraction, -, -=)
 FOIL_ARITHMETIC_(multiplication, *, *=)
 FOIL_ARITHMETIC_(division, /, /=)
 FOIL_ARITHMETIC_(modulo, %, %=)
-FOIL_ARITHMETIC_(left_shift, <<, <<=)
-FOIL_ARITHMETIC_(right_shift, >>, >>=)
+FOIL_OPERATOR_(left_shift, <<, a << b, propagating<detail::left_shift>)
+FOIL_OPERATOR_(right_shift, >>, a >> b, propagating<detail::right_shift>)
+FOIL_ASSIGNMENT_(<<, <<=)
+FOIL_ASSIGNMENT_(>>, >>=)
 FOIL_COMPARISON_(equal_to, ==)
 FOIL_COMPARISON_(not_equal_to, !=)
 FOIL_COMPARISON_(less_than, <)
@@ -279,10 +313,19 @@ template <typename T, detail::if_any_union<T> = 0> inline auto operator~(T x) {
         return detail::on_members(detail::propagating<detail::name##_of>(), operands...);          \
     }
 
-FOIL_FUNCTION_(abs, int)
-FOIL_FUNCTION_(clamp, int)
-FOIL_FUNCTION_(max, int)
-FOIL_FUNCTION_(min, int)
+namespace detail {
+struct ldexp_of {
+    template <typename T, typename Power> static float call(T x, Power power) {
+        return metal::ldexp(float(x), int(power));
+    }
+};
+} // namespace detail
+FOIL_LIFTED_(ldexp)
+
+FOIL_FUNCTION_(abs, bool)
+FOIL_FUNCTION_(clamp, bool)
+FOIL_FUNCTION_(max, bool)
+FOIL_FUNCTION_(min, bool)
 FOIL_FUNCTION_(acos, float)
 FOIL_FUNCTION_(acosh, float)
 FOIL_FUNCTION_(asin, float)
@@ -368,17 +411,22 @@ inline typename promoted<A, B>::type as_plain(variant<A, B> x) {
     return x.number_or(typename promoted<A, B>::type(0));
 }
 
+struct coalescing {
+    template <typename Last> static auto call(Last last) {
+        return loaded(last);
+    }
+    template <typename First, typename Second, typename... Rest>
+    static auto call(First first, Second second, Rest... rest) {
+        return call(as_plain(on_members(first_present(), first, second)), rest...);
+    }
+};
+
 } // namespace detail
 
-/* The first operand that is not empty, or else the last. */
-template <typename Last> inline auto coalesce(Last last) {
-    return detail::loaded(last);
-}
-
-template <typename First, typename Second, typename... Rest>
-inline auto coalesce(First first, Second second, Rest... rest) {
-    return coalesce(detail::as_plain(detail::on_members(detail::first_present(), first, second)),
-                    rest...);
+/* The first operand that is not empty, or else the last. As with the functions above, a preamble's
+ * own function of this name is more specialised, and so is preferred. */
+template <typename... Operands> inline auto coalesce(Operands... operands) {
+    return detail::coalescing::call(operands...);
 }
 
 } // namespace foil
