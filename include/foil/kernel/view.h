@@ -128,6 +128,20 @@ template <typename T, int Rank> struct view {
     FOIL_VIEW_METHODS(constant)
 };
 
+/* C++ would not convert a view to a real number, and that to a complex one. */
+#define FOIL_SCALAR_OPERATOR(symbol)                                                               \
+    template <typename T, typename U> inline auto operator symbol(view<T, 0> a, complex<U> b) {    \
+        return convert<typename view<T, 0>::scalar_type>(a.load()) symbol b;                       \
+    }                                                                                              \
+    template <typename T, typename U> inline auto operator symbol(complex<U> a, view<T, 0> b) {    \
+        return a symbol convert<typename view<T, 0>::scalar_type>(b.load());                       \
+    }
+FOIL_SCALAR_OPERATOR(+)
+FOIL_SCALAR_OPERATOR(-)
+FOIL_SCALAR_OPERATOR(*)
+FOIL_SCALAR_OPERATOR(/)
+
+#undef FOIL_SCALAR_OPERATOR
 #undef FOIL_VIEW_METHODS
 #undef FOIL_CHECK_INDEX
 #undef FOIL_INDEXING
