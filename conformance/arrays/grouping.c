@@ -81,7 +81,11 @@ TEST(a_scatter_checks_its_indices_or_skips_them) {
     REFUSED(foil_scatter_reduce(out, FOIL_OP_SUM, 0, out, FOIL_VALUE(1)), "`indices` is float32");
     REFUSED(foil_scatter_reduce(out, FOIL_OP_SUM, 1, indices, FOIL_VALUE(1)), "axis 1");
     REFUSED(foil_scatter_reduce(out, FOIL_OP_SUM, 0, indices, FOIL_VALUE(out)), "`values`");
-    REFUSED(foil_scatter_reduce(out, FOIL_OP_XOR, 0, indices, FOIL_VALUE(1)), "xor takes");
+    REFUSED(foil_scatter_reduce(out, FOIL_OP_XOR, 0, indices, FOIL_VALUE(1)),
+            "`op` does not suit float32");
+    REFUSED(foil_scatter_reduce(out, FOIL_OP_SUM, 0, indices,
+                                FOIL_VALUE(new_array(affine_type(), FOIL_SHAPE(4)))),
+            "`values` is affine");
     REFUSED(foil_scatter_reduce(out, (foil_op)10, 0, indices, FOIL_VALUE(1)), "`op`");
     OK(foil_scatter_reduce(out, FOIL_OP_SUM, 0, slice(indices, 0, 0, 0, 1), FOIL_VALUE(1)));
     CHECK_HOLDS(out, 1, 2, 3);
@@ -101,10 +105,12 @@ TEST(a_scatter_checks_its_indices_or_skips_them) {
 }
 
 TEST(bincount_ends_at_the_largest_index) {
-    foil_array *indices = VECTOR(FOIL_I32, 3, 0, 3), *counts;
+    foil_array *indices = VECTOR(FOIL_I32, 3, 0, 3), *counts, *none;
     OK(foil_bincount(FOIL_RESULT(&counts), indices, NULL));
     CHECK_FORM(keep(counts), FOIL_I64, 4);
     REFUSED(foil_bincount(slice(counts, 0, 0, 3, 1), indices, NULL), "`indices` has 3");
+    REFUSED(foil_bincount(FOIL_RESULT(&none), VECTOR(FOIL_I32, 1, -1), NULL),
+            "`indices` has -1, which is negative");
     REFUSED(foil_bincount(counts, indices, counts), "`weights`");
     CHECK_HOLDS(counts, 1, 0, 0, 2);
     OK(foil_bincount(counts, slice(indices, 0, 0, 0, 1), NULL));
@@ -146,6 +152,29 @@ TEST(a_value_on_an_edge_is_in_the_bin_above) {
     foil_array *counts = new_array(FOIL_I32, edges.shape);
     OK(foil_histogram(counts, edges.array, 0, -0.3, 0.7));
     CHECK_VALUES(counts, ones);
+}
+
+TEST(integers_are_binned_with_all_their_digits) {
+    const double start = 1700000000;
+    foil_array *times = COLUMN(start, start + 9, start + 10, NAN, start + 20, start + 30);
+    foil_array *counts = VECTOR(FOIL_I32, 0, 0, 0);
+    OK(foil_histogram(counts, times, 3, 0, 0));
+    CHECK_HOLDS(counts, 2, 1, 2);
+    OK(foil_histogram(counts, times, 3, start + 0.5, start + 29.5));
+    CHECK_HOLDS(counts, 2, 0, 1);
+    OK(foil_histogram_with(counts, times,
+                           &(foil_histogram_desc){.edges = VECTOR(FOIL_I64, start + 1, start + 9,
+                                                                  start + 10, start + 20)}));
+    CHECK_HOLDS(counts, 0, 1, 2);
+    OK(foil_histogram(counts, COLUMN(NAN, NAN), 3, 0, 0));
+    CHECK_HOLDS(counts, 0, 0, 0);
+    OK(foil_histogram(counts, COLUMN(-1, 0, 1), 3, -1e-30, 1e-30));
+    CHECK_HOLDS(counts, 0, 1, 0);
+
+    /* A double rounds both ends inwards. */
+    const int64_t far = INT64_C(1) << 60, ends[] = {-far - 1, -1, far / 2, far + 1};
+    OK(foil_histogram(counts, array_from(FOIL_I64, FOIL_SHAPE(4), ends), 3, 0, 0));
+    CHECK_HOLDS(counts, 1, 1, 2);
 }
 
 TEST(a_histogram_takes_weights_edges_or_its_own_range) {

@@ -49,7 +49,8 @@ TEST(a_result_that_fails_is_null_and_says_why) {
     CHECK(!c);
     double untouched = 7;
     REFUSED(foil_reduce(FOIL_TO_HOST(&untouched), FOIL_OP_SUM, a, FOIL_AXES(0)), "shape (3)");
-    REFUSED(foil_copy(FOIL_TO_HOST(&untouched), VECTOR(FOIL_C64, 1)), "float64");
+    REFUSED(foil_copy(FOIL_TO_HOST(&untouched), VECTOR(FOIL_C64, 1)),
+            "`out` is a float64 on the host, which cannot hold complex64");
     CHECK(untouched == 7);
 }
 
@@ -183,6 +184,14 @@ TEST(an_array_of_rank_0_serves_as_a_scalar) {
     CHECK_HOLDS(keep(made), 0, 0.5, 1, 1.5);
     REFUSED(foil_axpby(y, FOIL_VALUE(x), x, FOIL_VALUE(0)), "`alpha` has shape (2)");
     REFUSED(foil_axpby(two, FOIL_VALUE(half), two, FOIL_VALUE(0)), "`alpha` is float32");
+}
+
+TEST(a_real_of_rank_0_scales_complex_elements) {
+    foil_array *z = VECTOR(FOIL_C64, number_of(1, 2)), *two = scalar_of(FOIL_F16, 2);
+    foil_array *unit = scalar_of(FOIL_C32, number_of(0, 1));
+    OK(foil_parallel_for(test_device(), FOIL_SHAPE(1), "z(i) = (two * z(i) - two) * unit;",
+                         FOIL_INPUTS(z, two, unit)));
+    CHECK_HOLDS(z, -4);
 }
 
 TEST(a_kernel_takes_an_array_of_rank_0_for_a_scalar) {

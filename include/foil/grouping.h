@@ -38,7 +38,8 @@ typedef struct foil_histogram_desc {
 } foil_histogram_desc;
 
 /* Counts the values in each bin. A bin includes its lower edge, and the last its upper edge too.
- * Values and edges are compared as float32. Those outside every bin, and NaN, are left out. */
+ * Values outside every bin, and NaN, are left out. Integers are compared as int64, unless they are
+ * uint64, `edges` are floats or the range reaches 2^62. All else is compared as float32. */
 foil_status foil_histogram(foil_array *out, const foil_array *array, int64_t bins, double low,
                            double high);
 foil_status foil_histogram_with(foil_array *out, const foil_array *array,

@@ -134,6 +134,8 @@ foil_status check_indices(array_call *call, const char *what, const array_span *
                             TYPE(U64), &largest));
     const bool is_negative =
         type_as_number(indices->type)->kind == FOIL_KIND_SIGNED && (int64_t)largest < 0;
+    DEMAND(call, !is_negative || length < INT64_MAX, "`%s` has %" PRId64 ", which is negative",
+           what, (int64_t)largest);
     return call_fail(call, FOIL_ERROR_INVALID,
                      "`%s` has %s%" PRIu64 ", which is out of range for length %" PRId64, what,
                      is_negative ? "-" : "", is_negative ? 0 - largest : largest, length);

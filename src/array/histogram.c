@@ -44,32 +44,62 @@ foil_status foil_bincount(foil_array *out, const foil_array *indices, const foil
     TRY(take_integers(call, "indices", indices, true, &job.indices));
     const bool is_open = result_is_pending(&target);
     int64_t needed;
-    TRY(check_indices(call, "indices", &job.indices, is_open ? INT32_MAX : span_count(&target),
+    TRY(check_indices(call, "indices", &job.indices, is_open ? INT64_MAX : span_count(&target),
                       &needed));
+    DEMAND(call, !is_open || needed <= INT32_MAX,
+           "`indices` has %" PRId64 ", which needs 2^31 counts or more", needed - 1);
     TRY(begin_counting(call, weights, &job.indices.shape, is_open ? needed : span_count(&target),
                        &target, &job));
     return result_finish(call, count_into(call, &job, &target));
 }
 
-/* As NumPy has it where the values give no range. */
-static foil_status find_range(array_call *call, const array_span *values, double *low,
-                              double *high) {
+/* A float has too few digits for integers such as times, so those meet edges that are int64. */
+static bool fits_int64(array_type type) {
+    array_type number = type_as_number(type);
+    return type_is_integer(number) && number != TYPE(U64);
+}
+
+/* The least or the greatest finite value, or if there is none, one beyond the other end. */
+static foil_status find_end(array_call *call, const array_span *values, bool greatest,
+                            double *end) {
+    const int fold = greatest ? FOIL_FOLD_MAX : FOIL_FOLD_MIN;
+    const array_operand input = operand_array(NULL, values);
+    if (fits_int64(values->type)) {
+        int64_t whole;
+        TRY(run_extreme_to_host(call, fold,
+                                greatest ? "foil::arrays::number_or(in0, long(1ul << 63))"
+                                         : "foil::arrays::number_or(in0, long(~0ul >> 1))",
+                                input, TYPE(I64), &whole));
+        *end = (double)whole;
+        /* It may have been rounded inwards. */
+        if (fabs(*end) >= 0x1p53)
+            *end = nextafter(*end, greatest ? INFINITY : -INFINITY);
+        return FOIL_OK;
+    }
     static const char *const terms[] = {
         "const float x = foil::arrays::number_or(in0, NAN); return isfinite(x) ? x : INFINITY;",
         "const float x = foil::arrays::number_or(in0, NAN); return isfinite(x) ? x : -INFINITY;"};
-    float ends[] = {INFINITY, -INFINITY};
-    for (int end = 0; end < 2 && span_count(values) > 0; end++) {
-        TRY(run_extreme_to_host(call, end ? FOIL_FOLD_MAX : FOIL_FOLD_MIN, terms[end],
-                                operand_array(NULL, values), TYPE(F32), &ends[end]));
-    }
-    const double margin = ends[0] == ends[1] ? fmax(0.5, fabs((double)ends[0]) * 0x1p-40) : 0;
+    float real;
+    TRY(run_extreme_to_host(call, fold, terms[greatest], input, TYPE(F32), &real));
+    *end = real;
+    return FOIL_OK;
+}
+
+/* As NumPy has it where the values give no range. */
+static foil_status find_range(array_call *call, const array_span *values, double *low,
+                              double *high) {
+    double ends[] = {INFINITY, -INFINITY};
+    for (int end = 0; end < 2 && span_count(values) > 0; end++)
+        TRY(find_end(call, values, end, &ends[end]));
+    const double margin = ends[0] == ends[1] ? fmax(0.5, fabs(ends[0]) * 0x1p-40) : 0;
     *low = ends[0] > ends[1] ? 0 : ends[0] - margin;
     *high = ends[0] > ends[1] ? 1 : ends[1] + margin;
     return FOIL_OK;
 }
 
 /* Float arithmetic would put an edge such as 0.3 or 0 beside its value, and so that value in the
- * wrong bin. These are summed in fixed point, and rounded to fewer bits than the errors reach. */
+ * wrong bin. These are summed in fixed point, and rounded to fewer bits than the errors reach.
+ * An integer edge is the first integer of its bin, or at the end the last. */
 static foil_status space_edges(array_call *call, double low, double high, const array_span *edges) {
     enum { BITS = 61, DROPPED = 14 };
     const int64_t bins = span_count(edges) - 1;
@@ -79,25 +109,31 @@ static foil_status space_edges(array_call *call, double low, double high, const 
     const int64_t start = (int64_t)ldexp(low, BITS - exponent) + (1 << (DROPPED - 1));
     const walk_recipe recipe = {
         .kernel = "foil_space_edges",
-        .term =
-            "const long sum = start + n * step + (n * fraction >> 32);"
-            "return n == 0 ? low : n == bins ? high : ldexp(float(sum >> dropped), int(power));"};
-    return run_map(call, recipe, edges,
-                   OPERANDS(operand_index("n", &edges->shape, 1, 1), operand_long("bins", bins),
-                            operand_float("low", low), operand_float("high", high),
-                            operand_long("start", start), operand_long("step", (int64_t)step),
-                            operand_long("fraction", (int64_t)ldexp(step - trunc(step), 32)),
-                            operand_long("dropped", DROPPED),
-                            operand_long("power", exponent - BITS + DROPPED)));
+        .library = "grouping.metal",
+        .term = "const long sum = start + n * step + (n * fraction >> 32);"
+                "if (n == 0 || n == bins) return n == 0 ? low : high;"
+                "return foil::arrays::edge_at(sum >> dropped, int(power), result());"};
+    const bool is_whole = edges->type == TYPE(I64);
+    return run_map(
+        call, recipe, edges,
+        OPERANDS(
+            operand_index("n", &edges->shape, 1, 1), operand_long("bins", bins),
+            is_whole ? operand_long("low", (int64_t)ceil(low)) : operand_float("low", low),
+            is_whole ? operand_long("high", (int64_t)floor(high)) : operand_float("high", high),
+            operand_long("start", start), operand_long("step", (int64_t)step),
+            operand_long("fraction", (int64_t)ldexp(step - trunc(step), 32)),
+            operand_long("dropped", DROPPED), operand_long("power", exponent - BITS + DROPPED)));
 }
 
-static foil_status take_edges(array_call *call, const foil_array *given, array_span *edges) {
+static foil_status take_edges(array_call *call, const foil_array *given, array_type values,
+                              array_span *edges) {
     TRY(call_input(call, "edges", given, edges));
     DEMAND(call, type_is_real(edges->type), "`edges` is %s, and not real numbers",
            edges->type->name);
     DEMAND(call, edges->shape.rank == 1 && span_count(edges) >= 2,
            "`edges` has shape %s, but must be a vector of two or more", SHAPE_TEXT(&edges->shape));
-    TRY(make_dense(call, edges, TYPE(F32)));
+    TRY(make_dense(call, edges,
+                   fits_int64(values) && fits_int64(edges->type) ? TYPE(I64) : TYPE(F32)));
     array_span lower = *edges, upper = *edges;
     span_slice(&lower, 0, 0, span_count(edges) - 1, 1);
     span_slice(&upper, 0, 1, span_count(edges) - 1, 1);
@@ -120,7 +156,7 @@ static foil_status histogram(array_call *call, foil_array *out, const foil_array
     int64_t bins = desc->bins || result_is_pending(&target) ? desc->bins : span_count(&target);
     if (desc->edges) {
         DEMAND(call, !has_range && desc->bins == 0, "`edges` replaces `bins`, `low` and `high`");
-        TRY(take_edges(call, desc->edges, &edges));
+        TRY(take_edges(call, desc->edges, values.type, &edges));
         bins = span_count(&edges) - 1;
     }
     DEMAND(call, bins > 0, "`bins` must be positive");
@@ -130,13 +166,13 @@ static foil_status histogram(array_call *call, foil_array *out, const foil_array
     if (!desc->edges) {
         if (!has_range)
             TRY(find_range(call, &values, &low, &high));
-        TRY(call_temporary(call, TYPE(F32), VECTOR_SHAPE(bins + 1), &edges));
+        const bool is_whole = fits_int64(values.type) && fmax(-low, high) < 0x1p62;
+        TRY(call_temporary(call, is_whole ? TYPE(I64) : TYPE(F32), VECTOR_SHAPE(bins + 1), &edges));
         TRY(space_edges(call, low, high, &edges));
     }
-    const walk_recipe recipe = {
-        .kernel = "foil_find_bins",
-        .library = "grouping.metal",
-        .term = "foil::arrays::bin_of(foil::arrays::number_or(x, NAN), edges, scale)"};
+    const walk_recipe recipe = {.kernel = "foil_find_bins",
+                                .library = "grouping.metal",
+                                .term = "foil::arrays::bin_of(x, edges, scale)"};
     TRY(call_temporary(call, TYPE(I32), &values.shape, &job.indices));
     TRY(run_map(call, recipe, &job.indices,
                 OPERANDS(operand_array("x", &values), operand_view("edges", &edges, false),

@@ -32,8 +32,8 @@ typedef struct {
     array_shape batch; /* the output's other axes */
 } matrix_operands;
 
-/* Takes the factors, and settles `out` as their common type, or as one that is `inexact`. */
-foil_status take_matrices(array_call *call, const foil_array *a, const foil_array *b, bool inexact,
+/* Takes the factors, and settles `out` as their common type, or as floats if it `solves`. */
+foil_status take_matrices(array_call *call, const foil_array *a, const foil_array *b, bool solves,
                           matrix_operands *operands);
 
 /* Stretches a matrix, or a batch of them, over the whole batch. */

@@ -37,7 +37,7 @@ void stretch_over(array_span *matrices, const array_shape *batch) {
     span_broadcast(matrices, &shape);
 }
 
-foil_status take_matrices(array_call *call, const foil_array *a, const foil_array *b, bool inexact,
+foil_status take_matrices(array_call *call, const foil_array *a, const foil_array *b, bool solves,
                           matrix_operands *operands) {
     array_span *left = &operands->a, *right = &operands->b;
     TRY(take_numbers(call, "a", a, left));
@@ -53,13 +53,13 @@ foil_status take_matrices(array_call *call, const foil_array *a, const foil_arra
         operands->batch = batch_of(left);
         fits = columns_of(left) == rows_of(right) && shape_broadcast(&operands->batch, &other);
     }
-    DEMAND(call, fits, "`a` of shape %s cannot multiply `b` of shape %s", SHAPE_TEXT(&given[0]),
-           SHAPE_TEXT(&given[1]));
+    DEMAND(call, fits, "`a` of shape %s cannot %s `b` of shape %s", SHAPE_TEXT(&given[0]),
+           solves ? "be solved for" : "multiply", SHAPE_TEXT(&given[1]));
     const array_shape whole = with_matrix(operands->batch, rows_of(left), columns_of(right));
     const axis_set lacking = (axis_set)((given[0].rank == 1) | (given[1].rank == 1) << 1);
     const array_shape shape = shape_subset(&whole, ~(lacking << operands->batch.rank));
     array_type type = product_result(left->type, right->type);
-    TRY(result_settle(call, &operands->out, inexact ? type_as_inexact(type) : type, &shape));
+    TRY(result_settle(call, &operands->out, solves ? type_as_inexact(type) : type, &shape));
     TRY(call_has_shape(call, "out", &operands->out, &shape));
     span_reshape(&operands->out, &whole);
     return FOIL_OK;

@@ -58,3 +58,10 @@ array_operand operand_position(const char *name, const array_shape *shape, axis_
     operand.is_specialised = true;
     return operand;
 }
+
+bool operands_have_union(operand_list operands) {
+    bool found = false;
+    for (int64_t n = 0; n < operands.count; n++)
+        found |= type_is_union(operands.at[n].span.type);
+    return found;
+}

@@ -39,6 +39,8 @@ typedef struct {
     int64_t count;
 } operand_list;
 
+bool operands_have_union(operand_list operands);
+
 #define OPERANDS(...)                                                                              \
     ((operand_list){(array_operand[]){__VA_ARGS__}, FOIL_COUNT(((array_operand[]){__VA_ARGS__}))})
 

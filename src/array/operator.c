@@ -38,14 +38,15 @@ foil_status check_operands(array_call *call, foil_op op, const char *what, array
     DEMAND(call, type_is_number(out), "`out` is %s, but %s gives a number", out->name, name);
     array_type term =
         operator_tests_truth(op) && type_is_union(terms) ? TYPE(BOOL) : type_as_number(terms);
-    DEMAND(call, term, "%s takes numbers, and not %s", name, terms->name);
+    DEMAND(call, term, "`%s` is %s, but %s takes numbers", what, terms->name, name);
     if (operator_tests_truth(op))
         return FOIL_OK;
     TRY(call_converts(call, what, term, out));
     array_type total = type_accumulator(term, out);
     DEMAND(call, op <= FOIL_OP_PRODUCT || total->kind != FOIL_KIND_COMPLEX,
-           "%s does not take complex numbers", name);
-    DEMAND(call, op <= FOIL_OP_MAX || type_is_integer(total), "%s takes and gives integers", name);
+           "`op` is %s, which does not take complex numbers", name);
+    DEMAND(call, op <= FOIL_OP_MAX || type_is_integer(total),
+           "`op` does not suit %s, as %s takes and gives integers", total->name, name);
     return FOIL_OK;
 }
 

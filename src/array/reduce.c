@@ -100,13 +100,6 @@ static foil_status take_init(array_call *call, const foil_reduce_desc *desc, arr
     return FOIL_OK;
 }
 
-static bool has_union(operand_list inputs) {
-    bool found = false;
-    for (int64_t n = 0; n < inputs.count; n++)
-        found |= type_is_union(inputs.at[n].span.type);
-    return found;
-}
-
 static foil_status fold_numbers(array_call *call, const reduction *task, const array_span *out) {
     const foil_reduce_desc *desc = task->desc;
     array_type total;
@@ -133,7 +126,7 @@ static foil_status fold_numbers(array_call *call, const reduction *task, const a
         job.inputs = (operand_list){skipping, 2};
         job.recipe.term = operator_tests_truth(desc->op) ? "in0.is_empty() ? in1 : bool(in0)"
                                                          : "in0.number_or(in1)";
-    } else if (has_union(task->inputs)) {
+    } else if (operands_have_union(task->inputs)) {
         job.recipe.skips_empty = true;
         job.inputs.at[job.inputs.count++] =
             operand_scalar(NULL, skipped(desc->op, out->type, out->type, job.recipe.result));
@@ -226,7 +219,8 @@ foil_status reduction_type(array_call *call, const reduction *task, const array_
         TRY(deduce_type(call, recipe, task->inputs, &terms));
     }
     *type = desc->combine ? terms : operator_result(desc->op, terms);
-    DEMAND(call, *type, "%s takes numbers, and not %s", operator_name(desc->op), terms->name);
+    DEMAND(call, *type, "`%s` gives %s, but %s takes numbers",
+           desc->expression ? "expression" : "array", terms->name, operator_name(desc->op));
     return FOIL_OK;
 }
 

@@ -59,8 +59,10 @@ static foil_status settle_on_host(array_call *call, call_result *result, array_s
     DEMAND(call, shape_count(shape) == 1, "`%s` is one element on the host, but needs shape %s",
            result->what, SHAPE_TEXT(shape));
     if (is_double(&result->asked)) {
-        TRY(call_converts(call, result->what, type, foil_type_get_info(result->asked.type)));
-        type = type_is_inexact(type) ? type_accumulator(type, type) : type;
+        array_type host = foil_type_get_info(result->asked.type);
+        DEMAND(call, type_converts(type, host), "`%s` is a %s on the host, which cannot hold %s",
+               result->what, host->name, type->name);
+        type = type_widened(type);
     }
     TRY(call_readback(call, type, shape, span));
     result->buffer = span->buffer;

@@ -348,19 +348,13 @@ static int32_t fixed_flags(const array_walk *walk) {
     return walk->is_flat ? (int32_t)walk->fold_flags & (FOIL_FOLD_ORDERED | FOIL_FOLD_SCAN) : 0;
 }
 
-static bool has_union(const array_walk *walk) {
-    bool found = false;
-    for (int64_t n = 0; n < walk->count; n++)
-        found |= type_is_union(walk->operands[n].span.type);
-    return found;
-}
-
 /* All that comes before the kernel. */
 static void write_functions(source_writer *writer) {
     const walk_recipe *recipe = writer->recipe;
     text_buffer *text = writer->text;
     text_puts(text, "#include \"foil_arrays/walk.metal\"\n");
-    if (recipe->is_from_user && has_union(writer->walk))
+    if (recipe->is_from_user &&
+        operands_have_union((operand_list){writer->walk->operands, writer->walk->count}))
         text_puts(text, "#include <foil/kernel/missing.h>\n");
     if (recipe->total && !recipe->combine)
         text_puts(text, "#include \"foil_arrays/operators.metal\"\n");

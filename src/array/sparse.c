@@ -239,8 +239,7 @@ foil_status foil_sparse_to_dense(foil_array *out, const foil_sparse *matrix) {
     TRY(result_settle(call, &target, taken.values.type, &taken.shape));
     TRY(call_has_shape(call, "out", &target, &taken.shape));
     TRY(call_converts(call, "matrix", taken.values.type, target.type));
-    array_type type = taken.values.type;
-    type = type_is_inexact(type) ? type_accumulator(type, type) : type;
+    array_type type = type_widened(taken.values.type);
     const array_scalar zero = scalar_from_bits(type, 0);
     TRY(span_overlaps(&target, &taken.values) ? call_temporary(call, type, &target.shape, &sums)
                                               : dense_target(call, &target, type, &sums));

@@ -12,10 +12,6 @@
 /* A part pays for filling and folding its table, so it has several values for each entry. */
 enum { SHORTEST_PART = 4096, VALUES_FOR_EACH_ENTRY = 4 };
 
-static array_type total_type(array_type out) {
-    return type_is_inexact(out) ? type_accumulator(out, out) : out;
-}
-
 static array_shape indexed_shape(const array_span *out, int *axis) {
     if (*axis != FOIL_FLAT)
         return out->shape;
@@ -93,7 +89,7 @@ foil_status run_tally(array_call *call, const tally_job *job, const array_span *
     const array_shape table = indexed_shape(out, &axis);
     const array_shape shape = spliced(&table, axis, &job->indices.shape);
     const int64_t count = shape_count(&shape), length = span_count(out);
-    array_type total = total_type(out->type);
+    array_type total = type_widened(out->type);
     const array_scalar identity = operator_neutral(job->op, total);
     if (length == 0 || (count == 0 && !job->replaces))
         return FOIL_OK;
@@ -149,7 +145,7 @@ static foil_status scatter_reduce(array_call *call, foil_array *out,
         TRY(call_broadcasts(call, "values", desc->values.as.array, &shape, &job.values));
     TRY(check_tally(call, job.op, "values", is_array ? job.values.type : target.type, &target));
     if (!is_array) {
-        array_type type = operator_tests_truth(job.op) ? TYPE(C64) : total_type(target.type);
+        array_type type = operator_tests_truth(job.op) ? TYPE(C64) : type_widened(target.type);
         TRY(value_as_span(call, "values", desc->values, type, &shape, &job.values));
     }
     if (!desc->skip_outside)

@@ -86,4 +86,9 @@ foil_status type_without_empties(array_type type, array_type *rest);
 /* Whether foil_copy takes one to the other. */
 bool type_converts(array_type from, array_type to);
 
+/* Narrow floats are computed in float32. Any other type is itself. */
+static inline array_type type_widened(array_type type) {
+    return type_is_inexact(type) ? type_accumulator(type, type) : type;
+}
+
 #endif

@@ -5,13 +5,23 @@
 namespace foil {
 namespace arrays {
 
-// The bin that holds x, or -1. `scale` is the bins in a unit of x, which makes a first guess.
-template <typename Edges> int bin_of(float x, Edges edges, float scale) {
+// digits * 2^power, which as an integer is rounded up. The last argument only gives the type.
+inline float edge_at(long digits, int power, float) {
+    return metal::ldexp(float(digits), power);
+}
+
+inline long edge_at(long digits, int power, long) {
+    return power >= 0 ? digits * (1l << power) : -(-digits >> metal::min(-power, 62));
+}
+
+// The bin that holds an element, or -1. `scale` is the bins in a unit, which makes a first guess.
+template <typename T, typename Edges> int bin_of(T element, Edges edges, float scale) {
+    typedef typename Edges::value_type edge;
     const int bins = int(edges.size(0)) - 1;
-    const float lowest = edges.load(0);
-    if (!(x >= lowest && x <= edges.load(bins)))
+    const edge x = number_or(element, edge(0)), lowest = edges.load(0);
+    if (is_empty(element) || !(x >= lowest && x <= edges.load(bins)))
         return -1;
-    const int guess = int(metal::fmin((x - lowest) * scale, float(bins)));
+    const int guess = int(metal::fmin((float(x) - float(lowest)) * scale, float(bins)));
     int low = metal::min(guess, bins - 1);
     if (edges.load(low) <= x && x < edges.load(low + 1))
         return low;
