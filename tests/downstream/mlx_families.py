@@ -117,8 +117,10 @@ COPY = [
 # Kernels along rows
 
 
-def rows(**values):
-    return fixed(groups=3, group_size=64, **values)
+def rows(axis_size, **values):
+    """The kernels that loop over a long row expect a full threadgroup."""
+    size = 64 if axis_size <= 256 else 1024
+    return fixed(groups=3, group_size=size, axis_size=axis_size, **values)
 
 
 def scan(name):
@@ -376,8 +378,8 @@ FAMILIES = [
         "softmax.h",
         [
             Form(f"block_softmax_{TYPE}", "softmax_single_row<{in}>", rows(axis_size=250)),
-            Form(f"looped_softmax_{TYPE}", "softmax_looped<{in}>", rows(axis_size=700)),
-            Form(r"looped_softmax_precise\w+", "softmax_looped<{in}, float>", rows(axis_size=700)),
+            Form(f"looped_softmax_{TYPE}", "softmax_looped<{in}>", rows(axis_size=4500)),
+            Form(r"looped_softmax_precise\w+", "softmax_looped<{in}, float>", rows(axis_size=4500)),
         ],
     ),
     Family(
@@ -385,7 +387,7 @@ FAMILIES = [
         "logsumexp.h",
         [
             Form(r"block_logsumexp\w+", "logsumexp<{in}>", rows(axis_size=250)),
-            Form(r"looped_logsumexp\w+", "logsumexp_looped<{in}>", rows(axis_size=700)),
+            Form(r"looped_logsumexp\w+", "logsumexp_looped<{in}>", rows(axis_size=4500)),
         ],
     ),
     Family(
@@ -395,7 +397,7 @@ FAMILIES = [
             Form(
                 f"cross_entropy(?P<vjp>_vjp)?_{TYPE}",
                 "cross_entropy{vjp}<{in}>",
-                rows(axis_size=700, targets=[5, 600, 0]),
+                rows(axis_size=4500, targets=[5, 600, 0]),
             )
         ],
     ),

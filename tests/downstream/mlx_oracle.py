@@ -2,7 +2,7 @@
 
 Uses Apple's compiler as an oracle for Foil's front end. A sample of the kernels in MLX's library is
 instantiated again from MLX's headers. Both run on the same random inputs, and must leave the same
-bits in every buffer, except that any NaN equals any other. A launch that writes nothing fails.
+bits in every buffer, except that any NaN equals any other. A launch must write some number.
 """
 
 import argparse
@@ -72,6 +72,15 @@ def canonical(data, kind):
     return np.where(np.isnan(numbers), np.nan, numbers).view(f"u{scalar.itemsize}")
 
 
+def has_new_numbers(before, after, kind):
+    if before == after:
+        return False
+    old, new = canonical(before, kind), canonical(after, kind)
+    scalar = scalar_of(kind)
+    is_float = isinstance(scalar, str) or scalar.kind == "f"
+    return not is_float or (new[new != old] != canonical(to_bytes([np.nan], scalar), kind)).any()
+
+
 def specialized(kernel, values):
     """A function constant that has no value in `values` is false, or 0."""
     for name in kernel.constants:
@@ -104,8 +113,9 @@ def difference(case, rebuilt):
         else:
             inputs[name] = random_bytes(parameter, draw)
     expected, actual = run(apples, inputs, case.grid), run(foils, inputs, case.grid)
-    if expected == inputs:
-        return "nothing was written"
+    kinds = {name: parameter.type for name, parameter in apples.parameters.items()}
+    if not any(has_new_numbers(inputs[name], expected[name], kinds[name]) for name in kinds):
+        return "nothing was written, or only NaNs"
     for name, parameter in apples.parameters.items():
         a, b = (canonical(each[name], parameter.type) for each in (expected, actual))
         if (wrong := np.flatnonzero(a != b)).size:
