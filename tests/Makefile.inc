@@ -1,4 +1,5 @@
 # How tests run. They share one compile cache in the build tree, and ignore the user's settings.
+# LeakSanitizer can crash when it guesses the bounds of a loaded library's thread-local storage.
 TEST_CACHE = $(abs_builddir)/test-cache
 AM_TESTS_ENVIRONMENT = \
 	unset FOIL_STRICT FOIL_VERBOSE FOIL_BACKEND FOIL_STORAGE FOIL_TIMEOUT FOIL_RECORD FOIL_REPORT_DIR; \
@@ -7,7 +8,8 @@ AM_TESTS_ENVIRONMENT = \
 	export FOIL_LANGUAGE='$(TEST_LANGUAGE)' top_srcdir='$(abs_srcdir)' top_builddir='$(abs_builddir)' \
 		FOIL='$(abs_builddir)/foil' FOIL_VERIFY_IR=1 FOIL_CACHE_DIR='$(TEST_CACHE)' \
 		CC='$(CC)' CFLAGS='$(CFLAGS)' PYTHON='$(PYTHON)' \
-		ASAN_OPTIONS=allocator_may_return_null=1:exitcode=86 UBSAN_OPTIONS=exitcode=86 \
+		ASAN_OPTIONS=allocator_may_return_null=1:intercept_tls_get_addr=0:exitcode=86 \
+		UBSAN_OPTIONS=exitcode=86 \
 		LSAN_OPTIONS='suppressions="$(abs_srcdir)/tests/leaks.supp":print_suppressions=0';
 SH_LOG_COMPILER = $(SHELL)
 
