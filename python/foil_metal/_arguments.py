@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ._aliasing import aligned_copy, identity, may_repeat_elements, share_elements
 from ._array import Array
 from ._device import Session
 from ._dlpack import view_memory
@@ -22,6 +23,17 @@ BYTES = ffi.typeof("char[]")
 from_buffer = ffi.from_buffer
 
 
+def check_layout(wanted: DataType, array: NDArray | Array, where: str) -> None:
+    if reason := mismatch(wanted, array.dtype):
+        raise ArgumentError(f"{where} has the wrong dtype: {reason}")
+    vector = wanted.padded_vector
+    if vector and array.ndim > 1 and array.shape[-1] == vector.count:
+        raise ArgumentError(
+            f"{where} has rows of {vector.count}, but a {vector} is padded to "
+            f"{vector.size} bytes; add a column, or use packed_{vector}"
+        )
+
+
 class Launch:
     """What one launch must keep alive, and do afterwards."""
 
@@ -32,24 +44,31 @@ class Launch:
         self.kept: list[Any] = []
         self.buffers: list[Any] = []  # these two are reached through an argument buffer
         self.textures: list[Any] = []
-        self.written: list[tuple[str, NDArray]] = []
-        self.copies: dict[int, tuple[NDArray, NDArray]] = {}  # by the original's id
+        self.written: list[tuple[str, Any, Any]] = []  # each output, and what is bound for it
+        self.copies: dict[object, Any] = {}  # by the original's identity
         self.afterwards: list[Callable[[], object]] = []
 
-    def copy_of(self, array: NDArray, is_written: bool) -> NDArray:
+    def copy_of(self, array: Any, alignment: int, is_written: bool) -> Any:
         """Kernels need dense and aligned memory. An array that is given twice has one copy."""
-        if id(array) not in self.copies:
-            self.copies[id(array)] = array, np.array(array, order="C")
-        copy = self.copies[id(array)][1]
+        key = identity(array)
+        if key not in self.copies:
+            is_on_device = isinstance(array, Array)
+            self.copies[key] = array.copy() if is_on_device else aligned_copy(array, alignment)
+        copy = self.copies[key]
         if is_written:
-            self.afterwards.append(lambda: np.copyto(array, copy))
+            same = copy if copy.dtype == array.dtype else copy.view(array.dtype)
+            self.afterwards.append(lambda: array.__setitem__(..., same))
         return copy
 
     def refuse_lost_writes(self) -> None:
-        """Copying an output back must not undo what the kernel wrote through another."""
-        for where, array in self.written:
-            for other_where, other in self.written if id(array) in self.copies else ():
-                if other is not array and np.shares_memory(array, other):
+        """Copying an output back must not undo anything that the kernel wrote."""
+        for where, array, bound in self.written:
+            if bound is array:
+                continue
+            if may_repeat_elements(array):
+                raise ArgumentError(f"{where} is an output whose elements overlap each other")
+            for other_where, other, other_bound in self.written:
+                if other_bound is not bound and share_elements(array, other):
                     raise ArgumentError(
                         f"{where} is an output that must be copied, and overlaps {other_where}"
                     )
@@ -74,8 +93,11 @@ class Launch:
             raise ArgumentError(f"{where} takes a {wanted.kind.title()}, not {describe(value)}")
         if not isinstance(value, Array | np.ndarray):
             raise ArgumentError(f"{where} takes an array, not {describe(value)}")
-        if wanted.target and (reason := mismatch(wanted.target, value.dtype)):
-            raise ArgumentError(f"{where} has the wrong dtype: {reason}")
+        if isinstance(value, np.ma.MaskedArray):
+            raise ArgumentError(f"{where} cannot take a mask; pass the array's filled()")
+        if wanted.target:
+            check_layout(wanted.target, value, where)
+        self.written.append((where, value, value))
         if isinstance(value, np.ndarray) and value.flags.c_contiguous and value.flags.writeable:
             value = Array._wrap(self.session, value.reshape(-1).view(np.uint8))
         if not isinstance(value, Array) or not value.is_contiguous or value.is_masked:
@@ -123,9 +145,6 @@ class BufferParameter(Parameter):
         is_constant = native.space == lib.FOIL_SPACE_CONSTANT or native.is_read_only
         least = limits.constant_offset_alignment if is_constant else 1
         self._alignment: int = max(self.type.alignment, least)
-        element = self.type.element
-        is_padded = element is not None and self.type.count * element.size < self.type.size
-        self._short_row = self.type.count if is_padded else 0
 
     def _bind(self, value: Any, argument: Any, launch: Launch) -> None:
         kind = type(value)
@@ -154,15 +173,9 @@ class BufferParameter(Parameter):
             raise ArgumentError(f"{self._where} cannot share its memory: {error}") from error
 
     def _check_layout(self, array: NDArray | Array) -> None:
-        if reason := mismatch(self.type, array.dtype):
-            raise ArgumentError(f"{self._where} has the wrong dtype: {reason}")
-        if not self._short_row:
+        check_layout(self.type, array, self._where)
+        if not self.type.padded_vector:
             self._accepted.add(array.dtype)
-        elif array.ndim > 1 and array.shape[-1] == self._short_row:
-            raise ArgumentError(
-                f"{self._where} has rows of {self._short_row}, but a {self.type} is padded to "
-                f"{self.type.size} bytes; add a column, or use packed_{self.type}"
-            )
 
     def _bind_host(
         self, array: NDArray, argument: Any, launch: Launch, is_typed: bool = True
@@ -170,18 +183,19 @@ class BufferParameter(Parameter):
         if is_typed and array.dtype not in self._accepted:
             self._check_layout(array)
         flags = array.flags
-        if self.is_written:
-            if not flags.writeable:
-                raise ArgumentError(f"{self._where} is read-only, and the kernel may write to it")
-            launch.written.append((self._where, array))
+        if self.is_written and not flags.writeable:
+            raise ArgumentError(f"{self._where} is read-only, and the kernel may write to it")
         if not array.size:
             return
-        if not flags.c_contiguous:
-            array = launch.copy_of(array, self.is_written)
-        pointer = from_buffer(BYTES, array)
+        bound, pointer = array, from_buffer(BYTES, array) if flags.c_contiguous else None
         is_aligned = flags.aligned and array.dtype.alignment >= self._alignment
-        if not is_aligned and int(ffi.cast("uintptr_t", pointer)) % self._alignment:
-            pointer = from_buffer(BYTES, launch.copy_of(array, self.is_written))
+        if pointer is None or (
+            not is_aligned and int(ffi.cast("uintptr_t", pointer)) % self._alignment
+        ):
+            bound = launch.copy_of(array, self._alignment, self.is_written)
+            pointer = from_buffer(BYTES, bound)
+        if self.is_written:
+            launch.written.append((self._where, array, bound))
         argument.bytes, argument.length, argument.offset = pointer, array.nbytes, IN_PLACE
         launch.kept.append(pointer)
 
@@ -193,11 +207,12 @@ class BufferParameter(Parameter):
             self._check_layout(array)
         if not array.size:
             return
+        bound = array
         if not array.is_contiguous or lib.foil_array_offset(handle) % self._alignment:
-            copy = array.copy()
-            handle = launch.own(copy, self._where)
-            if self.is_written:
-                launch.afterwards.append(lambda: array.__setitem__(..., copy))
+            bound = launch.copy_of(array, self._alignment, self.is_written)
+            handle = launch.own(bound, self._where)
+        if self.is_written:
+            launch.written.append((self._where, array, bound))
         argument.buffer = lib.foil_array_buffer(handle)
         argument.offset = lib.foil_array_offset(handle)
 

@@ -65,6 +65,14 @@ class DataType:
         return found.pop() if len(found) == 1 else None
 
     @cached_property
+    def padded_vector(self) -> DataType | None:
+        """The vector of three that it is made of, if that takes the room of four."""
+        if not self.element:
+            return None
+        is_padded = self.count * self.element.size < self.size
+        return self if is_padded else self.element.padded_vector
+
+    @cached_property
     def depth(self) -> int:
         """How deeply the lists of one value nest."""
         return 1 + self.element.depth if self.element else 0
@@ -139,7 +147,8 @@ def mismatch(wanted: DataType, dtype: DType) -> str | None:
     """Why an array of this dtype cannot hold values of the type, or None if it can."""
     if dtype.hasobject:
         return "an array of Python objects has no layout"
-    if wanted.kind == "opaque" or dtype == wanted.only_scalar:
+    # NumPy takes None for float64, even in a comparison.
+    if wanted.kind == "opaque" or (wanted.only_scalar is not None and dtype == wanted.only_scalar):
         return None
     if wanted.kind == "array" and wanted.element:
         return mismatch(wanted.element, dtype)

@@ -36,7 +36,8 @@ def pack_bfloat(value: float) -> bytes:
 
 
 def real_packer(dtype: DType) -> NumberPacker:
-    encode = pack_bfloat if dtype == bfloat16 else struct.Struct(dtype.char).pack
+    # Without a byte order, struct turns a float that overflows into an infinity.
+    encode = pack_bfloat if dtype == bfloat16 else struct.Struct(f"<{dtype.char}").pack
     name = dtype_name(dtype)
 
     def decode(data: bytes) -> Any:

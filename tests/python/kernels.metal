@@ -71,3 +71,11 @@ kernel void tally(device Tally &tally) {
 kernel void fixed(device float *out) {
     out[0] = count * scale.y;
 }
+
+kernel void wide(device long4 *x, INDEX) {
+    x[i] += 1;
+}
+
+kernel void corner(device const float3x3 *m, device float *out) {
+    out[0] = m[0][2][2];
+}

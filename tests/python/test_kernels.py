@@ -139,6 +139,31 @@ def test_array_given_twice_is_one_buffer(lib):
         lib.both(view, x, threads=2)
 
 
+@pytest.mark.parametrize("place", [np.asarray, foil.asarray], ids=["host", "device"])
+def test_strided_outputs_lose_no_write(lib, place):
+    x = place(floats(4))
+    lib.both(x[::2], x[::2], threads=2)
+    assert x.tolist() == [3, 1, 5, 3]
+    lib.both(x[::2], x[::-2], threads=2)
+    assert x.tolist() == [4, 3, 6, 5]
+    with pytest.raises(foil.ArgumentError, match="'y' .* overlaps argument 'x'"):
+        lib.both(x[2:], x[::2], threads=2)
+
+
+def test_output_that_overlaps_itself(lib):
+    windows = np.lib.stride_tricks.as_strided(floats(3), (2, 2), (4, 4))
+    for out in windows, foil.zeros(1).broadcast_to(4):
+        with pytest.raises(foil.ArgumentError, match="'y' .* overlap each other"):
+            lib.saxpy(1, floats(4), out, threads=4)
+
+
+def test_copies_have_the_parameters_alignment(lib):
+    for rows in range(1, 13):  # where a copy lands varies with its size
+        x = np.zeros((rows, 8), np.int64)
+        lib.wide(x[:, ::2], threads=rows)
+        assert x.tolist() == [[1, 0] * 4] * rows
+
+
 def test_other_libraries_memory(lib):
     y = array.array("f", [1, 1])
     lib.saxpy(2, Tensor(floats(4)[::3]), y, threads=2)
@@ -182,6 +207,11 @@ def test_nothing_is_converted_in_silence(lib, name, value, message):
     arguments = {**NUMBERS, "list": [1, 2, 3], "out": np.zeros(7, np.int64), name: value}
     with pytest.raises(foil.ArgumentError, match=f"argument '{name}' of numbers.*{message}"):
         lib.numbers(**arguments, threads=1)
+
+
+def test_float_that_overflows(lib):
+    with pytest.raises(foil.ArgumentError, match="'a' of saxpy .* cannot hold 1e"):
+        lib.saxpy(1e39, floats(1), floats(1), threads=1)
 
 
 @pytest.mark.parametrize(
@@ -242,6 +272,8 @@ def test_structs_as_structured_arrays(lib):
     packed = np.zeros(1, list(zip(LAYOUT["names"], LAYOUT["formats"], strict=True)))
     with pytest.raises(foil.ArgumentError, match="'p' .*'offset' is at byte 16 of .*, not 1;"):
         lib.members(packed, out, threads=1)
+    with pytest.raises(foil.ArgumentError, match="'p' .* needs the dtype .*, not float64"):
+        lib.members(np.zeros(8), out, threads=1)
 
 
 def test_float3_has_padding(lib):
@@ -250,6 +282,10 @@ def test_float3_has_padding(lib):
     assert out.tolist() == [3, 15]
     with pytest.raises(foil.ArgumentError, match="'v' of lengths has rows of 3"):
         lib.lengths(floats(4, 3), out, threads=2)
+    lib.corner(floats(3, 4), out, threads=1)
+    assert out[0] == 10
+    with pytest.raises(foil.ArgumentError, match="'m' of corner has rows of 3"):
+        lib.corner(floats(2, 3, 3), out, threads=1)
 
 
 @pytest.mark.emulator
@@ -259,6 +295,8 @@ def test_argument_buffer(lib):
     assert out.tolist() == [1, 2, 3]
     with pytest.raises(foil.ArgumentError, match="member 'from', has the wrong dtype"):
         lib.follow({"from": np.zeros(3), "to": out}, threads=3)
+    with pytest.raises(foil.ArgumentError, match="member 'from', cannot take a mask"):
+        lib.follow({"from": np.ma.masked_all(3, np.float32), "to": out}, threads=3)
     lib.tally({"to": out, "calls": 0}, threads=1)
     assert out[0] == 5
     with pytest.raises(foil.ArgumentError, match="is a dict, and the kernel wrote to it"):
