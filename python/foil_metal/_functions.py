@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _array, _operations
+from . import _array, _indexing, _operations
 from ._errors import ArgumentError, choose
 from ._native import enumerators, ffi, lib
 from ._operands import Call, c_axes
@@ -323,6 +323,9 @@ def tile(a: Array, reps: Any) -> Array:
 
 @implements(np.take)
 def take(a: Array, indices: Any, axis: int | None = None) -> Array:
+    indices = _indexing.checked_indices(a, indices)
+    if indices.dtype == bool:  # here they are the indices 0 and 1, and no mask
+        indices = indices.astype(np.int32)
     if axis is None:
         return a.ravel()[indices]
     return a[(slice(None),) * listed_axes(a, axis)[0] + (indices,)]

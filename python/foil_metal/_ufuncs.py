@@ -94,6 +94,8 @@ EXPRESSIONS: dict[str, dict[str, str]] = {
     "right_shift": {"iu": "ulong(b) < 8 * sizeof a ? T(a >> b) : T(-(a < 0))"},
 }
 
+COMPARISONS = np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal
+
 REDUCTIONS = {
     "add": "sum",
     "multiply": "product",
@@ -146,7 +148,11 @@ def evaluate(
     lines += [f"if ({key}_.is_empty()) return result(foil::missing());" for key in masked]
     for key, value in inputs.items():
         held = f".get<{msl_name(element_type(value.dtype))}>()" if key in masked else ""
-        lines.append(f"const T {key} = T({key}_{held});")
+        given = f"{key}_{held}"
+        if name == "float" and not isinstance(value, _array.Array):
+            # A number takes the arrays' precision first, so that a half can equal 0.1.
+            given = f"{msl_name(element_type(working))}(float({given}))"
+        lines.append(f"const T {key} = T({given});")
     if out is not None and masked and not out.is_masked:
         raise ArgumentError("out must be a masked array, as an input is")
     lines.append(f"return result({msl_name(element_type(dtype))}({expression}));")
@@ -157,17 +163,30 @@ def evaluate(
     )
 
 
+def signed_beside_uint64(operands: list[Any]) -> int | None:
+    """Which of two integers is signed, if no integer type holds them both."""
+    dtypes = [np.asarray(sample(operand)).dtype for operand in operands]
+    signed = [i for i, dtype in enumerate(dtypes) if dtype.kind == "i"]
+    return signed[0] if signed and np.dtype(np.uint64) in dtypes else None
+
+
 def elementwise(ufunc: np.ufunc, operands: list[Any], out: Array | None) -> Array:
     dtype = result_dtype(ufunc, *operands)
     common = result_dtype(lambda *samples: np.empty(0, np.result_type(*samples)), *operands)
     working = common if dtype.kind == "b" or common.kind == "c" else dtype
     if dtype.kind == "b" and common.kind in "iu" and common.itemsize < 8:
         working = np.dtype(np.int64)  # a Python int need not fit the array's dtype
+    signed = signed_beside_uint64(operands) if dtype.kind == "b" else None
+    if signed is not None:
+        working = np.dtype(np.uint64)
     kind = "f" if working == bfloat16 else working.kind
     forms = EXPRESSIONS.get(ufunc.__name__, {})
     expression = next((form for kinds, form in forms.items() if kind in kinds), None)
     if expression is None:
         raise unsupported(f"numpy.{ufunc.__name__} of {working}")
+    if signed is not None and ufunc in COMPARISONS:
+        if_negative = ufunc(0, -1) if signed else ufunc(-1, 0)
+        expression = f"long({'ab'[signed]}) < 0 ? {int(if_negative)} : {expression}"
     if isinstance(out, _array.Array):
         ufunc(*map(sample, operands), out=sample(out))  # raises if NumPy would refuse the cast
     return evaluate(expression, dict(zip("ab", operands, strict=False)), working, dtype, out)

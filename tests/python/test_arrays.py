@@ -13,6 +13,8 @@ HOST = {
     "i": np.int32([[3, -7, 2, 0], [9, 2, -4, 1], [2, 6, -1, 5]]),
     "v": np.float32([2, -3, 0.5, 4]),
     "n": np.int32([2, 0, 2, 3]),
+    "h": np.float16([0.1, 0.2]),
+    "u": np.uint64([0, 2**53 + 1, 2**63]),
     "z": np.complex64([1 + 2j, 3 - 1j, 0, -2j]),
     "m": np.ma.masked_array(np.float32([[1, 2, 3], [4, 5, 6]]), [[0, 1, 1], [0, 0, 1]]),
 }
@@ -23,6 +25,7 @@ EVERY_TIME = """
     f.sum(0); i.sum(); f.max(axis=-1, keepdims=True); f.argmin(1); f.std(0, ddof=1); np.cumsum(i, 1)
     np.sort(f, 0); f @ v; np.where(f > 2, f, 0); np.concatenate([f, f[:1]])
     m + v[:3]; m.sum(0); m.filled(9); m.compressed(); m[0]
+    h == 0.1; np.take(v, n > 0); np.take(f, 1, 1); u > -1
 """
 
 IN_FULL = """
@@ -88,6 +91,12 @@ def test_every_ufunc(name, kind):
     with np.errstate(all="ignore"):
         expected = ufunc(*operands)
     assert_same(ufunc(*map(foil.asarray, operands)), expected)
+
+
+def test_signed_and_unsigned_compare_exactly():
+    unsigned, signed = foil.asarray(HOST["u"]), foil.asarray([-1, 2**53, 2**63 - 1])
+    assert (unsigned > signed).tolist() == (signed < unsigned).tolist() == [True] * 3
+    assert (signed == unsigned).tolist() == [False] * 3
 
 
 def test_assignment():
