@@ -49,6 +49,11 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers", "foil_reports(*kinds): the test is meant to cause reports of these kinds"
     )
+    # pytest only warns of an exception that ends a thread.
+    config.addinivalue_line(
+        "filterwarnings",
+        r"error:(?s).*\nfoil_metal\.Fault\b:pytest.PytestUnhandledThreadExceptionWarning",
+    )
     try:
         config.pluginmanager.register(Reporter(config), "foil-reporter")
     except Error as error:

@@ -11,7 +11,7 @@ import pytest
 pytestmark = pytest.mark.emulator
 
 PRELUDE = """
-import os, subprocess, numpy as np, pytest, foil_metal as foil
+import os, subprocess, threading, numpy as np, pytest, foil_metal as foil
 KERNELS = {!r}
 lib, x = foil.compile(KERNELS), np.zeros(1, np.int32)
 
@@ -40,6 +40,11 @@ def test_seed(): assert "seed = 5" in foil.default_device().describe()
 FAILING = """
 def test_module(): lib.racy(x, threads=64)
 def test_other_host(): other_host("both", "2")
+
+def test_thread():
+    thread = threading.Thread(target=lambda: lib.racy(x, threads=64))
+    thread.start()
+    thread.join()
 
 @pytest.mark.foil_reports("race")
 def test_marked_in_vain(): pass
@@ -70,9 +75,10 @@ def test_expected_reports_fail_nothing(pytester, kernels):
 def test_reports_fail_their_own_tests_under_xdist(pytester, kernels):
     pytest.importorskip("xdist")
     result, findings = run(pytester, kernels, PASSING + FAILING, "-n2", "--foil-record=trace")
-    result.assert_outcomes(passed=4, xfailed=1, failed=3)
+    result.assert_outcomes(passed=4, xfailed=1, failed=4)
     assert (result.ret, findings) == (1, ["out-of-bounds", "race"])
     result.stdout.fnmatch_lines(["*_ test_module _*", "*kernels.metal:53:*[[]race]*"])
+    result.stdout.fnmatch_lines(["*_ test_thread _*", "*kernels.metal:53:*[[]race]*"])
     result.stdout.fnmatch_lines(["*_ test_other_host _*", "*11 |*x[[]i] += 1;"])
     result.stdout.fnmatch_lines(["*_ test_marked_in_vain _*", "*no report of the kind race"])
 
