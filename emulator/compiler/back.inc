@@ -76,6 +76,7 @@ MSLC_BACK_SOURCES = \
 	emulator/compiler/inspect/stops.c \
 	emulator/compiler/inspect/stops.h \
 	emulator/compiler/passes/atomic_roles.c \
+	emulator/compiler/passes/bool_copies.c \
 	emulator/compiler/passes/choices.c \
 	emulator/compiler/passes/contract.c \
 	emulator/compiler/passes/dead_code.c \

@@ -58,6 +58,8 @@ static void simplify(pass_manager *m, const msl_translation *translation) {
     if (RUN(m, pass_apply_fast_math))
         RUN(m, pass_simplify);
     RUN(m, pass_contract);
+    if (!translation->is_optimised)
+        RUN(m, pass_copy_whole_bools);
     if (!wants(translation, "strict_shuffles"))
         RUN(m, pass_hoist_guarded_shuffles);
     convert_and_unroll(m);

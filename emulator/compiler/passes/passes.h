@@ -23,6 +23,9 @@ bool pass_apply_fast_math(ir_function *fn);
 /* Fuses a product with the one sum that uses it. */
 void pass_contract(ir_function *fn);
 
+/* Makes a copy of a bool move its whole byte. */
+void pass_copy_whole_bools(ir_function *fn);
+
 /* Unrolls short counted loops that index thread variables, so that those can be promoted. */
 bool pass_unroll(ir_function *fn);
 

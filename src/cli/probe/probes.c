@@ -136,6 +136,14 @@ const probe probes[] = {
      {INTEGER("V(uchar(1)) << V(9)", "512"),
       INTEGER("V(short(1)) << V(17)", "131072")},
      .math = FOIL_MATH_FAST},
+    {"bool-bytes", "a bool that is only copied keeps its whole byte",
+     {INTEGER("bytes[lane + 32]", "178")},
+     .setup = "threadgroup uchar bytes[64];\n"
+              "threadgroup bool *bools = reinterpret_cast<threadgroup bool *>(bytes);\n"
+              "bytes[lane] = V(uchar(178));\n"
+              "threadgroup_barrier(mem_flags::mem_threadgroup);\n"
+              "bools[lane + 32] = bools[lane];\n"
+              "threadgroup_barrier(mem_flags::mem_threadgroup);"},
     {"division-by-zero", "x / 0 has every bit set, and x % 0 is x",
      {INTEGER("V(7) / V(0)", "-1"),
       INTEGER("V(-7) / V(0)", "-1"),
