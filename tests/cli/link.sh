@@ -79,5 +79,8 @@ fi
 echo 'constant int own [[function_constant(0)]]; int other();
 kernel void both(device int *out) { out[0] = own + other(); }' >own.metal
 echo 'constant int theirs [[function_constant(0)]]; int other() { return theirs; }' >theirs.metal
-says "two names for one index cannot differ" 2 "'own' and 'theirs' of linked sources both have the index 0" \
+# The Metal back end joins the sources, and so its compiler objects first.
+clash="'own' already has index 0"
+! has_emulator || clash="'own' and 'theirs' of linked sources both have the index 0"
+says "two names for one index cannot differ" 2 "$clash" \
     foil run own.metal both --link theirs.metal --threads 1 --arg out=0 --constant own=5 --constant theirs=3

@@ -22,7 +22,7 @@ thread-sanitizer/%.m.o: %.m tests/objc/check.h emulator/framework/methods.stamp
 
 thread-sanitizer/libfoil-metal.so: $(OBJC_THREAD_PARTS) libsupport.la libfoil.la
 	$(AM_V_CCLD)$(CC) $(THREAD_FLAGS) $(LDFLAGS) -shared -o $@ $(OBJC_THREAD_PARTS) .libs/libsupport.a \
-		-L.libs -Wl,-rpath,$(abs_builddir)/.libs -lfoil -lstdc++ $(libsupport_la_LIBADD)
+		-L.libs -Wl,-rpath,$(abs_builddir)/.libs -lfoil -lstdc++ -lresolv $(libsupport_la_LIBADD)
 
 thread-sanitizer/objc: $(OBJC_THREAD_CASES) thread-sanitizer/libfoil-metal.so
 	$(AM_V_CCLD)$(CC) $(THREAD_FLAGS) $(LDFLAGS) -o $@ $(abspath $^) -lm
