@@ -9,7 +9,7 @@ EXTRA_DIST += $(call source_tree,tests/air)
 
 check_PROGRAMS += tests/air/test_mutations
 tests_air_test_mutations_SOURCES = tests/air/fuzz.c tests/air/mutations.c
-tests_air_test_mutations_CPPFLAGS = $(AM_CPPFLAGS) -DSAMPLE='"$(abs_builddir)/$(air_sample)"'
+tests_air_test_mutations_CPPFLAGS = $(AM_CPPFLAGS) -DSAMPLE_LIBRARY='"$(abs_builddir)/$(air_sample)"'
 tests_air_test_mutations_LDADD = $(UNIT_LDADD)
 EXTRA_tests_air_test_mutations_DEPENDENCIES = $(air_sample)
 air_sample = tests/air/corpus/sample.metallib

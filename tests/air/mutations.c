@@ -9,7 +9,7 @@
 #include <string.h>
 
 static char *read_sample(size_t *size) {
-    char *bytes = test_defer(free, file_read(SAMPLE, size));
+    char *bytes = test_defer(free, file_read(SAMPLE_LIBRARY, size));
     REQUIRE(bytes);
     return bytes;
 }

@@ -27,8 +27,12 @@ prints "arrays of textures, cubes, volumes and slices" "found = 7 7 4 3 0.5" run
     --arg 'pair[1]=same:pair[0]' --arg 'pair[0]=texture:r32float:1:7' \
     --arg cube=texture:r32float:1x1x6:iota --arg volume=texture:r16float:2x1x2:iota \
     --arg depths=texture:depth32float:1x1x2:0.25,0.5 --arg found=zeros:5 --print found
-prints "multisample depth" "found = 6 7" run samples 1 --arg one=texture:depth32float:2x1x4:iota \
-    --arg many=texture:depth32float:1x2x2x2:iota --arg found=zeros:1 --print found
+if has_emulator; then
+    prints "multisample depth" "found = 6 7" run samples 1 --arg one=texture:depth32float:2x1x4:iota \
+        --arg many=texture:depth32float:1x2x2x2:iota --arg found=zeros:1 --print found
+else
+    skip "multisample depth" "Metal cannot upload to a multisample texture"
+fi
 
 refuses "an unknown format" texture:rgb8:1x1:zeros "no pixel format 'rgb8'"
 refuses "a compressed one" texture:bc1_rgba:4x4:zeros "compressed pixel formats, such as bc1_rgba"

@@ -207,9 +207,16 @@ TEST(arrays_are_walked_backwards_and_copied_deeply) {
     EQUAL(word, @"ab1a0");
 }
 
+static int advance(int *counter) {
+    return (*counter)++;
+}
+
 TEST(macros_evaluate_their_arguments_once) {
     int next = -5;
-    CHECK(ABS(next++) == 5 && MAX(next++, MIN(-9, 0)) == -4 && MIN(next++, 0) == -3 && next == -2);
+    CHECK(ABS(advance(&next)) == 5);
+    CHECK(MAX(advance(&next), MIN(-9, 0)) == -4);
+    CHECK(MIN(advance(&next), 0) == -3);
+    CHECK(next == -2);
     CHECK(NSEqualRanges(NSIntersectionRange(NSMakeRange(1, 4), NSMakeRange(3, 9)),
                         NSMakeRange(3, 2)));
     CHECK(NSEqualRanges(NSUnionRange(NSMakeRange(1, 1), NSMakeRange(3, 9)), NSMakeRange(1, 11)));
