@@ -81,7 +81,10 @@ const char *job_memory_file(job *work) {
     const int descriptor = job_own_descriptor(work, memfd_create("foil-mslc", MFD_CLOEXEC));
     if (descriptor < 0)
         job_fail(work, "environment", "cannot make a file in memory: %s", strerror(errno));
-    return JOB_FORMAT(work, "/proc/self/fd/%d", descriptor);
+    const char *path = JOB_FORMAT(work, "/proc/self/fd/%d", descriptor);
+    if (access(path, F_OK) != 0)
+        job_fail(work, "environment", "Foil's compiler needs /proc, which is not mounted");
+    return path;
 }
 
 static void release_text(void *text) {
